@@ -1,0 +1,105 @@
+/* Lazy values: elementwise work that is typed and broadcast now, and run when it is stored.
+ *
+ * Values live in a graph until it ends. A function that fails keeps its status in the graph and
+ * returns NULL, and one that is given NULL passes it on: so calls nest, and the last one reports.
+ */
+#ifndef OPS_LAZY_H
+#define OPS_LAZY_H
+
+#include "core/runtime/array.h"
+#include "core/runtime/number.h"
+
+#include <anygpu/reduce.h>
+
+/* What a kernel for a value would hold, at most. */
+typedef struct lazy_cost {
+    int nodes, inputs, scalars;
+} lazy_cost;
+
+typedef struct lazy {
+    ag_op op;
+    ag_dtype dtype;
+    int ndim;
+    int64_t shape[AG_MAX_DIMS];
+    union {
+        struct lazy *args[3];
+        const ag_array *array; /* AG_OP_INPUT; NULL for a ramp */
+        ag_scalar scalar;      /* AG_OP_SCALAR, unless it is weak */
+        ag_number number;      /* AG_OP_SCALAR, if it is weak */
+    };
+    const int64_t *ramp; /* AG_OP_INPUT with no array: its first value, then its strides */
+    ag_array *owned;     /* released with the graph */
+    bool is_weak;        /* a plain number, whose dtype is only its default */
+    lazy_cost cost;
+    unsigned visit; /* the last walk that reached it, and its place in that walk's program */
+    int place;
+    struct lazy *older;
+} lazy;
+
+typedef struct graph {
+    ag_queue *queue;
+    ag_status status; /* of the first failure */
+    lazy *newest;
+    unsigned walks;
+    int used;
+    lazy first_values[8]; /* so that small graphs allocate nothing */
+} graph;
+
+void graph_begin(graph *g, ag_queue *queue);
+
+/* Frees the graph's values, and passes `status` through. */
+ag_status graph_end(graph *g, ag_status status);
+
+/* Frees every value that cannot be reached from the live ones, and the arrays that those own. */
+void graph_collect(graph *g, size_t count, lazy *const *live);
+
+/* Borrows the array until the graph ends. */
+lazy *lazy_array(graph *g, const ag_array *x);
+
+/* Takes over the caller's reference, on failure too. */
+lazy *lazy_adopt(graph *g, ag_array *x);
+
+/* A weak number. lazy_cast makes a 0-d value of one, and fails where it does not fit. */
+lazy *lazy_number(graph *g, ag_number number);
+
+/* int64 values: `first` plus the sum of index times stride. */
+lazy *lazy_ramp(graph *g, int ndim, const int64_t *shape, int64_t first, const int64_t *strides);
+
+lazy *lazy_cast(graph *g, lazy *x, ag_dtype dtype);
+
+/* An operation of the table, with NumPy's promotion. `b` is ignored by a unary one. Where all are
+ * weak numbers the result is a 0-d value of their default type, as from a NumPy function. */
+lazy *lazy_apply(graph *g, ag_op op, lazy *a, lazy *b);
+
+lazy *lazy_where(graph *g, lazy *condition, lazy *a, lazy *b);
+lazy *lazy_angle(graph *g, lazy *x);
+
+/* A bound that is NULL is left out, unless the graph has failed. */
+lazy *lazy_clip(graph *g, lazy *x, lazy *min, lazy *max);
+
+/* Writes x to `out`, by the public convention for results. */
+ag_status lazy_store(graph *g, lazy *x, ag_array **out);
+
+/* x as an array that the graph owns or borrows. It is computed once: x then is that array. */
+ag_status lazy_force(graph *g, lazy *x, const ag_array **array);
+
+typedef enum reduce_kind {
+    REDUCE_SUM,
+    REDUCE_PROD,
+    REDUCE_MEAN,
+    REDUCE_VAR,
+    REDUCE_STD,
+    REDUCE_ANY,
+    REDUCE_ALL,
+    REDUCE_COUNT_NONZERO,
+    REDUCE_MIN,
+    REDUCE_MAX,
+    REDUCE_ARGMIN,
+    REDUCE_ARGMAX,
+} reduce_kind;
+
+/* As ag_sum and its kin, fused with the work that x stands for. */
+ag_status lazy_reduce(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options,
+                      ag_array **out);
+
+#endif

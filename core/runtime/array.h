@@ -1,0 +1,68 @@
+/* Arrays inside the core: their layout, their making, and where a result goes. */
+#ifndef RUNTIME_ARRAY_H
+#define RUNTIME_ARRAY_H
+
+#include "dtype.h"
+
+#include <anygpu/array.h>
+#include <stdatomic.h>
+
+/* A copy on the stack, with its layout changed, serves as a view for as long as the original lives.
+ * array_share makes a handle of one. */
+struct ag_array {
+    ag_queue *queue;
+    struct block *block; /* NULL if the memory has no bytes */
+    int64_t offset;      /* in bytes */
+    ag_dtype dtype;
+    int ndim;
+    int64_t shape[AG_MAX_DIMS];
+    int64_t strides[AG_MAX_DIMS];
+};
+
+typedef struct shape_text {
+    char text[AG_MAX_DIMS * 22 + 4];
+} shape_text;
+
+/* As Python prints it: shape_format(2, shape).text is "(3, 4)". */
+shape_text shape_format(int ndim, const int64_t *shape);
+
+/* Fails for too many axes, a negative extent, or a size in bytes that overflows. */
+ag_status shape_check(int ndim, const int64_t *shape, ag_dtype dtype);
+
+/* For a checked shape. */
+int64_t shape_size(int ndim, const int64_t *shape);
+bool shape_equal(int ndim, const int64_t *shape, int other_ndim, const int64_t *other);
+
+/* Broadcasts `other` into *ndim and `shape`. */
+ag_status shape_broadcast(int *ndim, int64_t *shape, int other_ndim, const int64_t *other);
+
+/* A new C-contiguous array, with undefined contents. Checks the type and the shape. */
+ag_status array_new(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,
+                    ag_array **array);
+
+/* A new handle on the same memory, with the same layout. */
+ag_status array_share(const ag_array *x, ag_array **array);
+
+bool array_is_contiguous(const ag_array *x);
+
+/* Whether the two may have a byte in common. */
+bool array_overlaps(const ag_array *a, const ag_array *b);
+
+ag_address array_address(const ag_array *x);
+
+/* x broadcast over the last of `ndim` axes. */
+ag_operand array_operand(const ag_array *x, int ndim);
+
+/* The part of x from `start` for `length` along one axis, unchecked. */
+ag_array array_range(const ag_array *x, int axis, int64_t start, int64_t length);
+
+/* Gives x a checked shape of the same size; false where that needs a copy. */
+bool array_reshape_in_place(ag_array *x, int ndim, const int64_t *shape);
+
+ag_status array_check_queue(const ag_array *x, const ag_queue *queue);
+
+/* Whether a result of this type and shape may be written into the caller's array. */
+ag_status array_check_output(const ag_array *out, const ag_queue *queue, ag_dtype dtype, int ndim,
+                             const int64_t *shape);
+
+#endif

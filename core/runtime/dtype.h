@@ -1,0 +1,56 @@
+/* Facts about element types. */
+#ifndef RUNTIME_DTYPE_H
+#define RUNTIME_DTYPE_H
+
+#include "error.h"
+
+static inline bool dtype_is_valid(ag_dtype dtype)
+{
+    return dtype >= AG_BOOL && dtype <= AG_C128;
+}
+
+static inline bool dtype_is_integer(ag_dtype dtype)
+{
+    return dtype >= AG_I8 && dtype <= AG_U64;
+}
+
+static inline bool dtype_is_half(ag_dtype dtype)
+{
+    return dtype == AG_F16 || dtype == AG_BF16;
+}
+
+static inline bool dtype_is_complex(ag_dtype dtype)
+{
+    return dtype == AG_C64 || dtype == AG_C128;
+}
+
+/* Real or complex. */
+static inline bool dtype_is_inexact(ag_dtype dtype)
+{
+    return dtype >= AG_F16;
+}
+
+/* The type of the real part. */
+static inline ag_dtype dtype_part(ag_dtype dtype)
+{
+    return dtype == AG_C64 ? AG_F32 : dtype == AG_C128 ? AG_F64 : dtype;
+}
+
+/* What a type that promotion chose becomes on a device, which may have no float64. */
+static inline ag_dtype dtype_on_device(const ag_device *device, ag_dtype dtype)
+{
+    if (device->features & AG_FEATURE_FLOAT64)
+        return dtype;
+    return dtype == AG_F64 ? AG_F32 : dtype == AG_C128 ? AG_C64 : dtype;
+}
+
+/* Fails for a value that is no type, or a type that the device lacks. */
+ag_status dtype_check(const ag_device *device, ag_dtype dtype);
+
+/* NumPy's result_type of two arrays. */
+ag_dtype dtype_promote(ag_dtype a, ag_dtype b);
+
+/* NumPy's can_cast(from, to, "same_kind"). */
+bool dtype_casts_within_kind(ag_dtype from, ag_dtype to);
+
+#endif

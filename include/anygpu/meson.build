@@ -1,0 +1,20 @@
+public_headers = files(
+  'anygpu.h',
+  'array.h',
+  'base.h',
+  'create.h',
+  'device.h',
+  'elementwise.h',
+  'eval.h',
+  'fft.h',
+  'jobs.h',
+  'linalg.h',
+  'operations.h',
+  'plugin.h',
+  'queue.h',
+  'rearrange.h',
+  'reduce.h',
+  'transfer.h',
+  'types.h',
+)
+install_headers(public_headers, subdir: 'anygpu')

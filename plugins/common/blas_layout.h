@@ -1,0 +1,30 @@
+/* A matmul job as calls to a column-major BLAS, with no copy where BLAS can take the layout. */
+#ifndef COMMON_BLAS_LAYOUT_H
+#define COMMON_BLAS_LAYOUT_H
+
+#include "host.h"
+
+/* A run of column-major matrices. All its figures are in elements, and fit an int. */
+typedef struct blas_matrix {
+    ag_address at;
+    bool transposed; /* never true of c */
+    int64_t leading;
+    int64_t step; /* to the next matrix; never negative, and may exceed an int */
+} blas_matrix;
+
+/* c = alpha * op(a) * op(b) + beta * c, `count` times. c is m by n. */
+typedef struct blas_gemm {
+    int64_t m, n, k, count;
+    blas_matrix a, b, c;
+} blas_gemm;
+
+/* Enqueues one call, taking type, alpha and beta from the job. Must not decline. */
+typedef ag_status blas_gemm_fn(ag_context *context, const ag_matmul_job *job, const blas_gemm *gemm,
+                               void *data);
+
+/* Runs the job as calls of at most `max_count` matrices. Operands that BLAS cannot address go
+ * through scratch memory. Declines sizes over INT_MAX. */
+ag_status blas_run_matmul(ag_context *context, const ag_matmul_job *job, int64_t max_count,
+                          blas_gemm_fn *call, void *data);
+
+#endif

@@ -1,0 +1,29 @@
+#include "launch.h"
+
+#include "plugins/common/operands.h"
+
+const portable_services *core;
+
+uint32_t usual_group_size(const ag_device *device)
+{
+    uint32_t size = device->dialect == AG_DIALECT_HOST ? 1 : 256;
+    while (size > 1 && size > device->max_group_size)
+        size /= 2;
+    return size;
+}
+
+ag_status launch_groups(ag_context *context, const module_recipe *recipe, const char *name,
+                        int64_t groups, uint32_t group_size, const ag_argument *arguments,
+                        int argument_count)
+{
+    void *kernel;
+    TRY(core->kernel_find(context, recipe, name, &kernel));
+    ag_launch launch = {
+        .size = sizeof launch,
+        .groups = {(uint32_t)min_i64(groups, INT32_MAX / group_size), 1, 1},
+        .group_size = {group_size, 1, 1},
+        .arguments = arguments,
+        .argument_count = argument_count,
+    };
+    return core->launch(context, kernel, &launch);
+}

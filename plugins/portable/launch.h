@@ -1,0 +1,24 @@
+/* Launching a portable kernel over a line of work-groups. */
+#ifndef PORTABLE_LAUNCH_H
+#define PORTABLE_LAUNCH_H
+
+#include "core/runtime/portable_abi.h"
+#include "plugins/common/host.h"
+
+/* Set when portable.so is opened. */
+extern const portable_services *core;
+
+/* Both point at their argument, which must last until the launch. */
+#define BUFFER_ARGUMENT(buffer) ((ag_argument){AG_ARGUMENT_BUFFER, sizeof(void *), &(buffer)})
+#define VALUE_ARGUMENT(value) ((ag_argument){AG_ARGUMENT_VALUE, sizeof(value), &(value)})
+
+/* The group size for kernels that take any: a power of two, and 1 on the host. */
+uint32_t usual_group_size(const ag_device *device);
+
+/* Launches `groups` work-groups, or as many as a device takes: so kernels stride over their work by
+ * AG_GROUP_COUNT. */
+ag_status launch_groups(ag_context *context, const module_recipe *recipe, const char *name,
+                        int64_t groups, uint32_t group_size, const ag_argument *arguments,
+                        int argument_count);
+
+#endif

@@ -1,0 +1,21 @@
+# Each family adds its host code to portable_sources, and its kernel files to kernel_files.
+portable_sources = files('launch.c', 'plugin.c', 'source.c')
+kernel_files = files('kernels/dialect.h')
+subdir('kernels/scalar')
+subdir('elementwise')
+subdir('matmul')
+subdir('fft')
+
+embedded_kernels = custom_target(
+  'embedded_kernels',
+  input: kernel_files,
+  output: 'embedded_kernels.c',
+  command: [find_program('../../tools/embed.py'), '@OUTPUT@', '@INPUT@'],
+)
+
+plugins += {
+  'portable': {
+    'sources': [portable_sources, embedded_kernels],
+    'c_args': '-DAG_VERSION="@0@"'.format(meson.project_version()),
+  },
+}

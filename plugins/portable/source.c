@@ -1,0 +1,81 @@
+#include "source.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+void source_printf(source *s, const char *format, ...)
+{
+    if (!s->stream)
+        return;
+    va_list args;
+    va_start(args, format);
+    vfprintf(s->stream, format, args);
+    va_end(args);
+}
+
+static void include_file(source *s, const char *name, size_t name_length)
+{
+    const kernel_file *file = kernel_files;
+    while (file->name &&
+           (strlen(file->name) != name_length || memcmp(file->name, name, name_length) != 0))
+        file++;
+    if (!file->name) {
+        s->missing_file = name;
+        return;
+    }
+
+    static const char directive[] = "#include \"";
+    for (const char *line = file->text; *line;) {
+        const char *end = strchrnul(line, '\n');
+        if (strncmp(line, directive, strlen(directive)) == 0) {
+            const char *path = line + strlen(directive), *close = strchr(path, '"');
+            const char *slash = memrchr(path, '/', close - path);
+            const char *base = slash ? slash + 1 : path;
+            include_file(s, base, close - base);
+        } else {
+            source_printf(s, "%.*s\n", (int)(end - line), line);
+        }
+        line = *end ? end + 1 : end;
+    }
+}
+
+void source_include(source *s, const char *name)
+{
+    include_file(s, name, strlen(name));
+}
+
+void source_begin(source *s, const ag_device *device, type_set types)
+{
+    static const char *const dialects[] = {
+        [AG_DIALECT_HOST] = "HOST",
+        [AG_DIALECT_CUDA] = "CUDA",
+        [AG_DIALECT_HIP] = "HIP",
+        [AG_DIALECT_OPENCL] = "OPENCL",
+    };
+    *s = (source){0};
+    s->stream = open_memstream(&s->text, &s->length);
+    source_printf(s, "#define AG_ON_%s 1\n", dialects[device->dialect]);
+#define DEFINE_IF_USED(ID, ...)                                                                    \
+    if (types & TYPE_BIT(AG_##ID))                                                                 \
+        source_printf(s, "#define AG_USES_" #ID " 1\n");
+    AG_TYPES(DEFINE_IF_USED)
+#undef DEFINE_IF_USED
+    source_include(s, "dialect.h");
+}
+
+ag_status source_finish(source *s, char **text)
+{
+    bool written = s->stream && !ferror(s->stream);
+    if (s->stream && fclose(s->stream) != 0)
+        written = false;
+    if (written && s->text && !s->missing_file) {
+        *text = s->text;
+        return AG_OK;
+    }
+    free(s->text);
+    if (s->missing_file)
+        return FAIL(AG_ERR_COMPILE, "portable.so lacks the kernel file %.*s",
+                    (int)strcspn(s->missing_file, "\""), s->missing_file);
+    return FAIL_NO_MEMORY();
+}

@@ -1,0 +1,30 @@
+check_dep = dependency('check', required: get_option('tests'))
+if not check_dep.found()
+  subdir_done()
+endif
+
+# Tests keep their kernel cache in the build folder, and see no settings of the caller's.
+test_environment = {
+  'ANYGPU_CACHE_DIR': meson.current_build_dir() / 'kernel-cache',
+  'ANYGPU_DISABLE': '',
+  'ANYGPU_PLUGIN_PATH': '',
+  'DEVICE_SELECTOR': '',
+}
+
+# A Check program defines test_suite(), and links this for main() and the helpers.
+test_support_dep = declare_dependency(
+  link_whole: static_library(
+    'test_support',
+    'support/support.c',
+    include_directories: project_includes,
+    dependencies: check_dep,
+  ),
+  include_directories: project_includes,
+  dependencies: [anygpu_dep, check_dep, threads_dep, dl_dep, m_dep],
+)
+
+foreach folder : ['core', 'expr', 'command', 'conformance', 'cpu', 'portable', 'vendor', 'standins', 'opencl', 'levelzero']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach

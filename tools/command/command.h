@@ -1,0 +1,31 @@
+/* What the subcommands of `anygpu` share. */
+#ifndef COMMAND_COMMAND_H
+#define COMMAND_COMMAND_H
+
+#include <anygpu/anygpu.h>
+#include <stdio.h>
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+/* Each takes the arguments from its own name on, and returns the exit status. */
+int devices_main(int argc, char **argv);
+int eval_main(int argc, char **argv);
+int check_main(int argc, char **argv);
+int bench_main(int argc, char **argv);
+
+/* Both print "anygpu: " and the message to stderr, and return the exit status of their name. */
+int command_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int command_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Reports the library's message for a call that took a selector, and returns the exit status. */
+int command_selector_failed(ag_status status);
+
+/* Writes text as a quoted JSON string. */
+void json_string(FILE *stream, const char *text);
+
+/* Seconds on a steady clock. */
+double seconds_now(void);
+
+#endif
