@@ -1,1 +1,20 @@
-core_sources += files()
+core_sources += files(
+  'cache.c',
+  'call.c',
+  'eval.c',
+  'fold.c',
+  'functions/create.c',
+  'functions/elementwise.c',
+  'functions/fft.c',
+  'functions/linalg.c',
+  'functions/operators.c',
+  'functions/reduce.c',
+  'functions/shape.c',
+  'functions/subscript.c',
+  'lexer.c',
+  'machine.c',
+  'names.c',
+  'parser.c',
+  'script.c',
+  'value.c',
+)

@@ -1,0 +1,101 @@
+#include "names.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+bool name_matches(span name, const char *alternatives)
+{
+    for (const char *at = alternatives;; at++) {
+        /* An alternative may itself be `|`. */
+        int length = 1 + (int)strcspn(at + 1, "|? ");
+        if (length == name.length && memcmp(at, name.start, length) == 0)
+            return true;
+        at += length;
+        if (*at != '|')
+            return false;
+    }
+}
+
+const function *function_find(span name, enum function_flag form)
+{
+#define TABLE(family) family##_functions,
+    static const function *const tables[] = {FUNCTION_TABLES(TABLE)};
+#undef TABLE
+    for (size_t t = 0; t < ARRAY_LENGTH(tables); t++)
+        for (const function *f = tables[t]; f->names; f++)
+            if ((f->flags & form) && name_matches(name, f->names))
+                return f;
+    return NULL;
+}
+
+bool function_parameter(const function *f, int index, parameter *p)
+{
+    bool keywords = false;
+    for (const char *at = f->parameters; *at; at += *at == ' ') {
+        int length = (int)strcspn(at, " ");
+        bool starred = *at == '*';
+        if (!(starred && length == 1) && index-- == 0) {
+            *p = (parameter){.name = {at + starred, (int)strcspn(at + starred, "|? ")},
+                             .is_optional = at[length - 1] == '?',
+                             .is_keyword_only = keywords,
+                             .gathers = starred};
+            return true;
+        }
+        keywords |= starred;
+        at += length;
+    }
+    return false;
+}
+
+static ag_dtype dtype_named(span name)
+{
+    static const struct {
+        const char *names;
+        ag_dtype dtype;
+    } others[] = {
+        {"bool_", AG_BOOL}, {"int|intp", AG_I64},     {"half", AG_F16},
+        {"single", AG_F32}, {"float|double", AG_F64}, {"complex", AG_C128},
+    };
+    for (ag_dtype dtype = AG_BOOL; dtype_is_valid(dtype); dtype++)
+        if (name_matches(name, ag_type(dtype)->name))
+            return dtype;
+    for (size_t i = 0; i < ARRAY_LENGTH(others); i++)
+        if (name_matches(name, others[i].names))
+            return others[i].dtype;
+    return AG_DTYPE_DEFAULT;
+}
+
+ag_dtype dtype_find(span name)
+{
+    /* "f2" finds float16, which comes before bfloat16. */
+    for (ag_dtype dtype = AG_BOOL; dtype_is_valid(dtype) && name.length <= 3; dtype++) {
+        char code[16];
+        snprintf(code, sizeof code, "%c%d", ag_type(dtype)->kind, ag_type(dtype)->bytes);
+        if (name_matches(name, code))
+            return dtype;
+    }
+    return dtype_named(name);
+}
+
+value constant_find(span name)
+{
+    static const struct {
+        const char *names;
+        ag_number number;
+    } numbers[] = {
+        {"False", {.kind = AG_NUMBER_BOOL, .integer = 0}},
+        {"True", {.kind = AG_NUMBER_BOOL, .integer = 1}},
+        {"pi", {.kind = AG_NUMBER_REAL, .real = M_PI}},
+        {"e", {.kind = AG_NUMBER_REAL, .real = M_E}},
+        {"inf", {.kind = AG_NUMBER_REAL, .real = INFINITY}},
+        {"nan", {.kind = AG_NUMBER_REAL, .real = NAN}},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++)
+        if (name_matches(name, numbers[i].names))
+            return value_of_number(numbers[i].number);
+    if (name_matches(name, "None|newaxis"))
+        return (value){.kind = VALUE_NONE};
+    ag_dtype dtype = dtype_named(name);
+    return (value){.kind = dtype ? VALUE_DTYPE : VALUE_ABSENT, .dtype = dtype};
+}

@@ -1,0 +1,511 @@
+/* Recursive descent over Python's grammar, straight to code. Only nesting recurses, and is limited:
+ * a long chain of operators is a loop. */
+#include "lexer.h"
+#include "script.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct parser {
+    script *script;
+    lexer token;
+    int nesting;
+    const char *fault; /* where the error is, if not at the token */
+} parser;
+
+#define FAIL_AT(p, place, ...) ((p)->fault = (place), FAIL(AG_ERR_SYNTAX, __VA_ARGS__))
+
+static ag_status parse_expression(parser *p);
+static ag_status parse_unary(parser *p);
+
+static ag_status advance(parser *p)
+{
+    return lexer_next(&p->token);
+}
+
+static bool is(const lexer *token, const char *alternatives)
+{
+    return name_matches(token->text, alternatives);
+}
+
+/* A fault in the token is left for `advance` to meet. */
+static lexer peek(lexer token)
+{
+    if (lexer_next(&token) != AG_OK)
+        token.kind = TOKEN_END;
+    return token;
+}
+
+static bool next_is(const lexer *token, const char *alternatives)
+{
+    lexer next = peek(*token);
+    return is(&next, alternatives);
+}
+
+/* What to say about a word or symbol that Python or C has and this language lacks, or NULL. */
+static const char *remedy_for(const lexer *token)
+{
+    if (is(token, "and") || (token->text.length == 2 && token->text.start[0] == '&'))
+        return "write (a) & (b), or logical_and(a, b)";
+    if (is(token, "or") || (token->text.length == 2 && token->text.start[0] == '|'))
+        return "write (a) | (b), or logical_or(a, b)";
+    if (is(token, "not|!"))
+        return "write ~(a), or logical_not(a)";
+    if (is(token, "if|else"))
+        return "write where(condition, a, b)";
+    if (is(token, "for|while|in|is|lambda|def|import|from|return"))
+        return "a text has only expressions and assignments";
+    return NULL;
+}
+
+static ag_status unexpected(const parser *p, const char *wanted)
+{
+    const lexer *token = &p->token;
+    const char *remedy = remedy_for(token);
+    if (remedy)
+        return FAIL(AG_ERR_SYNTAX, "`%.*s` is not supported: %s", SPAN_ARGS(token->text), remedy);
+    if (token->kind == TOKEN_END || is(token, "\n"))
+        return FAIL(AG_ERR_SYNTAX, "expected %s, but the %s ends", wanted,
+                    token->kind == TOKEN_END ? "text" : "line");
+    return FAIL(AG_ERR_SYNTAX, "expected %s, not `%.*s`", wanted, SPAN_ARGS(token->text));
+}
+
+static ag_status close_bracket(parser *p, const char *opened)
+{
+    bool round = *opened == '(';
+    if (is(&p->token, round ? ")" : "]"))
+        return advance(p);
+    if (p->token.kind == TOKEN_END)
+        return FAIL_AT(p, opened, "this `%c` is never closed", *opened);
+    return unexpected(p, round ? "`,` or `)`" : "`,` or `]`");
+}
+
+static int position_of(const parser *p, const char *place)
+{
+    return (int)(place - p->script->text);
+}
+
+static ag_status emit_constant(parser *p, const char *place, const value *constant)
+{
+    instruction step = {PUSH_CONSTANT, position_of(p, place), .constant = *constant};
+    return script_emit(p->script, &step);
+}
+
+static ag_status emit_pack(parser *p, const char *place, value_kind kind, int count)
+{
+    instruction step = {PACK, position_of(p, place), count, .sequence_kind = kind};
+    return script_emit(p->script, &step);
+}
+
+static ag_status emit_variable(parser *p, opcode op, int position, int index)
+{
+    return script_emit(p->script, &(instruction){op, position, .variable = index});
+}
+
+/* Calls an operator or attribute, whose one or two arguments come in order. */
+static ag_status emit_operator(parser *p, const char *place, const function *f, int count)
+{
+    instruction step = {CALL, position_of(p, place), count, .function = f, .parameters = {0, 1}};
+    return script_emit(p->script, &step);
+}
+
+/* Items separated by commas, with perhaps one at the end. */
+static ag_status parse_items(parser *p, ag_status (*parse_item)(parser *), int *count,
+                             bool *has_comma)
+{
+    *count = 0;
+    *has_comma = false;
+    while (p->token.kind > TOKEN_BREAK && !is(&p->token, ")|]")) {
+        TRY(parse_item(p));
+        ++*count;
+        if (!is(&p->token, ","))
+            break;
+        *has_comma = true;
+        TRY(advance(p));
+    }
+    return AG_OK;
+}
+
+/* One item, or a tuple of several. */
+static ag_status parse_item_or_tuple(parser *p, ag_status (*parse_item)(parser *))
+{
+    const char *place = p->token.text.start;
+    int count;
+    bool has_comma;
+    TRY(parse_items(p, parse_item, &count, &has_comma));
+    if (count == 0)
+        return unexpected(p, "a value");
+    return has_comma ? emit_pack(p, place, VALUE_TUPLE, count) : AG_OK;
+}
+
+static ag_status parse_brackets(parser *p)
+{
+    const char *opened = p->token.text.start;
+    int count;
+    bool has_comma;
+    TRY(advance(p));
+    TRY(parse_items(p, parse_expression, &count, &has_comma));
+    if (*opened == '[' || has_comma || count == 0)
+        TRY(emit_pack(p, opened, *opened == '[' ? VALUE_LIST : VALUE_TUPLE, count));
+    return close_bracket(p, opened);
+}
+
+/* A call whose arguments are being matched to parameters. */
+typedef struct pending_call {
+    instruction step;
+    span name;
+    unsigned given; /* a bit for each parameter */
+} pending_call;
+
+static ag_status bad_arguments(parser *p, const pending_call *c, const char *place,
+                               const char *problem, span subject)
+{
+    char list[160] = "";
+    parameter q;
+    for (int i = 0, used = 0; function_parameter(c->step.function, i, &q); i++)
+        used += snprintf(list + used, sizeof list - used, "%s%.*s%s", i ? ", " : "",
+                         SPAN_ARGS(q.name), q.is_keyword_only ? "=" : "");
+    const char *quote = subject.length ? "`" : "";
+    return FAIL_AT(p, place, "%.*s(%s) %s%s%.*s%s", SPAN_ARGS(c->name), list, problem, quote,
+                   SPAN_ARGS(subject), quote);
+}
+
+static void give(pending_call *c, int index)
+{
+    c->step.parameters[c->step.count++] = (uint8_t)index;
+    c->given |= 1U << index;
+}
+
+static bool at_keyword_argument(const parser *p)
+{
+    return p->token.kind == TOKEN_NAME && next_is(&p->token, "=");
+}
+
+static bool at_argument(const parser *p)
+{
+    return p->token.kind != TOKEN_END && !is(&p->token, ")");
+}
+
+/* After an argument: passes a comma, or makes sure that the call ends. */
+static ag_status end_argument(parser *p)
+{
+    if (is(&p->token, ","))
+        return advance(p);
+    return at_argument(p) ? unexpected(p, "`,` or `)`") : AG_OK;
+}
+
+static ag_status parse_positional_argument(parser *p, pending_call *c)
+{
+    const char *place = p->token.text.start;
+    parameter q;
+    if (!function_parameter(c->step.function, c->step.count, &q) || q.is_keyword_only)
+        return bad_arguments(p, c, place, "takes no more positional arguments", (span){"", 0});
+    int count = 0;
+    do {
+        TRY(parse_expression(p));
+        TRY(end_argument(p));
+        count++;
+    } while (q.gathers && at_argument(p) && !at_keyword_argument(p));
+    give(c, c->step.count);
+    return count > 1 ? emit_pack(p, place, VALUE_TUPLE, count) : AG_OK;
+}
+
+static ag_status parse_keyword_argument(parser *p, pending_call *c)
+{
+    if (!at_keyword_argument(p))
+        return FAIL(AG_ERR_SYNTAX, "a positional argument cannot follow a keyword argument");
+    span keyword = p->token.text;
+    parameter q;
+    int index = -1;
+    do {
+        if (!function_parameter(c->step.function, ++index, &q))
+            return bad_arguments(p, c, keyword.start, "has no parameter ", keyword);
+    } while (!name_matches(keyword, q.name.start));
+    if (c->given & 1U << index)
+        return bad_arguments(p, c, keyword.start, "already has a value for ", keyword);
+    give(c, index);
+    TRY(advance(p));
+    TRY(advance(p));
+    TRY(parse_expression(p));
+    return end_argument(p);
+}
+
+/* From the opening bracket on. A method's first argument has been pushed. */
+static ag_status parse_call(parser *p, span name, const function *f, bool is_method)
+{
+    pending_call c = {{CALL, position_of(p, name.start), .function = f}, name, 0};
+    const char *opened = p->token.text.start;
+    if (is_method)
+        give(&c, 0);
+    TRY(advance(p));
+    while (at_argument(p) && !at_keyword_argument(p))
+        TRY(parse_positional_argument(p, &c));
+    while (at_argument(p))
+        TRY(parse_keyword_argument(p, &c));
+    TRY(close_bracket(p, opened));
+
+    parameter q;
+    for (int i = 0; function_parameter(f, i, &q); i++)
+        if (!q.is_optional && !(c.given & 1U << i))
+            return bad_arguments(p, &c, name.start, "needs a value for ", q.name);
+    return script_emit(p->script, &c.step);
+}
+
+/* Whether the token is a module's name before a dot. `fft.real` is about an array named fft. */
+static bool at_module(const parser *p)
+{
+    if (!is(&p->token, "np|numpy|linalg|fft") || !next_is(&p->token, ".") ||
+        script_find_variable(p->script, p->token.text) >= 0)
+        return false;
+    lexer member = peek(peek(p->token));
+    return member.kind == TOKEN_NAME && (is(&p->token, "np|numpy") || next_is(&member, "("));
+}
+
+/* A name that the text has not bound comes from the caller, or else is a constant. */
+static ag_status emit_name(parser *p, span name, bool in_module)
+{
+    int position = position_of(p, name.start);
+    variable input = {name, position, .is_input = true, .otherwise = constant_find(name)};
+    if (in_module || name_matches(name, "True|False|None")) {
+        if (input.otherwise.kind == VALUE_ABSENT)
+            return FAIL_AT(p, name.start, "there is no constant `%.*s`", SPAN_ARGS(name));
+        return emit_constant(p, name.start, &input.otherwise);
+    }
+    int index = script_find_variable(p->script, name);
+    if (index < 0)
+        TRY(script_add_variable(p->script, &input, &index));
+    return emit_variable(p, PUSH_VARIABLE, position, index);
+}
+
+static ag_status parse_name(parser *p)
+{
+    bool in_module = false, in_linalg = false;
+    for (; at_module(p); in_module = true) {
+        in_linalg = is(&p->token, "linalg");
+        TRY(advance(p));
+        TRY(advance(p));
+    }
+    span name = p->token.text;
+    TRY(advance(p));
+    if (!is(&p->token, "("))
+        return emit_name(p, name, in_module);
+
+    const function *f = in_linalg ? function_find(name, AS_LINALG) : NULL;
+    f = f ? f : function_find(name, AS_FUNCTION);
+    if (!f)
+        return FAIL_AT(p, name.start, "there is no function `%.*s`", SPAN_ARGS(name));
+    return parse_call(p, name, f, false);
+}
+
+static ag_status parse_atom(parser *p)
+{
+    if (p->token.kind == TOKEN_NAME && !remedy_for(&p->token))
+        return parse_name(p);
+    if (is(&p->token, "(|["))
+        return parse_brackets(p);
+    if (p->token.kind != TOKEN_LITERAL)
+        return unexpected(p, "a value");
+    TRY(emit_constant(p, p->token.text.start, &p->token.literal));
+    return advance(p);
+}
+
+static ag_status parse_member(parser *p)
+{
+    TRY(advance(p));
+    if (p->token.kind != TOKEN_NAME)
+        return unexpected(p, "an attribute or a method");
+    span name = p->token.text;
+    TRY(advance(p));
+    bool called = is(&p->token, "(");
+    const function *f = function_find(name, called ? AS_METHOD : AS_ATTRIBUTE);
+    if (f)
+        return called ? parse_call(p, name, f, true) : emit_operator(p, name.start, f, 1);
+    if (function_find(name, AS_METHOD | AS_ATTRIBUTE))
+        return FAIL_AT(p, name.start, "`%.*s` is %s", SPAN_ARGS(name),
+                       called ? "an attribute: leave out the ()" : "a method: add ()");
+    return FAIL_AT(p, name.start, "arrays have no %s `%.*s`%s", called ? "method" : "attribute",
+                   SPAN_ARGS(name), function_find(name, AS_FUNCTION) ? "; use the function" : "");
+}
+
+/* An index, or start:stop:step with None for the parts that are left out. */
+static ag_status parse_index(parser *p)
+{
+    static const value none = {.kind = VALUE_NONE};
+    const char *place = p->token.text.start;
+    for (int part = 0; part < 3; part++) {
+        bool reached = part == 0 || is(&p->token, ":");
+        if (part == 1 && !reached)
+            return AG_OK;
+        if (part > 0 && reached)
+            TRY(advance(p));
+        bool left_out = !reached || is(&p->token, part == 0 ? ":" : ":|,|]");
+        TRY(left_out ? emit_constant(p, place, &none) : parse_expression(p));
+    }
+    return emit_pack(p, place, VALUE_SLICE, 3);
+}
+
+static ag_status parse_subscript(parser *p)
+{
+    span opened = p->token.text;
+    TRY(advance(p));
+    TRY(parse_item_or_tuple(p, parse_index));
+    TRY(close_bracket(p, opened.start));
+    return emit_operator(p, opened.start, function_find(opened, AS_INFIX), 2);
+}
+
+/* The operator at the token with its right operand, which binds tighter than `level`. */
+static ag_status parse_operation(parser *p, int level);
+
+static ag_status parse_power(parser *p)
+{
+    enum { ABOVE_ALL = 99 };
+    TRY(parse_atom(p));
+    while (is(&p->token, ".|["))
+        TRY(is(&p->token, ".") ? parse_member(p) : parse_subscript(p));
+    if (is(&p->token, "("))
+        return FAIL(AG_ERR_SYNTAX, "only a function can be called; a product needs `*`");
+    return is(&p->token, "**") ? parse_operation(p, ABOVE_ALL) : AG_OK;
+}
+
+static ag_status parse_unary(parser *p)
+{
+    if (p->nesting++ > MAX_NESTING)
+        return FAIL(AG_ERR_SYNTAX, "this is nested more than %d deep; bind a part of it to a name",
+                    MAX_NESTING);
+    span symbol = p->token.text;
+    if (is(&p->token, "-|+|~")) {
+        TRY(advance(p));
+        TRY(parse_unary(p));
+        TRY(emit_operator(p, symbol.start, function_find(symbol, AS_PREFIX), 1));
+    } else {
+        TRY(parse_power(p));
+    }
+    p->nesting--;
+    return AG_OK;
+}
+
+enum { NO_OPERATOR = 0, COMPARISON = 1 };
+
+static int precedence(const lexer *token)
+{
+    static const char *const levels[] = {"<|<=|>|>=|==|!=", "|",   "^",         "&",
+                                         "<<|>>",           "+|-", "*|/|//|%|@"};
+    for (int i = 0; i < (int)ARRAY_LENGTH(levels) && token->kind == TOKEN_SYMBOL; i++)
+        if (is(token, levels[i]))
+            return COMPARISON + i;
+    return NO_OPERATOR;
+}
+
+/* Takes the operators that bind tighter than `floor`. */
+static ag_status parse_binary(parser *p, int floor)
+{
+    TRY(parse_unary(p));
+    for (int level; (level = precedence(&p->token)) > floor;) {
+        TRY(parse_operation(p, level));
+        if (level == COMPARISON && precedence(&p->token) == COMPARISON)
+            return FAIL(AG_ERR_SYNTAX, "comparisons cannot be chained: write (a < b) & (b < c), "
+                                       "with the brackets");
+    }
+    return AG_OK;
+}
+
+static ag_status parse_operation(parser *p, int level)
+{
+    span symbol = p->token.text;
+    TRY(advance(p));
+    if (is(&p->token, "="))
+        return FAIL_AT(p, symbol.start, "arrays never change in place: write x = x %.*s y",
+                       SPAN_ARGS(symbol));
+    TRY(parse_binary(p, level));
+    return emit_operator(p, symbol.start, function_find(symbol, AS_INFIX), 2);
+}
+
+static ag_status parse_expression(parser *p)
+{
+    return parse_binary(p, NO_OPERATOR);
+}
+
+/* The names before a statement's `=`. */
+typedef struct targets {
+    lexer first;
+    int count;
+    bool unpacks;
+} targets;
+
+/* Passes `a =`, `a, b =` or `(a, b) =` if the statement begins so; else finds no names. */
+static ag_status parse_targets(parser *p, targets *t)
+{
+    bool bracketed = is(&p->token, "(");
+    lexer at = bracketed ? peek(p->token) : p->token;
+    *t = (targets){.first = at};
+    while (at.kind == TOKEN_NAME && !remedy_for(&at) && !is(&at, "True|False|None")) {
+        t->count++;
+        at = peek(at);
+        if (!is(&at, ","))
+            break;
+        t->unpacks = true;
+        at = peek(at);
+    }
+    if (bracketed && is(&at, ")"))
+        at = peek(at);
+    if (t->count == 0 || !is(&at, "=") || at.brackets > 0) {
+        *t = (targets){0};
+        return AG_OK;
+    }
+    p->token = at;
+    return advance(p);
+}
+
+static ag_status bind(parser *p, span name, int position, int *index)
+{
+    TRY(script_add_variable(p->script, &(variable){.name = name, .position = position}, index));
+    return emit_variable(p, POP_VARIABLE, position, *index);
+}
+
+static ag_status parse_statement(parser *p)
+{
+    script *s = p->script;
+    targets t;
+    TRY(parse_targets(p, &t));
+    TRY(parse_item_or_tuple(p, parse_expression));
+    if (is(&p->token, "="))
+        return FAIL(AG_ERR_SYNTAX, "only names can be assigned to, with one `=` a statement; "
+                                   "to compare, write `==`");
+    if (p->token.kind > TOKEN_BREAK)
+        return unexpected(p, "an operator or the statement's end");
+
+    int position = s->code[s->code_count - 1].position;
+    TRY(bind(p, t.unpacks ? (span){0} : t.first.text, position, &s->result));
+    if (!t.unpacks)
+        return AG_OK;
+    TRY(emit_variable(p, PUSH_VARIABLE, position, s->result));
+    instruction unpack = {.op = UNPACK, position_of(p, t.first.text.start), t.count};
+    TRY(script_emit(s, &unpack));
+    lexer name = t.first;
+    for (int i = 0, index; i < t.count; i++, name = peek(peek(name)))
+        TRY(bind(p, name.text, position_of(p, name.text.start), &index));
+    return AG_OK;
+}
+
+static ag_status parse_statements(parser *p)
+{
+    TRY(advance(p));
+    while (p->token.kind != TOKEN_END)
+        TRY(p->token.kind == TOKEN_BREAK ? advance(p) : parse_statement(p));
+    return p->script->code_count ? script_finish(p->script) : unexpected(p, "an expression");
+}
+
+ag_status script_parse(const char *text, size_t length, script **parsed)
+{
+    parser p = {0};
+    TRY(script_new(text, length, &p.script));
+    p.token = lexer_begin(p.script->text);
+    ag_status status = parse_statements(&p);
+    if (status == AG_OK) {
+        *parsed = p.script;
+        return AG_OK;
+    }
+    script_locate_error(p.script, position_of(&p, p.fault ? p.fault : p.token.text.start));
+    script_release(p.script);
+    return status;
+}

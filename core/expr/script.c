@@ -1,0 +1,171 @@
+#include "script.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ag_status script_new(const char *text, size_t length, script **made)
+{
+    script *s = calloc(1, sizeof *s + length + 1);
+    if (!s)
+        return FAIL_NO_MEMORY();
+    atomic_init(&s->references, 1);
+    s->length = length;
+    memcpy(s->text, text, length);
+    *made = s;
+    return AG_OK;
+}
+
+void script_release(script *s)
+{
+    if (!s || atomic_fetch_sub(&s->references, 1) != 1)
+        return;
+    free(s->code);
+    free(s->variables);
+    free(s);
+}
+
+size_t script_bytes(const script *s)
+{
+    return sizeof *s + s->length + s->code_count * sizeof *s->code +
+           s->variable_count * sizeof *s->variables;
+}
+
+/* Makes room for one more item, by doubling whenever the count is a power of two. */
+static void *grow(void *items, int count, size_t size)
+{
+    return count & (count - 1) ? items : realloc(items, (count ? 2 * count : 1) * size);
+}
+
+ag_status script_emit(script *s, const instruction *next)
+{
+    instruction *code = grow(s->code, s->code_count, sizeof *code);
+    if (!code)
+        return FAIL_NO_MEMORY();
+    s->code = code;
+    code[s->code_count++] = *next;
+    if (next->op == PUSH_VARIABLE)
+        s->variables[next->variable].uses++;
+    return AG_OK;
+}
+
+ag_status script_add_variable(script *s, const variable *next, int *index)
+{
+    if (s->variable_count == MAX_VARIABLES)
+        return FAIL(AG_ERR_SYNTAX, "a text may have at most %d statements and names together",
+                    MAX_VARIABLES);
+    variable *variables = grow(s->variables, s->variable_count, sizeof *variables);
+    if (!variables)
+        return FAIL_NO_MEMORY();
+    s->variables = variables;
+    *index = s->variable_count++;
+    variables[*index] = *next;
+    return AG_OK;
+}
+
+int script_find_variable(const script *s, span name)
+{
+    for (int i = s->variable_count - 1; i >= 0 && name.length > 0; i--) {
+        span other = s->variables[i].name;
+        if (other.length == name.length && memcmp(other.start, name.start, name.length) == 0)
+            return i;
+    }
+    return -1;
+}
+
+static int pops(const instruction *step)
+{
+    return step->op == CALL || step->op == PACK ? step->count : step->op > PUSH_VARIABLE;
+}
+
+static int pushes(const instruction *step)
+{
+    return step->op == UNPACK ? step->count : step->op != POP_VARIABLE;
+}
+
+enum { NO_KERNEL = 0 };
+
+/* Notes that `kernel` reads a variable, whose first reader is kept in *reader. */
+static void add_reader(variable *v, int *reader, int kernel)
+{
+    if (*reader == NO_KERNEL)
+        *reader = kernel;
+    else if (kernel != NO_KERNEL && kernel != *reader)
+        v->is_shared = true;
+}
+
+/* Runs the code backward over a stack that says which kernel reads each value. */
+static void find_shared_variables(script *s, int *stack, int *readers)
+{
+    int depth = 0, kernels = 0;
+    readers[s->result] = ++kernels;
+    for (int i = s->code_count - 1; i >= 0; i--) {
+        const instruction *step = &s->code[i];
+        depth -= pushes(step);
+        int flags = step->op == CALL ? step->function->flags : 0;
+        if (step->op == PUSH_VARIABLE)
+            add_reader(&s->variables[step->variable], &readers[step->variable], stack[depth]);
+        else if (step->op == POP_VARIABLE)
+            stack[depth] = readers[step->variable];
+        for (int k = 0; k < pops(step) && step->op != POP_VARIABLE; k++)
+            stack[depth + k] = flags & FUSES      ? stack[depth]
+                               : flags & INSPECTS ? NO_KERNEL
+                                                  : ++kernels;
+        depth += pops(step);
+    }
+}
+
+ag_status script_finish(script *s)
+{
+    for (int i = 0, depth = 0; i < s->code_count; i++) {
+        depth += pushes(&s->code[i]) - pops(&s->code[i]);
+        s->stack_size = depth > s->stack_size ? depth : s->stack_size;
+    }
+    int *scratch = calloc(s->stack_size + s->variable_count, sizeof *scratch);
+    if (!scratch)
+        return FAIL_NO_MEMORY();
+    find_shared_variables(s, scratch, scratch + s->stack_size);
+    free(scratch);
+    return AG_OK;
+}
+
+static bool continues_character(char c)
+{
+    return (c & 0xc0) == 0x80;
+}
+
+static int count_characters(const char *from, const char *to)
+{
+    int count = 0;
+    for (; from < to; from++)
+        count += !continues_character(*from);
+    return count;
+}
+
+void script_locate_error(const script *s, int position)
+{
+    enum { REACH = 60, ROOM = MESSAGE_BYTES - 8 * REACH };
+    const char *at = s->text + position, *line = s->text;
+    int line_number = 1;
+    for (const char *c = s->text; c < at; c++)
+        if (*c == '\n') {
+            line = c + 1;
+            line_number++;
+        }
+
+    /* A long line is cut to the part around the place, between characters. */
+    const char *end = at + strcspn(at, "\r\n");
+    const char *from = at - line > REACH ? at - REACH : line;
+    const char *to = end - at > REACH ? at + REACH : end;
+    while (from < at && continues_character(*from))
+        from++;
+    while (to > at && continues_character(*to))
+        to--;
+    char shown[2 * REACH + 1] = "";
+    for (const char *c = from; c < to; c++)
+        shown[c - from] = (unsigned char)*c < ' ' ? ' ' : *c;
+
+    const char *before = from > line ? "..." : "";
+    error_set("line %d, column %d: %.*s\n    %s%s%s\n    %*s", line_number,
+              count_characters(line, at) + 1, ROOM, ag_error_message(), before, shown,
+              to < end ? "..." : "", (int)strlen(before) + count_characters(from, at) + 1, "^");
+}

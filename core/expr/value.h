@@ -1,0 +1,116 @@
+/* The values of the expression language, and the conversions between them. None ever changes. */
+#ifndef EXPR_VALUE_H
+#define EXPR_VALUE_H
+
+#include "core/ops/lazy.h"
+
+/* Limits on one tuple or list, counting those inside it. */
+enum { MAX_SEQUENCE_DEPTH = 32, MAX_SEQUENCE_ITEMS = 1 << 20 };
+
+/* Stands in for Python's unbounded integers, so that `2**64 - 1` has a value. Its size stays below
+ * 2^WIDE_BITS, so that adding or negating cannot overflow. */
+__extension__ typedef __int128 wide_int;
+enum { WIDE_BITS = 126 };
+
+/* Part of a text; not terminated. */
+typedef struct span {
+    const char *start;
+    int length;
+} span;
+
+typedef enum value_kind {
+    VALUE_ABSENT,
+    VALUE_NONE,
+    VALUE_ELLIPSIS,
+    VALUE_NUMBER,
+    VALUE_WIDE, /* an integer that no 64-bit type holds */
+    VALUE_ARRAY,
+    VALUE_DTYPE,
+    VALUE_STRING,
+    VALUE_TUPLE,
+    VALUE_LIST,
+    VALUE_SLICE, /* a sequence of start, stop and step */
+} value_kind;
+
+typedef struct value {
+    value_kind kind;
+    bool is_literal; /* a number that depends on the text alone */
+    bool is_new;     /* an array whose memory, once it has any, was made for it alone */
+    union {
+        ag_number number;
+        wide_int wide;
+        lazy *array; /* never weak */
+        ag_dtype dtype;
+        span string;
+        const struct sequence *sequence;
+    };
+} value;
+
+typedef struct sequence {
+    struct sequence *older;
+    int count;
+    int depth, total; /* with the sequences inside it */
+    bool holds_arrays;
+    value items[];
+} sequence;
+
+/* Where the values of one evaluation live. */
+typedef struct heap {
+    graph graph;
+    sequence *newest;
+} heap;
+
+void heap_begin(heap *h, ag_queue *queue);
+
+/* Frees all its values, and passes `status` through. */
+ag_status heap_end(heap *h, ag_status status);
+
+static inline value value_of_number(ag_number number)
+{
+    return (value){.kind = VALUE_NUMBER, .number = number};
+}
+
+static inline bool value_is_number(const value *v)
+{
+    return v->kind == VALUE_NUMBER || v->kind == VALUE_WIDE;
+}
+
+static inline bool value_is_sequence(const value *v)
+{
+    return v->kind == VALUE_TUPLE || v->kind == VALUE_LIST;
+}
+
+value value_of_integer(wide_int integer);
+
+/* Gives an integer or a bool as such; false for any other value. */
+bool value_get_integer(const value *v, wide_int *integer);
+
+/* What the value is, for a message: "a string". */
+const char *value_describe(const value *v);
+
+/* Takes what a lazy function returned, which may be NULL. A weak number gets its default type. */
+ag_status value_of_lazy(heap *h, lazy *x, value *result);
+
+/* Takes over the caller's reference, on failure too. */
+ag_status value_adopt(heap *h, ag_array *x, bool is_new, value *result);
+
+/* A sequence is made by filling in the items of a new one, and then sealing it. */
+ag_status sequence_new(heap *h, int64_t count, sequence **made);
+ag_status sequence_seal(sequence *made, value_kind kind, value *result);
+
+/* The operand of an elementwise function: numbers stay weak, and sequences become arrays. */
+ag_status value_to_operand(heap *h, const value *v, lazy **x);
+
+/* As NumPy's asarray. */
+ag_status value_to_array(heap *h, const value *v, ag_dtype dtype, value *result);
+
+/* The same, computed. It lasts until the graph is next collected. */
+ag_status value_force(heap *h, const value *v, const ag_array **array);
+
+/* What iterating gives: a sequence's items, or an array's views along its first axis. */
+ag_status value_items(heap *h, const value *v, const sequence **items);
+
+/* Turns a 0-d array into a plain number, which waits for the device. Leaves other values alone. */
+ag_status value_fetch_number(heap *h, value *v);
+
+#endif
