@@ -1,0 +1,158 @@
+/* NVIDIA's driver, libcuda. */
+#include "driver.h"
+
+#include "api.h"
+#include "plugins/common/vendor/runtime.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define CONTROL_DEVICE "/dev/nvidiactl"
+
+enum { OLDEST_CUDA = 12, HOPPER = 90 };
+
+DEFINE_API(driver_api, DRIVER_FUNCTIONS)
+
+static driver_api driver;
+
+driver_needs installed_driver = {INT_MAX, INT_MAX};
+
+/* Starting */
+
+/* Sandboxes hide any of these from a driver that works, so this only explains a failure. */
+static bool has_kernel_driver(void)
+{
+    return access(CONTROL_DEVICE, F_OK) == 0 || access("/proc/driver/nvidia", F_OK) == 0 ||
+           access("/dev/dxg", F_OK) == 0;
+}
+
+static ag_status explain_missing_library(void)
+{
+    if (has_kernel_driver())
+        return FAIL(AG_ERR_NO_DEVICE,
+                    "NVIDIA's kernel driver is loaded, but its library is missing: install the "
+                    "driver's libcuda, or start the container with access to the GPU (%s)",
+                    host->error_message());
+    return FAIL(AG_ERR_NO_DEVICE, "no NVIDIA driver is installed: there is no " CONTROL_DEVICE
+                                  " and no libcuda.so.1");
+}
+
+static ag_status explain_failed_start(int code)
+{
+    const char *cause = vendor_take_error(code);
+    if (code == GPU_STUB_LIBRARY)
+        cause = "libcuda.so.1 is the toolkit's stub: install the NVIDIA driver, and take the stubs "
+                "folder off the library path";
+    else if (code == GPU_DRIVER_MISMATCH || code == GPU_COMPAT_MISMATCH)
+        cause = "libcuda.so.1 and NVIDIA's kernel driver are of different versions: reboot after "
+                "an upgrade, or take the other libcuda off the library path";
+    else if (!has_kernel_driver())
+        cause = "libcuda.so.1 is installed, but NVIDIA's kernel driver is not loaded: there is "
+                "no " CONTROL_DEVICE;
+    else if (access(CONTROL_DEVICE, R_OK | W_OK) != 0 && errno != ENOENT)
+        cause = "this user may not open " CONTROL_DEVICE ": join the group that owns it";
+    else if (code == GPU_NO_DEVICE)
+        cause = "the NVIDIA driver offers no GPU: see nvidia-smi and CUDA_VISIBLE_DEVICES";
+    return FAIL(AG_ERR_NO_DEVICE, "%s (CUDA error %d)", cause, code);
+}
+
+static ag_status read_capability(int id, int *capability)
+{
+    int major = 0, minor = 0;
+    int code = runtime.device_attribute(&major, ATTRIBUTE_MAJOR, id);
+    if (code == 0)
+        code = runtime.device_attribute(&minor, ATTRIBUTE_MINOR, id);
+    *capability = 10 * major + minor;
+    return runtime_check(code, "read the device's compute capability");
+}
+
+static ag_status note_needs(int device_count)
+{
+    int version = 0;
+    TRY(runtime_check(runtime.version(&version), "read the driver's version"));
+    if (version / 1000 < OLDEST_CUDA)
+        return FAIL(AG_ERR_NO_DEVICE,
+                    "the NVIDIA driver is for CUDA %d.%d, which is too old: install driver 525 or "
+                    "later",
+                    version / 1000, version % 1000 / 10);
+    installed_driver.newest_toolkit = version / 1000;
+
+    for (int index = 0; index < device_count; index++) {
+        int id = 0, capability = 0;
+        TRY(runtime_check(runtime.device_get(&id, index), "find the device"));
+        TRY(read_capability(id, &capability));
+        if (capability < installed_driver.oldest_card)
+            installed_driver.oldest_card = capability;
+    }
+    return AG_OK;
+}
+
+ag_status vendor_start(uint32_t *count)
+{
+    static const char *const files[] = {"libcuda.so.1", NULL};
+    library lib;
+    if (library_open("libcuda", false, files, &lib) != AG_OK)
+        return explain_missing_library();
+    TRY(bind_runtime_api(&lib, &runtime));
+    TRY(bind_driver_api(&lib, &driver));
+
+    int found = 0;
+    int code = runtime.init(0);
+    if (code == 0)
+        code = runtime.device_count(&found);
+    if (code != 0 || found == 0)
+        return explain_failed_start(code ? code : GPU_NO_DEVICE);
+    TRY(note_needs(found));
+    *count = found;
+    return AG_OK;
+}
+
+/* Devices */
+
+ag_status vendor_describe(int id, ag_device *info)
+{
+    int capability = 0;
+    TRY(read_capability(id, &capability));
+    snprintf(info->target, sizeof info->target, "sm_%d", capability);
+    info->dialect = AG_DIALECT_CUDA;
+    info->features |= AG_FEATURE_ROUNDED_DIVIDE_SQRT;
+    info->max_argument_bytes = 4096;
+    return runtime_check(driver.device_uuid(info->uuid, id), "read the device's UUID");
+}
+
+ag_status vendor_open_device(gpu_device *device)
+{
+    int capability = 0;
+    TRY(read_capability(device->id, &capability));
+    device->blas_has_kernels = true;
+    device->blas_workspace_bytes = (capability >= HOPPER ? 32 : 4) << 20; /* as NVIDIA advises */
+    return runtime_check(driver.context_retain(&device->context, device->id), "open the device");
+}
+
+int vendor_enter(const gpu_device *device, int *previous)
+{
+    (void)previous; /* the driver keeps a stack */
+    return driver.context_push(device->context);
+}
+
+void vendor_leave(const gpu_device *device, int previous)
+{
+    (void)device, (void)previous;
+    void *popped = NULL;
+    driver.context_pop(&popped);
+}
+
+const char *vendor_take_error(int code)
+{
+    const char *text = NULL;
+    return driver.error_text(code, &text) == 0 && text ? text : "unknown error";
+}
+
+/* Memory that the driver does not know is pageable, and it copies that to buffers of its own. */
+bool vendor_stages_upload(const void *from)
+{
+    unsigned type = 0;
+    return driver.pointer_attribute(&type, POINTER_MEMORY_TYPE, from) == GPU_INVALID_VALUE;
+}
