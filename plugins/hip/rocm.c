@@ -1,0 +1,175 @@
+/* AMD's runtime, libamdhip64. */
+#include "rocm.h"
+
+#include "api.h"
+#include "plugins/common/vendor/runtime.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COMPUTE_DEVICE "/dev/kfd"
+
+typedef struct properties_api {
+    int (*get)(void *into, int device);
+    size_t architecture_offset;
+} properties_api;
+
+DEFINE_API(hip_api, HIP_FUNCTIONS)
+DEFINE_BINDER(bind_rocm5_properties, properties_api, ROCM5_PROPERTY_FUNCTIONS)
+DEFINE_BINDER(bind_rocm6_properties, properties_api, ROCM6_PROPERTY_FUNCTIONS)
+
+static const rocm_generation generations[MAX_SONAMES] = {
+    {7, "libamdhip64.so.7", "libhiprtc.so.7", {"libhipblas.so.3"}},
+    {6, "libamdhip64.so.6", "libhiprtc.so.6", {"libhipblas.so.2"}},
+    {5, "libamdhip64.so.5", "libhiprtc.so.5", {"libhipblas.so.1", "libhipblas.so.0"}},
+};
+
+static hip_api hip;
+static properties_api properties;
+
+rocm_installation rocm;
+
+/* Starting */
+
+static ag_status open_runtime(void)
+{
+    library_search search = {"libamdhip64", .remedy = "ROCm's HIP runtime was not found: install "
+                                                      "ROCm 5, 6 or 7, or set ROCM_PATH"};
+    for (size_t i = 0; i < ARRAY_LENGTH(generations); i++)
+        search.sonames[i] = generations[i].runtime;
+    search_add_folder(&search, ON_LOADER_PATH);
+    search_add_variable(&search, "ROCM_PATH", "lib");
+    search_add_folder(&search, "/opt/rocm/lib");
+    TRY(library_find(&search, &rocm.runtime));
+
+    rocm.generation = generations;
+    while (rocm.generation->runtime != rocm.runtime.file)
+        rocm.generation++;
+    return AG_OK;
+}
+
+static ag_status bind_properties(void)
+{
+    properties.architecture_offset = ROCM6_ARCHITECTURE_OFFSET;
+    if (bind_rocm6_properties(&rocm.runtime, &properties) == AG_OK)
+        return AG_OK;
+    properties.architecture_offset = ROCM5_ARCHITECTURE_OFFSET;
+    return bind_rocm5_properties(&rocm.runtime, &properties);
+}
+
+static ag_status load_runtime(void)
+{
+    TRY(open_runtime());
+    TRY(bind_runtime_api(&rocm.runtime, &runtime));
+    TRY(bind_hip_api(&rocm.runtime, &hip));
+    TRY(bind_properties());
+    return runtime_check(runtime.version(&rocm.version), "read its version");
+}
+
+ag_status rocm_require(void)
+{
+    static lazy loaded = LAZY(load_runtime);
+    return lazy_require(&loaded);
+}
+
+/* Under WSL the runtime goes through /dev/dxg, and a sandbox may hide both from a runtime that
+ * works, so this only explains a failure. */
+static bool has_kernel_driver(void)
+{
+    return access(COMPUTE_DEVICE, F_OK) == 0 || access("/dev/dxg", F_OK) == 0;
+}
+
+static ag_status explain_missing_runtime(void)
+{
+    if (has_kernel_driver())
+        return FAIL(AG_ERR_NO_DEVICE, "%s", host->error_message());
+    return FAIL(AG_ERR_NO_DEVICE, "no AMD driver is installed: there is no " COMPUTE_DEVICE
+                                  " and no usable libamdhip64 from ROCm 5, 6 or 7");
+}
+
+static ag_status explain_failed_start(int code)
+{
+    const char *cause = "it offers no GPU: see rocminfo, HIP_VISIBLE_DEVICES and the permissions "
+                        "of /dev/dri/renderD*";
+    if (!has_kernel_driver())
+        cause = "AMD's kernel driver, amdgpu, is not loaded: there is no " COMPUTE_DEVICE;
+    else if (access(COMPUTE_DEVICE, R_OK | W_OK) != 0 && errno != ENOENT)
+        cause = "this user may not open " COMPUTE_DEVICE ": join the group that owns it, usually "
+                "'render'";
+    return FAIL(AG_ERR_NO_DEVICE, "%s is installed, but %s (%s)", rocm.runtime.file, cause,
+                vendor_take_error(code));
+}
+
+ag_status vendor_start(uint32_t *count)
+{
+    if (rocm_require() != AG_OK)
+        return explain_missing_runtime();
+
+    int found = 0;
+    int code = runtime.init(0);
+    if (code == 0)
+        code = runtime.device_count(&found);
+    if (code != 0 || found == 0)
+        return explain_failed_start(code ? code : GPU_NO_DEVICE);
+    *count = found;
+    return AG_OK;
+}
+
+/* Devices */
+
+/* "gfx90a" of "gfx90a:sramecc+:xnack-": code built without those settings runs under any. */
+static ag_status read_processor(int id, char *processor, size_t capacity)
+{
+    _Alignas(max_align_t) char all[PROPERTIES_BYTES] = {0};
+    TRY(runtime_check(properties.get(all, id), "read the device's properties"));
+    const char *name = all + properties.architecture_offset;
+    if (strncmp(name, "gfx", 3) != 0)
+        return FAIL(AG_ERR_UNSUPPORTED, "%s describes its devices in an unknown layout",
+                    rocm.runtime.file);
+    snprintf(processor, capacity, "%.*s", (int)strcspn(name, ":"), name);
+    return AG_OK;
+}
+
+/* hiprtc's float32 sqrt may be 1 ULP out, so AG_FEATURE_ROUNDED_DIVIDE_SQRT is not claimed. */
+ag_status vendor_describe(int id, ag_device *info)
+{
+    info->dialect = AG_DIALECT_HIP;
+    info->max_argument_bytes = 4096 - 256; /* the compiler appends hidden arguments */
+    return read_processor(id, info->target, sizeof info->target);
+}
+
+ag_status vendor_open_device(gpu_device *device)
+{
+    char processor[64];
+    TRY(read_processor(device->id, processor, sizeof processor));
+    device->blas_has_kernels = rocblas_has_kernels(processor);
+    return AG_OK;
+}
+
+int vendor_enter(const gpu_device *device, int *previous)
+{
+    int code = hip.get_device(previous);
+    return code != 0 || *previous == device->id ? code : hip.set_device(device->id);
+}
+
+void vendor_leave(const gpu_device *device, int previous)
+{
+    if (previous != device->id)
+        hip.set_device(previous);
+}
+
+/* From ROCm 7 an error stays until it is fetched, and would be blamed on a later call. */
+const char *vendor_take_error(int code)
+{
+    hip.forget_error();
+    return hip.error_text(code);
+}
+
+/* HIP may pin pageable memory in place, and read it later. */
+bool vendor_stages_upload(const void *from)
+{
+    (void)from;
+    return false;
+}
