@@ -4,6 +4,8 @@
 
 #include "names.h"
 
+#include <stdatomic.h>
+
 enum { MAX_TEXT_BYTES = 1 << 20, MAX_NESTING = 200, MAX_VARIABLES = 10000 };
 
 typedef enum opcode {

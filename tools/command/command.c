@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <stdarg.h>
+#include <string.h>
 #include <time.h>
 
 __attribute__((format(printf, 1, 0))) static void report(const char *format, va_list args)
@@ -33,6 +34,16 @@ int command_selector_failed(ag_status status)
 {
     command_failed("%s", ag_error_message());
     return status == AG_ERR_SYNTAX ? EXIT_USAGE : EXIT_FAILED;
+}
+
+bool command_option(char **argv, int *i, const char *name, const char **value)
+{
+    size_t length = strlen(name);
+    const char *word = argv[*i];
+    if (strncmp(word, name, length) != 0 || (word[length] != '\0' && word[length] != '='))
+        return false;
+    *value = word[length] ? word + length + 1 : argv[++*i];
+    return true;
 }
 
 void json_string(FILE *stream, const char *text)

@@ -1,0 +1,13 @@
+# The tests build these too.
+command_pci_sources = files('pci.c')
+
+command_sources += command_pci_sources + files(
+  'command.c',
+  'devices.c',
+  'eval.c',
+  'formats.c',
+  'main.c',
+  'npy.c',
+  'outputs.c',
+  'print.c',
+)
