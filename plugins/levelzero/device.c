@@ -1,0 +1,200 @@
+/* Finding, describing and opening the GPUs of every Level Zero driver. */
+#include "levelzero.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DRIVERS = 16, MAX_DEVICES = 128, MAX_MEMORIES = 8, MAX_QUEUE_GROUPS = 16 };
+
+/* Written by device_count, and each once by device_open. */
+static levelzero_device devices[MAX_DEVICES];
+static uint32_t devices_found;
+
+/* zeInit is deprecated, but a new loader reaches an old driver only through it. */
+static uint32_t find_drivers(ze_driver_handle_t drivers[MAX_DRIVERS])
+{
+    init_drivers_desc gpus = {.stype = STRUCTURE_TYPE_INIT_DRIVERS, .flags = INIT_DRIVERS_GPU};
+    uint32_t count = MAX_DRIVERS;
+    if (ze.InitDrivers && ze.InitDrivers(&count, drivers, &gpus) == ZE_RESULT_SUCCESS && count > 0)
+        return count;
+    count = MAX_DRIVERS;
+    if (ze.Init(ZE_INIT_FLAG_GPU_ONLY) == ZE_RESULT_SUCCESS &&
+        ze.DriverGet(&count, drivers) == ZE_RESULT_SUCCESS)
+        return count;
+    return 0;
+}
+
+static bool has_extension(ze_driver_handle_t driver, const char *name)
+{
+    uint32_t count = 0;
+    ze.DriverGetExtensionProperties(driver, &count, NULL);
+    ze_driver_extension_properties_t *list = calloc(count + 1, sizeof *list);
+    bool found = false;
+    if (list && ze.DriverGetExtensionProperties(driver, &count, list) == ZE_RESULT_SUCCESS)
+        for (uint32_t i = 0; i < count; i++)
+            found |= strcmp(list[i].name, name) == 0;
+    free(list);
+    return found;
+}
+
+/* An old driver accepts the flag and ignores it, and an old loader may reject it. */
+static bool has_in_order_lists(ze_driver_handle_t driver)
+{
+    ze_api_version_t version;
+    return ze.CommandListHostSynchronize &&
+           ze.DriverGetApiVersion(driver, &version) == ZE_RESULT_SUCCESS &&
+           version >= API_WITH_IN_ORDER;
+}
+
+static void describe_identity(levelzero_device *device, const ze_device_properties_t *general)
+{
+    ag_device *info = &device->info;
+    snprintf(info->name, sizeof info->name, "%.127s", general->name);
+    snprintf(info->target, sizeof info->target, "0x%04x%s", general->deviceId,
+             info->features & AG_FEATURE_FLOAT64 ? TARGET_FLOAT64 : "");
+    memcpy(info->uuid, general->uuid.id, sizeof info->uuid);
+
+    ze_pci_ext_properties_t pci = {.stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
+    if (ze.DevicePciGetPropertiesExt &&
+        ze.DevicePciGetPropertiesExt(device->handle, &pci) == ZE_RESULT_SUCCESS)
+        snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x.%x",
+                 pci.address.domain & 0xffffff, pci.address.bus & 0xff, pci.address.device & 0x1f,
+                 pci.address.function & 7);
+}
+
+static ag_status describe_kernels(levelzero_device *device)
+{
+    ze_device_compute_properties_t compute = {.stype = ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
+    ze_device_module_properties_t module = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+    TRY(ZE_CALL(DeviceGetComputeProperties, device->handle, &compute));
+    TRY(ZE_CALL(DeviceGetModuleProperties, device->handle, &module));
+
+    ag_device *info = &device->info;
+    info->dialect = AG_DIALECT_OPENCL;
+    info->max_group_size = compute.maxTotalGroupSize < compute.maxGroupSizeX
+                               ? compute.maxTotalGroupSize
+                               : compute.maxGroupSizeX;
+    info->local_memory_bytes = compute.maxSharedLocalMemory;
+    info->max_argument_bytes = module.maxArgumentsSize;
+    if (module.flags & ZE_DEVICE_MODULE_FLAG_FP64)
+        info->features |= AG_FEATURE_FLOAT64;
+    if (module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT)
+        info->features |= AG_FEATURE_ROUNDED_DIVIDE_SQRT;
+    if (module.fp32flags & ZE_DEVICE_FP_FLAG_DENORM)
+        info->features |= AG_FEATURE_SUBNORMALS;
+    return AG_OK;
+}
+
+static ag_status describe_memory(levelzero_device *device, const ze_device_properties_t *general)
+{
+    ze_device_memory_properties_t memories[MAX_MEMORIES];
+    uint32_t count = MAX_MEMORIES;
+    for (uint32_t i = 0; i < count; i++)
+        memories[i] =
+            (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
+    TRY(ZE_CALL(DeviceGetMemoryProperties, device->handle, &count, memories));
+
+    ag_device *info = &device->info;
+    for (uint32_t i = 0; i < count; i++)
+        info->memory_bytes += memories[i].totalSize;
+    if (info->memory_bytes < general->maxMemAllocSize)
+        info->memory_bytes = general->maxMemAllocSize;
+    device->usual_buffer_limit = general->maxMemAllocSize;
+    info->max_buffer_bytes = has_extension(device->driver, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)
+                                 ? info->memory_bytes
+                                 : general->maxMemAllocSize;
+    return AG_OK;
+}
+
+/* Passes over what is no GPU: the loader also offers Intel's NPUs. */
+static ag_status add_device(ze_driver_handle_t driver, ze_device_handle_t handle)
+{
+    ze_device_properties_t general = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    TRY(ZE_CALL(DeviceGetProperties, handle, &general));
+    if (general.type != ZE_DEVICE_TYPE_GPU || devices_found == MAX_DEVICES)
+        return AG_OK;
+
+    levelzero_device *device = &devices[devices_found];
+    *device = (levelzero_device){
+        .driver = driver,
+        .handle = handle,
+        .info.type = AG_DEVICE_GPU,
+        .info.features =
+            general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED ? AG_FEATURE_INTEGRATED : 0,
+        .info.compute_units = general.numSlices * general.numSubslicesPerSlice,
+        .has_in_order_lists = has_in_order_lists(driver),
+        .event_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    TRY(describe_kernels(device));
+    TRY(describe_memory(device, &general));
+    describe_identity(device, &general);
+    devices_found++;
+    return AG_OK;
+}
+
+static void add_driver(ze_driver_handle_t driver)
+{
+    ze_device_handle_t handles[MAX_DEVICES];
+    uint32_t count = MAX_DEVICES;
+    if (ze.DeviceGet(driver, &count, handles) != ZE_RESULT_SUCCESS)
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        if (add_device(driver, handles[i]) != AG_OK)
+            host_log(AG_LOG_ERROR, "a Level Zero device is left out: %s", host->error_message());
+}
+
+ag_status device_count(uint32_t *count)
+{
+    TRY(find_kernel_driver());
+    TRY(levelzero_load());
+    ze_driver_handle_t drivers[MAX_DRIVERS];
+    uint32_t driver_count = find_drivers(drivers);
+    if (driver_count == 0)
+        return FAIL(AG_ERR_NO_DEVICE,
+                    "no Level Zero driver knows a GPU here: install or update Intel's "
+                    "(libze-intel-gpu1, intel-level-zero-gpu, or Debian 12's intel-opencl-icd)");
+    for (uint32_t i = 0; i < driver_count; i++)
+        add_driver(drivers[i]);
+    if (devices_found == 0)
+        return FAIL(AG_ERR_NO_DEVICE,
+                    "the Level Zero driver offers no GPU: ZE_AFFINITY_MASK may be hiding it");
+    *count = devices_found;
+    return AG_OK;
+}
+
+ag_status device_describe(uint32_t index, ag_device *info)
+{
+    size_t start = offsetof(ag_device, name);
+    memcpy((char *)info + start, (char *)&devices[index].info + start, sizeof *info - start);
+    return AG_OK;
+}
+
+static ag_status find_compute_engine(levelzero_device *device)
+{
+    ze_command_queue_group_properties_t groups[MAX_QUEUE_GROUPS];
+    uint32_t count = MAX_QUEUE_GROUPS;
+    for (uint32_t i = 0; i < count; i++)
+        groups[i] = (ze_command_queue_group_properties_t){
+            .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
+    TRY(ZE_CALL(DeviceGetCommandQueueGroupProperties, device->handle, &count, groups));
+    for (uint32_t i = 0; i < count; i++) {
+        if (groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) {
+            device->compute_ordinal = i;
+            return AG_OK;
+        }
+    }
+    return FAIL(AG_ERR_UNSUPPORTED, "%s has no compute engine", device->info.name);
+}
+
+ag_status device_open(uint32_t index, void **device)
+{
+    levelzero_device *d = &devices[index];
+    ze_context_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+    TRY(find_compute_engine(d));
+    TRY(ZE_CALL(ContextCreate, d->driver, &desc, &d->context));
+    host_log(AG_LOG_INFO, "%s keeps work in order with %s", d->info.name,
+             d->has_in_order_lists ? "in-order lists" : "barriers");
+    *device = d;
+    return AG_OK;
+}

@@ -1,0 +1,100 @@
+/* What the files of levelzero.so share. */
+#ifndef LEVELZERO_LEVELZERO_H
+#define LEVELZERO_LEVELZERO_H
+
+#include "api.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* A target is what ocloc takes as a device, and then this if it has float64: "0x0bd5+fp64". */
+#define TARGET_FLOAT64 "+fp64"
+
+typedef struct levelzero_event levelzero_event;
+
+typedef struct levelzero_device {
+    ze_driver_handle_t driver;
+    ze_device_handle_t handle;
+    ag_device info;
+    bool has_in_order_lists;
+    uint64_t usual_buffer_limit; /* a larger buffer must be asked for specially */
+
+    /* Set by device_open. */
+    ze_context_handle_t context;
+    uint32_t compute_ordinal;
+
+    _Atomic uint64_t allocated_bytes;
+
+    pthread_mutex_t event_lock; /* guards the next three */
+    levelzero_event *spare_events;
+    ze_event_pool_handle_t event_pool;
+    uint32_t event_pool_room;
+} levelzero_device;
+
+/* The driver's event may not be reset while a list has yet to signal it or to get past waiting for
+ * it. So it is counted, and those lists hold references. */
+struct levelzero_event {
+    ze_event_handle_t handle;
+    atomic_uint references;
+    levelzero_event *next;    /* among its queue's pending events, or its device's spare ones */
+    levelzero_event *awaited; /* the event, if any, that this one marks the end of a wait for */
+};
+
+typedef struct levelzero_queue {
+    levelzero_device *device;
+    ze_command_list_handle_t list; /* immediate */
+    bool needs_barrier;            /* the next command could overtake the last */
+    levelzero_event *drained;      /* for queue_wait, which must work when memory has run out */
+    levelzero_event *oldest_pending, *newest_pending;
+} levelzero_queue;
+
+/* A buffer, as the core holds it. */
+typedef struct levelzero_buffer {
+    char *address;
+    uint64_t bytes;
+} levelzero_buffer;
+
+/* kernel_driver.c: fails with AG_ERR_NO_DEVICE unless an Intel GPU may be within reach. */
+ag_status find_kernel_driver(void);
+
+/* device.c */
+ag_status device_count(uint32_t *count);
+ag_status device_describe(uint32_t index, ag_device *info);
+ag_status device_open(uint32_t index, void **device);
+
+/* event.c */
+/* An event that is not signalled, with one reference. */
+ag_status event_acquire(levelzero_device *device, levelzero_event **event);
+ag_status event_query(void *device, void *event, bool *done);
+ag_status event_wait(void *device, void *event);
+/* Drops a reference. */
+void event_free(void *device, void *event);
+
+/* queue.c */
+ag_status queue_open(void *device, void **queue);
+void queue_close(void *queue);
+ag_status queue_wait(void *queue);
+ag_status event_record(void *queue, void **event);
+ag_status queue_wait_event(void *queue, void *event);
+/* Makes the command that is appended next follow all before it. */
+ag_status queue_keep_order(levelzero_queue *queue);
+
+/* memory.c */
+ag_status buffer_alloc(void *device, uint64_t bytes, void **buffer);
+void buffer_free(void *device, void *buffer);
+ag_status pinned_alloc(void *device, size_t bytes, void **data);
+void pinned_free(void *device, void *data);
+ag_status upload(void *queue, const ag_address *to, const void *from, size_t bytes, bool blocking);
+ag_status download(void *queue, void *to, const ag_address *from, size_t bytes);
+ag_status copy(void *queue, const ag_address *to, const ag_address *from, uint64_t bytes);
+
+/* ocloc.c */
+ag_status compiler_version(const char **version);
+ag_status compile(const char *target, const char *source, ag_binary *binary);
+
+/* kernel.c */
+ag_status module_load(void *device, const void *data, size_t bytes, void **module);
+ag_status kernel_get(void *device, void *module, const char *name, void **kernel);
+ag_status kernel_launch(void *queue, void *kernel, const ag_launch *launch);
+
+#endif

@@ -1,0 +1,162 @@
+/* OpenCL C to SPIR-V, through Intel's offline compiler as a library. It needs no GPU. */
+#include "levelzero.h"
+#include "plugins/common/library.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* OpenCL C 3.0 fails for some GPUs, inside the compiler's own header. */
+#define OPTIONS "-cl-std=CL1.2 -w"
+
+typedef struct ocloc_api {
+    int (*invoke)(unsigned argument_count, const char **arguments, uint32_t source_count,
+                  const uint8_t **sources, const uint64_t *source_bytes, const char **source_names,
+                  uint32_t header_count, const uint8_t **headers, const uint64_t *header_bytes,
+                  const char **header_names, uint32_t *output_count, uint8_t ***outputs,
+                  uint64_t **output_bytes, char ***output_names);
+    int (*free_output)(uint32_t *count, uint8_t ***data, uint64_t **bytes, char ***names);
+} ocloc_api;
+
+/* The files that a run would have written. */
+typedef struct outputs {
+    uint32_t count;
+    uint8_t **data;
+    uint64_t *bytes;
+    char **names;
+} outputs;
+
+/* Guards the next two, and every run: ocloc's crash guard has one static jump buffer. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ocloc_api ocloc;
+static char version_text[128]; /* empty until ocloc is open */
+
+static const char source_name[] = "kernel.cl";
+
+/* `source` may be NULL. ocloc would leave its crash handlers installed. */
+static int run(const char **arguments, unsigned count, const char *source, outputs *out)
+{
+    struct sigaction on_segv, on_ill;
+    sigaction(SIGSEGV, NULL, &on_segv);
+    sigaction(SIGILL, NULL, &on_ill);
+    const uint8_t *text = (const uint8_t *)source;
+    const char *name = source_name;
+    uint64_t bytes = source ? strlen(source) + 1 : 0;
+    *out = (outputs){0};
+    int code = ocloc.invoke(count, arguments, source != NULL, &text, &bytes, &name, 0, NULL, NULL,
+                            NULL, &out->count, &out->data, &out->bytes, &out->names);
+    sigaction(SIGSEGV, &on_segv, NULL);
+    sigaction(SIGILL, &on_ill, NULL);
+    return code;
+}
+
+static void free_outputs(outputs *out)
+{
+    if (out->data)
+        ocloc.free_output(&out->count, &out->data, &out->bytes, &out->names);
+}
+
+static bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+typedef struct output {
+    const char *data; /* not terminated */
+    int bytes;        /* 0 if there is no such output */
+} output;
+
+static output find_output(const outputs *out, const char *suffix)
+{
+    for (uint32_t i = 0; i < out->count; i++)
+        if (ends_with(out->names[i], suffix))
+            return (output){(const char *)out->data[i], (int)out->bytes[i]};
+    return (output){"", 0};
+}
+
+static ag_status open_ocloc(void)
+{
+    static const char *const files[] = {"libocloc.so", "libocloc_legacy1.so", NULL};
+    static const library_symbol symbols[] = {
+        {"oclocInvoke", offsetof(ocloc_api, invoke), false},
+        {"oclocFreeOutput", offsetof(ocloc_api, free_output), false},
+    };
+    if (version_text[0])
+        return AG_OK;
+    library lib;
+    if (library_open("ocloc", false, files, &lib) != AG_OK)
+        return FAIL(AG_ERR_UNSUPPORTED,
+                    "kernels for Intel GPUs need Intel's compiler: install intel-ocloc, or Debian "
+                    "12's intel-opencl-icd (%s)",
+                    host->error_message());
+    TRY(library_bind(&lib, symbols, ARRAY_LENGTH(symbols), &ocloc));
+
+    const char *query[] = {"ocloc", "query", "OCL_DRIVER_VERSION"};
+    outputs out;
+    run(query, ARRAY_LENGTH(query), NULL, &out);
+    output version = find_output(&out, "OCL_DRIVER_VERSION");
+    snprintf(version_text, sizeof version_text, "ocloc " OPTIONS " %.*s", version.bytes,
+             version.data);
+    free_outputs(&out);
+    return AG_OK;
+}
+
+ag_status compiler_version(const char **version)
+{
+    pthread_mutex_lock(&lock);
+    ag_status status = open_ocloc();
+    pthread_mutex_unlock(&lock);
+    *version = version_text;
+    return status;
+}
+
+static ag_status copy_binary(output spirv, ag_binary *binary)
+{
+    void *data = malloc(spirv.bytes);
+    if (!data)
+        return FAIL_NO_MEMORY();
+    *binary = (ag_binary){memcpy(data, spirv.data, spirv.bytes), spirv.bytes, free};
+    return AG_OK;
+}
+
+/* `option` and `value` say what to build for, or are NULL. */
+static ag_status make_spirv(const char *source, const char *option, const char *value,
+                            ag_binary *binary)
+{
+    const char *arguments[] = {"ocloc",     "compile",  "-q",    "-spv_only", "-file",
+                               source_name, "-options", OPTIONS, option,      value};
+    outputs out;
+    int code = run(arguments, ARRAY_LENGTH(arguments) - (option ? 0 : 2), source, &out);
+    output spirv = find_output(&out, ".spv"), log = find_output(&out, "stdout.log");
+    ag_status status =
+        code == 0 && spirv.bytes > 0
+            ? copy_binary(spirv, binary)
+            : FAIL(AG_ERR_COMPILE, "ocloc failed (%d):\n%.*s", code, log.bytes, log.data);
+    free_outputs(&out);
+    return status;
+}
+
+/* ocloc refuses a GPU newer than itself, and float64 on one that only emulates it. SPIR-V for no
+ * GPU in particular serves both. */
+static ag_status compile_locked(const char *target, const char *source, ag_binary *binary)
+{
+    TRY(open_ocloc());
+    char device[sizeof((ag_device *)NULL)->target];
+    snprintf(device, sizeof device, "%.*s", (int)strcspn(target, "+"), target);
+    ag_status status = make_spirv(source, "-device", device, binary);
+    if (status != AG_ERR_COMPILE)
+        return status;
+    if (ends_with(target, TARGET_FLOAT64))
+        return make_spirv(source, "-internal_options", "-cl-ext=+cl_khr_fp64", binary);
+    return make_spirv(source, NULL, NULL, binary);
+}
+
+ag_status compile(const char *target, const char *source, ag_binary *binary)
+{
+    pthread_mutex_lock(&lock);
+    ag_status status = compile_locked(target, source, binary);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
