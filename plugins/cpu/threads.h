@@ -2,7 +2,12 @@
 #ifndef CPU_THREADS_H
 #define CPU_THREADS_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+/* Starts watching for fork. Called once, before any other work. */
+bool threads_watch_fork(void);
+bool threads_in_forked_child(void);
 
 /* The most threads that work may use: OpenMP's setting, or 1 in a forked child, where libgomp
  * would hang. */
@@ -11,5 +16,14 @@ int threads_available(void);
 /* Calls work(data, i) for each i below `count`, and returns when all are done. A count of 1 runs on
  * the calling thread and starts no others. */
 void threads_run(int64_t count, void (*work)(void *data, int64_t index), void *data);
+
+/* How many workers are worth waking for `count` items. `cost` is that of them all, where streaming
+ * one number through an addition costs 1. */
+int threads_worth(int64_t count, double cost);
+
+/* Shares the items 0 to count - 1 among workers, in runs, as they come free. Each worker's calls
+ * are made one at a time, with its number below `workers`. */
+typedef void threads_share_fn(void *data, int worker, int64_t first, int64_t end);
+void threads_share(int workers, int64_t count, threads_share_fn *work, void *data);
 
 #endif

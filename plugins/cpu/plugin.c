@@ -1,0 +1,136 @@
+/* cpu.so's table, and its one device. */
+#include "buffers.h"
+#include "builtin/builtin.h"
+#include "maths.h"
+#include "plugins/common/operands.h"
+#include "queue.h"
+#include "threads.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+static ag_status device_count(uint32_t *count)
+{
+    *count = 1;
+    return threads_watch_fork() ? AG_OK : FAIL_NO_MEMORY();
+}
+
+/* Leaves the name as it is where the processor does not give one. */
+static void read_brand(ag_device *info)
+{
+#ifdef __x86_64__
+    unsigned words[13] = {0};
+    for (unsigned leaf = 0, *w = words; leaf < 3; leaf++, w += 4)
+        if (!__get_cpuid(0x80000002 + leaf, &w[0], &w[1], &w[2], &w[3]))
+            return;
+    const char *brand = (const char *)words + strspn((const char *)words, " ");
+    int length = (int)strlen(brand);
+    while (length > 0 && brand[length - 1] == ' ')
+        length--;
+    if (length > 0)
+        snprintf(info->name, sizeof info->name, "%.*s", length, brand);
+#else
+    (void)info;
+#endif
+}
+
+static ag_status device_describe(uint32_t index, ag_device *info)
+{
+    (void)index;
+    struct utsname system;
+    const char *architecture = uname(&system) == 0 ? system.machine : "host";
+    snprintf(info->target, sizeof info->target, "%s", architecture);
+    snprintf(info->name, sizeof info->name, "%s processor", architecture);
+    read_brand(info);
+    info->type = AG_DEVICE_CPU;
+    info->dialect = AG_DIALECT_HOST;
+    info->features = AG_FEATURE_FLOAT64 | AG_FEATURE_ROUNDED_DIVIDE_SQRT | AG_FEATURE_SUBNORMALS;
+    info->memory_bytes = info->max_buffer_bytes = buffers_capacity();
+    info->compute_units = threads_available();
+    info->max_group_size = 1;
+    info->local_memory_bytes = 64 << 10; /* it lies on a thread's stack */
+    info->max_argument_bytes = 4096;
+    return AG_OK;
+}
+
+static ag_status device_open(uint32_t index, void **device)
+{
+    static char stateless;
+    (void)index;
+    *device = &stateless;
+    return AG_OK;
+}
+
+static const char *implementation(void *device, ag_domain domain)
+{
+    (void)device;
+    switch (domain) {
+    case AG_DOMAIN_ELEMENTWISE:
+        return interpreter_name();
+    case AG_DOMAIN_MATMUL:
+        return blas_name();
+    case AG_DOMAIN_FFT:
+        return fftw_name();
+    }
+    return NULL;
+}
+
+static ag_status queue_wait(void *queue)
+{
+    (void)queue;
+    return AG_OK;
+}
+
+static ag_status upload(void *queue, const ag_address *to, const void *from, size_t bytes,
+                        bool blocking)
+{
+    (void)queue, (void)blocking;
+    buffer_copy(address_pointer(*to), from, bytes);
+    return AG_OK;
+}
+
+static ag_status download(void *queue, void *to, const ag_address *from, size_t bytes)
+{
+    (void)queue;
+    buffer_copy(to, address_pointer(*from), bytes);
+    return AG_OK;
+}
+
+static ag_status copy(void *queue, const ag_address *to, const ag_address *from, uint64_t bytes)
+{
+    return download(queue, address_pointer(*to), from, bytes);
+}
+
+static const ag_plugin plugin = {
+    .size = sizeof plugin,
+    .abi = AG_PLUGIN_ABI,
+    .device_count = device_count,
+    .device_describe = device_describe,
+    .device_open = device_open,
+    .implementation = implementation,
+    .queue_open = queue_open,
+    .queue_close = queue_close,
+    .queue_wait = queue_wait,
+    .queue_trim = queue_trim,
+    .buffer_alloc = buffer_alloc,
+    .buffer_free = buffer_free,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .module_builtin = builtin_module,
+    .kernel_get = builtin_kernel_get,
+    .launch = builtin_launch,
+    .elementwise = interpreter_elementwise,
+    .matmul = blas_matmul,
+    .fft = fftw_fft,
+};
+
+const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)
+{
+    return host_agree(abi_min, abi_max, offered) ? &plugin : NULL;
+}
