@@ -138,19 +138,23 @@ static ag_status make_spirv(const char *source, const char *option, const char *
     return status;
 }
 
-/* ocloc refuses a GPU newer than itself, and float64 on one that only emulates it. SPIR-V for no
- * GPU in particular serves both. */
+/* SPIR-V for no GPU in particular comes first. Given one, ocloc refuses it if it is newer than
+ * itself, or float64 if it only emulates that; and an old ocloc prints when it refuses. */
 static ag_status compile_locked(const char *target, const char *source, ag_binary *binary)
 {
     TRY(open_ocloc());
-    char device[sizeof((ag_device *)NULL)->target];
-    snprintf(device, sizeof device, "%.*s", (int)strcspn(target, "+"), target);
-    ag_status status = make_spirv(source, "-device", device, binary);
+    ag_status status = ends_with(target, TARGET_FLOAT64)
+                           ? make_spirv(source, "-internal_options", "-cl-ext=+cl_khr_fp64", binary)
+                           : make_spirv(source, NULL, NULL, binary);
     if (status != AG_ERR_COMPILE)
         return status;
-    if (ends_with(target, TARGET_FLOAT64))
-        return make_spirv(source, "-internal_options", "-cl-ext=+cl_khr_fp64", binary);
-    return make_spirv(source, NULL, NULL, binary);
+
+    /* In case this ocloc needs one. If it fails too, the first log is the one about the source. */
+    char device[sizeof((ag_device *)NULL)->target], first_failure[4096];
+    snprintf(device, sizeof device, "%.*s", (int)strcspn(target, "+"), target);
+    snprintf(first_failure, sizeof first_failure, "%s", host->error_message());
+    status = make_spirv(source, "-device", device, binary);
+    return status == AG_ERR_COMPILE ? FAIL(status, "%s", first_failure) : status;
 }
 
 ag_status compile(const char *target, const char *source, ag_binary *binary)

@@ -2,6 +2,8 @@
 
 #include "plugins/common/library.h"
 
+#include <dlfcn.h>
+
 opencl_api cl;
 
 ag_status opencl_load(void)
@@ -12,9 +14,11 @@ ag_status opencl_load(void)
         OPENCL_FUNCTIONS(SYMBOL)
 #undef SYMBOL
     };
-    if (cl.EnqueueNDRangeKernel)
+    /* An OpenCL that is already in the process comes first: oclgrind preloads its own. */
+    library loader = {RTLD_DEFAULT, "the process"};
+    if (!host->is_disabled("opencl", false) &&
+        library_bind(&loader, symbols, ARRAY_LENGTH(symbols), &cl) == AG_OK)
         return AG_OK;
-    library loader;
     if (library_open("opencl", false, files, &loader) != AG_OK)
         return FAIL(AG_ERR_NO_DEVICE, "no OpenCL loader (ocl-icd) can be used: %s",
                     host->error_message());

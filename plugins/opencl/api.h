@@ -50,7 +50,7 @@ typedef struct opencl_api {
 /* Filled by opencl_load: cl.Finish is clFinish. */
 extern opencl_api cl;
 
-/* Opens the ICD loader, once. Fails with AG_ERR_NO_DEVICE. */
+/* Opens the ICD loader. Fails with AG_ERR_NO_DEVICE. */
 ag_status opencl_load(void);
 
 /* The status for what the call named `function` returned, with a message if it failed. */
