@@ -11,18 +11,28 @@ enum { MAX_DRIVERS = 16, MAX_DEVICES = 128, MAX_MEMORIES = 8, MAX_QUEUE_GROUPS =
 static levelzero_device devices[MAX_DEVICES];
 static uint32_t devices_found;
 
+/* Each list is counted before it is read: an old driver leaves a count that is too large as it is.
+ */
+static uint32_t at_most(uint32_t count, uint32_t capacity)
+{
+    return count < capacity ? count : capacity;
+}
+
 /* zeInit is deprecated, but a new loader reaches an old driver only through it. */
 static uint32_t find_drivers(ze_driver_handle_t drivers[MAX_DRIVERS])
 {
     init_drivers_desc gpus = {.stype = STRUCTURE_TYPE_INIT_DRIVERS, .flags = INIT_DRIVERS_GPU};
-    uint32_t count = MAX_DRIVERS;
-    if (ze.InitDrivers && ze.InitDrivers(&count, drivers, &gpus) == ZE_RESULT_SUCCESS && count > 0)
-        return count;
-    count = MAX_DRIVERS;
-    if (ze.Init(ZE_INIT_FLAG_GPU_ONLY) == ZE_RESULT_SUCCESS &&
-        ze.DriverGet(&count, drivers) == ZE_RESULT_SUCCESS)
-        return count;
-    return 0;
+    uint32_t count = 0;
+    if (ze.InitDrivers && ze.InitDrivers(&count, NULL, &gpus) == ZE_RESULT_SUCCESS && count > 0) {
+        count = at_most(count, MAX_DRIVERS);
+        return ze.InitDrivers(&count, drivers, &gpus) == ZE_RESULT_SUCCESS ? count : 0;
+    }
+    count = 0;
+    if (ze.Init(ZE_INIT_FLAG_GPU_ONLY) != ZE_RESULT_SUCCESS ||
+        ze.DriverGet(&count, NULL) != ZE_RESULT_SUCCESS)
+        return 0;
+    count = at_most(count, MAX_DRIVERS);
+    return ze.DriverGet(&count, drivers) == ZE_RESULT_SUCCESS ? count : 0;
 }
 
 static bool has_extension(ze_driver_handle_t driver, const char *name)
@@ -72,9 +82,7 @@ static ag_status describe_kernels(levelzero_device *device)
 
     ag_device *info = &device->info;
     info->dialect = AG_DIALECT_OPENCL;
-    info->max_group_size = compute.maxTotalGroupSize < compute.maxGroupSizeX
-                               ? compute.maxTotalGroupSize
-                               : compute.maxGroupSizeX;
+    info->max_group_size = at_most(compute.maxTotalGroupSize, compute.maxGroupSizeX);
     info->local_memory_bytes = compute.maxSharedLocalMemory;
     info->max_argument_bytes = module.maxArgumentsSize;
     if (module.flags & ZE_DEVICE_MODULE_FLAG_FP64)
@@ -89,7 +97,9 @@ static ag_status describe_kernels(levelzero_device *device)
 static ag_status describe_memory(levelzero_device *device, const ze_device_properties_t *general)
 {
     ze_device_memory_properties_t memories[MAX_MEMORIES];
-    uint32_t count = MAX_MEMORIES;
+    uint32_t count = 0;
+    TRY(ZE_CALL(DeviceGetMemoryProperties, device->handle, &count, NULL));
+    count = at_most(count, MAX_MEMORIES);
     for (uint32_t i = 0; i < count; i++)
         memories[i] =
             (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
@@ -136,7 +146,9 @@ static ag_status add_device(ze_driver_handle_t driver, ze_device_handle_t handle
 static void add_driver(ze_driver_handle_t driver)
 {
     ze_device_handle_t handles[MAX_DEVICES];
-    uint32_t count = MAX_DEVICES;
+    uint32_t count = 0;
+    ze.DeviceGet(driver, &count, NULL);
+    count = at_most(count, MAX_DEVICES);
     if (ze.DeviceGet(driver, &count, handles) != ZE_RESULT_SUCCESS)
         return;
     for (uint32_t i = 0; i < count; i++)
@@ -173,7 +185,9 @@ ag_status device_describe(uint32_t index, ag_device *info)
 static ag_status find_compute_engine(levelzero_device *device)
 {
     ze_command_queue_group_properties_t groups[MAX_QUEUE_GROUPS];
-    uint32_t count = MAX_QUEUE_GROUPS;
+    uint32_t count = 0;
+    TRY(ZE_CALL(DeviceGetCommandQueueGroupProperties, device->handle, &count, NULL));
+    count = at_most(count, MAX_QUEUE_GROUPS);
     for (uint32_t i = 0; i < count; i++)
         groups[i] = (ze_command_queue_group_properties_t){
             .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};

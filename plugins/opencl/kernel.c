@@ -8,6 +8,8 @@
 #define OPTIONS "-cl-std=CL1.2 -w"
 #define ROUNDED_OPTIONS OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt"
 
+enum { POCL_WIDE_GRID = 65535 }; /* threads, from which on PoCL compiles a kernel anew */
+
 /* What `compile` hands out. While the core holds it, module_load takes its program ready-built. */
 typedef struct built_program {
     struct built_program *next;
@@ -23,6 +25,7 @@ static pthread_mutex_t held_lock = PTHREAD_MUTEX_INITIALIZER;
 typedef struct opencl_kernel {
     cl_kernel handle;
     pthread_mutex_t lock; /* arguments are the handle's state, from being set until the enqueue */
+    atomic_bool is_compiled[2]; /* for a narrow grid, and for a wide one */
 } opencl_kernel;
 
 /* Asked for a binary, PoCL compiles every kernel for any group size, and then again at launch for
@@ -168,7 +171,6 @@ ag_status module_load(void *device, const void *data, size_t bytes, void **modul
 
 ag_status kernel_get(void *device, void *module, const char *name, void **kernel)
 {
-    (void)device;
     opencl_kernel *k = calloc(1, sizeof *k);
     if (!k)
         return FAIL_NO_MEMORY();
@@ -180,6 +182,7 @@ ag_status kernel_get(void *device, void *module, const char *name, void **kernel
         return FAIL(status, "kernel %s: %s", name, host->error_message());
     }
     pthread_mutex_init(&k->lock, NULL);
+    k->is_compiled[0] = k->is_compiled[1] = !((const opencl_device *)device)->is_pocl;
     *kernel = k;
     return AG_OK;
 }
@@ -201,11 +204,27 @@ static ag_status enqueue(cl_command_queue queue, cl_kernel kernel, const ag_laun
     return CL_CALL(EnqueueNDRangeKernel, queue, kernel, 3, NULL, global, local, 0, NULL, NULL);
 }
 
+/* PoCL compiles at launch, on a thread of its own, which crashes if the process exits meanwhile. So
+ * a launch that makes it compile is waited for. A fault in it is left for the next wait. */
+static void await_late_compile(cl_command_queue queue, opencl_kernel *kernel,
+                               const ag_launch *launch)
+{
+    bool is_wide = false;
+    for (int d = 0; d < 3; d++)
+        is_wide |= (uint64_t)launch->groups[d] * launch->group_size[d] >= POCL_WIDE_GRID;
+    if (!kernel->is_compiled[is_wide]) {
+        cl.Finish(queue);
+        kernel->is_compiled[is_wide] = true;
+    }
+}
+
 ag_status kernel_launch(void *queue, void *kernel, const ag_launch *launch)
 {
     opencl_kernel *k = kernel;
     pthread_mutex_lock(&k->lock);
     ag_status status = enqueue(queue, k->handle, launch);
     pthread_mutex_unlock(&k->lock);
-    return status == AG_OK ? CL_CALL(Flush, queue) : status;
+    TRY(status);
+    await_late_compile(queue, k, launch);
+    return CL_CALL(Flush, queue);
 }
