@@ -1,0 +1,42 @@
+/* libcublas */
+#include <cublas_v2.h>
+
+#define BLAS(name) cublas##name
+#define BLAS_V2(name) cublas##name##_v2
+#define CONSTANT(name) CUBLAS_##name
+#define SUMS_MAY_BE_COARSE true /* until the math mode forbids it */
+#define before_product() ((void)0)
+typedef cudaStream_t vendor_stream;
+typedef cuComplex blas_c64;
+typedef cuDoubleComplex blas_c128;
+#include "tests/standins/twins/blas.h"
+
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace,
+                                  size_t workspaceSizeInBytes)
+{
+    return status_of(
+        blas_set_work_area((blas *)handle, (uintptr_t)workspace, workspaceSizeInBytes));
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)
+{
+    blas *library = (blas *)handle;
+    outcome result = blas_check(library);
+    if (result == DONE) {
+        unsigned precise = mode & CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+        library->half_sums = !precise;
+        library->tf32 = mode - precise == CUBLAS_TF32_TENSOR_OP_MATH;
+    }
+    return status_of(result);
+}
+
+static element_type type_of(cudaDataType type)
+{
+    static const element_type types[] = {
+        [CUDA_R_16F] = F16, [CUDA_R_16BF] = BF16, [CUDA_R_32F] = F32,
+        [CUDA_R_64F] = F64, [CUDA_C_32F] = C64,   [CUDA_C_64F] = C128,
+    };
+    return (size_t)type < LENGTH_OF(types) ? types[type] : UNKNOWN_TYPE;
+}
+
+DEFINE_MIXED_ROUTINES(, cudaDataType, type_of, cublasComputeType_t, COMPUTE_FIELDS)

@@ -1,0 +1,21 @@
+cuda_major = cc.get_define('CUDA_VERSION', prefix: '#include <cuda.h>', args: cuda_include)
+cuda_major = cuda_major.to_int() / 1000
+real_nvrtc = standin_cuda_root / 'lib64' / 'libnvrtc.so.@0@'.format(cuda_major)
+
+cuda_libraries = {
+  'cuda': {'soversion': 1, 'sources': ['driver.c', 'code.c']},
+  'nvrtc': {'soversion': cuda_major, 'sources': 'nvrtc.c'},
+  'cublas': {'soversion': cuda_major, 'sources': 'cublas.c'},
+  'cufft': {'soversion': cuda_major - 1, 'sources': 'cufft.c'},
+}
+
+libraries = []
+foreach name, library : cuda_libraries
+  libraries += shared_library(
+    name,
+    kwargs: library,
+    c_args: [cuda_include, '-DREAL_NVRTC="@0@"'.format(real_nvrtc)],
+    dependencies: standin_engine_dep,
+  )
+endforeach
+standins += {'cuda': libraries}

@@ -1,0 +1,72 @@
+#include "host_build.h"
+
+#include "programs.h"
+#include "store.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The sanitizers trap what a GPU would fault on, or silently get wrong. */
+#define OPTIONS                                                                                    \
+    "-std=c++17", "-O1", "-w", "-pipe", "-march=native", "-fPIC", "-fvisibility=hidden",           \
+        "-ffp-contract=off", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",                    \
+        "-fno-threadsafe-statics", "-fno-asynchronous-unwind-tables",                              \
+        "-fsanitize=alignment,bounds", "-fsanitize-undefined-trap-on-error"
+
+static void run_compiler(const char *const *words, const char *input)
+{
+    if (run_program(words, "") != 0)
+        die("the host's compiler refuses %s", input);
+}
+
+/* Preprocessing first lets CUDA and HIP share an object wherever their code is the same. */
+static char *preprocess(const char *source, const char *kernel_list)
+{
+    char *text = text_of("%s\nSTANDIN_MODULE(%s)\n", source, kernel_list);
+    store_key key = key_with(EMPTY_KEY, text, strlen(text));
+    char *input = store_path(key, "cpp"), *output = store_path(key, "expanded");
+    int lock = store_lock(key);
+    store_write(key, "cpp", text, strlen(text));
+    run_compiler((const char *[]){HOST_COMPILER, "-std=c++17", "-w", "-E", "-P", "-include",
+                                  PRELUDE_FILE, input, "-o", output, NULL},
+                 input);
+    size_t bytes;
+    char *expanded = store_read(key, "expanded", &bytes);
+    unlink(input);
+    unlink(output);
+    close(lock);
+    free(input);
+    free(output);
+    free(text);
+    return expanded;
+}
+
+static void compile(store_key key, const char *expanded)
+{
+    store_write(key, "ii", expanded, strlen(expanded));
+    char *input = store_path(key, "ii"), *output = store_path(key, "linked");
+    run_compiler((const char *[]){HOST_COMPILER, OPTIONS, "-shared", "-nostdlib", input, "-lm",
+                                  "-lc", "-lgcc", "-o", output, NULL},
+                 input);
+    store_rename(key, "linked", "so");
+    free(input);
+    free(output);
+}
+
+standin_describe_function *build_for_host(const char *source, const char *kernel_list)
+{
+    char *expanded = preprocess(source, kernel_list);
+    store_key key =
+        key_with_words(EMPTY_KEY, (const char *[]){HOST_COMPILER, OPTIONS, expanded, NULL});
+    int lock = store_lock(key);
+    if (!store_has(key, "so"))
+        compile(key, expanded);
+    close(lock);
+    free(expanded);
+
+    char *path = store_path(key, "so");
+    standin_describe_function *describe = real_function(path, "standin_describe");
+    free(path);
+    return describe;
+}

@@ -1,0 +1,37 @@
+/* Streams and events. Work runs as late as it may: only when something waits for it, on the thread
+ * that waits. So a missing wait or a missing dependency gives wrong results every time. */
+#ifndef STANDINS_STREAMS_H
+#define STANDINS_STREAMS_H
+
+#include "engine.h"
+
+struct stream;
+struct event;
+
+/* Runs with the lock held. Any outcome but DONE is a fault, and drops the stream's later work. */
+typedef outcome task_function(int device, void *data);
+
+outcome stream_create(bool non_blocking, struct stream **created);
+outcome stream_destroy(struct stream *s);
+/* Requires a live stream of the current device. The default stream is refused: it does not order
+ * with the non-blocking streams that a plugin makes. */
+outcome stream_check(const struct stream *s);
+/* Copies `data`. */
+outcome stream_enqueue(struct stream *s, task_function *run, const void *data, size_t bytes);
+/* Gives FAULT once for each fault. */
+outcome stream_wait(struct stream *s);
+outcome stream_wait_event(struct stream *s, struct event *e);
+
+outcome event_create(struct event **created);
+outcome event_destroy(struct event *e);
+outcome event_record(struct event *e, struct stream *s);
+/* Unfinished work is NOT_READY at the first query, and runs at the second, so that polling ends. */
+outcome event_query(struct event *e);
+outcome event_wait(struct event *e);
+
+bool device_has_faulted(int device);
+
+/* For tests: the next task that runs faults instead. */
+void inject_fault(void);
+
+#endif

@@ -1,0 +1,75 @@
+standins_folder = meson.current_build_dir()
+on_standin = configure_file(input: 'on.sh', output: 'on.sh', copy: true)
+
+# Maps the name of each stand-in that can be built to its libraries.
+standins = {}
+
+standin_cuda_root = run_command('sh', '-c', 'echo "${CUDA_HOME:-/usr/local/cuda}"', check: true)
+standin_cuda_root = standin_cuda_root.stdout().strip()
+cuda_include = ['-isystem', standin_cuda_root / 'include']
+host_cxx = find_program('g++', required: false)
+standin_fftw_dep = dependency('fftw3', required: false)
+if host_cxx.found() and standin_fftw_dep.found()
+  subdir('engine')
+
+  has_cuda = 'cuda' in plugin_names
+  foreach header : ['cuda.h', 'nvrtc.h', 'cublas_v2.h', 'cufft.h']
+    has_cuda = has_cuda and cc.check_header(header, args: cuda_include)
+  endforeach
+  if has_cuda
+    subdir('cuda')
+  endif
+
+  real_hip = run_command(cc.cmd_array(), '-print-file-name=libamdhip64.so.5', check: true)
+  real_hip = real_hip.stdout().strip()
+  has_hip = 'hip' in plugin_names and fs.is_absolute(real_hip)
+  if has_hip and cc.has_header('hip/hiprtc.h') and cc.has_header('amd_comgr.h')
+    subdir('hip')
+    subdir('rocm5')
+    subdir('rocm6')
+    subdir('rocm7')
+  endif
+endif
+
+# A test of a stand-in that was not built is still listed, and on.sh skips it.
+absent = find_program('false')
+
+standin_needs = []
+foreach name, module : plugin_modules
+  standin_needs += module
+endforeach
+
+# [stand-in, its devices, program, compiler arguments, suite]
+standin_programs = [
+  ['cuda', 'sm_90,sm_90', 'cuda_strictness', cuda_include, []],
+]
+foreach generation : ['5', '6', '7']
+  standin = 'rocm' + generation
+  define = '-DROCM=' + generation
+  suite = generation == '5' ? [] : 'full'
+  standin_programs += [
+    [standin, 'gfx90a,gfx1030', 'hip_strictness', define, suite],
+  ]
+endforeach
+
+foreach row : standin_programs
+  standin = row[0]
+  is_built = standin in standins
+  program = not is_built ? absent.full_path() : executable(
+    'test_@0@_on_@1@'.format(row[2], standin),
+    'test_@0@.c'.format(row[2]),
+    c_args: row[3],
+    link_with: standins[standin],
+    dependencies: [test_support_dep, standin_engine_dep],
+  )
+  test(
+    '@0@ stand-in, @1@'.format(standin, row[2]),
+    on_standin,
+    args: [standin, row[1], program],
+    protocol: is_built ? 'tap' : 'exitcode',
+    env: test_environment,
+    depends: [standin_needs, is_built ? [real_compiler, standins[standin]] : []],
+    suite: row[4],
+    timeout: 300,
+  )
+endforeach
