@@ -1,1 +1,8 @@
-portable_sources += files('matmul.c')
+portable_sources += files('matmul.c', 'modules.c')
+kernel_files += files(
+  '../kernels/indexing.h',
+  '../kernels/matmul/matmul_baseline.h',
+  '../kernels/matmul/matmul_element.h',
+  '../kernels/matmul/matmul_task.h',
+  '../kernels/matmul/matmul_tuned.h',
+)

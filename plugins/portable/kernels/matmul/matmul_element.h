@@ -1,0 +1,123 @@
+/* The arithmetic and addressing that all matmul kernels share. A module serves one ELEMENT type,
+ * whose products are added up as SUM. Signed integers wrap, so they run as unsigned ones. */
+#ifndef MATMUL_ELEMENT_H
+#define MATMUL_ELEMENT_H
+
+#if defined(AG_USES_F16) || defined(AG_USES_BF16)
+#define SUM f32
+#elif defined(AG_USES_BOOL) || defined(AG_USES_U8) || defined(AG_USES_U16)
+#define AG_USES_U32 1
+#define SUM u32
+#else
+#define SUM ELEMENT
+#endif
+
+#include "../indexing.h"
+#include "../scalar/scalar.h"
+#include "matmul_task.h"
+
+#define SUM_FROM_BITS AG_PASTE(AG_PASTE(ag_, SUM), _from_bits)
+#define SUM_ZERO SUM_FROM_BITS(0, 0)
+#define MULTIPLY AG_PASTE(ag_multiply_, SUM)
+
+#if defined(AG_USES_F16) || defined(AG_USES_BF16)
+#define WIDEN AG_PASTE(ag_f32_from_, ELEMENT)
+#define NARROW AG_PASTE(AG_PASTE(ag_, ELEMENT), _from_f32)
+#else
+#define WIDEN(x) (x)
+#define NARROW(x) (x)
+#endif
+
+#ifdef AG_USES_BOOL
+#define ADD(a, b) ((a) | (b))
+#else
+#define ADD AG_PASTE(ag_add_, SUM)
+#endif
+
+#if defined(AG_USES_F64)
+#define REAL f64
+#elif defined(AG_USES_F32)
+#define REAL f32
+#endif
+
+AG_FN SUM multiply_add(SUM a, SUM b, SUM sum)
+{
+#if defined(AG_USES_C64) || defined(AG_USES_C128)
+    sum.re = AG_MAD(REAL, -a.im, b.im, AG_MAD(REAL, a.re, b.re, sum.re));
+    sum.im = AG_MAD(REAL, a.im, b.re, AG_MAD(REAL, a.re, b.im, sum.im));
+    return sum;
+#elif defined(REAL)
+    return AG_MAD(REAL, a, b, sum);
+#else
+    return ADD(sum, MULTIPLY(a, b));
+#endif
+}
+
+/* Every matmul kernel takes these. */
+#define MATMUL_PARAMETERS                                                                          \
+    AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer, AG_GLOBAL char *c_buffer,      \
+        matmul_task task
+
+/* One product of the batch, over one range of k. */
+typedef struct product {
+    AG_GLOBAL const ELEMENT *a, *b; /* at the start of the range */
+    AG_GLOBAL ELEMENT *c;
+    AG_GLOBAL SUM *partial; /* stands for c where there are several ranges */
+    i64 depth;
+} product;
+
+#define FIND_PRODUCT(batch, split) find_product(a_buffer, b_buffer, c_buffer, &task, batch, split)
+
+ALWAYS_INLINE product find_product(AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer,
+                                   AG_GLOBAL char *c_buffer, const matmul_task *task, i64 batch,
+                                   i64 split)
+{
+    i64 start = split * task->split_depth;
+    i64 a = start * task->a.column, b = start * task->b.row, c = 0;
+    i64 partial = (split * task->batches + batch) * task->m * task->n;
+    AG_UNROLL
+    for (u32 axis = 0; axis < MATMUL_BATCH_AXES; axis++) {
+        if (axis >= task->batch_ndim)
+            break;
+        i64 index = take_digit(&batch, task->batch_shape[axis]);
+        a += index * task->a.batch[axis];
+        b += index * task->b.batch[axis];
+        c += index * task->c.batch[axis];
+    }
+
+    product p;
+    p.a = AG_AT(const ELEMENT, a_buffer, task->a.offset) + a;
+    p.b = AG_AT(const ELEMENT, b_buffer, task->b.offset) + b;
+    p.c = AG_AT(ELEMENT, c_buffer, task->c.offset) + c;
+    p.partial = (AG_GLOBAL SUM *)c_buffer + (task->splits > 1 ? partial : 0);
+    p.depth = at_most(task->k - start, task->split_depth);
+    return p;
+}
+
+AG_FN SUM times_alpha(const matmul_task *task, SUM sum)
+{
+    return task->scales ? MULTIPLY(SUM_FROM_BITS(task->alpha[0], task->alpha[1]), sum) : sum;
+}
+
+/* Finishes an element of c, from the sum over all of k. */
+ALWAYS_INLINE void store_total(const matmul_task *task, const product *p, i64 row, i64 column,
+                               SUM sum)
+{
+    AG_GLOBAL ELEMENT *c = p->c + row * task->c.row + column * task->c.column;
+    sum = times_alpha(task, sum);
+    if (task->reads_c)
+        sum = multiply_add(SUM_FROM_BITS(task->beta[0], task->beta[1]), WIDEN(*c), sum);
+    *c = NARROW(sum);
+}
+
+/* Takes the sum over the product's range of k. */
+ALWAYS_INLINE void store_sum(const matmul_task *task, const product *p, i64 row, i64 column,
+                             SUM sum)
+{
+    if (task->splits > 1)
+        p->partial[row * task->n + column] = sum;
+    else
+        store_total(task, p, row, column, sum);
+}
+
+#endif

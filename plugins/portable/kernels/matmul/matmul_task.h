@@ -1,0 +1,45 @@
+/* What the matmul kernels and their launcher agree on. Plain C, since both include it. */
+#ifndef MATMUL_TASK_H
+#define MATMUL_TASK_H
+
+#define MATMUL_BATCH_AXES 7
+
+/* The sizes of the baseline kernels, on the host and elsewhere, for sums of so many bytes. */
+/* clang-format off */
+#define MATMUL_TILE_ROWS(on_host, bytes)     ((on_host) ? 96 : 32)
+#define MATMUL_TILE_COLUMNS(on_host, bytes)  ((on_host) ? 512 / (bytes) : 32)
+#define MATMUL_TILE_DEPTH(on_host, bytes)    ((on_host) ? 512 / (bytes) : 128 / (bytes))
+#define MATMUL_PATCH_ROWS(on_host, bytes)    ((on_host) ? 3 : 2)
+#define MATMUL_PATCH_COLUMNS(on_host, bytes) ((on_host) ? 128 / (bytes) : 2)
+#define MATMUL_RUN(on_host, bytes)           ((on_host) ? 128 / (bytes) : 4)
+/* clang-format on */
+
+/* The offset is in bytes, and the strides in elements. */
+typedef struct matmul_matrix {
+    long offset, row, column;
+    long batch[MATMUL_BATCH_AXES];
+} matmul_matrix;
+
+typedef struct matmul_task {
+    matmul_matrix a, b, c;
+    long m, n, k;
+    long batches;
+    long batch_shape[MATMUL_BATCH_AXES]; /* the fastest axis first */
+    unsigned long alpha[2], beta[2];
+
+    /* The sum over k is cut into `splits` ranges of `split_depth`. If there are several, their sums
+     * go to a (split, batch, m, n) array in place of c, and matmul_gather adds them. */
+    long splits, split_depth;
+    long units_per_group; /* a baseline kernel's group takes so many units of work in a row */
+
+    /* In the kernels without tiles, `lanes` threads share each sum: a power of two. */
+    unsigned lanes;
+    unsigned lanes_adjoin; /* they are neighbours; else neighbours work on different sums */
+
+    unsigned batch_ndim;
+    unsigned scales;    /* alpha is not 1 */
+    unsigned reads_c;   /* beta is not 0 */
+    unsigned c_packets; /* c's rows are made of aligned packets, and are not read */
+} matmul_task;
+
+#endif

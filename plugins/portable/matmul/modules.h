@@ -1,0 +1,30 @@
+/* The modules that hold the matmul kernels. */
+#ifndef MATMUL_MODULES_H
+#define MATMUL_MODULES_H
+
+#include "plugins/portable/launch.h"
+
+enum { PACKET_BYTES = 16 };
+
+/* The sizes of the tuned kernel, as kernels/matmul/matmul_tuned.h describes them. */
+typedef struct matmul_tiling {
+    uint8_t tile, depth, patch_rows, patch_columns;
+} matmul_tiling;
+
+/* A module's key. The baseline module has the type alone. */
+typedef struct matmul_form {
+    uint8_t dtype;
+    matmul_tiling tiling;
+    uint8_t fetch_width;
+    bool a_along_k, b_along_k;
+} matmul_form;
+
+/* The size of the type that products are added in. */
+int matmul_sum_bytes(ag_dtype dtype);
+
+matmul_form matmul_baseline_form(ag_dtype dtype);
+
+/* Points at `form`. */
+module_recipe matmul_recipe(const matmul_form *form);
+
+#endif
