@@ -1,13 +1,71 @@
+/* Takes an FFT job axis by axis: the last from input to output, and the others in place. */
+#include "passes.h"
 #include "plugins/portable/families.h"
+#include "plugins/portable/launch.h"
+
+enum { MIN_TUNED_GROUP_SIZE = 64 };
+
+/* Smaller jobs do not repay modules of their own. Larger ones would need too many groups. */
+#define MIN_TUNED_VALUES ((int64_t)1 << 19)
+#define MAX_TUNED_VALUES ((int64_t)1 << 32)
+
+static fft_engine choose_engine(const ag_device *device, const ag_fft_job *job)
+{
+    int64_t values = job->outer * shape_size(job->rank, job->lengths) * job->inner;
+    bool tuned = usual_group_size(device) >= MIN_TUNED_GROUP_SIZE && values >= MIN_TUNED_VALUES &&
+                 values < MAX_TUNED_VALUES;
+    return (fft_engine){device, job->dtype, tuned};
+}
+
+/* An even real signal is transformed as half as many complex values. */
+static fft_array real_array(const ag_fft_job *job, ag_address at, int64_t length)
+{
+    if (length % 2)
+        return (fft_array){at, FFT_REAL, length};
+    if (job->inner == 1 && at.offset % ag_type(job->dtype)->bytes == 0)
+        return (fft_array){at, FFT_COMPLEX, length / 2};
+    return (fft_array){at, FFT_REAL_PAIRS, length};
+}
+
+/* Sets the arrays of the last axis, and returns the length of its complex transform. */
+static int64_t describe_last_axis(const ag_fft_job *job, fft_transform *t)
+{
+    int64_t length = job->lengths[job->rank - 1];
+    t->from = (fft_array){job->input, FFT_COMPLEX, length};
+    t->to = (fft_array){job->output, FFT_COMPLEX, length};
+    if (job->kind == AG_FFT_FORWARD || job->kind == AG_FFT_BACKWARD)
+        return length;
+
+    fft_array *signal = job->kind == AG_FFT_FROM_REAL ? &t->from : &t->to;
+    fft_array *bins = job->kind == AG_FFT_FROM_REAL ? &t->to : &t->from;
+    *signal = real_array(job, signal->at, length);
+    *bins = (fft_array){bins->at, length % 2 ? FFT_ODD_BINS : FFT_EVEN_BINS, length / 2 + 1};
+    return length % 2 ? length : length / 2;
+}
 
 ag_status portable_fft(ag_context *context, const ag_fft_job *job)
 {
-    (void)context;
-    (void)job;
-    return AG_DECLINED;
-}
-
-void portable_fft_trim(ag_context *context)
-{
-    (void)context;
+    fft_engine engine = choose_engine(context->info, job);
+    fft_transform transforms[AG_MAX_FFT_RANK];
+    int count = 0;
+    int64_t inner = job->inner;
+    for (int axis = job->rank - 1; axis >= 0; axis--) {
+        int64_t length = job->lengths[axis];
+        if (count > 0 && length == 1)
+            continue;
+        fft_transform *t = &transforms[count++];
+        *t = (fft_transform){
+            .from = {job->output, FFT_COMPLEX, length},
+            .to = {job->output, FFT_COMPLEX, length},
+            .outer = job->outer * shape_size(axis, job->lengths),
+            .inner = inner,
+            .backward = job->kind == AG_FFT_BACKWARD || job->kind == AG_FFT_TO_REAL,
+            .scale = count == 1 ? job->scale : 1,
+        };
+        if (count == 1)
+            length = describe_last_axis(job, t);
+        TRY(plan_find(context, &engine, length, inner, &t->plan));
+        inner *= t->to.pitch;
+    }
+    return transforms_run(context, transforms, count);
 }

@@ -1,1 +1,10 @@
-portable_sources += files('fft.c')
+portable_sources += files('factors.c', 'fft.c', 'modules.c', 'passes.c', 'plan.c', 'tables.c')
+kernel_files += files(
+  '../kernels/fft/fft_access.h',
+  '../kernels/fft/fft_butterflies.h',
+  '../kernels/fft/fft_generic.h',
+  '../kernels/fft/fft_numbers.h',
+  '../kernels/fft/fft_pass.h',
+  '../kernels/fft/fft_stage.h',
+  '../kernels/fft/fft_tuned.h',
+)

@@ -1,0 +1,26 @@
+/* Running transforms along one axis, pass by pass. */
+#ifndef FFT_PASSES_H
+#define FFT_PASSES_H
+
+#include "plan.h"
+
+/* Of shape (outer, pitch, inner), in reals or in complex values as its storage has it. */
+typedef struct fft_array {
+    ag_address at;
+    enum fft_storage storage;
+    int64_t pitch;
+} fft_array;
+
+/* The arrays do not overlap, unless they are one FFT_COMPLEX array. */
+typedef struct fft_transform {
+    const fft_plan *plan;
+    fft_array from, to;
+    int64_t outer, inner;
+    bool backward;
+    double scale;
+} fft_transform;
+
+/* Runs them in order, after acquiring all the scratch memory that they need. */
+ag_status transforms_run(ag_context *context, const fft_transform *transforms, int count);
+
+#endif

@@ -1,0 +1,143 @@
+#include "tables.h"
+
+#include "plugins/portable/launch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CIRCLE_ENTRIES = 256, TABLE_ALIGNMENT = 16 };
+
+/* The host's copy. */
+typedef struct tables {
+    ag_dtype dtype;
+    void *data;
+} tables;
+
+static void set_entry(const tables *t, int64_t index, double re, double im)
+{
+    if (t->dtype == AG_C64) {
+        ((float *)t->data)[2 * index] = (float)re;
+        ((float *)t->data)[2 * index + 1] = (float)im;
+    } else {
+        ((double *)t->data)[2 * index] = re;
+        ((double *)t->data)[2 * index + 1] = im;
+    }
+}
+
+/* exp(-2 pi i k / order). Whole quarter turns are taken out first, and so are exact. */
+static void set_root(const tables *t, int64_t index, int64_t k, int64_t order)
+{
+    int64_t quarters = (4 * k + order / 2) / order;
+    long double angle = M_PI_2l * (long double)(4 * k - quarters * order) / (long double)order;
+    double re = t->dtype == AG_C64 ? cos((double)angle) : (double)cosl(angle);
+    double im = t->dtype == AG_C64 ? -sin((double)angle) : (double)-sinl(angle);
+    const double turned[] = {re, im, -re, -im};
+    set_entry(t, index, turned[quarters % 4], turned[(quarters + 1) % 4]);
+}
+
+static void fill_circle(const tables *t, fft_circle circle, int64_t order)
+{
+    set_entry(t, circle.table - 1, (double)(2 * M_PIl / (long double)order), 0);
+    for (int64_t i = 0; i << circle.shift < order; i++)
+        set_root(t, circle.table + i, i << circle.shift, order);
+}
+
+static void fill_twiddles(const tables *t, const planned_pass *pass)
+{
+    int64_t done = 1;
+    for (int stage = 0; stage < pass->radices.count; stage++) {
+        int64_t joined = done * pass->radices.radix[stage];
+        for (int64_t i = done; i < joined; i++)
+            set_root(t, pass->twiddles + i, i / done * (i % done), joined);
+        done = joined;
+    }
+}
+
+/* The last stage finds every radix-th value in one block, and so on down to the first. */
+static void fill_order(const tables *t, const planned_pass *pass)
+{
+    uint32_t *order = (uint32_t *)((char *)t->data + pass->order * ag_type(t->dtype)->bytes);
+    for (uint32_t position = 0; position < pass->length; position++) {
+        uint32_t rest = position, block = pass->length;
+        for (int stage = pass->radices.count - 1; stage >= 0; stage--) {
+            uint32_t radix = pass->radices.radix[stage];
+            block /= radix;
+            order[position] += rest % radix * block;
+            rest /= radix;
+        }
+    }
+}
+
+static void fill_chirp(const tables *t, const fft_plan *plan)
+{
+    size_t bytes = ag_type(t->dtype)->bytes;
+    char *chirp = (char *)t->data + plan->chirp * bytes;
+    int64_t order = 2 * plan->length, square = 0;
+    for (int64_t p = 0; p < plan->length; p++) {
+        set_root(t, plan->chirp + p, square, order);
+        if (p > 0)
+            memcpy(chirp + (plan->padded - p) * bytes, chirp + p * bytes, bytes);
+        square = (square + 2 * p + 1) % order;
+    }
+}
+
+static void fill_tables(const tables *t, const fft_plan *plan)
+{
+    for (int i = 0; i < plan->pass_count; i++) {
+        fill_twiddles(t, &plan->passes[i]);
+        if (!plan->engine.tuned)
+            fill_order(t, &plan->passes[i]);
+    }
+    if (plan->pass_count > 1)
+        fill_circle(t, plan->circle, plan->padded);
+    fill_circle(t, plan->real_circle, 2 * plan->length);
+    if (convolves(plan))
+        fill_chirp(t, plan);
+}
+
+static int64_t place(int64_t *used, int64_t entries)
+{
+    int64_t start = *used;
+    *used += divide_up(entries, TABLE_ALIGNMENT) * TABLE_ALIGNMENT;
+    return start;
+}
+
+static fft_circle place_circle(int64_t *used, int64_t order)
+{
+    fft_circle circle = {place(used, TABLE_ALIGNMENT + CIRCLE_ENTRIES) + TABLE_ALIGNMENT, 0};
+    while ((int64_t)CIRCLE_ENTRIES << circle.shift < order)
+        circle.shift++;
+    return circle;
+}
+
+/* Returns the entries of all tables. The filter is last. */
+static int64_t place_tables(fft_plan *plan)
+{
+    int64_t used = 0, chirp_entries = convolves(plan) ? plan->padded : 0;
+    for (planned_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
+        pass->twiddles = place(&used, pass->length);
+        pass->order = place(&used, divide_up(pass->length, 2));
+    }
+    plan->circle = place_circle(&used, plan->padded);
+    plan->real_circle = place_circle(&used, 2 * plan->length);
+    plan->chirp = place(&used, chirp_entries);
+    plan->filter = place(&used, chirp_entries);
+    return used;
+}
+
+ag_status tables_make(ag_context *context, fft_plan *plan, uint64_t *bytes)
+{
+    size_t entry_bytes = ag_type(plan->engine.dtype)->bytes;
+    *bytes = place_tables(plan) * entry_bytes;
+    TRY(host->scratch_acquire(context, *bytes, &plan->tables));
+
+    tables t = {plan->engine.dtype, calloc(plan->filter, entry_bytes)};
+    if (!t.data)
+        return FAIL_NO_MEMORY();
+    fill_tables(&t, plan);
+    ag_address start = {plan->tables->buffer, 0};
+    ag_status status = core->upload(context, &start, t.data, plan->filter * entry_bytes);
+    free(t.data);
+    return status;
+}

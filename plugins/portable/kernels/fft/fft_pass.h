@@ -1,0 +1,64 @@
+/* What the FFT kernels and their launcher agree on. Plain C, since both include it.
+ *
+ * An array holds (outer, pitch, inner) values, and so outer * inner signals. A transform of length
+ * N is one or more passes of Stockham's algorithm, whose lengths multiply to N. Each pass sees a
+ * signal as N / length lines, and transforms every line inside one work-group. */
+#ifndef FFT_PASS_H
+#define FFT_PASS_H
+
+/* The generic kernel's tile, in bytes of complex values, and the most lines in it. */
+#define FFT_TILE_BYTES(on_host) ((on_host) ? 131072 : 16384)
+#define FFT_TILE_LINES 128
+
+/* The host transforms as many lines at once as this holds reals. */
+#define FFT_HOST_VECTOR_BYTES 16
+
+/* How a signal's complex values lie in an array. */
+enum fft_storage {
+    FFT_COMPLEX,
+    FFT_REAL,       /* the real parts alone */
+    FFT_REAL_PAIRS, /* each is two reals in a row: an even real signal, at half its length */
+    FFT_EVEN_BINS,  /* they are the spectrum of such pairs; the array has that of the reals */
+    FFT_ODD_BINS,   /* only the first half is there; the rest are its conjugates */
+};
+
+/* What the tuned kernel has compiled in. */
+typedef struct fft_form {
+    unsigned length, lines;             /* of a group's tile; lines is a power of two */
+    unsigned source, sink;              /* fft_storage */
+    unsigned load_across, store_across; /* neighbouring threads take neighbouring lines */
+    unsigned has_inner;                 /* inner is not 1 */
+    unsigned is_huge;                   /* an array has 2^31 complex values or more */
+    unsigned is_partial;                /* there are other passes */
+    unsigned is_later;                  /* and some came before */
+    unsigned chirps;  /* Bluestein: loads are multiplied by the chirp, and zero beyond it */
+    unsigned weights; /* Bluestein: stores are conjugated and multiplied by a table */
+    unsigned cuts;    /* values from out_count on are dropped */
+} fft_form;
+
+/* The roots of unity of some order, as a table of every 2^shift-th one. The entry before them holds
+ * the angle between two neighbours. */
+typedef struct fft_circle {
+    long table, shift;
+} fft_circle;
+
+/* Tables are placed by their index among the complex values of the tables' buffer. */
+typedef struct fft_pass {
+    long in_offset, out_offset; /* in bytes */
+    long in_pitch, out_pitch, inner;
+    long in_count, out_count; /* a signal's complex values, without Bluestein's padding */
+    long line_count, tiles_per_group;
+    long spacing;           /* N / length: between the positions that a line is loaded from */
+    long done;              /* the product of earlier passes' lengths: likewise for stores */
+    long still_to_do;       /* and that of later ones */
+    fft_circle circle;      /* of order N */
+    fft_circle real_circle; /* of the real signal's length, for FFT_EVEN_BINS */
+    long chirp, weights;
+    long twiddles; /* at r * d + k, for a stage of radix R after d: root r * k of order d * R */
+    long order;    /* generic kernel: the u32 place in a line where each value starts */
+    unsigned long radices; /* generic kernel: four bits a stage, the first lowest */
+    fft_form form;
+    unsigned conjugates_in, conjugates_out; /* which makes a backward transform */
+} fft_pass;
+
+#endif
