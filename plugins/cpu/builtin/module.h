@@ -1,0 +1,30 @@
+/* A built-in module: a file of portable kernels, compiled as host C for one type. */
+#ifndef CPU_BUILTIN_MODULE_H
+#define CPU_BUILTIN_MODULE_H
+
+#include <anygpu/plugin.h>
+
+typedef struct builtin_kernel {
+    const char *name;
+    void (*run_group)(const ag_argument *arguments);
+} builtin_kernel;
+
+/* What a launch passes as a buffer, and as a value. */
+#define BUFFER_AT(index) (*(void *const *)arguments[index].value)
+#define VALUE_AT(index, type) (*(const type *)arguments[index].value)
+
+/* Each is a list of kernels, ended by a NULL name. meson.build makes the same ones. */
+#define BUILTIN_MODULES(X)                                                                         \
+    X(matmul_b8)                                                                                   \
+    X(matmul_u8)                                                                                   \
+    X(matmul_u16) X(matmul_u32) X(matmul_u64) X(matmul_f16) X(matmul_bf16) X(matmul_f32)           \
+        X(matmul_f64) X(matmul_c64) X(matmul_c128) X(fft_c64) X(fft_c128)
+
+#define DECLARE_MODULE(name) extern const builtin_kernel name##_kernels[];
+BUILTIN_MODULES(DECLARE_MODULE)
+#undef DECLARE_MODULE
+
+/* Whether the CPU has AVX2, and ANYGPU_DISABLE allows it. Set before a module is handed out. */
+extern _Atomic bool builtin_uses_avx2;
+
+#endif
