@@ -1,6 +1,7 @@
 core_sources = files(
   'loader/devices.c',
   'loader/plugins.c',
+  'loader/search.c',
   'loader/selection.c',
   'loader/selector.c',
   'ops/create.c',
@@ -12,9 +13,9 @@ core_sources = files(
   'ops/promote.c',
   'ops/rearrange.c',
   'ops/reduce.c',
+  'ops/result.c',
   'ops/transfer.c',
   'runtime/array.c',
-  'runtime/axes.c',
   'runtime/disk_cache.c',
   'runtime/dispatch.c',
   'runtime/dtype.c',
@@ -25,6 +26,9 @@ core_sources = files(
   'runtime/number.c',
   'runtime/pool.c',
   'runtime/queue.c',
+  'runtime/shape.c',
+  'runtime/simplify.c',
+  'runtime/trace.c',
   'runtime/view.c',
 )
 subdir('expr')

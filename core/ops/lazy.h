@@ -22,14 +22,13 @@ typedef struct lazy {
     int ndim;
     int64_t shape[AG_MAX_DIMS];
     union {
-        struct lazy *args[3];
-        const ag_array *array; /* AG_OP_INPUT; NULL for a ramp */
+        struct lazy *args[3];  /* NULL beyond the arity */
+        const ag_array *array; /* AG_OP_INPUT */
         ag_scalar scalar;      /* AG_OP_SCALAR, unless it is weak */
         ag_number number;      /* AG_OP_SCALAR, if it is weak */
     };
-    const int64_t *ramp; /* AG_OP_INPUT with no array: its first value, then its strides */
-    ag_array *owned;     /* released with the graph */
-    bool is_weak;        /* a plain number, whose dtype is only its default */
+    ag_array *owned; /* released with the graph */
+    bool is_weak;    /* a plain number, whose dtype is only its default */
     lazy_cost cost;
     unsigned visit; /* the last walk that reached it, and its place in that walk's program */
     int place;
@@ -53,6 +52,9 @@ ag_status graph_end(graph *g, ag_status status);
 /* Frees every value that cannot be reached from the live ones, and the arrays that those own. */
 void graph_collect(graph *g, size_t count, lazy *const *live);
 
+/* Keeps a failure as the graph's own, and says whether the graph is still sound. */
+bool graph_check(graph *g, ag_status status);
+
 /* Borrows the array until the graph ends. */
 lazy *lazy_array(graph *g, const ag_array *x);
 
@@ -61,6 +63,9 @@ lazy *lazy_adopt(graph *g, ag_array *x);
 
 /* A weak number. lazy_cast makes a 0-d value of one, and fails where it does not fit. */
 lazy *lazy_number(graph *g, ag_number number);
+
+/* The number as an array of this type and shape. */
+lazy *lazy_fill(graph *g, ag_number number, ag_dtype dtype, int ndim, const int64_t *shape);
 
 /* int64 values: `first` plus the sum of index times stride. */
 lazy *lazy_ramp(graph *g, int ndim, const int64_t *shape, int64_t first, const int64_t *strides);
@@ -76,6 +81,14 @@ lazy *lazy_angle(graph *g, lazy *x);
 
 /* A bound that is NULL is left out, unless the graph has failed. */
 lazy *lazy_clip(graph *g, lazy *x, lazy *min, lazy *max);
+
+/* One node, of arguments that already have the right types. The others are built on this. */
+lazy *lazy_node(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b, lazy *c);
+
+static inline bool lazy_is_leaf(const lazy *x)
+{
+    return x->op == AG_OP_INPUT || x->op == AG_OP_SCALAR;
+}
 
 /* Writes x to `out`, by the public convention for results. */
 ag_status lazy_store(graph *g, lazy *x, ag_array **out);

@@ -3,38 +3,21 @@
 #define RUNTIME_ARRAY_H
 
 #include "dtype.h"
+#include "shape.h"
 
 #include <anygpu/array.h>
-#include <stdatomic.h>
 
 /* A copy on the stack, with its layout changed, serves as a view for as long as the original lives.
  * array_share makes a handle of one. */
 struct ag_array {
     ag_queue *queue;
-    struct block *block; /* NULL if the memory has no bytes */
+    struct block *block; /* NULL if the memory has no bytes, and for a ramp (see ag_operand) */
     int64_t offset;      /* in bytes */
     ag_dtype dtype;
     int ndim;
     int64_t shape[AG_MAX_DIMS];
     int64_t strides[AG_MAX_DIMS];
 };
-
-typedef struct shape_text {
-    char text[AG_MAX_DIMS * 22 + 4];
-} shape_text;
-
-/* As Python prints it: shape_format(2, shape).text is "(3, 4)". */
-shape_text shape_format(int ndim, const int64_t *shape);
-
-/* Fails for too many axes, a negative extent, or a size in bytes that overflows. */
-ag_status shape_check(int ndim, const int64_t *shape, ag_dtype dtype);
-
-/* For a checked shape. */
-int64_t shape_size(int ndim, const int64_t *shape);
-bool shape_equal(int ndim, const int64_t *shape, int other_ndim, const int64_t *other);
-
-/* Broadcasts `other` into *ndim and `shape`. */
-ag_status shape_broadcast(int *ndim, int64_t *shape, int other_ndim, const int64_t *other);
 
 /* A new C-contiguous array, with undefined contents. Checks the type and the shape. */
 ag_status array_new(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,

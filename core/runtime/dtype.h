@@ -37,15 +37,15 @@ static inline ag_dtype dtype_part(ag_dtype dtype)
 }
 
 /* What a type that promotion chose becomes on a device, which may have no float64. */
-static inline ag_dtype dtype_on_device(const ag_device *device, ag_dtype dtype)
+static inline ag_dtype dtype_on_device(const ag_device *info, ag_dtype dtype)
 {
-    if (device->features & AG_FEATURE_FLOAT64)
+    if (info->features & AG_FEATURE_FLOAT64)
         return dtype;
     return dtype == AG_F64 ? AG_F32 : dtype == AG_C128 ? AG_C64 : dtype;
 }
 
 /* Fails for a value that is no type, or a type that the device lacks. */
-ag_status dtype_check(const ag_device *device, ag_dtype dtype);
+ag_status dtype_check(const ag_device *info, ag_dtype dtype);
 
 /* NumPy's result_type of two arrays. */
 ag_dtype dtype_promote(ag_dtype a, ag_dtype b);

@@ -14,6 +14,7 @@
  *           WIDEN     casts it to the first listed type that holds it
  *           NO_BOOL   refuses bool
  *           KEEP      returns the argument as it is
+ *           ZERO      returns zeros of its type
  *           TRUTH     casts it to bool */
 #ifndef ANYGPU_OPERATIONS_H
 #define ANYGPU_OPERATIONS_H
@@ -71,7 +72,7 @@
     X(COPYSIGN,      copysign,      2, REAL,    SAME, WIDEN)      \
     X(NEXTAFTER,     nextafter,     2, FLOAT,   SAME, WIDEN)      \
     X(REAL,          real,          1, COMPLEX, PART, KEEP)       \
-    X(IMAG,          imag,          1, COMPLEX, PART, WIDEN)      \
+    X(IMAG,          imag,          1, COMPLEX, PART, ZERO)       \
     X(CONJ,          conj,          1, NUMERIC, SAME, WIDEN)      \
     X(EQUAL,         equal,         2, ANY,     BOOL, WIDEN)      \
     X(NOT_EQUAL,     not_equal,     2, ANY,     BOOL, WIDEN)      \

@@ -1,0 +1,59 @@
+/* Finding plugins, opening them, and the devices that they offer. Nothing here is ever freed. */
+#ifndef LOADER_PLUGINS_H
+#define LOADER_PLUGINS_H
+
+#include "core/runtime/error.h"
+#include "core/runtime/kernel_cache.h"
+
+typedef struct device {
+    ag_device info; /* first, so that the public pointer is the device */
+    struct plugin *plugin;
+    uint32_t index;
+    bool is_open;
+    bool lost_in_fork; /* its driver was started by a parent process */
+    void *handle;
+    char id[64];
+    kernel_cache kernels;
+} device;
+
+typedef struct plugin {
+    char *name, *path;
+    ag_plugin_state state;
+    const char *reason;
+    ag_plugin slots; /* NULL beyond the end of the plugin's own table */
+    device *devices;
+    uint32_t device_count;
+} plugin;
+
+/* The device plugins: the vendors' by name, then opencl, then cpu. */
+typedef struct plugin_list {
+    plugin *plugins;
+    size_t count;
+    char folders[2048]; /* where they were looked for, for messages */
+} plugin_list;
+
+#define GENERIC_PLUGIN "opencl"
+#define CPU_PLUGIN "cpu"
+
+static inline device *device_of(const ag_device *info)
+{
+    return (device *)info;
+}
+
+/* Takes the loader's lock, having searched the folders on first use. */
+ag_status plugins_enter(plugin_list **list);
+ag_status plugins_leave(ag_status status);
+
+/* Needs that lock. Does nothing the second time; a failure is kept as the plugin's reason. */
+void plugin_open(plugin *p);
+
+/* The rest take the lock themselves. */
+
+ag_status device_open(device *d);
+ag_status device_check_fork(const device *d);
+
+/* NULL if portable.so cannot be used, which portable_failure then explains. */
+const portable_tables *portable_open(void);
+const char *portable_failure(void);
+
+#endif

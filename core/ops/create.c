@@ -1,0 +1,206 @@
+/* New arrays: each is a fill, or a few operations on a ramp. */
+#include "core/runtime/queue.h"
+#include "lazy.h"
+
+#include <anygpu/create.h>
+#include <anygpu/fft.h>
+#include <inttypes.h>
+#include <math.h>
+
+/* The caller's type, or else what NumPy's choice is on this device. */
+static ag_dtype chosen_type(const ag_queue *queue, ag_dtype given, ag_dtype numpy_default)
+{
+    return given ? given : dtype_on_device(queue->context.info, numpy_default);
+}
+
+static lazy *positions(graph *g, int64_t count)
+{
+    return lazy_ramp(g, 1, &count, 0, AG_ITEMS_(int64_t, 1));
+}
+
+static lazy *with_number(graph *g, ag_op op, lazy *x, ag_number number)
+{
+    return lazy_apply(g, op, x, lazy_number(g, number));
+}
+
+ag_status ag_empty(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,
+                   ag_array **array)
+{
+    REQUIRE(queue);
+    REQUIRE(array);
+    return array_new(queue, chosen_type(queue, dtype, AG_F64), ndim, shape, array);
+}
+
+ag_status ag_full(ag_queue *queue, const ag_number *value, ag_dtype dtype, int ndim,
+                  const int64_t *shape, ag_array **out)
+{
+    REQUIRE(queue);
+    TRY(number_check(value));
+    dtype = chosen_type(queue, dtype, number_dtype(value));
+    graph g;
+    graph_begin(&g, queue);
+    return graph_end(&g, lazy_store(&g, lazy_fill(&g, *value, dtype, ndim, shape), out));
+}
+
+ag_status ag_zeros(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape, ag_array **out)
+{
+    return ag_full(queue, AG_REAL_VALUE(0), dtype, ndim, shape, out);
+}
+
+ag_status ag_ones(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape, ag_array **out)
+{
+    return ag_full(queue, AG_REAL_VALUE(1), dtype, ndim, shape, out);
+}
+
+__extension__ typedef __int128 wide_int;
+
+static wide_int wide_value(const ag_number *whole)
+{
+    if (whole->kind == AG_NUMBER_BOOL)
+        return whole->integer != 0;
+    return whole->kind == AG_NUMBER_UINT ? (wide_int)(uint64_t)whole->integer : whole->integer;
+}
+
+/* A range's length, and its first two elements. */
+typedef struct progression {
+    int64_t count;
+    ag_number first, second;
+} progression;
+
+static ag_status measure_whole(const ag_number *start, const ag_number *stop, const ag_number *step,
+                               progression *p)
+{
+    wide_int span = wide_value(stop) - wide_value(start), stride = wide_value(step);
+    wide_int count = (span + stride - (stride > 0 ? 1 : -1)) / stride;
+    if (count > INT64_MAX)
+        return FAIL(AG_ERR_SHAPE, "the length of this range overflows 64 bits");
+    wide_int second = wide_value(start) + (count > 1 ? stride : 0);
+    p->count = count > 0 ? (int64_t)count : 0;
+    p->second = (ag_number){second < 0 ? AG_NUMBER_INT : AG_NUMBER_UINT, (int64_t)second, 0, 0};
+    return AG_OK;
+}
+
+static ag_status measure_real(double start, double stop, double step, progression *p)
+{
+    double count = ceil((stop - start) / step);
+    if (!(count < 0x1p63))
+        return FAIL(AG_ERR_SHAPE, "the length of this range is not a number, or overflows 64 bits");
+    p->count = count > 0 ? (int64_t)count : isinf(step) && !signbit(count) && start != stop;
+    p->second = number_real(p->count > 1 ? start + step : start);
+    return AG_OK;
+}
+
+/* As in NumPy, the step is the difference of the first two elements after they are rounded. */
+static lazy *fill_progression(graph *g, const progression *p, ag_dtype dtype)
+{
+    if (p->count == 0)
+        return lazy_fill(g, number_int(0), dtype, 1, &p->count);
+    ag_dtype computed = dtype_is_half(dtype) ? AG_F32 : dtype == AG_BOOL ? AG_I8 : dtype;
+    lazy *first = lazy_cast(g, lazy_fill(g, p->first, dtype, 0, NULL), computed);
+    lazy *second = lazy_cast(g, lazy_fill(g, p->second, dtype, 0, NULL), computed);
+    lazy *step = lazy_apply(g, AG_OP_SUBTRACT, second, first);
+    lazy *distance =
+        lazy_apply(g, AG_OP_MULTIPLY, lazy_cast(g, positions(g, p->count), computed), step);
+    return lazy_cast(g, lazy_apply(g, AG_OP_ADD, first, distance), dtype);
+}
+
+ag_status ag_arange(ag_queue *queue, const ag_number *start, const ag_number *stop,
+                    const ag_number *step, ag_dtype dtype, ag_array **out)
+{
+    REQUIRE(queue);
+    const ag_number zero = number_int(0), one = number_int(1);
+    const ag_number *given[] = {start = start ? start : &zero, stop, step = step ? step : &one};
+    ag_dtype common = AG_I64;
+    bool is_whole = true;
+    for (size_t i = 0; i < ARRAY_LENGTH(given); i++) {
+        TRY(number_check(given[i]));
+        common = dtype_promote(common, number_dtype(given[i]));
+        is_whole &= number_is_whole(given[i]);
+    }
+    if (dtype_is_complex(common))
+        return FAIL(AG_ERR_TYPE, "arange takes no complex numbers: use linspace");
+    if (number_real_part(step) == 0)
+        return FAIL(AG_ERR_ARGUMENT, "the step of arange cannot be zero");
+
+    progression p = {.first = *start};
+    TRY(is_whole ? measure_whole(start, stop, step, &p)
+                 : measure_real(number_real_part(start), number_real_part(stop),
+                                number_real_part(step), &p));
+    if (dtype == AG_BOOL && p.count > 2)
+        return FAIL(AG_ERR_TYPE, "a range of bool has at most 2 elements");
+    graph g;
+    graph_begin(&g, queue);
+    lazy *values = fill_progression(&g, &p, chosen_type(queue, dtype, common));
+    return graph_end(&g, lazy_store(&g, values, out));
+}
+
+ag_status ag_linspace(ag_queue *queue, const ag_number *start, const ag_number *stop, int64_t count,
+                      bool endpoint, ag_dtype dtype, ag_array **out)
+{
+    REQUIRE(queue);
+    TRY(number_check(start));
+    TRY(number_check(stop));
+    if (count < 0)
+        return FAIL(AG_ERR_ARGUMENT, "linspace cannot give %" PRId64 " samples", count);
+    bool is_complex = start->kind == AG_NUMBER_COMPLEX || stop->kind == AG_NUMBER_COMPLEX;
+    ag_dtype computed = chosen_type(queue, AG_DTYPE_DEFAULT, is_complex ? AG_C128 : AG_F64);
+    double steps = count - endpoint > 0 ? (double)(count - endpoint) : 1;
+    ag_number step = {
+        .kind = is_complex ? AG_NUMBER_COMPLEX : AG_NUMBER_REAL,
+        .real = (number_real_part(stop) - number_real_part(start)) / steps,
+        .imag = (number_imag_part(stop) - number_imag_part(start)) / steps,
+    };
+
+    graph g;
+    graph_begin(&g, queue);
+    lazy *index = positions(&g, count);
+    lazy *distance = with_number(&g, AG_OP_MULTIPLY, lazy_cast(&g, index, computed), step);
+    ag_number last = number_int(endpoint && count > 1 ? count - 1 : -1);
+    lazy *values = lazy_where(&g, with_number(&g, AG_OP_EQUAL, index, last), lazy_number(&g, *stop),
+                              with_number(&g, AG_OP_ADD, distance, *start));
+    if (dtype_is_integer(dtype))
+        values = lazy_apply(&g, AG_OP_FLOOR, values, NULL);
+    return graph_end(&g, lazy_store(&g, lazy_cast(&g, values, dtype ? dtype : computed), out));
+}
+
+ag_status ag_eye(ag_queue *queue, int64_t rows, int64_t columns, int64_t k, ag_dtype dtype,
+                 ag_array **out)
+{
+    REQUIRE(queue);
+    graph g;
+    graph_begin(&g, queue);
+    lazy *diagonal = lazy_ramp(&g, AG_SHAPE(rows, columns), 0, AG_ITEMS_(int64_t, -1, 1));
+    lazy *is_one = with_number(&g, AG_OP_EQUAL, diagonal, number_int(k));
+    lazy *values = lazy_cast(&g, is_one, chosen_type(queue, dtype, AG_F64));
+    return graph_end(&g, lazy_store(&g, values, out));
+}
+
+/* `count` bins, of which those from `first_negative` on stand for negative frequencies. */
+static ag_status frequencies(ag_queue *queue, int64_t n, double spacing, int64_t count,
+                             int64_t first_negative, ag_dtype dtype, ag_array **out)
+{
+    REQUIRE(queue);
+    if (n < 1 || spacing == 0)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "frequencies need at least 1 sample, and a spacing other than 0");
+    if (dtype && !dtype_is_inexact(dtype))
+        return FAIL(AG_ERR_TYPE, "frequencies need a floating-point type");
+    graph g;
+    graph_begin(&g, queue);
+    lazy *index = positions(&g, count);
+    lazy *bin = lazy_where(&g, with_number(&g, AG_OP_LESS, index, number_int(first_negative)),
+                           index, with_number(&g, AG_OP_SUBTRACT, index, number_int(n)));
+    lazy *values = with_number(&g, AG_OP_MULTIPLY, bin, number_real(1 / ((double)n * spacing)));
+    values = lazy_cast(&g, values, chosen_type(queue, dtype, AG_F64));
+    return graph_end(&g, lazy_store(&g, values, out));
+}
+
+ag_status ag_fftfreq(ag_queue *queue, int64_t n, double spacing, ag_dtype dtype, ag_array **out)
+{
+    return frequencies(queue, n, spacing, n, n - n / 2, dtype, out);
+}
+
+ag_status ag_rfftfreq(ag_queue *queue, int64_t n, double spacing, ag_dtype dtype, ag_array **out)
+{
+    return frequencies(queue, n, spacing, n / 2 + 1, n / 2 + 1, dtype, out);
+}

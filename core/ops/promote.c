@@ -1,0 +1,188 @@
+/* NumPy's typing of elementwise operations: each is lowered to casts and nodes that plugins have.
+ */
+#include "lazy.h"
+
+#include "core/runtime/queue.h"
+
+/* The classes of operations.h. The half types ride with the real ones. */
+enum type_class {
+    TYPES_BOOL = 1,
+    TYPES_INTEGER = 2,
+    TYPES_REAL = 4,
+    TYPES_COMPLEX = 8,
+    NATIVE_HALF = 16,
+    TYPES_BITS = TYPES_BOOL | TYPES_INTEGER,
+    TYPES_INEXACT = TYPES_REAL | TYPES_COMPLEX,
+    TYPES_ORDERED = TYPES_INTEGER | TYPES_REAL,
+    TYPES_FLOAT = TYPES_REAL | NATIVE_HALF,
+    TYPES_NUMERIC = TYPES_ORDERED | TYPES_COMPLEX,
+    TYPES_ANY = TYPES_NUMERIC | TYPES_BOOL,
+};
+
+typedef struct operation {
+    const char *name;
+    int arity;
+    enum type_class types;
+    enum { RESULT_SAME, RESULT_BOOL, RESULT_PART } result;
+    enum { OTHERS_WIDEN, OTHERS_NO_BOOL, OTHERS_KEEP, OTHERS_ZERO, OTHERS_TRUTH } others;
+} operation;
+
+#define ROW(ID, name, arity, types, result, others)                                                \
+    [AG_OP_##ID] = {#name, arity, TYPES_##types, RESULT_##result, OTHERS_##others},
+static const operation operations[] = {AG_OPERATIONS(ROW)};
+#undef ROW
+
+static enum type_class class_of(ag_dtype dtype)
+{
+    if (dtype_is_inexact(dtype))
+        return dtype_is_complex(dtype) ? TYPES_COMPLEX : TYPES_REAL;
+    return dtype == AG_BOOL ? TYPES_BOOL : TYPES_INTEGER;
+}
+
+/* A weak number changes an array's type only where it is of a higher class. */
+static ag_dtype promote_with_weak(ag_dtype strong, ag_dtype weak)
+{
+    if (class_of(weak) <= class_of(strong))
+        return strong;
+    return dtype_is_inexact(strong) ? dtype_promote(strong, AG_C64) : weak;
+}
+
+static ag_dtype common_type(const lazy *a, const lazy *b)
+{
+    if (a->is_weak == b->is_weak)
+        return dtype_promote(a->dtype, b->dtype);
+    return a->is_weak ? promote_with_weak(b->dtype, a->dtype)
+                      : promote_with_weak(a->dtype, b->dtype);
+}
+
+/* The type that a function with no integer form computes integers in. */
+static ag_dtype float_type(ag_op op, const lazy *a, const lazy *b, ag_dtype common)
+{
+    if (op == AG_OP_DIVIDE)
+        return AG_F64;
+    if (a->is_weak || b->is_weak)
+        return dtype_promote(common, AG_F16);
+    return dtype_promote(dtype_promote(a->dtype, AG_F16), dtype_promote(b->dtype, AG_F16));
+}
+
+static lazy *apply_in(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b)
+{
+    const operation *o = &operations[op];
+    dtype = dtype_on_device(g->queue->context.info, dtype);
+    bool widens = dtype_is_half(dtype) && !(o->types & NATIVE_HALF);
+    ag_dtype computed = widens ? AG_F32 : dtype;
+    lazy *first = lazy_cast(g, lazy_cast(g, a, dtype), computed), *second = NULL;
+    if (o->arity == 2)
+        second = b == a ? first : lazy_cast(g, lazy_cast(g, b, dtype), computed);
+    if (o->result == RESULT_BOOL)
+        return lazy_node(g, op, AG_BOOL, first, second, NULL);
+    lazy *value = lazy_node(g, op, o->result == RESULT_PART ? dtype_part(computed) : computed,
+                            first, second, NULL);
+    return widens ? lazy_cast(g, value, dtype) : value;
+}
+
+static bool is_comparison(ag_op op)
+{
+    return op >= AG_OP_EQUAL && op <= AG_OP_GREATER_EQUAL;
+}
+
+static bool is_out_of_range(const lazy *x, ag_dtype dtype)
+{
+    return x->is_weak && !number_fits(&x->number, dtype);
+}
+
+/* Integers compare exactly, even where no integer type holds both. */
+static lazy *compare_integers(graph *g, ag_op op, lazy *a, lazy *b)
+{
+    ag_dtype common = common_type(a, b);
+    if (is_out_of_range(a, common) || is_out_of_range(b, common))
+        common = dtype_promote(a->dtype, b->dtype);
+    if (dtype_is_integer(common))
+        return apply_in(g, op, common, a, b);
+
+    bool a_is_signed = a->dtype != AG_U64;
+    lazy *zero = lazy_fill(g, number_int(0), AG_I64, 0, NULL);
+    lazy *value = lazy_cast(g, a_is_signed ? a : b, AG_I64);
+    lazy *if_negative =
+        apply_in(g, op, AG_I64, a_is_signed ? value : zero, a_is_signed ? zero : value);
+    lazy *otherwise = apply_in(g, op, AG_U64, a_is_signed ? value : a, a_is_signed ? b : value);
+    return lazy_where(g, apply_in(g, AG_OP_LESS, AG_I64, value, zero), if_negative, otherwise);
+}
+
+static lazy *refuse(graph *g, const operation *o, const lazy *a, const lazy *b)
+{
+    const char *hint = o->others == OTHERS_NO_BOOL ? ": use a logical function, or cast" : "";
+    if (a->dtype == b->dtype)
+        graph_check(g, FAIL(AG_ERR_TYPE, "%s is not defined for %s%s", o->name,
+                            ag_type(a->dtype)->name, hint));
+    else
+        graph_check(g, FAIL(AG_ERR_TYPE, "%s is not defined for %s and %s", o->name,
+                            ag_type(a->dtype)->name, ag_type(b->dtype)->name));
+    return NULL;
+}
+
+lazy *lazy_apply(graph *g, ag_op op, lazy *a, lazy *b)
+{
+    const operation *o = &operations[op];
+    if (o->arity == 1)
+        b = a;
+    if (!a || !b)
+        return NULL;
+    if (o->others == OTHERS_TRUTH)
+        return apply_in(g, op, AG_BOOL, a, b);
+    if (is_comparison(op) && dtype_is_integer(a->dtype) && dtype_is_integer(b->dtype))
+        return compare_integers(g, op, a, b);
+
+    ag_dtype common = common_type(a, b);
+    if (o->types & class_of(common))
+        return apply_in(g, op, common, a, b);
+    if (dtype_is_complex(common) || o->others == OTHERS_NO_BOOL)
+        return refuse(g, o, a, b);
+    if (o->others == OTHERS_ZERO)
+        return lazy_fill(g, number_int(0), common, a->ndim, a->shape);
+    /* NumPy rounds bool, alone, as a float. */
+    if (o->others == OTHERS_KEEP && !(op == AG_OP_ROUND && common == AG_BOOL))
+        return lazy_cast(g, a, common);
+    if (common == AG_BOOL && o->types & TYPES_INTEGER)
+        return apply_in(g, op, AG_I8, a, b);
+    if (o->types & TYPES_REAL)
+        return apply_in(g, op, float_type(op, a, b, common), a, b);
+    return refuse(g, o, a, b);
+}
+
+lazy *lazy_where(graph *g, lazy *condition, lazy *a, lazy *b)
+{
+    if (!a || !b)
+        return NULL;
+    ag_dtype dtype = dtype_on_device(g->queue->context.info, common_type(a, b));
+    condition = lazy_cast(g, condition, AG_BOOL);
+    a = lazy_cast(g, a, dtype);
+    b = lazy_cast(g, b, dtype);
+    return lazy_node(g, AG_OP_WHERE, dtype, condition, a, b);
+}
+
+lazy *lazy_angle(graph *g, lazy *x)
+{
+    if (x && !dtype_is_complex(x->dtype))
+        return lazy_apply(g, AG_OP_ARCTAN2, lazy_number(g, number_int(0)), x);
+    lazy *imag = lazy_apply(g, AG_OP_IMAG, x, NULL);
+    return lazy_apply(g, AG_OP_ARCTAN2, imag, lazy_apply(g, AG_OP_REAL, x, NULL));
+}
+
+lazy *lazy_clip(graph *g, lazy *x, lazy *min, lazy *max)
+{
+    if (!x || g->status != AG_OK)
+        return NULL;
+    /* A bound beyond the range of an integer type clips nothing. */
+    if (min && is_out_of_range(min, x->dtype) && number_real_part(&min->number) < 0)
+        min = NULL;
+    if (max && is_out_of_range(max, x->dtype) && number_real_part(&max->number) > 0)
+        max = NULL;
+    x = lazy_cast(g, x, x->dtype);
+    /* So that a weak `min` is rounded once, to the type of all three. */
+    if (x && min && max)
+        x = lazy_cast(g, x, dtype_on_device(g->queue->context.info, common_type(x, max)));
+    if (min)
+        x = lazy_apply(g, AG_OP_MAXIMUM, x, min);
+    return max ? lazy_apply(g, AG_OP_MINIMUM, x, max) : x;
+}

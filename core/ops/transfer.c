@@ -1,0 +1,194 @@
+/* Copies between the host and a device, and between queues. */
+#include "core/runtime/dispatch.h"
+#include "core/runtime/queue.h"
+#include "result.h"
+
+#include <anygpu/create.h>
+#include <anygpu/transfer.h>
+#include <stdlib.h>
+
+static size_t bytes_of(const ag_array *x)
+{
+    return (size_t)ag_array_size(x) * ag_type(x->dtype)->bytes;
+}
+
+static ag_status check_host_memory(const void *data, size_t bytes, ag_dtype dtype, int ndim,
+                                   const int64_t *shape)
+{
+    size_t needed = (size_t)shape_size(ndim, shape) * ag_type(dtype)->bytes;
+    if (bytes != needed)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "a %s array of shape %s has %zu bytes, but the host's side has %zu",
+                    ag_type(dtype)->name, shape_format(ndim, shape).text, needed, bytes);
+    if (bytes)
+        REQUIRE(data);
+    return AG_OK;
+}
+
+/* The contiguous array that incoming bytes go to, on their way to `out`. */
+static ag_status begin_arrival(ag_array **out, ag_queue *queue, ag_dtype dtype, int ndim,
+                               const int64_t *shape, ag_array **target)
+{
+    TRY(result_check(out, queue, dtype, ndim, shape));
+    bool is_direct = *out && (*out)->dtype == dtype && array_is_contiguous(*out);
+    return result_begin(out, is_direct, queue, dtype, ndim, shape, target);
+}
+
+/* x if it is contiguous, or else a copy that is. The caller releases it. */
+static ag_status pack(const ag_array *x, ag_array **packed)
+{
+    *packed = NULL;
+    return array_is_contiguous(x) ? array_share(x, packed) : ag_copy(x, packed);
+}
+
+static ag_status write_bytes(const ag_array *to, const void *data, bool blocking)
+{
+    ag_queue *queue = to->queue;
+    ag_address at = array_address(to);
+    if (bytes_of(to) == 0)
+        return AG_OK;
+    TRY(queue_enter(queue));
+    return queue_leave(
+        queue, queue->slots->upload(queue->context.queue, &at, data, bytes_of(to), blocking));
+}
+
+static ag_status read_bytes(const ag_array *from, void *data)
+{
+    ag_queue *queue = from->queue;
+    ag_address at = array_address(from);
+    if (bytes_of(from) == 0)
+        return AG_OK;
+    TRY(queue_enter(queue));
+    /* A copy to ordinary memory may itself wait, and so be the first to meet a fault. */
+    ag_status status = queue->slots->download(queue->context.queue, data, &at, bytes_of(from));
+    return queue_leave(queue, queue_note_wait(queue, status));
+}
+
+static ag_status upload(ag_queue *queue, const void *data, size_t bytes, ag_dtype dtype, int ndim,
+                        const int64_t *shape, bool blocking, ag_array **out)
+{
+    REQUIRE(queue);
+    TRY(dtype_check(queue->context.info, dtype));
+    TRY(shape_check(ndim, shape, dtype));
+    TRY(check_host_memory(data, bytes, dtype, ndim, shape));
+    if (!out)
+        return AG_OK;
+    ag_array *target;
+    TRY(begin_arrival(out, queue, dtype, ndim, shape, &target));
+    return result_end(out, target, write_bytes(target, data, blocking));
+}
+
+ag_status ag_upload(ag_queue *queue, const void *data, size_t bytes, ag_dtype dtype, int ndim,
+                    const int64_t *shape, ag_array **out)
+{
+    return upload(queue, data, bytes, dtype, ndim, shape, true, out);
+}
+
+ag_status ag_upload_async(ag_queue *queue, const void *data, size_t bytes, ag_dtype dtype, int ndim,
+                          const int64_t *shape, ag_array **out)
+{
+    return upload(queue, data, bytes, dtype, ndim, shape, false, out);
+}
+
+ag_status ag_download_async(const ag_array *x, void *data, size_t bytes)
+{
+    REQUIRE(x);
+    TRY(check_host_memory(data, bytes, x->dtype, x->ndim, x->shape));
+    ag_array *packed;
+    TRY(pack(x, &packed));
+    ag_status status = read_bytes(packed, data);
+    ag_array_release(packed);
+    return status;
+}
+
+ag_status ag_download(const ag_array *x, void *data, size_t bytes)
+{
+    TRY(ag_download_async(x, data, bytes));
+    return ag_queue_wait(x->queue);
+}
+
+/* Lies just before the caller's bytes, and keeps them aligned. */
+typedef struct pinned_header {
+    _Alignas(64) ag_queue *queue;
+} pinned_header;
+
+ag_status ag_pinned_alloc(ag_queue *queue, size_t bytes, void **data)
+{
+    REQUIRE(queue);
+    REQUIRE(data);
+    TRY(device_check_fork(queue->device));
+    void *memory;
+    if (bytes > PTRDIFF_MAX - sizeof(pinned_header))
+        return FAIL(AG_ERR_NO_MEMORY, "%zu bytes cannot be pinned", bytes);
+    bytes += sizeof(pinned_header);
+    if (queue->slots->pinned_alloc)
+        TRY(queue->slots->pinned_alloc(queue->context.device, bytes, &memory));
+    else if (posix_memalign(&memory, _Alignof(pinned_header), bytes) != 0)
+        return FAIL_NO_MEMORY();
+    pinned_header *header = memory;
+    header->queue = ag_queue_retain(queue);
+    *data = header + 1;
+    return AG_OK;
+}
+
+void ag_pinned_free(void *data)
+{
+    if (!data)
+        return;
+    pinned_header *header = (pinned_header *)data - 1;
+    ag_queue *queue = header->queue;
+    pthread_mutex_lock(&queue->lock);
+    bool reachable = queue_settle(queue);
+    pthread_mutex_unlock(&queue->lock);
+    if (!queue->slots->pinned_alloc)
+        free(header);
+    else if (reachable)
+        queue->slots->pinned_free(queue->context.device, header);
+    ag_queue_release(queue);
+}
+
+static ag_status order_after(ag_queue *later, ag_queue *earlier)
+{
+    ag_event *event;
+    TRY(ag_event_record(earlier, &event));
+    ag_status status = ag_queue_wait_event(later, event);
+    ag_event_release(event);
+    return status;
+}
+
+static ag_status copy_across(const ag_array *to, const ag_array *from)
+{
+    size_t bytes = bytes_of(from);
+    if (bytes == 0)
+        return AG_OK;
+    if (to->queue->device == from->queue->device) {
+        TRY(order_after(to->queue, from->queue));
+        TRY(dispatch_copy(to->queue, array_address(to), array_address(from), bytes));
+        /* Later work on the source's queue may overwrite it, or reuse its memory. */
+        return order_after(from->queue, to->queue);
+    }
+
+    void *staging = malloc(bytes);
+    if (!staging)
+        return FAIL_NO_MEMORY();
+    ag_status status = ag_download(from, staging, bytes);
+    if (status == AG_OK)
+        status = write_bytes(to, staging, true);
+    free(staging);
+    return status;
+}
+
+ag_status ag_to_queue(const ag_array *x, ag_queue *queue, ag_array **out)
+{
+    REQUIRE(x);
+    REQUIRE(queue);
+    if (x->queue == queue || !out)
+        return ag_copy(x, out);
+    ag_array *target, *packed;
+    TRY(begin_arrival(out, queue, x->dtype, x->ndim, x->shape, &target));
+    ag_status status = pack(x, &packed);
+    if (status == AG_OK)
+        status = copy_across(target, packed);
+    ag_array_release(packed);
+    return result_end(out, target, status);
+}

@@ -1,0 +1,17 @@
+/* Walking a device's implementation list: the portable kernels that beat the libraries, the
+ * plugin's own slot, then the general portable kernel. */
+#ifndef RUNTIME_DISPATCH_H
+#define RUNTIME_DISPATCH_H
+
+#include "error.h"
+
+/* Takes a job of that domain, with its axes simplified. */
+ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job);
+
+/* The same from inside a slot, where the queue's lock is held. */
+ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job);
+
+/* The plugin's copy slot, from a buffer of the same device. */
+ag_status dispatch_copy(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes);
+
+#endif

@@ -1,0 +1,95 @@
+/* Events: points in a queue's work, for the host or another queue to wait for. */
+#include "queue.h"
+
+#include <stdlib.h>
+
+struct ag_event {
+    atomic_size_t references;
+    ag_queue *queue;
+    void *handle;
+    bool has_handle; /* else the plugin has no events, and the work was waited for */
+};
+
+ag_status ag_event_record(ag_queue *queue, ag_event **event)
+{
+    REQUIRE(queue);
+    REQUIRE(event);
+    ag_event *e = calloc(1, sizeof *e);
+    if (!e)
+        return FAIL_NO_MEMORY();
+    e->has_handle = queue->slots->event_record != NULL;
+    ag_status status = e->has_handle ? queue_enter(queue) : ag_queue_wait(queue);
+    if (status == AG_OK && e->has_handle)
+        status = queue_leave(queue, queue->slots->event_record(queue->context.queue, &e->handle));
+    if (status != AG_OK) {
+        free(e);
+        return status;
+    }
+    atomic_init(&e->references, 1);
+    e->queue = ag_queue_retain(queue);
+    *event = e;
+    return AG_OK;
+}
+
+ag_event *ag_event_retain(ag_event *event)
+{
+    if (event)
+        atomic_fetch_add_explicit(&event->references, 1, memory_order_relaxed);
+    return event;
+}
+
+void ag_event_release(ag_event *event)
+{
+    if (!event || atomic_fetch_sub_explicit(&event->references, 1, memory_order_acq_rel) > 1)
+        return;
+    ag_queue *queue = event->queue;
+    if (event->has_handle && !queue->device->lost_in_fork)
+        queue->slots->event_free(queue->context.device, event->handle);
+    ag_queue_release(queue);
+    free(event);
+}
+
+/* An event is waited for without the queue's lock, so that others can go on enqueueing. */
+static ag_status note_wait(ag_queue *queue, ag_status status)
+{
+    if (status == AG_OK)
+        return status;
+    pthread_mutex_lock(&queue->lock);
+    return queue_leave(queue, queue_note_wait(queue, status));
+}
+
+ag_status ag_event_query(ag_event *event, bool *done)
+{
+    REQUIRE(event);
+    REQUIRE(done);
+    ag_queue *queue = event->queue;
+    TRY(device_check_fork(queue->device));
+    if (event->has_handle)
+        return note_wait(queue,
+                         queue->slots->event_query(queue->context.device, event->handle, done));
+    *done = true;
+    return AG_OK;
+}
+
+ag_status ag_event_wait(ag_event *event)
+{
+    REQUIRE(event);
+    ag_queue *queue = event->queue;
+    TRY(device_check_fork(queue->device));
+    if (!event->has_handle)
+        return AG_OK;
+    return note_wait(queue, queue->slots->event_wait(queue->context.device, event->handle));
+}
+
+ag_status ag_queue_wait_event(ag_queue *queue, ag_event *event)
+{
+    REQUIRE(queue);
+    REQUIRE(event);
+    if (queue == event->queue)
+        return AG_OK;
+    if (queue->device != event->queue->device || !event->has_handle ||
+        !queue->slots->queue_wait_event)
+        return ag_event_wait(event);
+    TRY(queue_enter(queue));
+    return queue_leave(queue, queue->slots->queue_wait_event(queue->context.queue, event->handle));
+}

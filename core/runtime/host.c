@@ -1,0 +1,110 @@
+#include "host.h"
+
+#include "dispatch.h"
+#include "kernel_cache.h"
+#include "queue.h"
+#include "simplify.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static ag_status fail(ag_status status, const char *message)
+{
+    return FAIL(status, "%s", message);
+}
+
+static void log_line(ag_log_level level, const char *message)
+{
+    log_message(level, "%s", message);
+}
+
+static bool list_has(const char *list, const char *word)
+{
+    while (*list) {
+        size_t length = strcspn(list, ", ");
+        if (length == strlen(word) && strncasecmp(list, word, length) == 0)
+            return true;
+        list += length + strspn(list + length, ", ");
+    }
+    return false;
+}
+
+static bool is_disabled(const char *library, bool is_maths)
+{
+    const char *list = getenv("ANYGPU_DISABLE");
+    return list && (list_has(list, library) || (is_maths && list_has(list, "libraries")));
+}
+
+static ag_status scratch_acquire(ag_context *context, uint64_t bytes, ag_scratch **scratch)
+{
+    block *acquired;
+    TRY(pool_acquire(queue_of(context), bytes, &acquired));
+    *scratch = &acquired->memory;
+    return AG_OK;
+}
+
+static void scratch_release(ag_context *context, ag_scratch *scratch)
+{
+    if (scratch)
+        pool_release(queue_of(context), (block *)scratch);
+}
+
+static ag_status run_elementwise(ag_context *context, const ag_elementwise_job *given)
+{
+    ag_elementwise_job job;
+    ag_operand inputs[AG_MAX_INPUTS];
+    TRY(options_read(given, &job, sizeof job));
+    if (job.input_count > AG_MAX_INPUTS)
+        return FAIL(AG_ERR_ARGUMENT, "a job has at most %d inputs", AG_MAX_INPUTS);
+    for (int i = 0; i < job.input_count; i++)
+        inputs[i] = job.inputs[i];
+    job.size = sizeof job;
+    job.inputs = inputs;
+    simplify_elementwise(&job, inputs);
+    return dispatch_nested(queue_of(context), AG_DOMAIN_ELEMENTWISE, &job);
+}
+
+static ag_status run_matmul(ag_context *context, const ag_matmul_job *given)
+{
+    ag_matmul_job job;
+    TRY(options_read(given, &job, sizeof job));
+    job.size = sizeof job;
+    simplify_matmul(&job);
+    return dispatch_nested(queue_of(context), AG_DOMAIN_MATMUL, &job);
+}
+
+const ag_host host_services = {
+    .size = sizeof(ag_host),
+    .fail = fail,
+    .error_message = ag_error_message,
+    .log = log_line,
+    .is_disabled = is_disabled,
+    .scratch_acquire = scratch_acquire,
+    .scratch_release = scratch_release,
+    .elementwise = run_elementwise,
+    .matmul = run_matmul,
+};
+
+static ag_status launch_kernel(ag_context *context, void *kernel, const ag_launch *launch)
+{
+    return queue_of(context)->slots->launch(context->queue, kernel, launch);
+}
+
+static ag_status upload_table(ag_context *context, const ag_address *to, const void *from,
+                              size_t bytes)
+{
+    return queue_of(context)->slots->upload(context->queue, to, from, bytes, true);
+}
+
+static void **queue_state(ag_context *context)
+{
+    return &queue_of(context)->portable_state;
+}
+
+const portable_services host_portable_services = {
+    .kernel_find = kernel_find,
+    .launch = launch_kernel,
+    .upload = upload_table,
+    .queue_state = queue_state,
+};

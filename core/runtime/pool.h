@@ -1,0 +1,40 @@
+/* A queue's memory pool. A released block is reused at once, which the queue's order makes safe. */
+#ifndef RUNTIME_POOL_H
+#define RUNTIME_POOL_H
+
+#include "error.h"
+
+#include <stdatomic.h>
+
+typedef struct block_links {
+    struct block *older, *newer;
+} block_links;
+
+typedef struct block {
+    ag_scratch memory; /* first, so that a plugin's ag_scratch is a block */
+    uint64_t bytes;
+    atomic_size_t references; /* from arrays */
+    int size_class;
+    block_links in_class, in_pool; /* while it is unused */
+} block;
+
+enum { POOL_CLASSES = 56 * 16 };
+
+/* Starts zeroed, but for `limit`. */
+typedef struct pool {
+    uint64_t limit; /* of bytes_pooled */
+    uint64_t bytes_in_use, bytes_pooled, device_allocations;
+    block *oldest, *newest;
+    block *newest_in_class[POOL_CLASSES];
+} pool;
+
+/* All of these need the queue's lock. */
+
+/* Gives a block with one reference. Empties the pool before it reports a failure. */
+ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired);
+void pool_release(ag_queue *queue, block *released);
+
+/* Frees the oldest unused blocks, until at most `keep_bytes` are left. */
+void pool_shrink(ag_queue *queue, uint64_t keep_bytes);
+
+#endif

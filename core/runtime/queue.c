@@ -1,0 +1,148 @@
+#include "queue.h"
+
+#include "core/loader/devices.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static uint64_t default_pool_limit(const ag_device *info)
+{
+    bool uses_host_memory = info->type == AG_DEVICE_CPU || info->features & AG_FEATURE_INTEGRATED;
+    return info->memory_bytes / (uses_host_memory ? 8 : 2);
+}
+
+ag_status ag_queue_open(const ag_queue_options *options, ag_queue **queue)
+{
+    REQUIRE(queue);
+    ag_queue_options chosen;
+    device *best;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    TRY(devices_best(chosen.selector, &best));
+    TRY(device_open(best));
+
+    ag_queue *q = calloc(1, sizeof *q);
+    if (!q)
+        return FAIL_NO_MEMORY();
+    q->context = (ag_context){sizeof q->context, &best->info, best->handle, NULL};
+    q->device = best;
+    q->slots = &best->plugin->slots;
+    ag_status status = q->slots->queue_open(best->handle, &q->context.queue);
+    if (status != AG_OK) {
+        free(q);
+        return status;
+    }
+    atomic_init(&q->references, 1);
+    pthread_mutex_init(&q->lock, NULL);
+    q->portable = portable_open();
+    q->trace = chosen.trace;
+    q->trace_data = chosen.trace_data;
+    q->pool.limit = chosen.pool_bytes ? *chosen.pool_bytes : default_pool_limit(&best->info);
+    log_message(AG_LOG_INFO, "opened a queue on %s (%s)", best->info.id, best->info.name);
+    *queue = q;
+    return AG_OK;
+}
+
+ag_queue *ag_queue_retain(ag_queue *queue)
+{
+    if (queue)
+        atomic_fetch_add_explicit(&queue->references, 1, memory_order_relaxed);
+    return queue;
+}
+
+void ag_queue_release(ag_queue *queue)
+{
+    if (!queue || atomic_fetch_sub_explicit(&queue->references, 1, memory_order_acq_rel) > 1)
+        return;
+    queue_trim(queue);
+    if (!queue->device->lost_in_fork)
+        queue->slots->queue_close(queue->context.queue);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
+}
+
+const ag_device *ag_queue_device(const ag_queue *queue)
+{
+    return queue ? queue->context.info : NULL;
+}
+
+static ag_status report_fault(const ag_queue *queue)
+{
+    return FAIL(AG_ERR_DEVICE, "work on %s failed, and this queue can run no more: %s",
+                queue->context.info->id, queue->fault);
+}
+
+ag_status queue_enter(ag_queue *queue)
+{
+    TRY(device_check_fork(queue->device));
+    pthread_mutex_lock(&queue->lock);
+    return queue->fault[0] ? queue_leave(queue, report_fault(queue)) : AG_OK;
+}
+
+ag_status queue_leave(ag_queue *queue, ag_status status)
+{
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+ag_status queue_note_wait(ag_queue *queue, ag_status status)
+{
+    if (status != AG_ERR_DEVICE)
+        return status;
+    if (!queue->fault[0])
+        snprintf(queue->fault, sizeof queue->fault, "%s",
+                 *ag_error_message() ? ag_error_message() : "no reason was given");
+    return report_fault(queue);
+}
+
+static ag_status wait_locked(ag_queue *queue)
+{
+    return queue_note_wait(queue, queue->slots->queue_wait(queue->context.queue));
+}
+
+bool queue_settle(ag_queue *queue)
+{
+    if (queue->device->lost_in_fork)
+        return false;
+    wait_locked(queue);
+    return true;
+}
+
+void queue_trim(ag_queue *queue)
+{
+    if (queue_settle(queue)) {
+        if (queue->slots->queue_trim)
+            queue->slots->queue_trim(queue->context.queue);
+        if (queue->portable)
+            queue->portable->trim(&queue->context);
+    }
+    pool_shrink(queue, 0);
+}
+
+ag_status ag_queue_wait(ag_queue *queue)
+{
+    REQUIRE(queue);
+    TRY(queue_enter(queue));
+    return queue_leave(queue, wait_locked(queue));
+}
+
+ag_status ag_queue_trim(ag_queue *queue)
+{
+    REQUIRE(queue);
+    TRY(queue_enter(queue));
+    queue_trim(queue);
+    return queue_leave(queue, queue->fault[0] ? report_fault(queue) : AG_OK);
+}
+
+ag_status ag_queue_get_usage(ag_queue *queue, ag_queue_usage *usage)
+{
+    REQUIRE(queue);
+    REQUIRE(usage);
+    pthread_mutex_lock(&queue->lock);
+    ag_queue_usage now = {
+        .bytes_in_use = queue->pool.bytes_in_use,
+        .bytes_pooled = queue->pool.bytes_pooled,
+        .device_allocations = queue->pool.device_allocations,
+        .kernels_compiled = queue->kernels_compiled,
+    };
+    return queue_leave(queue, report_write(usage, &now, sizeof now));
+}
