@@ -40,7 +40,7 @@ subdir('tests')
 
 summary(
   {
-    'Device plugins': plugin_names,
+    'Plugins': plugin_names,
     'Tests': check_dep.found(),
   },
   bool_yn: true,

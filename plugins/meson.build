@@ -3,32 +3,30 @@ subdir('common')
 # Each folder adds its entry: name -> {sources, and optionally dependencies, c_args, link_with}.
 plugins = {}
 subdir('portable')
-plugin_names = []
-foreach name : ['cuda', 'hip', 'levelzero', 'opencl', 'cpu']
-  if get_option(name).allowed() and fs.exists(name / 'meson.build')
-    subdir(name)
-  endif
-  if name in plugins
-    plugin_names += name
+foreach plugin_folder : ['cuda', 'hip', 'levelzero', 'opencl', 'cpu']
+  if get_option(plugin_folder).allowed()
+    subdir(plugin_folder)
   endif
 endforeach
 
 plugin_modules = {}
+all_plugins = []
 foreach name, plugin : plugins
-  plugin_modules += {
-    name: shared_module(
-      name,
-      plugin['sources'],
-      name_prefix: '',
-      c_args: plugin.get('c_args', []),
-      dependencies: [plugin_common_dep, plugin.get('dependencies', [])],
-      link_with: plugin.get('link_with', []),
-      link_args: get_option('b_lundef') ? ['-Wl,--no-undefined'] : [],
-      install: true,
-      install_dir: get_option('libdir') / plugin_subdir,
-    ),
-  }
+  module = shared_module(
+    name,
+    plugin['sources'],
+    name_prefix: '',
+    c_args: plugin.get('c_args', []),
+    dependencies: [plugin_common_dep, plugin.get('dependencies', [])],
+    link_with: plugin.get('link_with', []),
+    link_args: get_option('b_lundef') ? ['-Wl,--no-undefined'] : [],
+    install: true,
+    install_dir: get_option('libdir') / plugin_subdir,
+  )
+  plugin_modules += {name: module}
+  all_plugins += module
 endforeach
+plugin_names = plugins.keys()
 
 # The core looks for plugins beside itself, so give the build tree the installed layout.
 build_plugin_link = meson.project_build_root() / 'core' / plugin_subdir
