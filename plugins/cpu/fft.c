@@ -126,7 +126,7 @@ static void transform_groups(void *data, int worker, int64_t first, int64_t end)
 {
     const pass *p = data;
     for (int64_t group = first; group < end; group++)
-        transform_group(p, group, p->staging ? p->staging + worker * worker_bytes(p) : NULL);
+        transform_group(p, group, p->staging + worker * worker_bytes(p));
 }
 
 static void choose_groups(pass *p)
@@ -188,16 +188,15 @@ ag_status fftw_fft(ag_context *context, const ag_fft_job *job)
         return AG_DECLINED;
 
     pass passes[AG_MAX_FFT_RANK];
-    int64_t bytes = 0;
+    int64_t bytes = 1;
     for (int axis = 0; axis < job->rank; axis++) {
         TRY(plan_pass(context->queue, job, axis, &passes[axis]));
         bytes = max_i64(bytes, passes[axis].workers * worker_bytes(&passes[axis]));
     }
     ag_scratch *scratch = NULL;
-    if (bytes > 0)
-        TRY(host->scratch_acquire(context, bytes, &scratch));
+    TRY(host->scratch_acquire(context, bytes, &scratch));
     for (int axis = job->rank - 1; axis >= 0; axis--) {
-        passes[axis].staging = scratch ? scratch->buffer : NULL;
+        passes[axis].staging = scratch->buffer;
         threads_share(passes[axis].workers, passes[axis].groups, transform_groups, &passes[axis]);
     }
     host->scratch_release(context, scratch);

@@ -18,7 +18,7 @@ typedef struct fftw_plan fftw_plan;
 bool fftw_has(ag_dtype dtype);
 
 /* The plan belongs to the queue's cache. Declines what FFTW cannot plan. */
-ag_status fftw_find_plan(cpu_queue *queue, const fftw_problem *problem, const fftw_plan **plan);
+ag_status fftw_find_plan(cpu_queue *queue, const fftw_problem *problem, const fftw_plan **found);
 
 /* Both arrays are aligned to FFTW_ALIGNMENT. Only AG_FFT_TO_REAL spoils the input. Several threads
  * may run one plan at once. */
