@@ -1,0 +1,67 @@
+"""What the tests of the command share. Each runs as
+
+    python3 test_NAME.py COMMAND [unittest's arguments]
+
+on the device that ANYGPU_TEST_DEVICE selects, by default the CPU.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+
+def skip_all(reason):
+    print(reason)
+    sys.exit(77)
+
+
+try:
+    import numpy as np
+except ImportError:
+    skip_all("NumPy is not installed")
+
+COMMAND = os.path.abspath(sys.argv.pop(1))
+DEVICE = os.environ.get("ANYGPU_TEST_DEVICE") or "cpu"
+
+
+class CommandTest(unittest.TestCase):
+    """Each test runs in an empty folder of its own."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+
+    def command(self, *args, status=0, **options):
+        options.setdefault("stdout", subprocess.PIPE)
+        done = subprocess.run([COMMAND, *args], stderr=subprocess.PIPE, text=True, **options)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def eval(self, *args, **options):
+        return self.command("eval", "--device", DEVICE, *args, **options)
+
+    def printed(self, *args):
+        return self.eval(*args).stdout.removesuffix("\n")
+
+    def computed(self, *args):
+        self.eval(*args, "-o", "result.npy")
+        return np.load("result.npy")
+
+    def assert_refused(self, words, *args, status=1, **options):
+        """eval fails with these words, prints no value, and changes no file."""
+        before = {path: path.is_file() and path.read_bytes() for path in Path().iterdir()}
+        done = self.eval(*args, status=status, **options)
+        self.assertIn(words, done.stderr)
+        self.assertEqual(done.stdout, "")
+        after = {path: path.is_file() and path.read_bytes() for path in Path().iterdir()}
+        self.assertEqual(after, before)
+
+    def assert_same(self, got, expected):
+        self.assertEqual(got.dtype, expected.dtype.newbyteorder("="))
+        self.assertEqual(got.shape, expected.shape)
+        np.testing.assert_array_equal(got, expected)

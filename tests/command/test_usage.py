@@ -1,0 +1,108 @@
+"""The command line, its exit statuses, and `anygpu devices`."""
+
+import json
+import os
+import unittest
+
+from harness import DEVICE, CommandTest
+
+
+class Usage(CommandTest):
+    def test_help_and_version(self):
+        for word in "devices", "eval", "check", "bench":
+            self.assertIn(f"  {word} ", self.command("--help").stdout)
+        self.assertIn("--explain", self.command("eval", "--help").stdout)
+        self.assertIn("--json", self.command("devices", "--help").stdout)
+        self.assertRegex(self.command("--version").stdout, r"^anygpu \d+\.\d+\.\d+\n$")
+
+    def test_wrong_usage_is_status_2(self):
+        for words, *args in [
+            ["a command is needed"],
+            ["no command `evil`", "evil"],
+            ["comes first", "--device", "cpu", "devices"],
+            ["does not take `cpu`", "devices", "cpu"],
+            ["needs a selector", "devices", "--device"],
+            ["cpu:0:0", "devices", "--device=cpu:0:0"],
+            ["needs an expression", "eval"],
+            ["needs a selector", "eval", "1", "--device"],
+            ["cpu:0:0", "eval", "1", "--device", "cpu:0:0"],
+            ["does not take `--fast`", "eval", "1", "--fast"],
+            ["is the expression quoted", "eval", "1", "+", "2"],
+            ["given twice", "eval", "a", "a=1", "a=2"],
+            ["neither a number nor a file", "eval", "a", "a=1.2.3"],
+            ["neither a number nor a file", "eval", "a", "a="],
+            ["-o needs", "eval", "1", "-o"],
+            ["known format (.npy)", "eval", "1", "-o", "out.xls"],
+        ]:
+            with self.subTest(args):
+                self.assertIn(words, self.command(*args, status=2).stderr)
+
+    def test_failures_are_status_1(self):
+        self.assert_refused("column 4", "1 +")
+        self.assert_refused("absent.npy: No such file", "x", "x=absent.npy")
+        self.assert_refused("nosuch", "1", "--device", "nosuch")
+        with open("/dev/full", "w") as full:
+            self.assertIn("cannot write", self.eval("1", stdout=full, status=1).stderr)
+
+    def test_numbers(self):
+        for given, shown in [
+            ("010", "10"),
+            ("-0x10", "-16"),
+            ("18446744073709551615", "18446744073709551615"),
+            ("-9223372036854775809", "-9.223372036854776e+18"),
+            ("2.5e-1", "0.25"),
+            ("-inf", "-inf"),
+            ("True", "True"),
+            ("2j", "0.0+2.0j"),
+            ("1e1-2.5j", "10.0-2.5j"),
+        ]:
+            self.assertEqual(self.printed("k", f"k={given}"), shown)
+
+    def test_an_expression_may_look_like_an_option_or_a_binding(self):
+        self.assertEqual(self.printed("-h", "h=2"), "-2")
+        self.assertEqual(self.printed("--", "-o", "o=2"), "-2")
+        self.assertEqual(self.printed("x=k+1", "k=2"), "3")
+
+    def test_explain_names_device_and_steps(self):
+        done = self.eval("m = ones((40, 40)); sum(exp(m @ m * 0))", "--explain")
+        self.assertEqual(done.stdout, "1600.0\n")
+        self.assertRegex(done.stderr, r"^\w+:\d+ is \S")
+        self.assertRegex(done.stderr, r"\n\w+:\d+ \[.+\] matmul float64")
+        self.assertRegex(done.stderr, r"\n\w+:\d+ \[.+\] reduction .*exp, sum")
+
+
+class Devices(CommandTest):
+    def test_json_and_text_agree(self):
+        report = json.loads(self.command("devices", "--json", "--device", DEVICE).stdout)
+        text = self.command("devices", "--device", DEVICE).stdout
+        device = report["devices"][0]
+        self.assertTrue(text.startswith(f"{device['id']}  {device['name']}\n  "))
+        self.assertIn(device["type"], ["gpu", "cpu", "accelerator"])
+        self.assertEqual(list(device["implementations"]), ["elementwise", "matmul", "fft"])
+        for domain, name in device["implementations"].items():
+            self.assertIn(f"{domain:12} {name}\n", text)
+        statuses = {plugin["name"]: plugin["status"] for plugin in report["plugins"]}
+        self.assertEqual(statuses[device["backend"]], "ready")
+
+    def test_a_selector_opens_and_blames_nothing_else(self):
+        done = self.command("devices", "--json", env=os.environ | {"DEVICE_SELECTOR": "cpu"})
+        report = json.loads(done.stdout)
+        opened = [plugin["name"] for plugin in report["plugins"] if plugin["status"] != "unopened"]
+        self.assertEqual(opened, ["cpu"])
+        self.assertEqual(report["unserved_gpus"], [])
+
+    def test_plugins_are_listed_where_no_device_matches(self):
+        with open("broken.so", "w") as plugin:
+            plugin.write("not a library")
+        options = {"status": 1, "env": os.environ | {"ANYGPU_PLUGIN_PATH": os.getcwd()}}
+        done = self.command("devices", "--device", "broken", **options)
+        self.assertIn("no device matches", done.stderr)
+        self.assertRegex(done.stdout, r"broken +failed: .*broken\.so")
+        report = json.loads(self.command("devices", "--json", "--device=broken", **options).stdout)
+        self.assertEqual(report["devices"], [])
+        (broken,) = (plugin for plugin in report["plugins"] if plugin["name"] == "broken")
+        self.assertEqual(broken["status"], "failed")
+        self.assertIn("broken.so", broken["reason"])
+
+
+unittest.main()

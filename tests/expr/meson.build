@@ -1,0 +1,26 @@
+foreach name : ['language', 'errors', 'execution', 'outputs']
+  test(
+    'expr ' + name,
+    executable(name, name + '.c', dependencies: test_support_dep),
+    protocol: 'tap',
+    env: test_environment,
+    depends: plugin_modules.values(),
+    timeout: 300,
+  )
+endforeach
+
+# A locale with decimal commas, built from the system's sources. The test skips without one.
+localedef = find_program('localedef', required: false)
+comma_locale = []
+if localedef.found() and fs.exists('/usr/share/i18n/locales/de_DE')
+  comma_locale = custom_target(
+    output: 'de_DE',
+    command: [localedef, '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'],
+  )
+endif
+test(
+  'expr locale',
+  executable('locale', 'locale.c', dependencies: anygpu_dep),
+  env: test_environment + {'LOCPATH': meson.current_build_dir()},
+  depends: [plugin_modules.values(), comma_locale],
+)
