@@ -1,6 +1,8 @@
 /* The scripts of recent texts, bounded in number and in bytes. */
 #include "script.h"
 
+#include "core/runtime/hash.h"
+
 #include <pthread.h>
 #include <string.h>
 
@@ -36,21 +38,9 @@ static void guard_forks(void)
     pthread_atfork(lock, unlock, unlock);
 }
 
-static uint64_t hash_text(const char *text, size_t length)
-{
-    uint64_t hash = length;
-    for (size_t at = 0; at < length; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, text + at, length - at < sizeof word ? length - at : sizeof word);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
-    return (hash * 0x9e3779b97f4a7c15) >> 16;
-}
-
 static entry *set_of(uint64_t hash)
 {
-    return &cache.entries[(hash >> 32) % SETS * WAYS];
+    return &cache.entries[hash % SETS * WAYS];
 }
 
 /* Gives a new reference, or NULL. */
@@ -102,7 +92,7 @@ ag_status script_get(const char *text, script **found)
     if (length > MAX_TEXT_BYTES)
         return FAIL(AG_ERR_SYNTAX, "a text may have at most %d bytes; pass large data as arrays",
                     MAX_TEXT_BYTES);
-    uint64_t hash = hash_text(text, length);
+    uint64_t hash = hash_bytes(0, text, length);
     lock();
     *found = find(hash, text, length);
     unlock();

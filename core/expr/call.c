@@ -1,7 +1,8 @@
 #include "call.h"
 
+#include "core/runtime/text.h"
+
 #include <limits.h>
-#include <stdio.h>
 
 static parameter parameter_of(const call *c, int index)
 {
@@ -161,11 +162,11 @@ ag_status arg_choice(call *c, int index, int count, const char *const *choices, 
             return AG_OK;
         }
     char wanted[160] = "";
-    for (int i = 0, used = 0; i < count && used < (int)sizeof wanted; i++)
-        used += snprintf(wanted + used, sizeof wanted - used, "%s'%s'",
-                         i == 0          ? ""
-                         : i < count - 1 ? ", "
-                                         : " or ",
-                         choices[i]);
+    for (int i = 0; i < count; i++)
+        text_append(wanted, sizeof wanted, "%s'%s'",
+                    i == 0          ? ""
+                    : i + 1 < count ? ", "
+                                    : " or ",
+                    choices[i]);
     return FAIL_ARG(c, index, wanted, v);
 }

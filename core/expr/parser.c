@@ -3,8 +3,7 @@
 #include "lexer.h"
 #include "script.h"
 
-#include <stdio.h>
-#include <string.h>
+#include "core/runtime/text.h"
 
 typedef struct parser {
     script *script;
@@ -162,9 +161,9 @@ static ag_status bad_arguments(parser *p, const pending_call *c, const char *pla
 {
     char list[160] = "";
     parameter q;
-    for (int i = 0, used = 0; function_parameter(c->step.function, i, &q); i++)
-        used += snprintf(list + used, sizeof list - used, "%s%.*s%s", i ? ", " : "",
-                         SPAN_ARGS(q.name), q.is_keyword_only ? "=" : "");
+    for (int i = 0; function_parameter(c->step.function, i, &q); i++)
+        text_append(list, sizeof list, "%s%.*s%s", i ? ", " : "", SPAN_ARGS(q.name),
+                    q.is_keyword_only ? "=" : "");
     const char *quote = subject.length ? "`" : "";
     return FAIL_AT(p, place, "%.*s(%s) %s%s%.*s%s", SPAN_ARGS(c->name), list, problem, quote,
                    SPAN_ARGS(subject), quote);

@@ -70,7 +70,7 @@ static ag_dtype default_on_device(const heap *h, ag_dtype dtype)
 ag_status value_of_lazy(heap *h, lazy *x, value *result)
 {
     if (x && x->is_weak)
-        x = lazy_cast(&h->graph, x, default_on_device(h, x->dtype));
+        x = lazy_cast(&h->graph, x, x->dtype);
     if (!x)
         return h->graph.status;
     *result = (value){.kind = VALUE_ARRAY, .is_new = x->op != AG_OP_INPUT, .array = x};

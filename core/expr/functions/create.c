@@ -12,11 +12,19 @@ static ag_status make_empty(call *c, ag_dtype dtype, const integers *shape)
     return value_adopt(call_heap(c), array, true, &c->result);
 }
 
+/* A number fills lazily, so that it fuses with the work that follows. */
+static ag_status fill_with(call *c, ag_number number, ag_dtype dtype, const integers *shape)
+{
+    if (!dtype)
+        dtype = dtype_on_device(ag_queue_device(call_queue(c)), number_dtype(&number));
+    return call_return(c, lazy_fill(call_graph(c), number, dtype, shape->count, shape->items));
+}
+
 static ag_status make_full(call *c, ag_dtype dtype, const integers *shape)
 {
     const value *fill = c->args[1];
     if (fill->kind == VALUE_NUMBER)
-        return ag_full(call_queue(c), &fill->number, dtype, shape->count, shape->items, c->out);
+        return fill_with(c, fill->number, dtype, shape);
     value typed;
     const ag_array *pattern;
     TRY(value_to_array(call_heap(c), fill, dtype, &typed));
@@ -42,8 +50,7 @@ static ag_status run_filled(call *c)
     TRY(arg_dtype(c, dtype_at, &dtype));
     if (content == EMPTY || content == FULL)
         return (content == EMPTY ? make_empty : make_full)(c, dtype, &shape);
-    return (content == ONES ? ag_ones : ag_zeros)(call_queue(c), dtype, shape.count, shape.items,
-                                                  c->out);
+    return fill_with(c, number_real(content == ONES), dtype, shape);
 }
 
 static ag_status run_arange(call *c)

@@ -64,24 +64,10 @@ static ag_status run_matrix_transpose(call *c)
     return ag_matrix_transpose(x, &c->view);
 }
 
-static ag_status resolve_axis(int ndim, int *axis)
+/* Unlike axes_resolve, takes a missing list as an empty one. */
+static ag_status resolve_axes(int ndim, axis_list *list, axis_set *set)
 {
-    if (*axis < -ndim || *axis >= ndim)
-        return FAIL(AG_ERR_SHAPE, "axis %d is out of range for %d dimensions", *axis, ndim);
-    *axis += *axis < 0 ? ndim : 0;
-    return AG_OK;
-}
-
-static ag_status resolve_axes(int ndim, axis_list *list, unsigned *mask)
-{
-    *mask = 0;
-    for (int i = 0; i < list->count; i++) {
-        TRY(resolve_axis(ndim, &list->items[i]));
-        if (*mask & 1U << list->items[i])
-            return FAIL(AG_ERR_SHAPE, "axis %d is repeated", list->items[i]);
-        *mask |= 1U << list->items[i];
-    }
-    return AG_OK;
+    return axes_resolve(list->count, list->items, ndim, set, list->items);
 }
 
 static ag_status run_swapaxes(call *c)
@@ -91,7 +77,7 @@ static ag_status run_swapaxes(call *c)
     TRY(arg_array(c, 0, &x));
     for (int i = 0; i < 2; i++) {
         TRY(arg_axis(c, 1 + i, &swapped[i]));
-        TRY(resolve_axis(x->ndim, &swapped[i]));
+        TRY(axis_resolve(swapped[i], x->ndim, &swapped[i]));
     }
     for (int d = 0; d < x->ndim; d++)
         order[d] = d == swapped[0] ? swapped[1] : d == swapped[1] ? swapped[0] : d;
@@ -102,7 +88,7 @@ static ag_status run_moveaxis(call *c)
 {
     const ag_array *x;
     axis_list from, to;
-    unsigned moved, taken;
+    axis_set moved, taken;
     TRY(arg_array(c, 0, &x));
     TRY(arg_axes(c, 1, &from));
     TRY(arg_axes(c, 2, &to));
@@ -114,19 +100,19 @@ static ag_status run_moveaxis(call *c)
     for (int i = 0; i < from.count; i++)
         order[to.items[i]] = from.items[i];
     for (int d = 0; d < x->ndim; d++)
-        if (!(taken & 1U << d)) {
+        if (!axis_set_has(taken, d)) {
             order[d] = __builtin_ctz(~moved);
             moved |= 1U << order[d];
         }
     return ag_transpose(x, x->ndim, order, &c->view);
 }
 
-/* Indexes the axes in the mask with `special`, and takes the others whole. */
-static ag_status index_axes(call *c, const ag_array *x, int count, unsigned mask, ag_index special)
+/* Indexes the axes in the set with `special`, and takes the others whole. */
+static ag_status index_axes(call *c, const ag_array *x, int count, axis_set set, ag_index special)
 {
-    ag_index indices[2 * AG_MAX_DIMS];
+    ag_index indices[AG_MAX_DIMS];
     for (int d = 0; d < count; d++)
-        indices[d] = mask & 1U << d ? special : (ag_index)AG_ALL;
+        indices[d] = axis_set_has(set, d) ? special : (ag_index)AG_ALL;
     return ag_slice(x, count, indices, &c->view);
 }
 
@@ -134,10 +120,11 @@ static ag_status run_expand_dims(call *c)
 {
     const ag_array *x;
     axis_list axes;
-    unsigned added;
+    axis_set added;
     TRY(arg_array(c, 0, &x));
     TRY(arg_axes(c, 1, &axes));
     axes.count = axes.axes ? axes.count : 1; /* axis 0 */
+    TRY(shape_check_ndim(x->ndim + axes.count));
     TRY(resolve_axes(x->ndim + axes.count, &axes, &added));
     return index_axes(c, x, x->ndim + axes.count, added, (ag_index)AG_NEW_AXIS);
 }
@@ -146,14 +133,14 @@ static ag_status run_squeeze(call *c)
 {
     const ag_array *x;
     axis_list axes;
-    unsigned dropped;
+    axis_set dropped;
     TRY(arg_array(c, 0, &x));
     TRY(arg_axes(c, 1, &axes));
     TRY(resolve_axes(x->ndim, &axes, &dropped));
     for (int d = 0; d < x->ndim; d++) {
         if (!axes.axes && x->shape[d] == 1)
             dropped |= 1U << d;
-        else if (dropped & 1U << d && x->shape[d] != 1)
+        else if (axis_set_has(dropped, d) && x->shape[d] != 1)
             return FAIL(AG_ERR_SHAPE, "axis %d of shape %s cannot be squeezed: it is not 1 long", d,
                         shape_format(x->ndim, x->shape).text);
     }
