@@ -11,7 +11,7 @@ foreach name : ['usage', 'npy', 'outputs', 'printing', 'functions', 'data']
     find_program('python3'),
     args: ['-B', files('test_@0@.py'.format(name)), anygpu_command],
     env: test_environment,
-    depends: plugin_modules.values(),
+    depends: all_plugins,
     timeout: 300,
   )
 endforeach

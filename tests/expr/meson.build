@@ -4,7 +4,7 @@ foreach name : ['language', 'errors', 'execution', 'outputs']
     executable(name, name + '.c', dependencies: test_support_dep),
     protocol: 'tap',
     env: test_environment,
-    depends: plugin_modules.values(),
+    depends: all_plugins,
     timeout: 300,
   )
 endforeach
@@ -22,5 +22,5 @@ test(
   'expr locale',
   executable('locale', 'locale.c', dependencies: anygpu_dep),
   env: test_environment + {'LOCPATH': meson.current_build_dir()},
-  depends: [plugin_modules.values(), comma_locale],
+  depends: [all_plugins, comma_locale],
 )
