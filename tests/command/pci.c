@@ -3,6 +3,7 @@
 #include "tests/support/support.h"
 
 #include <ftw.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>

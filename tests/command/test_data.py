@@ -40,7 +40,7 @@ class Data(CommandTest):
 
     def test_the_photograph_is_blurred_as_numpy_blurs_it(self):
         path = DATA / "signal/camera.npy"
-        names = vars(np) | {"x": np.load(path).astype("f8"), "sigma": 3}
+        names = vars(np) | {"fft": np.fft, "x": np.load(path).astype("f8"), "sigma": 3}
         exec(BLUR, names)
         self.assertGreater(abs(names["blurred"] - names["x"]).max(), 100)
         for dtype in "float32", "float64":

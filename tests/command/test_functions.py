@@ -126,7 +126,7 @@ class Functions(CommandTest):
             *(f"{name}={name}.npy" for name in ARRAYS),
             *(word for k in range(len(texts)) for word in ("-o", f"r{k}=r{k}.npy")),
         )
-        names = vars(np) | ARRAYS | {"np": np, "abs": np.abs, "round": np.round}
+        names = vars(np) | ARRAYS | {"np": np, "fft": np.fft, "abs": np.abs, "round": np.round}
         names |= {"min": np.min, "max": np.max}
         for k, text in enumerate(texts):
             with self.subTest(text):

@@ -4,6 +4,7 @@
 
 #include "tests/support/support.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static ag_queue *queue;

@@ -50,7 +50,7 @@ static ag_status run_filled(call *c)
     TRY(arg_dtype(c, dtype_at, &dtype));
     if (content == EMPTY || content == FULL)
         return (content == EMPTY ? make_empty : make_full)(c, dtype, &shape);
-    return fill_with(c, number_real(content == ONES), dtype, shape);
+    return fill_with(c, number_real(content == ONES), dtype, &shape);
 }
 
 static ag_status run_arange(call *c)
