@@ -59,6 +59,14 @@ START_TEST(the_last_call_writes_into_the_output)
 }
 END_TEST
 
+START_TEST(the_cast_for_a_transform_joins_the_run_before_it)
+{
+    ag_array *y = array("empty(4096, complex64)");
+    buffers_for("fft(a * a)", &y);
+    ck_assert_int_eq(steps.count, 2);
+}
+END_TEST
+
 START_TEST(temporaries_are_dropped_early)
 {
     ag_array *y = array("empty(4096, complex64)");
@@ -155,6 +163,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_run_is_one_kernel_without_temporaries, 0,
                         ARRAY_LENGTH(single_kernels));
     tcase_add_test(tests, the_last_call_writes_into_the_output);
+    tcase_add_test(tests, the_cast_for_a_transform_joins_the_run_before_it);
     tcase_add_test(tests, temporaries_are_dropped_early);
     tcase_add_test(tests, a_split_run_holds_few_temporaries);
     tcase_add_test(tests, a_costly_shared_value_is_computed_once);

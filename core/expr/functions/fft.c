@@ -3,18 +3,40 @@
 #define ONE_AXIS "a|x n? axis? norm?"
 #define MANY_AXES "a|x s? axes? norm?"
 
-#define FAMILY(X, name) X(name, ONE_AXIS) X(name##2, MANY_AXES) X(name##n, MANY_AXES)
+/* X(name, parameters, kind), where the kind says which sides are real. */
+#define FAMILY(X, name, kind)                                                                      \
+    X(name, ONE_AXIS, kind) X(name##2, MANY_AXES, kind) X(name##n, MANY_AXES, kind)
 #define TRANSFORMS(X)                                                                              \
-    FAMILY(X, fft) FAMILY(X, ifft) FAMILY(X, rfft) FAMILY(X, irfft) FAMILY(X, hfft) FAMILY(X, ihfft)
+    FAMILY(X, fft, FORWARD)                                                                        \
+    FAMILY(X, ifft, BACKWARD) FAMILY(X, rfft, FROM_REAL) FAMILY(X, irfft, TO_REAL)                 \
+        FAMILY(X, hfft, TO_REAL) FAMILY(X, ihfft, FROM_REAL)
 
-#define VARIANT(name, parameters) VARIANT_##name,
+#define VARIANT(name, parameters, kind) VARIANT_##name,
 enum { TRANSFORMS(VARIANT) };
+
+#define ENTRY(name, parameters, kind) {ag_##name, AG_FFT_##kind},
+static const struct transform {
+    ag_status (*run)(const ag_array *x, const ag_fft_options *options, ag_array **out);
+    ag_fft_kind kind;
+} transforms[] = {TRANSFORMS(ENTRY)};
+
+/* Unfinished work is stored in the type that the transform reads, which saves it a pass. */
+static ag_status read_signal(call *c, ag_fft_kind kind, const ag_array **signal)
+{
+    lazy *x;
+    TRY(arg_lazy(c, 0, &x));
+    if (x->op != AG_OP_INPUT && kind != AG_FFT_TO_REAL && !dtype_is_complex(x->dtype)) {
+        ag_dtype dtype = dtype_is_inexact(x->dtype) ? dtype_promote(x->dtype, AG_C64) : AG_C128;
+        dtype = dtype_on_device(ag_queue_device(call_queue(c)),
+                                kind == AG_FFT_FROM_REAL ? dtype_part(dtype) : dtype);
+        TRY(value_to_array(call_heap(c), c->args[0], dtype, c->args[0]));
+    }
+    return arg_array(c, 0, signal);
+}
 
 static ag_status run_transform(call *c)
 {
-#define ENTRY(name, parameters) ag_##name,
-    static ag_status (*const transforms[])(const ag_array *, const ag_fft_options *,
-                                           ag_array **) = {TRANSFORMS(ENTRY)};
+    const struct transform *transform = &transforms[c->function->variant];
     static const char *const norms[] = {
         [AG_NORM_BACKWARD] = "backward", [AG_NORM_ORTHO] = "ortho", [AG_NORM_FORWARD] = "forward"};
     const ag_array *x;
@@ -24,14 +46,14 @@ static ag_status run_transform(call *c)
     TRY(arg_integers(c, 1, &lengths));
     TRY(arg_axes(c, 2, &axes));
     TRY(arg_choice(c, 3, ARRAY_LENGTH(norms), norms, &norm));
-    TRY(arg_array(c, 0, &x));
+    TRY(read_signal(c, transform->kind, &x));
     ag_fft_options options = {.size = sizeof options,
                               .axes = axes.axes,
                               .axis_count = axes.count,
                               .lengths = arg_given(c, 1) ? lengths.items : NULL,
                               .length_count = lengths.count,
                               .norm = norm};
-    return transforms[c->function->variant](x, &options, c->out);
+    return transform->run(x, &options, c->out);
 }
 
 enum { SHIFT, UNSHIFT };
@@ -60,7 +82,7 @@ static ag_status run_frequencies(call *c)
                                                                          dtype, c->out);
 }
 
-#define ROW(name, parameters) {#name, parameters, run_transform, AS_FUNCTION, VARIANT_##name},
+#define ROW(name, parameters, kind) {#name, parameters, run_transform, AS_FUNCTION, VARIANT_##name},
 
 const function fft_functions[] = {
     {"fftshift", "x axes?", run_shift, AS_FUNCTION, SHIFT},
