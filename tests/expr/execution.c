@@ -67,13 +67,17 @@ START_TEST(the_cast_for_a_transform_joins_the_run_before_it)
 }
 END_TEST
 
+/* One transform needs its result, and whatever scratch memory the back end takes. */
 START_TEST(temporaries_are_dropped_early)
 {
-    ag_array *y = array("empty(4096, complex64)");
-    uint64_t once = buffers_for("ifft(fft(a) * a)", &y);
-    ck_assert_uint_le(once, 2);
+    ag_array *one = NULL, *two = NULL, *many = NULL;
     char *text = repeat_around(20, "", "x = a", "; x = ifft(fft(x) * a)");
-    ck_assert_uint_le(buffers_for(text, &y), 2);
+    uint64_t most = buffers_for("fft(a)", &one) + 1;
+    ck_assert_uint_le(buffers_for("ifft(fft(a) * a)", &two), most);
+    ck_assert_uint_le(buffers_for(text, &many), most);
+    keep(one);
+    keep(two);
+    keep(many);
     free(text);
 }
 END_TEST
