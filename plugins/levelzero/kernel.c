@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct levelzero_kernel {
     ze_kernel_handle_t handle;
@@ -26,6 +27,11 @@ static ag_status fail_with_log(const levelzero_device *device, ze_module_build_l
 /* SPIR-V records neither flag. Without the second, addresses within a buffer wrap at 4 GiB. */
 ag_status module_load(void *device, const void *data, size_t bytes, void **module)
 {
+    /* Intel's compiler ends the process when it is given anything else. */
+    static const uint32_t spirv_magic = 0x07230203;
+    if (bytes < sizeof spirv_magic || memcmp(data, &spirv_magic, sizeof spirv_magic) != 0)
+        return FAIL(AG_ERR_COMPILE, "a module for Level Zero is not SPIR-V");
+
     const levelzero_device *d = device;
     bool rounded = d->info.features & AG_FEATURE_ROUNDED_DIVIDE_SQRT;
     bool large = d->info.max_buffer_bytes > UINT32_MAX;

@@ -16,12 +16,12 @@ typedef struct levelzero_device {
     ze_driver_handle_t driver;
     ze_device_handle_t handle;
     ag_device info;
-    bool has_in_order_lists;
     uint64_t usual_buffer_limit; /* a larger buffer must be asked for specially */
+    bool has_in_order_lists;
 
     /* Set by device_open. */
-    ze_context_handle_t context;
     uint32_t compute_ordinal;
+    ze_context_handle_t context;
 
     _Atomic uint64_t allocated_bytes;
 
