@@ -1,0 +1,84 @@
+/* SPIR-V to an OpenCL program. Debian's PoCL takes only SPIR, which llvm-spirv translates it to. */
+#include "driver.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAGIC = 0x07230203, HEADER_WORDS = 5, OP_CAPABILITY = 2 << 16 | 17, FLOAT64 = 10 };
+
+bool spirv_is_valid(const void *spirv, size_t bytes)
+{
+    return bytes % 4 == 0 && bytes / 4 > HEADER_WORDS && *(const uint32_t *)spirv == MAGIC;
+}
+
+/* Capabilities are the first instructions. */
+bool spirv_needs_float64(const void *spirv, size_t bytes)
+{
+    const uint32_t *words = spirv;
+    for (size_t i = HEADER_WORDS; i + 1 < bytes / 4 && words[i] == OP_CAPABILITY; i += 2)
+        if (words[i + 1] == FLOAT64)
+            return true;
+    return false;
+}
+
+static void translate(const void *spirv, size_t bytes, const char *path)
+{
+    char input[PATH_MAX + 32], output[PATH_MAX + 32];
+    snprintf(input, sizeof input, "%s.%d.spv", path, gettid());
+    snprintf(output, sizeof output, "%s.%d", path, gettid());
+    FILE *file = fopen(input, "we");
+    REQUIRE(file && fwrite(spirv, bytes, 1, file) == 1 && fclose(file) == 0, RULE_STAND_IN,
+            "cannot write %s", input);
+
+    char *arguments[] = {LLVM_SPIRV, "-r", input, "-o", output, NULL};
+    pid_t child;
+    int status;
+    REQUIRE(posix_spawn(&child, LLVM_SPIRV, NULL, NULL, arguments, environ) == 0 &&
+                waitpid(child, &status, 0) == child && status == 0 && rename(output, path) == 0,
+            RULE_STAND_IN, "cannot translate %s", input);
+    unlink(input);
+}
+
+static unsigned char *read_spir(const void *spirv, size_t *bytes)
+{
+    uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
+    for (size_t i = 0; i < *bytes; i++)
+        hash = (hash ^ ((const unsigned char *)spirv)[i]) * 0x100000001b3;
+    const char *folder = getenv("ZE_STANDIN_CACHE");
+    REQUIRE(folder, RULE_STAND_IN, "ZE_STANDIN_CACHE is not set");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%016" PRIx64 ".bc", folder, hash);
+    mkdir(folder, 0700);
+    if (access(path, R_OK) != 0)
+        translate(spirv, *bytes, path);
+
+    struct stat about;
+    FILE *file = fopen(path, "re");
+    REQUIRE(file && fstat(fileno(file), &about) == 0, RULE_STAND_IN, "cannot open %s", path);
+    *bytes = about.st_size;
+    unsigned char *spir = new_zeroed(*bytes);
+    REQUIRE(fread(spir, *bytes, 1, file) == 1, RULE_STAND_IN, "cannot read %s", path);
+    fclose(file);
+    return spir;
+}
+
+cl_program spirv_build(const void *spirv, size_t bytes)
+{
+    unsigned char *spir = read_spir(spirv, &bytes);
+    cl_int code;
+    cl_program program = clCreateProgramWithBinary(opencl.context, 1, &opencl.device, &bytes,
+                                                   (const unsigned char **)&spir, NULL, &code);
+    must_succeed(code, "clCreateProgramWithBinary");
+    free(spir);
+    if (clBuildProgram(program, 0, NULL, "-x spir -spir-std=1.2 -cl-kernel-arg-info", NULL, NULL)) {
+        char log[8192] = "";
+        clGetProgramBuildInfo(program, opencl.device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+        breach(RULE_STAND_IN, "OpenCL cannot build a module:\n%s", log);
+    }
+    return program;
+}

@@ -1,0 +1,33 @@
+#!/bin/sh
+# oclgrind finds planted faults, and none in the portable kernels. Its exit status tells nothing, so
+# its log is the result.
+# usage: oclgrind.sh ANYGPU PLANTED_FAULTS EXPRESSIONS
+set -eu
+
+anygpu=$1 planted_faults=$2 expressions=$3
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Few compute units, so that small jobs take the kernels meant for large ones.
+grind() {
+    rm -f "$work/log"
+    oclgrind --data-races --check-api --compute-units 2 --max-errors 100 --log "$work/log" "$@"
+}
+
+grind "$planted_faults"
+grep -q 'data race at local memory' "$work/log"
+grep -q 'Invalid write' "$work/log"
+grind "$anygpu" devices | grep Oclgrind
+
+grep -v -e '^#' -e '^$' "$expressions" | while read -r expression; do
+    echo "$expression"
+    case $expression in
+    *'# large') set -- --quick ;;
+    *) set -- ;;
+    esac
+    grind "$@" "$anygpu" eval "${expression%#*}" -o "$work/result.npy"
+    if [ -s "$work/log" ]; then
+        head -n 60 "$work/log"
+        exit 1
+    fi
+done
