@@ -2,74 +2,74 @@
 
 /* AG_IF_<type>(code) is the code if that type is in use. */
 #ifdef AG_USES_I8
-#define AG_IF_I8(...) __VA_ARGS__
+#define AG_IF_I8(code) code
 #else
-#define AG_IF_I8(...)
+#define AG_IF_I8(code)
 #endif
 #ifdef AG_USES_I16
-#define AG_IF_I16(...) __VA_ARGS__
+#define AG_IF_I16(code) code
 #else
-#define AG_IF_I16(...)
+#define AG_IF_I16(code)
 #endif
 #ifdef AG_USES_I32
-#define AG_IF_I32(...) __VA_ARGS__
+#define AG_IF_I32(code) code
 #else
-#define AG_IF_I32(...)
+#define AG_IF_I32(code)
 #endif
 #ifdef AG_USES_I64
-#define AG_IF_I64(...) __VA_ARGS__
+#define AG_IF_I64(code) code
 #else
-#define AG_IF_I64(...)
+#define AG_IF_I64(code)
 #endif
 #ifdef AG_USES_U8
-#define AG_IF_U8(...) __VA_ARGS__
+#define AG_IF_U8(code) code
 #else
-#define AG_IF_U8(...)
+#define AG_IF_U8(code)
 #endif
 #ifdef AG_USES_U16
-#define AG_IF_U16(...) __VA_ARGS__
+#define AG_IF_U16(code) code
 #else
-#define AG_IF_U16(...)
+#define AG_IF_U16(code)
 #endif
 #ifdef AG_USES_U32
-#define AG_IF_U32(...) __VA_ARGS__
+#define AG_IF_U32(code) code
 #else
-#define AG_IF_U32(...)
+#define AG_IF_U32(code)
 #endif
 #ifdef AG_USES_U64
-#define AG_IF_U64(...) __VA_ARGS__
+#define AG_IF_U64(code) code
 #else
-#define AG_IF_U64(...)
+#define AG_IF_U64(code)
 #endif
 #ifdef AG_USES_F16
-#define AG_IF_F16(...) __VA_ARGS__
+#define AG_IF_F16(code) code
 #else
-#define AG_IF_F16(...)
+#define AG_IF_F16(code)
 #endif
 #ifdef AG_USES_BF16
-#define AG_IF_BF16(...) __VA_ARGS__
+#define AG_IF_BF16(code) code
 #else
-#define AG_IF_BF16(...)
+#define AG_IF_BF16(code)
 #endif
 #ifdef AG_USES_F32
-#define AG_IF_F32(...) __VA_ARGS__
+#define AG_IF_F32(code) code
 #else
-#define AG_IF_F32(...)
+#define AG_IF_F32(code)
 #endif
 #ifdef AG_USES_F64
-#define AG_IF_F64(...) __VA_ARGS__
+#define AG_IF_F64(code) code
 #else
-#define AG_IF_F64(...)
+#define AG_IF_F64(code)
 #endif
 #ifdef AG_USES_C64
-#define AG_IF_C64(...) __VA_ARGS__
+#define AG_IF_C64(code) code
 #else
-#define AG_IF_C64(...)
+#define AG_IF_C64(code)
 #endif
 #ifdef AG_USES_C128
-#define AG_IF_C128(...) __VA_ARGS__
+#define AG_IF_C128(code) code
 #else
-#define AG_IF_C128(...)
+#define AG_IF_C128(code)
 #endif
 
 /* An integer wraps into another. A real number saturates, and NaN gives 0. */
