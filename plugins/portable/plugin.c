@@ -4,7 +4,9 @@
 
 static const portable_tables tables = {
     .version = AG_VERSION,
-    .general = {.matmul = portable_matmul, .fft = portable_fft},
+    .general = {.elementwise = portable_elementwise,
+                .matmul = portable_matmul,
+                .fft = portable_fft},
     .trim = portable_fft_trim,
 };
 

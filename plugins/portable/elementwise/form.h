@@ -1,0 +1,72 @@
+/* How an elementwise job runs: the form of its kernel, and the shape of its launch. */
+#ifndef ELEMENTWISE_FORM_H
+#define ELEMENTWISE_FORM_H
+
+#include "plugins/common/operands.h"
+
+enum { MAX_OPERANDS = AG_MAX_INPUTS + 1 };
+
+typedef enum layout { LAYOUT_MAP, LAYOUT_TILED, LAYOUT_ALONG, LAYOUT_ACROSS } layout;
+
+/* How a kernel reaches an operand. */
+typedef enum operand_access {
+    ACCESS_STRIDED, /* element by element */
+    ACCESS_WIDE,    /* a chunk at once */
+    ACCESS_SAME,    /* one element serves a chunk */
+    ACCESS_TILED,   /* through group-local memory */
+    ACCESS_RAMP,
+} operand_access;
+
+/* All that is compiled into a kernel, and so its key: it has no padding, and ends with the nodes
+ * that are in use. Sizes, strides and scalars are arguments. The output is operand 0. */
+typedef struct kernel_form {
+    uint8_t layout, reduction;
+    uint8_t ndim, kept_ndim, has_long_index;
+    uint8_t width, wide_axis, chunks, tile;
+    uint8_t operand_count;
+    uint16_t scalar_count, group_size;
+    uint16_t map_count, finish_count;
+    uint8_t dtypes[MAX_OPERANDS], accesses[MAX_OPERANDS];
+    ag_node nodes[2 * AG_MAX_NODES]; /* the map's, then the finish's */
+} kernel_form;
+
+/* As ag_parameters has them. */
+typedef struct work_split {
+    int64_t groups, outputs, items, lane_bits, splits, items_per_split;
+} work_split;
+
+static inline const ag_operand *job_operand(const ag_elementwise_job *job, int index)
+{
+    return index == 0 ? &job->output : &job->inputs[index - 1];
+}
+
+static inline bool finds_position(ag_reduction reduction)
+{
+    return reduction == AG_REDUCE_ARGMIN || reduction == AG_REDUCE_ARGMAX;
+}
+
+/* A form that takes one element at a time. */
+void form_begin(kernel_form *form, const ag_device *device, const ag_elementwise_job *job,
+                layout kind);
+
+/* How many copies of the map a thread should hold: fewer, the more code it is. */
+int form_copies(const ag_elementwise_job *job);
+
+/* Makes chunks along an axis as wide as all operands allow, up to `most` elements. */
+void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int most);
+
+/* The steps of the kernel along an axis, and through the axes from `first` up to `end`. */
+int64_t form_axis_steps(const kernel_form *form, const ag_elementwise_job *job, int axis);
+int64_t form_steps(const kernel_form *form, const ag_elementwise_job *job, int first, int end);
+
+/* generate.c: a module_recipe's write_source, for a key that is a form. */
+ag_status form_write_source(const void *key, const ag_device *device, char **text);
+
+/* parameters.c. Only a reduction takes `partials`. */
+ag_status form_launch(ag_context *context, const kernel_form *form, const ag_elementwise_job *job,
+                      const work_split *work, void *partials);
+
+/* reduce.c */
+ag_status run_reduction(ag_context *context, const ag_elementwise_job *job);
+
+#endif

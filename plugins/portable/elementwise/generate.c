@@ -1,0 +1,125 @@
+/* The generated part of an elementwise module: its form as macros, and its programs as functions.
+ */
+#include "form.h"
+
+#include "plugins/portable/source.h"
+
+#define ROW(ID, name, arity, ...) [AG_OP_##ID] = {#name, arity},
+static const struct {
+    const char *name;
+    int arity;
+} operations[] = {AG_OPERATIONS(ROW)};
+#undef ROW
+
+static const char *tag_of(int dtype)
+{
+    return ag_type(dtype)->tag;
+}
+
+static void write_node(source *s, const ag_node *nodes, int index, bool is_finish)
+{
+    const ag_node *node = &nodes[index];
+    const uint16_t *args = node->args;
+    source_printf(s, "    %s v%d = ", tag_of(node->dtype), index);
+    if (node->op == AG_OP_INPUT && is_finish) {
+        source_printf(s, "reduced");
+    } else if (node->op == AG_OP_INPUT) {
+        source_printf(s, "inputs.x%d", args[0] + 1);
+    } else if (node->op == AG_OP_SCALAR) {
+        source_printf(s, "AG_SCALAR(%s, %d)", tag_of(node->dtype), args[0]);
+    } else if (node->op == AG_OP_WHERE) {
+        source_printf(s, "v%d ? v%d : v%d", args[0], args[1], args[2]);
+    } else if (node->op == AG_OP_CAST) {
+        source_printf(s, "ag_%s_from_%s(v%d)", tag_of(node->dtype), tag_of(nodes[args[0]].dtype),
+                      args[0]);
+    } else {
+        source_printf(s, "ag_%s_%s(v%d", operations[node->op].name, tag_of(nodes[args[0]].dtype),
+                      args[0]);
+        if (operations[node->op].arity == 2)
+            source_printf(s, ", v%d", args[1]);
+        source_printf(s, ")");
+    }
+    source_printf(s, ";\n");
+}
+
+static void write_body(source *s, const ag_node *nodes, int count, bool is_finish)
+{
+    source_printf(s, "{\n");
+    for (int i = 0; i < count; i++)
+        write_node(s, nodes, i, is_finish);
+    source_printf(s, "    return v%d;\n}\n", count - 1);
+}
+
+static void define(source *s, const char *name, int value)
+{
+    source_printf(s, "#define AG_%s %d\n", name, value);
+}
+
+static void write_form(source *s, const kernel_form *form)
+{
+    static const char *const access_names[] = {
+        [ACCESS_STRIDED] = "STRIDED", [ACCESS_WIDE] = "WIDE", [ACCESS_SAME] = "SAME",
+        [ACCESS_TILED] = "TILED",     [ACCESS_RAMP] = "RAMP",
+    };
+    define(s, "GROUP_SIZE", form->group_size);
+    define(s, "NDIM", form->ndim);
+    define(s, "OPERANDS", form->operand_count);
+    define(s, "SCALARS", form->scalar_count + 1);
+    define(s, "HAS_LONG_INDEX", form->has_long_index);
+    define(s, "WIDTH", form->width);
+    define(s, "WIDE_AXIS", form->wide_axis);
+    define(s, "CHUNKS", form->chunks);
+    define(s, "TILE", form->tile);
+    source_printf(s, "#define AG_OUTPUT_TYPE %s\n#define AG_INPUTS(X)", tag_of(form->dtypes[0]));
+    for (int o = 1; o < form->operand_count; o++)
+        source_printf(s, " X(%d, %s, %s)", o, tag_of(form->dtypes[o]),
+                      access_names[form->accesses[o]]);
+    source_printf(s, "\n");
+}
+
+static void write_reduction(source *s, const kernel_form *form, const char *value_type)
+{
+    static const ag_op combiners[] = {
+        [AG_REDUCE_ADD] = AG_OP_ADD,         [AG_REDUCE_MULTIPLY] = AG_OP_MULTIPLY,
+        [AG_REDUCE_MINIMUM] = AG_OP_MINIMUM, [AG_REDUCE_MAXIMUM] = AG_OP_MAXIMUM,
+        [AG_REDUCE_ARGMIN] = AG_OP_LESS,     [AG_REDUCE_ARGMAX] = AG_OP_GREATER,
+    };
+    define(s, "KEPT_NDIM", form->kept_ndim);
+    define(s, "ACROSS", form->layout == LAYOUT_ACROSS);
+    source_printf(s, "#define AG_VALUE_TYPE %s\n#define AG_COMBINE ag_%s_%s\n", value_type,
+                  operations[combiners[form->reduction]].name, value_type);
+    if (finds_position(form->reduction))
+        source_printf(s, "#define AG_POSITION x%d\n", form->operand_count - 1);
+    source_printf(s, "AG_INLINE AG_OUTPUT_TYPE ag_finish(const ag_parameters *p, %s reduced)\n",
+                  finds_position(form->reduction) ? tag_of(AG_I64) : value_type);
+    write_body(s, form->nodes + form->map_count, form->finish_count, true);
+}
+
+ag_status form_write_source(const void *key, const ag_device *device, char **text)
+{
+    static const char *const kernels[] = {
+        [LAYOUT_MAP] = "elementwise_map.h",
+        [LAYOUT_TILED] = "elementwise_tiled.h",
+        [LAYOUT_ALONG] = "elementwise_reduce.h",
+        [LAYOUT_ACROSS] = "elementwise_reduce.h",
+    };
+    const kernel_form *form = key;
+    const ag_node *nodes = form->nodes;
+    const char *value_type = tag_of(nodes[form->map_count - 1].dtype);
+    type_set types = 0;
+    for (int i = 0; i < form->map_count + form->finish_count; i++)
+        types |= TYPE_BIT(nodes[i].dtype);
+
+    source s;
+    source_begin(&s, device, types);
+    source_include(&s, "scalar.h");
+    write_form(&s, form);
+    source_include(&s, "elementwise_operands.h");
+    source_printf(&s, "AG_INLINE %s ag_map(const ag_parameters *p, ag_values inputs)\n",
+                  value_type);
+    write_body(&s, nodes, form->map_count, false);
+    if (form->reduction)
+        write_reduction(&s, form, value_type);
+    source_include(&s, kernels[form->layout]);
+    return source_finish(&s, text);
+}

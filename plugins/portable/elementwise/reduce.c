@@ -1,0 +1,150 @@
+/* Planning a reduction so that it fills the device, whichever axes it runs along. The plan depends
+ * on the job and the device alone, so every run gives the same bits. */
+#include "form.h"
+
+#include <stdlib.h>
+#define KNOB(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
+
+enum {
+    CHUNKS_A_ROUND = 4,
+    USUAL_ROUNDS = 4,        /* of a thread, to repay the tree at the end */
+    MOST_ROUNDS = 32,        /* bounds the chain of roundings in one total */
+    UNSPLIT_ROUNDS = 8,      /* fewer do not repay a second launch */
+    SECTOR_LANES = 8,        /* so many chunks make a full memory transaction */
+    GROUPS_A_UNIT = 32,      /* several waves, so that no compute unit idles at the end */
+    CACHED_CHUNKS = 1 << 18, /* a job this small waits on latency, not on memory */
+    TREE_BYTES_A_THREAD = 64,
+    PARTIAL_PADDING = 16, /* as in ag_write_partial */
+};
+
+static int64_t distance_in_memory(const ag_elementwise_job *job, int axis)
+{
+    int64_t distance = 0;
+    for (int i = 0; i < job->input_count; i++)
+        if (job->inputs[i].at.buffer)
+            distance += llabs(job->inputs[i].strides[axis]);
+    return distance;
+}
+
+static ag_dtype value_type(const ag_elementwise_job *job)
+{
+    return job->map.nodes[job->map.count - 1].dtype;
+}
+
+static void choose_form(kernel_form *form, const ag_device *device, const ag_elementwise_job *job)
+{
+    int last = job->ndim - 1, last_kept = last - job->reduced_ndim;
+    bool across = last_kept == last || (last_kept >= 0 && distance_in_memory(job, last_kept) <
+                                                              distance_in_memory(job, last));
+    form_begin(form, device, job, across ? LAYOUT_ACROSS : LAYOUT_ALONG);
+
+    int copies = form_copies(job), value_bytes = ag_type(value_type(job))->bytes;
+    int total_bytes =
+        finds_position(job->reduction) ? 2 * (int)max_i64(value_bytes, 8) : value_bytes;
+    form_widen(form, job, across ? last_kept : last,
+               min_i64(copies, TREE_BYTES_A_THREAD / total_bytes));
+    form->chunks = min_i64(copies / form->width, CHUNKS_A_ROUND);
+#ifdef TUNING
+    form->chunks = KNOB("K_RED_CHUNKS", form->chunks);
+    form->group_size = KNOB("K_RED_GROUP", form->group_size);
+#endif
+}
+
+/* The threads that share an output. */
+static int64_t choose_lanes(const kernel_form *form, const ag_device *device,
+                            const work_split *work)
+{
+    bool across = form->layout == LAYOUT_ACROSS;
+    bool is_cached = work->outputs * work->items <= CACHED_CHUNKS;
+    int64_t lanes = 1, group = form->group_size, round = form->chunks;
+    for (; lanes < group && lanes * round < work->items; lanes *= 2) {
+        int64_t seats = group / lanes;
+        bool has_empty_seats = seats >= 2 * work->outputs;
+        bool is_long = work->items >= 2 * lanes * round * USUAL_ROUNDS;
+        bool units_idle = divide_up(work->outputs, seats) < device->compute_units;
+        bool wants_more =
+            across ? (is_long && seats > 4 * SECTOR_LANES) || (is_cached && units_idle && seats > 2)
+                   : is_long || units_idle || lanes < SECTOR_LANES;
+        if (!has_empty_seats && !wants_more)
+            break;
+    }
+#ifdef TUNING
+    if (!is_cached)
+        lanes = KNOB("K_RED_LANES", lanes);
+#endif
+    return lanes;
+}
+
+static work_split split_work(const kernel_form *form, const ag_device *device,
+                             const ag_elementwise_job *job)
+{
+    work_split work = {
+        .outputs = form_steps(form, job, 0, form->kept_ndim),
+        .items = form_steps(form, job, form->kept_ndim, job->ndim),
+    };
+    int64_t lanes = choose_lanes(form, device, &work), round = lanes * form->chunks;
+    int64_t blocks = divide_up(work.outputs, form->group_size / lanes);
+    int64_t rounds = divide_up(work.items, round);
+    if (rounds > UNSPLIT_ROUNDS) {
+        int64_t groups_a_unit = GROUPS_A_UNIT, most_rounds = MOST_ROUNDS;
+#ifdef TUNING
+        groups_a_unit = KNOB("K_RED_WAVES", groups_a_unit);
+        most_rounds = KNOB("K_RED_ROUNDS", most_rounds);
+#endif
+        int64_t wanted_splits = max_i64(1, device->compute_units * groups_a_unit / blocks);
+        rounds = min_i64(max_i64(divide_up(rounds, wanted_splits), 2), most_rounds);
+    }
+    work.lane_bits = __builtin_ctzll(lanes);
+    work.items_per_split = rounds * round;
+    work.splits = divide_up(work.items, work.items_per_split);
+    work.groups = blocks * work.splits;
+    return work;
+}
+
+/* The same reduction again, over what the groups of the first wrote. */
+static ag_status reduce_partials(ag_context *context, const kernel_form *form,
+                                 const ag_elementwise_job *first, int64_t splits, void *partials,
+                                 int64_t positions_offset)
+{
+    const ag_node value = {AG_OP_INPUT, value_type(first), {0}};
+    int kept = form->kept_ndim;
+    bool across = form->layout == LAYOUT_ACROSS;
+    ag_operand inputs[2] = {
+        operand_contiguous((ag_address){partials, 0}, value.dtype, kept, first->shape)};
+    for (int d = 0; d < kept && !across; d++)
+        inputs[0].strides[d] *= divide_up(splits, PARTIAL_PADDING) * PARTIAL_PADDING;
+    inputs[0].strides[kept] = across ? shape_size(kept, first->shape) : 1;
+    inputs[1] = inputs[0];
+    inputs[1].dtype = AG_I64;
+    inputs[1].at.offset = positions_offset;
+
+    ag_elementwise_job job = *first;
+    job.ndim = kept + 1;
+    job.reduced_ndim = 1;
+    job.shape[kept] = splits;
+    job.inputs = inputs;
+    job.input_count = finds_position(job.reduction) ? 2 : 1;
+    job.map = (ag_program){&value, 1};
+    return run_reduction(context, &job);
+}
+
+ag_status run_reduction(ag_context *context, const ag_elementwise_job *job)
+{
+    kernel_form form;
+    choose_form(&form, context->info, job);
+    work_split work = split_work(&form, context->info, job);
+    if (work.splits == 1)
+        return form_launch(context, &form, job, &work, NULL);
+
+    int64_t count = shape_size(form.kept_ndim, job->shape) *
+                    divide_up(work.splits, PARTIAL_PADDING) * PARTIAL_PADDING;
+    int64_t value_bytes = count * ag_type(value_type(job))->bytes;
+    int64_t position_bytes = finds_position(job->reduction) ? count * (int64_t)sizeof(int64_t) : 0;
+    ag_scratch *partials;
+    TRY(host->scratch_acquire(context, value_bytes + position_bytes, &partials));
+    ag_status status = form_launch(context, &form, job, &work, partials->buffer);
+    if (status == AG_OK)
+        status = reduce_partials(context, &form, job, work.splits, partials->buffer, value_bytes);
+    host->scratch_release(context, partials);
+    return status;
+}

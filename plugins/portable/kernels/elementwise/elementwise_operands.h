@@ -1,0 +1,157 @@
+/* What the elementwise kernels share: their parameters, and how they reach their operands.
+ *
+ * The module defines, from a kernel_form (see elementwise/form.h):
+ *
+ * AG_GROUP_SIZE, AG_NDIM, AG_OPERANDS, AG_SCALARS, AG_HAS_LONG_INDEX
+ * AG_WIDTH, AG_WIDE_AXIS   a thread takes chunks of so many neighbours along that axis...
+ * AG_CHUNKS                ...and loads so many chunks before it uses the first
+ * AG_TILE                  the side of a tile over the last two axes, or 1
+ * AG_INPUTS(X)             X(operand, type, access) for each input; the output is operand 0
+ *
+ * After this file it defines ag_map and, with a reduction, ag_finish. */
+
+#if AG_HAS_LONG_INDEX
+typedef u64 ag_count;
+typedef i64 ag_offset;
+#else
+typedef u32 ag_count;
+typedef i32 ag_offset;
+#endif
+
+#define AG_INLINE AG_FN __attribute__((always_inline))
+
+/* elementwise/parameters.c packs this, word by word. */
+typedef struct ag_parameters {
+    i64 start[AG_OPERANDS]; /* a byte offset, or a ramp's first value */
+    i64 stride[AG_NDIM][AG_OPERANDS];
+    i64 extent[AG_NDIM];
+    u64 divisor[AG_NDIM]; /* for the steps of an axis: a multiplier, and above it a shift */
+    u64 groups;           /* of work, which may be more than were launched */
+    u64 outputs, items;   /* in chunks: the results, and what goes into each */
+    u64 lane_bits, splits, items_per_split;
+    u64 scalar[AG_SCALARS][2]; /* the last is a reduction's identity */
+} ag_parameters;
+
+#define AG_SCALAR(type, index)                                                                     \
+    AG_PASTE(AG_PASTE(ag_, type), _from_bits)(p->scalar[index][0], p->scalar[index][1])
+
+/* Where an element is: its index on each axis, and its offset in each operand. Offsets wrap, since
+ * they are worked out for lanes beyond the edge too. */
+typedef struct ag_place {
+    ag_count index[AG_NDIM];
+    ag_count offset[AG_OPERANDS];
+} ag_place;
+
+/* Elements in one step along an axis. */
+#define AG_STEP(axis)                                                                              \
+    (AG_TILE > 1 ? ((axis) >= AG_NDIM - 2 ? AG_TILE : 1) : ((axis) == AG_WIDE_AXIS ? AG_WIDTH : 1))
+
+AG_INLINE ag_place ag_origin(void)
+{
+    ag_place place = {{0}, {0}};
+    return place;
+}
+
+AG_INLINE ag_place ag_move(const ag_parameters *p, ag_place place, int axis, ag_count distance)
+{
+    place.index[axis] += distance;
+    AG_UNROLL
+    for (int o = 0; o < AG_OPERANDS; o++)
+        place.offset[o] += distance * (ag_count)p->stride[axis][o];
+    return place;
+}
+
+/* Moves by a count of steps through the axes from `first` up to `end`, in C order. */
+AG_INLINE ag_place ag_advance(const ag_parameters *p, ag_place place, int first, int end,
+                              ag_count steps)
+{
+    AG_UNROLL
+    for (int axis = AG_NDIM - 1; axis >= 0; axis--) {
+        if (axis < first || axis >= end)
+            continue;
+        ag_count length = ((ag_count)p->extent[axis] + AG_STEP(axis) - 1) / AG_STEP(axis);
+#if AG_HAS_LONG_INDEX
+        ag_count rest = axis == first ? 0 : steps / length;
+#else
+        u32 multiplier = (u32)p->divisor[axis], shift = (u32)(p->divisor[axis] >> 32);
+        ag_count rest = axis == first ? 0 : (ag_mul_high_u32(steps, multiplier) + steps) >> shift;
+#endif
+        place = ag_move(p, place, axis, (steps - rest * length) * AG_STEP(axis));
+        steps = rest;
+    }
+    return place;
+}
+
+/* The elements from a place to the end of an axis. */
+AG_INLINE ag_count ag_left(const ag_parameters *p, ag_place place, int axis)
+{
+    return (ag_count)p->extent[axis] - place.index[axis];
+}
+
+/* Input buffers, as parameters and as arguments. A ramp's is there, but never read. */
+#define AG_BUFFER_PARAMETER(o, type, access) , AG_GLOBAL const char *buffer##o
+#define AG_BUFFER_ARGUMENT(o, type, access) , buffer##o
+#define AG_BUFFER_PARAMETERS AG_INPUTS(AG_BUFFER_PARAMETER)
+#define AG_BUFFERS AG_INPUTS(AG_BUFFER_ARGUMENT)
+
+#define AG_ELEMENT(o, type, place) AG_AT(type, buffer##o, p->start[o])[(ag_offset)(place).offset[o]]
+
+/* One element of an input. */
+#define AG_READ_STRIDED(o, type, place) AG_ELEMENT(o, const type, place)
+#define AG_READ_WIDE AG_READ_STRIDED
+#define AG_READ_SAME AG_READ_STRIDED
+#define AG_READ_TILED AG_READ_STRIDED
+#define AG_READ_RAMP(o, type, place) (p->start[o] + (ag_offset)(place).offset[o])
+
+/* A chunk of one operand, aligned so that it moves as a whole. */
+#define AG_CHUNK_TYPE(o, type, access)                                                             \
+    typedef struct AG_ALIGNED(sizeof(type) * AG_WIDTH > 16 ? 16 : sizeof(type) * AG_WIDTH) {       \
+        type lane[AG_WIDTH];                                                                       \
+    } ag_chunk##o;
+AG_INPUTS(AG_CHUNK_TYPE)
+
+/* An element of each input, and a chunk of each. */
+#define AG_VALUE_FIELD(o, type, access) type x##o;
+#define AG_CHUNK_FIELD(o, type, access) ag_chunk##o x##o;
+typedef struct ag_values {
+    AG_INPUTS(AG_VALUE_FIELD)
+    char never_empty;
+} ag_values;
+typedef struct ag_chunks {
+    AG_INPUTS(AG_CHUNK_FIELD)
+    char never_empty;
+} ag_chunks;
+
+AG_INLINE ag_values ag_read(const ag_parameters *p, ag_place place AG_BUFFER_PARAMETERS)
+{
+    ag_values values;
+#define AG_READ(o, type, access) values.x##o = AG_READ_##access(o, type, place);
+    AG_INPUTS(AG_READ)
+    return values;
+}
+
+#define AG_LOAD_WIDE(o, type)                                                                      \
+    chunks->x##o = *(AG_GLOBAL const ag_chunk##o *)&AG_ELEMENT(o, const type, place);
+#define AG_LOAD_LANES(o, value)                                                                    \
+    AG_UNROLL                                                                                      \
+    for (int lane = 0; lane < AG_WIDTH; lane++)                                                    \
+        chunks->x##o.lane[lane] = value;
+#define AG_LOAD_SAME(o, type) AG_LOAD_LANES(o, AG_READ_SAME(o, type, place))
+#define AG_LOAD_STRIDED AG_LOAD_SAME /* only with a width of 1 */
+#define AG_LOAD_TILED(o, type)       /* comes through group-local memory */
+#define AG_LOAD_RAMP(o, type)                                                                      \
+    AG_LOAD_LANES(o, AG_READ_RAMP(o, type, place) + lane * p->stride[AG_WIDE_AXIS][o])
+
+/* For a place with a whole chunk left. */
+AG_INLINE void ag_load(const ag_parameters *p, ag_place place,
+                       ag_chunks *chunks AG_BUFFER_PARAMETERS){
+#define AG_LOAD(o, type, access) AG_LOAD_##access(o, type)
+    AG_INPUTS(AG_LOAD)}
+
+AG_INLINE ag_values ag_lane(const ag_chunks *chunks, int lane)
+{
+    ag_values values;
+#define AG_LANE(o, type, access) values.x##o = chunks->x##o.lane[lane];
+    AG_INPUTS(AG_LANE)
+    return values;
+}
