@@ -75,8 +75,8 @@ static ag_status read_transform(const ag_array *x, const ag_fft_options *options
     double points = 1;
     for (int i = 0; i < rank; i++) {
         int64_t *length = &t->signal[axes[i]];
-        if (o.lengths && o.lengths[i] != -1)
-            *length = o.lengths[i];
+        if (o.lengths)
+            *length = o.lengths[i] == -1 ? *length : o.lengths[i];
         else if (t->kind == AG_FFT_TO_REAL && axes[i] == t->real_axis)
             *length = *length > INT64_MAX / 2 ? INT64_MAX : 2 * (*length - 1);
         if (*length < 1)
@@ -218,8 +218,9 @@ static ag_status fft(transform t, const ag_array *x, const ag_fft_options *optio
     TRY(read_transform(x, options, &t));
     if (!out)
         return AG_OK;
-    /* A real result keeps the precision of a half input, though it is computed in float32. */
-    bool narrows = t.kind == AG_FFT_TO_REAL && dtype_is_half(x->dtype);
+    /* As in NumPy, one transform to real keeps the type of a half input. */
+    bool narrows =
+        t.kind == AG_FFT_TO_REAL && dtype_is_half(x->dtype) && t.axes == 1U << t.real_axis;
     ag_array *spare = NULL, *wide = NULL;
     ag_status status = compute(&t, x, &spare, narrows ? &wide : out);
     if (wide)

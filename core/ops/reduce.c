@@ -51,6 +51,10 @@ static ag_number identity_of(ag_reduction combine, ag_dtype dtype)
 /* The type that x is cast to before it is reduced. */
 static ag_dtype operand_type(const graph *g, const request *r, ag_dtype dtype)
 {
+    bool is_spread = r->kind == REDUCE_VAR || r->kind == REDUCE_STD;
+    if (r->options.dtype && is_spread && dtype_is_complex(dtype) &&
+        dtype_is_valid(r->options.dtype))
+        return dtype_promote(r->options.dtype, AG_C64);
     if (r->options.dtype)
         return r->options.dtype;
     switch (r->kind) {

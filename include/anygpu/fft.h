@@ -19,7 +19,7 @@ typedef struct ag_fft_options {
     const int *axes;
     int axis_count;
     /* NumPy's n or s: the signal's length on each axis, reached by cutting the input or padding it
-     * with zeros. -1 keeps an axis's default. */
+     * with zeros. -1 is the input's own extent. */
     const int64_t *lengths;
     int length_count;
     ag_fft_norm norm;

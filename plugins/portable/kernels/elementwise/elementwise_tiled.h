@@ -5,9 +5,9 @@
 #define AG_COLUMN_AXIS (AG_NDIM - 1)
 #define AG_LINES (AG_GROUP_SIZE / AG_TILE) /* of a tile that the group covers at once */
 
-#define AG_IF_TILED(...) __VA_ARGS__
-#define AG_IF_STRIDED(...)
-#define AG_IF_RAMP(...)
+#define AG_IF_TILED(code) code
+#define AG_IF_STRIDED(code)
+#define AG_IF_RAMP(code)
 
 /* The padding spreads a column over the banks. */
 #define AG_DECLARE_TILE(o, type, access)                                                           \
