@@ -83,8 +83,8 @@ static ag_status stage(machine *m, const request *r, delivery *d)
 {
     const value *v = &m->slots[d->variable].value;
     ag_array *ready = v->is_new && v->array->op == AG_OP_INPUT ? v->array->owned : NULL;
-    for (const delivery *earlier = r->deliveries; earlier < d; earlier++)
-        if (earlier->staged == ready)
+    for (const delivery *earlier = r->deliveries; ready && earlier < d; earlier++)
+        if (earlier->staged && array_overlaps(earlier->staged, ready))
             ready = NULL;
     if (!ready || !array_is_contiguous(ready))
         return lazy_store(&m->heap.graph, v->array, &d->staged);

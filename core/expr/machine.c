@@ -147,6 +147,16 @@ static ag_status pop_variable(machine *m, int index)
     return AG_OK;
 }
 
+/* A view of the whole of a new array is as good as that array, and need not be copied out. */
+static bool views_new_array(const call *c)
+{
+    const value *source = c->args[0];
+    if (!source || source->kind != VALUE_ARRAY || !source->is_new || !source->array->owned)
+        return false;
+    const ag_array *whole = source->array->owned;
+    return array_overlaps(c->view, whole) && ag_array_size(c->view) == ag_array_size(whole);
+}
+
 static ag_status run_call(machine *m, const instruction *step)
 {
     /* The last instruction binds the script's value. */
@@ -160,7 +170,7 @@ static ag_status run_call(machine *m, const instruction *step)
     TRY(step->function->run(&c));
 
     if (c.view || made)
-        TRY(value_adopt(&m->heap, made ? made : c.view, made != NULL, &c.result));
+        TRY(value_adopt(&m->heap, made ? made : c.view, made || views_new_array(&c), &c.result));
     else if (c.result.kind == VALUE_ABSENT)
         m->direct_out = NULL;
     *first = c.result;

@@ -26,8 +26,8 @@ void script_release(script *s)
 
 size_t script_bytes(const script *s)
 {
-    return sizeof *s + s->length + s->code_count * sizeof *s->code +
-           s->variable_count * sizeof *s->variables;
+    size_t used = s->code_count * sizeof *s->code + s->variable_count * sizeof *s->variables;
+    return sizeof *s + s->length + 2 * used;
 }
 
 /* Makes room for one more item, by doubling whenever the count is a power of two. */

@@ -70,6 +70,7 @@ ag_status script_finish(script *s);
 /* The latest variable of this name, or -1. */
 int script_find_variable(const script *s, span name);
 
+/* The memory that it takes, at most. */
 size_t script_bytes(const script *s);
 
 /* Adds the line, the column and a picture of the place to this thread's message. */

@@ -67,12 +67,18 @@ static ag_dtype default_on_device(const heap *h, ag_dtype dtype)
     return dtype_on_device(ag_queue_device(h->graph.queue), dtype);
 }
 
+/* Why a lazy function returned NULL. Spelled out, so that compilers see that it is a failure. */
+static ag_status failure(const heap *h)
+{
+    return h->graph.status != AG_OK ? h->graph.status : AG_ERR_ARGUMENT;
+}
+
 ag_status value_of_lazy(heap *h, lazy *x, value *result)
 {
     if (x && x->is_weak)
         x = lazy_cast(&h->graph, x, x->dtype);
     if (!x)
-        return h->graph.status;
+        return failure(h);
     *result = (value){.kind = VALUE_ARRAY, .is_new = x->op != AG_OP_INPUT, .array = x};
     return AG_OK;
 }
@@ -216,7 +222,7 @@ ag_status value_to_array(heap *h, const value *v, ag_dtype dtype, value *result)
         *result = *v;
         return AG_OK;
     }
-    lazy *x;
+    lazy *x = NULL;
     TRY(value_to_operand(h, v, &x));
     return value_of_lazy(h, dtype ? lazy_cast(&h->graph, x, dtype) : x, result);
 }
@@ -231,7 +237,7 @@ ag_status value_to_operand(heap *h, const value *v, lazy **x)
     if (v->kind != VALUE_ARRAY && v->kind != VALUE_NUMBER)
         return not_an_array(v);
     *x = v->kind == VALUE_ARRAY ? v->array : lazy_number(&h->graph, v->number);
-    return *x ? AG_OK : h->graph.status;
+    return *x ? AG_OK : failure(h);
 }
 
 ag_status value_force(heap *h, const value *v, const ag_array **array)

@@ -35,7 +35,7 @@ typedef enum value_kind {
 typedef struct value {
     value_kind kind;
     bool is_literal; /* a number that depends on the text alone */
-    bool is_new;     /* an array whose memory, once it has any, was made for it alone */
+    bool is_new;     /* an array whose memory, once it has any, was made for it and no larger */
     union {
         ag_number number;
         wide_int wide;

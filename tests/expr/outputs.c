@@ -24,6 +24,17 @@ START_TEST(a_view_is_delivered_contiguous)
 }
 END_TEST
 
+START_TEST(a_reshaped_result_is_not_copied_again)
+{
+    ag_array *a = array("[[1, 2], [3, 4]]"), *sums = NULL, *flat = NULL;
+    assert_ok(ag_eval(queue, "sum(a, 0)[None]", AG_ARGS(AG_ARRAY("a", a)), &sums));
+    assert_ok(ag_eval(queue, "a.T.ravel()", AG_ARGS(AG_ARRAY("a", a)), &flat));
+    ck_assert_int_eq(steps.count, 2);
+    assert_values(keep(sums), VALUES(4, 6));
+    assert_values(keep(flat), VALUES(1, 3, 2, 4));
+}
+END_TEST
+
 START_TEST(named_outputs_are_the_last_bindings)
 {
     ag_array *s = NULL, *t = NULL, *last = NULL;
@@ -39,7 +50,7 @@ END_TEST
 START_TEST(computed_outputs_are_not_copied_and_share_nothing)
 {
     ag_array *p = NULL, *q = NULL;
-    assert_ok(EVAL("p = a @ a; q = p", AG_ARGS(AG_ARRAY("a", array("[[2.0]]"))), AG_OUTPUT("p", &p),
+    assert_ok(EVAL("p = a @ a; q = p[0]", AG_ARGS(AG_ARRAY("a", array("[[2.0]]"))), AG_OUTPUT("p", &p),
                    AG_OUTPUT("q", &q)));
     ck_assert_int_eq(steps.count, 2); /* the product, and one copy */
     assert_ok(ag_eval(queue, "[[0]]", 0, NULL, &p));
@@ -121,6 +132,7 @@ Suite *test_suite(void)
     Suite *suite = suite_with_fixture("outputs", &tests);
     tcase_add_loop_test(tests, a_result_never_shares_an_argument, 0, ARRAY_LENGTH(borrowed));
     tcase_add_test(tests, a_view_is_delivered_contiguous);
+    tcase_add_test(tests, a_reshaped_result_is_not_copied_again);
     tcase_add_test(tests, named_outputs_are_the_last_bindings);
     tcase_add_test(tests, computed_outputs_are_not_copied_and_share_nothing);
     tcase_add_test(tests, outputs_see_the_arguments_as_they_were);

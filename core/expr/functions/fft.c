@@ -8,8 +8,9 @@
     X(name, ONE_AXIS, kind) X(name##2, MANY_AXES, kind) X(name##n, MANY_AXES, kind)
 #define TRANSFORMS(X)                                                                              \
     FAMILY(X, fft, FORWARD)                                                                        \
-    FAMILY(X, ifft, BACKWARD) FAMILY(X, rfft, FROM_REAL) FAMILY(X, irfft, TO_REAL)                 \
-        FAMILY(X, hfft, TO_REAL) FAMILY(X, ihfft, FROM_REAL)
+    FAMILY(X, ifft, BACKWARD)                                                                      \
+    FAMILY(X, rfft, FROM_REAL) FAMILY(X, irfft, TO_REAL) FAMILY(X, hfft, TO_REAL)                  \
+        FAMILY(X, ihfft, FROM_REAL)
 
 #define VARIANT(name, parameters, kind) VARIANT_##name,
 enum { TRANSFORMS(VARIANT) };

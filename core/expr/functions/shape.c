@@ -42,7 +42,12 @@ static ag_status run_reshape(call *c)
     TRY(arg_array(c, 0, &x));
     integers shape = {1, {ag_array_size(x)}};
     TRY(arg_integers(c, 1, &shape));
-    return ag_reshape(x, shape.count, shape.items, &c->view);
+    ag_array *reshaped;
+    TRY(ag_reshape(x, shape.count, shape.items, &reshaped));
+    if (!array_overlaps(reshaped, x))
+        return value_adopt(call_heap(c), reshaped, true, &c->result);
+    c->view = reshaped;
+    return AG_OK;
 }
 
 enum { TRANSPOSE, FLIP };
