@@ -1,0 +1,35 @@
+/* The suite. To add a group, write check_NAME in a file of its own, and give it a row here.
+ *
+ * On most devices each new expression, type or kind of layout costs a compile, while new sizes and
+ * data cost nothing: vary those. A group's first cases are its share of a quick run. */
+#ifndef CHECK_GROUPS_H
+#define CHECK_GROUPS_H
+
+#include "tools/command/check/compare.h"
+
+/* X(name, whether it runs without being named, what it covers) */
+/* clang-format off */
+#define CHECK_GROUPS(X)                                                                         \
+    X(transfer,   true,  "uploads, downloads, pinned memory, events, the pool and threads")     \
+    X(creation,   true,  "zeros, ones, full, arange, linspace, eye and FFT frequencies")        \
+    X(views,      true,  "slices, reshapes, transposes, flips, broadcasts and diagonals")       \
+    X(rearrange,  true,  "concatenate, stack, roll, fftshift, tril and triu")                   \
+    X(casts,      true,  "casts between all types")                                             \
+    X(promotion,  true,  "the type of every result, and arithmetic on mixed types")             \
+    X(integers,   true,  "every elementwise function on bool and the integers")                 \
+    X(reals,      true,  "every elementwise function on the real floating types")               \
+    X(complexes,  true,  "every elementwise function on the complex types")                     \
+    X(fusion,     true,  "fusing changes no result, and needs no temporaries")                  \
+    X(layouts,    true,  "tails, strides, broadcasts, transposes and overlapping outputs")      \
+    X(reductions, true,  "every reduction over every pattern of axes")                          \
+    X(matmul,     true,  "matmul, gemm, vecdot and outer")                                      \
+    X(fft,        true,  "all 18 transforms, at every kind of length")                          \
+    X(huge,       false, "over 2^31 elements, which take 2 GiB")                                \
+    X(plans,      false, "FFTs of 5,000 lengths, whose plans must stay within their cap")
+/* clang-format on */
+
+#define DECLARE_GROUP(name, ...) void check_##name(checker *c);
+CHECK_GROUPS(DECLARE_GROUP)
+#undef DECLARE_GROUP
+
+#endif

@@ -1,0 +1,101 @@
+#include "report.h"
+
+#include <inttypes.h>
+
+#define SKIP_REASON "the device has no float64"
+
+void report_begin(report *r, const ag_device *device, uint64_t seed)
+{
+    static const char *const domains[] = {"elementwise", "matmul", "fft"};
+    if (r->json) {
+        printf("{\"device\": {\"id\": \"%s\", \"name\": ", device->id);
+        json_string(stdout, device->name);
+    } else {
+        printf("%s, %s", device->id, device->name);
+    }
+    for (ag_domain domain = 0; domain < ARRAY_LENGTH(domains); domain++) {
+        const char *name = "unknown";
+        ag_device_implementation(device, domain, &name);
+        printf(r->json ? ", \"%s\": \"%s\"" : "; %s: %s", domains[domain], name);
+    }
+    if (r->json)
+        printf("},\n \"seed\": %" PRIu64 ",\n \"groups\": [", seed);
+    else
+        printf("; seed %" PRIu64 "\n\n%-10s %6s %6s %7s %7s %7s  %s\n", seed, "group", "passed",
+               "failed", "skipped", "modules", "seconds", "worst error");
+    fflush(stdout);
+}
+
+static int failures_told(const tally *t)
+{
+    return t->failed < MAX_FAILURES_TOLD ? t->failed : MAX_FAILURES_TOLD;
+}
+
+static void print_row(const char *name, const tally *t)
+{
+    printf("%-10s %6d %6d %7d %7" PRIu64 " %7.1f  ", name, t->passed, t->failed, t->skipped,
+           t->kernels_compiled, t->seconds);
+    if (t->worst.unit)
+        printf("%.3g of %.3g %s, in %s\n", t->worst.error, t->worst.limit, t->worst.unit,
+               t->worst.where);
+    else
+        puts(t->failed ? "" : "exact");
+    for (int i = 0; i < failures_told(t); i++)
+        printf("  FAILED %s\n", t->failures[i]);
+    if (t->failed > failures_told(t))
+        printf("  and %d more\n", t->failed - failures_told(t));
+}
+
+static void print_json_counts(const tally *t, double seconds)
+{
+    printf("\"passed\": %d, \"failed\": %d, \"skipped\": %d, \"modules_compiled\": %" PRIu64
+           ", \"seconds\": %.3f",
+           t->passed, t->failed, t->skipped, t->kernels_compiled, seconds);
+    if (t->skipped)
+        printf(", \"skip_reason\": \"" SKIP_REASON "\"");
+}
+
+static void print_json_group(const char *name, const tally *t)
+{
+    printf("\n  {\"name\": \"%s\", ", name);
+    print_json_counts(t, t->seconds);
+    if (t->worst.unit) { /* JSON has no infinity. */
+        printf(", \"worst\": {\"error\": %g, \"limit\": %g, \"unit\": \"%s\", \"case\": ",
+               fmin(t->worst.error, 1e308), t->worst.limit, t->worst.unit);
+        json_string(stdout, t->worst.where);
+        putchar('}');
+    }
+    printf(", \"failures\": [");
+    for (int i = 0; i < failures_told(t); i++) {
+        fputs(i ? ", " : "", stdout);
+        json_string(stdout, t->failures[i]);
+    }
+    printf("]}");
+}
+
+void report_group(report *r, const char *name, const tally *t)
+{
+    if (r->json && r->groups++)
+        putchar(',');
+    (r->json ? print_json_group : print_row)(name, t);
+    fflush(stdout);
+    r->total.passed += t->passed;
+    r->total.failed += t->failed;
+    r->total.skipped += t->skipped;
+    r->total.kernels_compiled += t->kernels_compiled;
+}
+
+void report_end(const report *r, double seconds)
+{
+    const tally *t = &r->total;
+    if (r->json) {
+        printf("],\n ");
+        print_json_counts(t, seconds);
+        puts("}");
+        return;
+    }
+    printf("\n%" PRIu64 " modules compiled, %.1f s in all\n", t->kernels_compiled, seconds);
+    if (t->skipped)
+        printf("%d skipped because " SKIP_REASON "\n", t->skipped);
+    printf("%d passed, %d failed, %d skipped\n", t->passed, t->failed, t->skipped);
+}
