@@ -4,6 +4,8 @@ on_standin = configure_file(input: 'on.sh', output: 'on.sh', copy: true)
 # Maps the name of each stand-in that can be built to its libraries.
 standins = {}
 
+standin_needs = all_plugins
+
 standin_cuda_root = run_command('sh', '-c', 'echo "${CUDA_HOME:-/usr/local/cuda}"', check: true)
 standin_cuda_root = standin_cuda_root.stdout().strip()
 cuda_include = ['-isystem', standin_cuda_root / 'include']
@@ -11,6 +13,7 @@ host_cxx = find_program('g++', required: false)
 standin_fftw_dep = dependency('fftw3', required: false)
 if host_cxx.found() and standin_fftw_dep.found()
   subdir('engine')
+  standin_needs += real_compiler
 
   has_cuda = 'cuda' in plugin_names
   foreach header : ['cuda.h', 'nvrtc.h', 'cublas_v2.h', 'cufft.h']
@@ -34,14 +37,10 @@ endif
 # A test of a stand-in that was not built is still listed, and on.sh skips it.
 absent = find_program('false')
 
-standin_needs = []
-foreach name, module : plugin_modules
-  standin_needs += module
-endforeach
-
 # [stand-in, its devices, program, compiler arguments, suite]
 standin_programs = [
   ['cuda', 'sm_90,sm_90', 'cuda_strictness', cuda_include, []],
+  ['cuda', 'sm_90,sm_75,sm_130', 'plugin', cuda_include, []],
 ]
 foreach generation : ['5', '6', '7']
   standin = 'rocm' + generation
@@ -49,6 +48,7 @@ foreach generation : ['5', '6', '7']
   suite = generation == '5' ? [] : 'full'
   standin_programs += [
     [standin, 'gfx90a,gfx1030', 'hip_strictness', define, suite],
+    [standin, 'gfx90a,gfx1030,gfx950', 'plugin', define, suite],
   ]
 endforeach
 
@@ -68,8 +68,42 @@ foreach row : standin_programs
     args: [standin, row[1], program],
     protocol: is_built ? 'tap' : 'exitcode',
     env: test_environment,
-    depends: [standin_needs, is_built ? [real_compiler, standins[standin]] : []],
+    depends: [standin_needs, standins.get(standin, [])],
     suite: row[4],
     timeout: 300,
+  )
+endforeach
+
+# [stand-in, target, ANYGPU_DISABLE, arguments of `anygpu check`, suite]
+# The whole suite runs once for each vendor. The quick runs without libraries build every family of
+# kernels for each AMD target, and the other generations' libraries get the groups that use them.
+library_groups = ['--group', 'matmul,fft']
+standin_checks = [
+  ['cuda', 'sm_90', '', ['--quick'], []],
+  ['cuda', 'sm_90', '', [], 'full'],
+  ['cuda', 'sm_90', 'libraries', library_groups, 'full'],
+  ['rocm5', 'gfx90a', '', [], 'full'],
+  ['rocm5', 'gfx90a', 'libraries', ['--quick', library_groups], 'full'],
+  ['rocm5', 'gfx1030', 'libraries', ['--quick'], 'full'],
+  ['rocm6', 'gfx90a', '', ['--quick', library_groups], 'full'],
+  ['rocm7', 'gfx90a', '', ['--quick', library_groups], 'full'],
+  ['rocm6', 'gfx942', 'libraries', ['--quick'], 'full'],
+  ['rocm7', 'gfx1100', 'libraries', ['--quick'], 'full'],
+]
+
+foreach row : standin_checks
+  test(
+    '@0@ stand-in, @1@@2@, @3@'.format(
+      row[0],
+      row[1],
+      row[2] == '' ? '' : ' without libraries',
+      ' '.join(['check', row[3]]),
+    ),
+    on_standin,
+    args: [row[0], row[1], anygpu_command, 'check', row[3]],
+    env: test_environment + {'ANYGPU_DISABLE': row[2]},
+    depends: [standin_needs, standins.get(row[0], [])],
+    suite: row[4],
+    timeout: 1800,
   )
 endforeach

@@ -52,7 +52,8 @@ static allocation *map_guarded(uint64_t bytes)
     size_t padded = round_up(bytes, ALIGNMENT);
     size_t open = round_up(RED_ZONE_BYTES + padded, getpagesize());
     size_t mapped = GUARD_BYTES + open + GUARD_BYTES;
-    char *mapping = mmap(NULL, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapping =
+        mmap(NULL, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
     if (mprotect(mapping + GUARD_BYTES, open, PROT_READ | PROT_WRITE) != 0) {
