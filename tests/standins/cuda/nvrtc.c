@@ -4,6 +4,7 @@
 #define RTC(name) nvrtc##name
 #define RESULT(name) NVRTC_##name
 #define RTC_CODE CUBIN
+#define RTC_CODE_PARAMETER cubin
 typedef const char *const *rtc_strings;
 #include "tests/standins/twins/rtc.h"
 

@@ -7,6 +7,7 @@
 #define RTC(name) hiprtc##name
 #define RESULT(name) HIPRTC_##name
 #define RTC_CODE Code
+#define RTC_CODE_PARAMETER code
 typedef const char **rtc_strings;
 #include "tests/standins/twins/rtc.h"
 

@@ -6,8 +6,8 @@
 
 char *real_rocm_library(const char *older, const char *newer)
 {
-    const char *prefix = getenv("ANYGPU_TEST_ROCM");
-    if (ROCM >= 6 && prefix && *prefix)
+    const char *prefix = ROCM >= 6 ? getenv("ANYGPU_TEST_ROCM") : NULL;
+    if (prefix && *prefix)
         return text_of("%s/lib/%s", prefix, newer);
     return text_of("%s/%s", REAL_ROCM_FOLDER, older);
 }

@@ -1,5 +1,6 @@
 /* The calls that NVRTC and hiprtc have in common. The includer defines RTC(name) and RESULT(name)
- * to spell its vendor's names, RTC_CODE, the word for machine code in them, and rtc_strings. */
+ * to spell its vendor's names, RTC_CODE and RTC_CODE_PARAMETER, its words for machine code, and
+ * rtc_strings. */
 #include "tests/standins/engine/programs.h"
 
 #include <string.h>
@@ -59,11 +60,11 @@ rtc_result RTC_GET(RTC_CODE, Size)(rtc_program prog, size_t *SizeRet)
     return RESULT(SUCCESS);
 }
 
-rtc_result RTC_GET(RTC_CODE, )(rtc_program prog, char *code)
+rtc_result RTC_GET(RTC_CODE, )(rtc_program prog, char *RTC_CODE_PARAMETER)
 {
     const program *p = program_of(prog);
     if (!p->code || !is_elf(p->code))
         return RESULT(ERROR_INVALID_PROGRAM);
-    memcpy(code, p->code, p->code_bytes);
+    memcpy(RTC_CODE_PARAMETER, p->code, p->code_bytes);
     return RESULT(SUCCESS);
 }
