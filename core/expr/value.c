@@ -242,7 +242,7 @@ ag_status value_to_operand(heap *h, const value *v, lazy **x)
 
 ag_status value_force(heap *h, const value *v, const ag_array **array)
 {
-    value x;
+    value x = {0};
     TRY(value_to_array(h, v, AG_DTYPE_DEFAULT, &x));
     return lazy_force(&h->graph, x.array, array);
 }

@@ -142,9 +142,11 @@ END_TEST
 
 START_TEST(a_served_card_is_not_blamed)
 {
-    ag_device device = {.backend = "opencl", .type = AG_DEVICE_GPU, .pci_address = "0000:3c:00.0"};
+    static ag_device device = {
+        .backend = "opencl", .type = AG_DEVICE_GPU, .pci_address = "0000:3c:00.0"};
+    static const ag_device *const devices[] = {&device};
     add_card("0x10de\n", "cuda");
-    known.devices = &(const ag_device *){&device};
+    known.devices = devices;
     known.device_count = 1;
     assert_advice("driver");
     snprintf(device.pci_address, sizeof device.pci_address, "0000:3B:00.0");
