@@ -6,17 +6,17 @@
 #include "program.h"
 #include "tiles.h"
 
-/* The size of a block of the widest values: a few of them fit the first-level cache. */
-enum { BLOCK_BYTES = 4096 };
+/* The size of a block of the widest values: enough to repay finding its tile. */
+enum { BLOCK_BYTES = 16384 };
 
 typedef struct interpreter {
     const ag_elementwise_job *job;
     program map;
     tiling tiles;
-    int widest_bytes;
+    int widest_bytes; /* of any value that a block holds */
 
     /* Set by interpreter_allocate */
-    int64_t block_bytes, worker_bytes;
+    int64_t worker_bytes;
     char *memory;
 } interpreter;
 
@@ -24,13 +24,15 @@ typedef struct interpreter {
 typedef struct worker {
     const interpreter *interpreter;
     tile_copy copies[AG_MAX_INPUTS];
-    const void *inputs[AG_MAX_INPUTS]; /* of the latest tile */
-    blocks map_blocks, spare_blocks;
+    char *strips, *result, *spare;
 } worker;
 
-/* Once the tiles are chosen: finds memory for the workers, each with some blocks to spare, and
+/* Both once the tiles are chosen. The room for one block. */
+int64_t interpreter_block_bytes(const interpreter *it);
+
+/* Finds memory for the workers, each with some bytes to spare, and
  * `shared_bytes` more, which start at worker_bytes * workers. */
-ag_status interpreter_allocate(interpreter *it, cpu_queue *queue, int workers, int spare_blocks,
+ag_status interpreter_allocate(interpreter *it, cpu_queue *queue, int workers, int64_t spare_bytes,
                                int64_t shared_bytes);
 
 /* The cost of the whole map, as threads_worth counts it. */
@@ -38,7 +40,10 @@ double interpreter_cost(const interpreter *it);
 
 void worker_begin(worker *w, const interpreter *it, int index);
 
-/* The map's values on a tile. See program_run for `wanted`. */
+/* An input's values on a tile. */
+const void *worker_read(worker *w, const tile *box, int input);
+
+/* The map's values on a tile: at `wanted`, unless that is NULL or the map is a bare input. */
 const void *worker_evaluate(worker *w, const tile *box, void *wanted);
 
 ag_status map_run(interpreter *it, cpu_queue *queue);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A transposed input is read in runs of this many bytes, and its tiles are larger to match. */
-enum { ACROSS_BYTES = 256, TRANSPOSED_BLOCK_BYTES = 8 * BLOCK_BYTES };
+enum { ACROSS_BYTES = 256, TRANSPOSED_BLOCK_BYTES = 2 * BLOCK_BYTES };
 
 /* The axis along which some input is dense while the last axis leaps through it; else -1. */
 static int transposed_axis(const ag_elementwise_job *job)

@@ -16,7 +16,7 @@
 
 enum {
     LEAF_BLOCKS = 8,      /* combined in sequence at each leaf of the tree */
-    MIN_PART_TILES = 32,  /* enough to repay a part's fold */
+    MIN_PART_TILES = 16,  /* enough to repay a part's fold */
     WANTED_TASKS = 256,   /* enough for any machine's threads */
     SHORT_ROW_BYTES = 64, /* rows this short are folded side by side */
 };
@@ -25,7 +25,7 @@ typedef struct reduction {
     interpreter *interpreter;
     program finish;
     loop_fn *combine;
-    contest_fn *contest; /* in its place, for the ARG forms */
+    contest_fn *contest; /* for the ARG forms alone */
     int bytes;           /* of a value */
 
     int kept_ndim;
@@ -34,6 +34,7 @@ typedef struct reduction {
     bool in_rows;                    /* blocks are [kept][reduced], not [reduced][kept] */
     int64_t parts, part_tiles;
     int levels;
+    int64_t level_bytes;
     char *part_results;
 } reduction;
 
@@ -73,15 +74,15 @@ static void assign(const reduction *r, partial to, partial from, int64_t count, 
 /* Combines a series of blocks pairwise. Each level holds more of them than the one above it. */
 typedef struct tree {
     const reduction *reduction;
-    blocks memory;
+    char *memory;
     int64_t width, added;
     int height;
 } tree;
 
 static partial tree_level(const tree *t, int level)
 {
-    char *values = t->memory.memory + 2 * level * t->memory.block_bytes;
-    return (partial){values, (int64_t *)(values + t->memory.block_bytes)};
+    char *values = t->memory + level * t->reduction->level_bytes;
+    return (partial){values, (int64_t *)(values + t->reduction->level_bytes / 2)};
 }
 
 static void merge_top(tree *t)
@@ -141,17 +142,16 @@ static partial fold_tree(tree *t, int64_t kept)
     return total;
 }
 
-/* A worker's spare blocks are those of the finishing program, and then those of its tree. */
+/* A worker's spare memory holds the finishing program's strips, and then its tree. */
 static void begin(const reduction *r, worker *w, int index)
 {
     worker_begin(w, r->interpreter, index);
-    program_prepare(&r->finish, w->spare_blocks, r->kept_size);
+    program_prepare(&r->finish, w->spare, r->kept_size);
 }
 
 static tree new_tree(const reduction *r, const worker *w, int64_t width)
 {
-    blocks memory = w->spare_blocks;
-    memory.memory += r->finish.block_count * memory.block_bytes;
+    char *memory = w->spare + r->finish.strip_count * STRIP_BYTES;
     return (tree){.reduction = r, .memory = memory, .width = width};
 }
 
@@ -171,7 +171,7 @@ static void write_outputs(const reduction *r, const worker *w, tile *box, partia
     }
     const void *input = r->contest ? (void *)result.positions : result.values;
     int64_t count = shape_size(r->kept_ndim, box->extents);
-    const void *values = program_run(&r->finish, w->spare_blocks, &input, count, NULL);
+    const void *values = program_run(&r->finish, w->spare, &input, count, w->result);
     tile_write(&it->tiles, box, &it->job->output, values);
 }
 
@@ -187,6 +187,21 @@ static partial part_result(const reduction *r, int64_t task)
     return (partial){values, (int64_t *)(values + whole_lines(r->kept_size * r->bytes))};
 }
 
+/* Whether a block's extreme is at least as good as `leader`, which it then replaces. Finding that
+ * costs a fraction of a contest, and few blocks pass. */
+static bool may_lead(const tree *t, const char *values, int64_t count, ag_scalar *leader)
+{
+    const reduction *r = t->reduction;
+    char *extremes = tree_level(t, t->height).values;
+    int64_t length = divide_up(count, 2); /* the middle value may be in both halves */
+    r->combine(extremes, values, values + (count - length) * r->bytes, NULL, length);
+    for (int64_t pairs; (pairs = length / 2) > 0; length -= pairs)
+        r->combine(extremes, extremes, extremes + (length - pairs) * r->bytes, NULL, pairs);
+    int64_t winner = 1, challenger = 0;
+    r->contest(leader, &winner, extremes, &challenger, 1);
+    return winner == challenger;
+}
+
 /* A task is one part of one tile of the outputs. */
 static void reduce_task(const reduction *r, worker *w, int64_t task)
 {
@@ -195,13 +210,18 @@ static void reduce_task(const reduction *r, worker *w, int64_t task)
     int64_t kept = move_to_outputs(r, task / r->parts, &box);
     tree t = new_tree(r, w, kept * r->reduced_size);
 
+    _Alignas(16) ag_scalar leader = it->job->identity;
     int64_t first = task % r->parts * r->part_tiles;
     for (int64_t i = first; i < min_i64(first + r->part_tiles, r->reduced_tiles); i++) {
         tile_move(&it->tiles, r->kept_ndim, it->tiles.ndim, i, &box);
         partial block = {(char *)worker_evaluate(w, &box, NULL), NULL};
+        int64_t count = shape_size(it->tiles.ndim, box.extents);
+        if (r->contest && kept == 1 && r->reduced_tiles > 1 &&
+            !may_lead(&t, block.values, count, &leader))
+            continue;
         if (r->contest)
-            block.positions = (int64_t *)w->inputs[it->job->input_count - 1];
-        tree_add(&t, block, shape_size(it->tiles.ndim, box.extents));
+            block.positions = (int64_t *)worker_read(w, &box, it->job->input_count - 1);
+        tree_add(&t, block, count);
     }
 
     partial result = fold_tree(&t, kept);
@@ -270,18 +290,17 @@ static void choose_parts(reduction *r)
     int64_t wanted = divide_up(WANTED_TASKS, r->kept_tiles);
     r->part_tiles = max_i64(MIN_PART_TILES, divide_up(r->reduced_tiles, wanted));
     r->parts = divide_up(r->reduced_tiles, r->part_tiles);
-    r->levels = 2;
+    r->levels = 3;
     for (int64_t leaves = max_i64(r->part_tiles, r->parts) / LEAF_BLOCKS; leaves > 1; leaves /= 2)
         r->levels++;
 }
 
 static void choose_loops(reduction *r, const ag_elementwise_job *job)
 {
-    static const ag_op operations[AG_REDUCE_ARGMAX + 1] = {
-        [AG_REDUCE_ADD] = AG_OP_ADD,
-        [AG_REDUCE_MULTIPLY] = AG_OP_MULTIPLY,
-        [AG_REDUCE_MINIMUM] = AG_OP_MINIMUM,
-        [AG_REDUCE_MAXIMUM] = AG_OP_MAXIMUM,
+    static const ag_op operations[] = {
+        [AG_REDUCE_ADD] = AG_OP_ADD,         [AG_REDUCE_MULTIPLY] = AG_OP_MULTIPLY,
+        [AG_REDUCE_MINIMUM] = AG_OP_MINIMUM, [AG_REDUCE_MAXIMUM] = AG_OP_MAXIMUM,
+        [AG_REDUCE_ARGMIN] = AG_OP_MINIMUM,  [AG_REDUCE_ARGMAX] = AG_OP_MAXIMUM,
     };
     const loop_set *loops = machine_loops();
     ag_dtype dtype = job->map.nodes[job->map.count - 1].dtype;
@@ -304,10 +323,12 @@ ag_status reduce_run(interpreter *it, cpu_queue *queue)
     /* After the tiles are chosen, so that the type of the output does not change the sum. */
     program_compile(&r.finish, job->finish, job->scalars);
     it->widest_bytes = max_i64(it->widest_bytes, r.finish.widest_bytes);
+    r.level_bytes = (r.contest ? 2 : 1) * interpreter_block_bytes(it);
 
     int64_t tasks = r.kept_tiles * r.parts;
     int workers = threads_worth(tasks, interpreter_cost(it));
-    TRY(interpreter_allocate(it, queue, workers, r.finish.block_count + 2 * r.levels,
+    TRY(interpreter_allocate(it, queue, workers,
+                             r.finish.strip_count * STRIP_BYTES + r.levels * r.level_bytes,
                              r.parts > 1 ? tasks * part_result_bytes(&r) : 0));
     r.part_results = it->memory + workers * it->worker_bytes;
     threads_share(workers, tasks, reduce_tasks, &r);

@@ -108,6 +108,7 @@ AG_FN b8 ag_invert_b8(b8 a)            { return a ^ 1; }
  * LITERAL(x)      x as an R
  * EPSILON         the distance from 1 to the next R
  * SMALLEST        the least normal R
+ * SQUARE_LIMIT    a power of 2 whose square, and its reciprocal, are well in range
  * EXP_LIMIT       exp is finite up to here
  * LN2_REST        ln 2 less AG_LN2 */
 
@@ -117,6 +118,7 @@ AG_FN b8 ag_invert_b8(b8 a)            { return a ^ 1; }
 #define LITERAL(x) x##f
 #define EPSILON 1.1920928955078125e-7f
 #define SMALLEST 1.17549435082228751e-38f
+#define SQUARE_LIMIT 1125899906842624.0f
 #define EXP_LIMIT 88
 #define LN2_REST (-1.90465429995776788e-9f)
 #include "scalar_real.h"
@@ -129,6 +131,7 @@ AG_FN b8 ag_invert_b8(b8 a)            { return a ^ 1; }
 #undef LITERAL
 #undef EPSILON
 #undef SMALLEST
+#undef SQUARE_LIMIT
 #undef EXP_LIMIT
 #undef LN2_REST
 #endif
@@ -139,6 +142,7 @@ AG_FN b8 ag_invert_b8(b8 a)            { return a ^ 1; }
 #define LITERAL(x) x
 #define EPSILON 2.220446049250313080847e-16
 #define SMALLEST 2.225073858507201383090e-308
+#define SQUARE_LIMIT 2.2934986159900715e+105
 #define EXP_LIMIT 709
 #define LN2_REST 2.319046813846299615495e-17
 #include "scalar_real.h"
@@ -151,6 +155,7 @@ AG_FN b8 ag_invert_b8(b8 a)            { return a ^ 1; }
 #undef LITERAL
 #undef EPSILON
 #undef SMALLEST
+#undef SQUARE_LIMIT
 #undef EXP_LIMIT
 #undef LN2_REST
 #endif

@@ -11,7 +11,6 @@ AG_FN T OP(make)(R re, R im)
 /* clang-format off */
 AG_FN R OP(real)(T z)             { return z.re; }
 AG_FN R OP(imag)(T z)             { return z.im; }
-AG_FN R OP(abs)(T z)              { return MATH(hypot)(z.re, z.im); }
 AG_FN T OP(positive)(T z)         { return z; }
 AG_FN T OP(negative)(T z)         { return OP(make)(-z.re, -z.im); }
 AG_FN T OP(conj)(T z)             { return OP(make)(z.re, -z.im); }
@@ -53,6 +52,20 @@ AG_FN R OP(extent)(T z)
 {
     R x = MATH(fabs)(z.re), y = MATH(fabs)(z.im);
     return x > y || y != y ? x : y;
+}
+
+/* Unlike hypot, this vectorises, and gives the same bits on every device. */
+AG_FN R OP(abs)(T z)
+{
+    /* The scale is made from bits: given a choice of three, GCC takes three roots. */
+    R extent = OP(extent)(z);
+    BITS one = REAL_OP(bits_of)(1), step = REAL_OP(bits_of)(SQUARE_LIMIT * SQUARE_LIMIT) - one;
+    BITS shift =
+        (step & -(BITS)(extent < 1 / SQUARE_LIMIT)) - (step & -(BITS)(extent > SQUARE_LIMIT));
+    T scaled = OP(scale)(z, REAL_OP(with_bits)(one + shift));
+    R size = REAL_OP(sqrt)(scaled.re * scaled.re + scaled.im * scaled.im);
+    size *= REAL_OP(with_bits)(one - shift);
+    return REAL_OP(isinf)(extent) ? extent : size;
 }
 
 /* A power of 4 that takes z clear of overflow and of the subnormals; 1 for most z. */

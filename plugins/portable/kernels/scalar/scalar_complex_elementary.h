@@ -139,7 +139,7 @@ AG_FN T OP(power)(T a, T b)
     /* pow does not magnify the logarithm's rounding error, as exp does. */
     if (b.im == 0 && MATH(fabs)(exponent.re) < EXP_LIMIT &&
         MATH(fabs)(exponent.re) >= MATH(fabs)(b.re) / 2 && OP(safe_scale)(a) == 1)
-        return OP(polar)(OP(direction)(exponent.im), MATH(pow)(OP(abs)(a), b.re), 1);
+        return OP(polar)(OP(direction)(exponent.im), MATH(pow)(MATH(hypot)(a.re, a.im), b.re), 1);
     return OP(exp)(exponent);
 }
 
