@@ -11,6 +11,7 @@
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED = 112 };
 
 enum {
+    TINY_VOLUME = 32, /* m * n * k up to which the portable kernel is faster on a batch */
     /* OpenBLAS keeps to one thread below these, so threads go to the batch. */
     SERIAL_GEMM_VOLUME = 1 << 18,
     SERIAL_GEMV_VOLUME = 1 << 12,
@@ -158,7 +159,7 @@ ag_status blas_matmul(ag_context *context, const ag_matmul_job *job)
     ag_dtype dtype = job->c.dtype;
     if (dtype != AG_F32 && dtype != AG_F64 && dtype != AG_C64 && dtype != AG_C128)
         return AG_DECLINED;
-    if (!blas_name())
+    if ((job->batch_ndim > 0 && volume(job) <= TINY_VOLUME) || !blas_name())
         return AG_DECLINED;
     /* An OpenBLAS that is built on OpenMP would hang there, as we would. */
     if (threads_in_forked_child() && blas.set_threads)
