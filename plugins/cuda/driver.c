@@ -117,7 +117,6 @@ ag_status vendor_describe(int id, ag_device *info)
     TRY(read_capability(id, &capability));
     snprintf(info->target, sizeof info->target, "sm_%d", capability);
     info->dialect = AG_DIALECT_CUDA;
-    info->features |= AG_FEATURE_ROUNDED_DIVIDE_SQRT;
     info->max_argument_bytes = 4096;
     return runtime_check(driver.device_uuid(info->uuid, id), "read the device's UUID");
 }

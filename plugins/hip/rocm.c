@@ -132,7 +132,6 @@ static ag_status read_processor(int id, char *processor, size_t capacity)
     return AG_OK;
 }
 
-/* hiprtc's float32 sqrt may be 1 ULP out, so AG_FEATURE_ROUNDED_DIVIDE_SQRT is not claimed. */
 ag_status vendor_describe(int id, ag_device *info)
 {
     info->dialect = AG_DIALECT_HIP;
