@@ -1,7 +1,184 @@
+/* `anygpu bench`: measures the cases of one table, and prints each as soon as it is done. */
+#include "measure.h"
+#include "tools/command/check/subject.h"
 #include "tools/command/command.h"
+
+#include <string.h>
+
+typedef struct bench {
+    const char *selector, *names, *table_name;
+    bool json, list, small;
+    bench_table table;
+    const ag_device *device;
+    double copy_rate; /* bytes a second */
+    int printed, failed;
+} bench;
+
+static bool is_chosen(const bench *s, const bench_case *what)
+{
+    bool chosen = !s->names || (!s->list && strcmp(what->name, "copy") == 0);
+    for (const char *name = s->names; name; name = next_name(name))
+        chosen |= starts_with_name(name, what->name);
+    return chosen && what->table == s->table;
+}
+
+static int check_names(const bench *s)
+{
+    for (const char *name = s->names; name; name = next_name(name)) {
+        bool known = false;
+        for (size_t i = 0; i < bench_case_count; i++)
+            known |=
+                bench_cases[i].table == s->table && starts_with_name(name, bench_cases[i].name);
+        if (!known)
+            return command_usage("no case is named '%.*s'; `anygpu bench --list` names them",
+                                 (int)strcspn(name, ","), name);
+    }
+    return EXIT_DONE;
+}
+
+static bench_case sized(const bench *s, bench_case what)
+{
+    int64_t most = case_ndim(&what) == 1 ? 4096 : 32;
+    for (int d = 0; s->small && d < MAX_CASE_DIMS; d++)
+        what.shape[d] = what.shape[d] < most ? what.shape[d] : most;
+    return what;
+}
+
+static const char *shape_text(const bench_case *what, const char *between, char text[static 64])
+{
+    for (int d = 0, used = 0; d < case_ndim(what); d++)
+        used += snprintf(text + used, 64 - used, "%s%ld", d ? between : "", (long)what->shape[d]);
+    return text;
+}
+
+static void print_heading(const bench *s)
+{
+    if (s->json) {
+        printf("{\"version\": \"%s\", \"table\": \"%s\", ", ag_version(),
+               s->table == CPU_TABLE ? "cpu" : "gpu");
+        if (!s->list) {
+            printf("\"device\": ");
+            print_device(s->device, true);
+            printf(", ");
+        }
+        printf("\"cases\": [");
+    } else if (!s->list) {
+        print_device(s->device, false);
+        printf("\n\n%-15s %-25s %-10s %-12s %10s  %s\n", "case", "expression", "type", "shape",
+               "ms", "rate");
+    }
+}
+
+static void print_case(bench *s, const bench_case *what)
+{
+    char shape[64];
+    const char *dtype = ag_dtype_name(what->dtype);
+    if (s->json)
+        printf("%s\n {\"name\": \"%s\", \"expression\": \"%s\", \"inputs\": %d, \"dtype\": \"%s\", "
+               "\"shape\": [%s], \"reuses_output\": %s",
+               s->printed++ ? "," : "", what->name, what->expression, what->input_count, dtype,
+               shape_text(what, ", ", shape), what->reuses_output ? "true" : "false");
+    else
+        printf("%-15s %-25s %-10s %-12s", what->name, what->expression, dtype,
+               shape_text(what, "x", shape));
+}
+
+static void print_problem(const bench *s, const char *kind, const char *reason)
+{
+    if (s->json) {
+        printf(", \"%s\": ", kind);
+        json_string(stdout, reason);
+    } else {
+        printf(" %s: %s", kind, reason);
+    }
+}
+
+static void print_rates(const bench *s, const bench_case *what, const measurement *m)
+{
+    double ms = m->seconds * 1e3, rate = (what->flops ? what->flops(what) : m->bytes) / m->seconds;
+    if (s->json)
+        printf(", \"ms\": %.6g, \"%s\": %.6g", ms, what->flops ? "gflop_per_s" : "gb_per_s",
+               rate / 1e9);
+    else
+        printf(" %10.4g  %.1f %s", ms, rate / 1e9, what->flops ? "GFLOP/s" : "GB/s");
+    if (!what->flops && !what->starts_on_host && s->copy_rate > 0)
+        printf(s->json ? ", \"percent_of_copy\": %.1f" : ", %.0f%% of the copy's",
+               100 * rate / s->copy_rate);
+}
+
+static void run_case(bench *s, const bench_case *what)
+{
+    if (is_double(what->dtype) && !(s->device->features & AG_FEATURE_FLOAT64)) {
+        print_problem(s, "skipped", "the device has no float64");
+        return;
+    }
+    measurement m = measure(s->device, what);
+    if (*m.error) {
+        print_problem(s, "failed", m.error);
+        s->failed++;
+        return;
+    }
+    print_rates(s, what, &m);
+    if (strcmp(what->name, "copy") == 0)
+        s->copy_rate = m.bytes / m.seconds;
+}
+
+static void run_table(bench *s)
+{
+    print_heading(s);
+    for (size_t i = 0; i < bench_case_count; i++) {
+        bench_case what = sized(s, bench_cases[i]);
+        if (!is_chosen(s, &what))
+            continue;
+        print_case(s, &what);
+        if (!s->list)
+            run_case(s, &what);
+        putchar(s->json ? '}' : '\n');
+        fflush(stdout);
+    }
+    if (s->json)
+        puts("\n]}");
+}
+
+static int read_arguments(bench *s, int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i], *given = "";
+        if (strcmp(word, "--json") == 0)
+            s->json = true;
+        else if (strcmp(word, "--list") == 0)
+            s->list = true;
+        else if (strcmp(word, "--small") == 0)
+            s->small = true;
+        else if (command_option(argv, &i, "--device", &given))
+            s->selector = given;
+        else if (command_option(argv, &i, "--case", &given))
+            s->names = given;
+        else if (command_option(argv, &i, "--table", &given))
+            s->table_name = given;
+        else
+            return command_usage("bench does not take '%s'", word);
+        if (!given)
+            return command_usage("%s needs a value", word);
+    }
+    if (s->table_name && strcmp(s->table_name, "gpu") != 0 && strcmp(s->table_name, "cpu") != 0)
+        return command_usage("--table takes gpu or cpu, not '%s'", s->table_name);
+    return EXIT_DONE;
+}
 
 int bench_main(int argc, char **argv)
 {
-    (void)argc;
-    return command_failed("%s is not built", argv[0]);
+    bench s = {0};
+    int exit_status = read_arguments(&s, argc, argv);
+    if (exit_status == EXIT_DONE)
+        exit_status = choose_device(s.selector, &s.device);
+    if (exit_status != EXIT_DONE)
+        return exit_status;
+    bool on_cpu = s.table_name ? strcmp(s.table_name, "cpu") == 0 : s.device->type == AG_DEVICE_CPU;
+    s.table = on_cpu ? CPU_TABLE : GPU_TABLE;
+    exit_status = check_names(&s);
+    if (exit_status != EXIT_DONE)
+        return exit_status;
+    run_table(&s);
+    return s.failed ? EXIT_FAILED : EXIT_DONE;
 }

@@ -1,1 +1,1 @@
-command_sources += files('bench.c')
+command_sources += files('bench.c', 'cases.c', 'inputs.c', 'measure.c', 'reference.c')

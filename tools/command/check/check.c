@@ -2,9 +2,9 @@
  */
 #include "groups/groups.h"
 #include "report.h"
+#include "subject.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -97,16 +97,17 @@ static void run_suite(suite *s)
     report_end(&s->report, seconds_now() - start);
 }
 
-static int choose_groups(suite *s, char *names)
+static int choose_groups(suite *s, const char *names)
 {
     s->has_choice = true;
-    for (const char *name; (name = strsep(&names, ","));) {
+    for (const char *name = names; name; name = next_name(name)) {
         bool known = false;
         for (int g = 0; g < GROUP_COUNT; g++)
-            if (strcmp(name, groups[g].name) == 0 || strcmp(name, "all") == 0)
+            if (starts_with_name(name, groups[g].name) || starts_with_name(name, "all"))
                 known = s->chosen[g] = true;
         if (!known)
-            return command_usage("no group is named '%s'; `anygpu check --list` names them", name);
+            return command_usage("no group is named '%.*s'; `anygpu check --list` names them",
+                                 (int)strcspn(name, ","), name);
     }
     return EXIT_DONE;
 }
@@ -122,50 +123,36 @@ static int read_number(const char *option, const char *text, uint64_t least, uin
     return EXIT_DONE;
 }
 
-static int read_option(suite *s, int option, const char *word)
+static int read_argument(suite *s, char **argv, int *i)
 {
-    switch (option) {
-    case 'd':
-        s->selector = optarg;
-        return EXIT_DONE;
-    case 'J':
+    const char *word = argv[*i], *given = "";
+    if (strcmp(word, "--json") == 0)
         s->report.json = true;
-        return EXIT_DONE;
-    case 'l':
+    else if (strcmp(word, "--list") == 0)
         s->list = true;
-        return EXIT_DONE;
-    case 'q':
+    else if (strcmp(word, "--quick") == 0)
         s->quick = true;
-        return EXIT_DONE;
-    case 'g':
-        return choose_groups(s, optarg);
-    case 's':
-        return read_number("--seed", optarg, 0, &s->seed);
-    case 'j':
-        return read_number("--jobs", optarg, 1, &s->jobs);
-    case ':':
-        return command_usage("%s needs a value", word);
-    default:
-        return command_usage("check has no option '%s'", word);
-    }
+    else if (command_option(argv, i, "--device", &given))
+        s->selector = given;
+    else if (command_option(argv, i, "--group", &given))
+        return choose_groups(s, given ? given : "");
+    else if (command_option(argv, i, "--seed", &given))
+        return read_number("--seed", given ? given : "", 0, &s->seed);
+    else if (command_option(argv, i, "--jobs", &given))
+        return read_number("--jobs", given ? given : "", 1, &s->jobs);
+    else
+        return command_usage("check does not take '%s'", word);
+    return given ? EXIT_DONE : command_usage("%s needs a value", word);
 }
 
 static int read_arguments(suite *s, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"json", no_argument, NULL, 'J'},
-        {"group", required_argument, NULL, 'g'},  {"list", no_argument, NULL, 'l'},
-        {"quick", no_argument, NULL, 'q'},        {"seed", required_argument, NULL, 's'},
-        {"jobs", required_argument, NULL, 'j'},   {0},
-    };
-    for (int option; (option = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
-        int status = read_option(s, option, argv[optind - 1]);
-        if (status != EXIT_DONE)
-            return status;
-    }
+    int status = EXIT_DONE;
+    for (int i = 1; i < argc && status == EXIT_DONE; i++)
+        status = read_argument(s, argv, &i);
     for (int g = 0; g < GROUP_COUNT && !s->has_choice; g++)
         s->chosen[g] = groups[g].by_default;
-    return optind < argc ? command_usage("check takes no argument '%s'", argv[optind]) : EXIT_DONE;
+    return status;
 }
 
 static uint64_t default_jobs(void)
@@ -188,12 +175,9 @@ int check_main(int argc, char **argv)
         return EXIT_DONE;
     }
 
-    ag_queue *queue = NULL;
-    ag_status status = ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = s.selector), &queue);
-    if (status != AG_OK)
-        return command_selector_failed(status);
-    s.device = ag_queue_device(queue);
-    ag_queue_release(queue);
+    exit_status = choose_device(s.selector, &s.device);
+    if (exit_status != EXIT_DONE)
+        return exit_status;
     run_suite(&s);
     return s.report.total.failed ? EXIT_FAILED : EXIT_DONE;
 }

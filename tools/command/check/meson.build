@@ -5,6 +5,7 @@ command_sources += files(
   'dft.c',
   'element.c',
   'report.c',
+  'subject.c',
   'sweep.c',
   'tensor.c',
   'groups/casts.c',

@@ -1,25 +1,18 @@
 #include "report.h"
 
+#include "subject.h"
+
 #include <inttypes.h>
 
 #define SKIP_REASON "the device has no float64"
 
 void report_begin(report *r, const ag_device *device, uint64_t seed)
 {
-    static const char *const domains[] = {"elementwise", "matmul", "fft"};
-    if (r->json) {
-        printf("{\"device\": {\"id\": \"%s\", \"name\": ", device->id);
-        json_string(stdout, device->name);
-    } else {
-        printf("%s, %s", device->id, device->name);
-    }
-    for (ag_domain domain = 0; domain < ARRAY_LENGTH(domains); domain++) {
-        const char *name = "unknown";
-        ag_device_implementation(device, domain, &name);
-        printf(r->json ? ", \"%s\": \"%s\"" : "; %s: %s", domains[domain], name);
-    }
     if (r->json)
-        printf("},\n \"seed\": %" PRIu64 ",\n \"groups\": [", seed);
+        printf("{\"device\": ");
+    print_device(device, r->json);
+    if (r->json)
+        printf(",\n \"seed\": %" PRIu64 ",\n \"groups\": [", seed);
     else
         printf("; seed %" PRIu64 "\n\n%-10s %6s %6s %7s %7s %7s  %s\n", seed, "group", "passed",
                "failed", "skipped", "modules", "seconds", "worst error");

@@ -1,0 +1,83 @@
+#include "cases.h"
+
+#include "reference.h"
+#include "tools/command/command.h"
+
+int case_ndim(const bench_case *what)
+{
+    int ndim = 0;
+    while (ndim < MAX_CASE_DIMS && what->shape[ndim])
+        ndim++;
+    return ndim;
+}
+
+int64_t case_size(const bench_case *what)
+{
+    int64_t size = 1;
+    for (int d = 0; d < case_ndim(what); d++)
+        size *= what->shape[d];
+    return size;
+}
+
+#define CALL(name, call)                                                                           \
+    static ag_status name(const operands *o, ag_array **out)                                       \
+    {                                                                                              \
+        const ag_array *a = o->inputs[0];                                                          \
+        return call;                                                                               \
+    }
+CALL(copy, ag_copy(a, out))
+CALL(add, ag_add(a, o->inputs[1], out))
+CALL(sum, ag_sum(a, NULL, out))
+CALL(sum_columns, ag_sum(a, AG_OPTIONS(ag_reduce_options, AG_AXES(0)), out))
+CALL(sum_rows, ag_sum(a, AG_OPTIONS(ag_reduce_options, AG_AXES(1)), out))
+CALL(matmul, ag_matmul(a, o->inputs[1], out))
+CALL(fft, ag_fft(a, NULL, out))
+CALL(fft2, ag_fft2(a, NULL, out))
+CALL(rfftn, ag_rfftn(a, NULL, out))
+CALL(upload, ag_upload(o->queue, o->host, ag_array_size(a) * ag_dtype_size(ag_array_dtype(a)),
+                       ag_array_dtype(a), ag_array_ndim(a), ag_array_shape(a), out))
+
+static double matmul_flops(const bench_case *what)
+{
+    return (is_complex(what->dtype) ? 8 : 2) * pow((double)what->shape[0], 3);
+}
+
+#define FUSED "exp(-a*a)*sin(b) + 0.5*c"
+#define MATMUL(dtype, side)                                                                        \
+    "a @ b", 2, dtype, {side, side}, matmul, expect_matmul, .flops = matmul_flops
+
+/* clang-format off */
+const bench_case bench_cases[] = {
+    {"copy", GPU_TABLE, "copy(a)", 1, AG_F32, {1 << 27}, copy, .expect = expect_input},
+    {"add", GPU_TABLE, "a + b", 2, AG_F32, {1 << 27}, add, .expect = expect_add},
+    {"fused", GPU_TABLE, FUSED, 3, AG_F32, {1 << 27}, .expect = expect_fused},
+    {"add-transposed", GPU_TABLE, "a + b.T", 2, AG_F32, {8192, 8192},
+     .expect = expect_add_transposed},
+    {"sum", GPU_TABLE, "sum(a)", 1, AG_F32, {1 << 27}, sum, .expect = expect_row_sum},
+    {"sum-columns", GPU_TABLE, "sum(a, axis=0)", 1, AG_F32, {1 << 20, 128}, sum_columns,
+     .expect = expect_column_sum},
+    {"sum-rows", GPU_TABLE, "sum(a, axis=1)", 1, AG_F32, {1 << 24, 8}, sum_rows,
+     .expect = expect_row_sum},
+    {"sum-fused", GPU_TABLE, "sum((a-b)**2)", 2, AG_F32, {1 << 27}, .expect = expect_distance},
+    {"small-add", GPU_TABLE, "a + b", 2, AG_F32, {1024}, add, .expect = expect_add},
+    {"upload", GPU_TABLE, "upload(a)", 1, AG_F32, {1 << 27}, upload, expect_input,
+     .starts_on_host = true},
+    {"matmul-f32", GPU_TABLE, MATMUL(AG_F32, 4096)},
+    {"matmul-f64", GPU_TABLE, MATMUL(AG_F64, 4096)},
+    {"matmul-f16", GPU_TABLE, MATMUL(AG_F16, 4096)},
+    {"matmul-c64", GPU_TABLE, MATMUL(AG_C64, 4096)},
+    {"fft-batch", GPU_TABLE, "fft(a)", 1, AG_C64, {1 << 16, 1024}, fft, .expect = expect_fft},
+    {"fft-long", GPU_TABLE, "fft(a)", 1, AG_C64, {1 << 26}, fft, .expect = expect_fft},
+    {"fft2", GPU_TABLE, "fft2(a)", 1, AG_C64, {8192, 8192}, fft2, .expect = expect_fftn},
+    {"rfftn", GPU_TABLE, "rfftn(a)", 1, AG_F32, {512, 512, 512}, rfftn, .expect = expect_fftn},
+
+    {"copy", CPU_TABLE, "copy(a)", 1, AG_F32, {1 << 25}, copy, expect_input, .reuses_output = true},
+    {"add-into", CPU_TABLE, "a + b", 2, AG_F32, {1 << 25}, add, expect_add, .reuses_output = true},
+    {"fused", CPU_TABLE, FUSED, 3, AG_F32, {1 << 25}, .expect = expect_fused},
+    {"sum", CPU_TABLE, "sum(a)", 1, AG_F32, {1 << 25}, sum, .expect = expect_row_sum},
+    {"matmul-f32", CPU_TABLE, MATMUL(AG_F32, 2048)},
+    {"fft-batch", CPU_TABLE, "fft(a)", 1, AG_C64, {8192, 1024}, fft, .expect = expect_fft},
+};
+/* clang-format on */
+
+const size_t bench_case_count = ARRAY_LENGTH(bench_cases);

@@ -1,0 +1,17 @@
+/* Times one case, and checks samples of its result. */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "cases.h"
+
+typedef struct measurement {
+    double seconds;  /* for one call */
+    double bytes;    /* the least that it must read and write */
+    char error[512]; /* empty unless it failed, or gave a wrong result */
+} measurement;
+
+/* Wall clock around batches of calls that end in a wait, after a warm-up: the median of five, or in
+ * the CPU's table the best of seven. Uses a queue of its own. */
+measurement measure(const ag_device *device, const bench_case *what);
+
+#endif

@@ -1,0 +1,140 @@
+#include "reference.h"
+
+#include "inputs.h"
+
+enum { A, B, C };
+
+static double real_at(const bench_case *what, int input, int64_t position)
+{
+    return input_part(what, input, 0, position);
+}
+
+static double complex complex_at(const bench_case *what, int input, int64_t position)
+{
+    return input_part(what, input, 0, position) + I * input_part(what, input, 1, position);
+}
+
+static int64_t last_extent(const bench_case *what)
+{
+    return what->shape[case_ndim(what) - 1];
+}
+
+expectation expect_input(const bench_case *what, int64_t position)
+{
+    return (expectation){real_at(what, A, position), 0, 1};
+}
+
+expectation expect_add(const bench_case *what, int64_t position)
+{
+    return (expectation){real_at(what, A, position) + real_at(what, B, position), 1, 1};
+}
+
+expectation expect_add_transposed(const bench_case *what, int64_t position)
+{
+    int64_t side = what->shape[0], opposite = position % side * side + position / side;
+    return (expectation){real_at(what, A, position) + real_at(what, B, opposite), 1, 1};
+}
+
+expectation expect_fused(const bench_case *what, int64_t position)
+{
+    double a = real_at(what, A, position), b = real_at(what, B, position);
+    return (expectation){exp(-a * a) * sin(b) + 0.5 * real_at(what, C, position), 1, 1};
+}
+
+/* The inputs are uniform, so the mean square of each part is a third. */
+static expectation of_terms(double complex total, int64_t terms)
+{
+    return (expectation){total, sqrt((double)terms / 3), terms};
+}
+
+static expectation strided_sum(const bench_case *what, int64_t first, int64_t step, int64_t count)
+{
+    double total = 0;
+    for (int64_t i = 0; i < count; i++)
+        total += real_at(what, A, first + i * step);
+    return of_terms(total, count);
+}
+
+expectation expect_row_sum(const bench_case *what, int64_t position)
+{
+    return strided_sum(what, position * last_extent(what), 1, last_extent(what));
+}
+
+expectation expect_column_sum(const bench_case *what, int64_t position)
+{
+    return strided_sum(what, position, what->shape[1], what->shape[0]);
+}
+
+expectation expect_distance(const bench_case *what, int64_t position)
+{
+    (void)position;
+    double total = 0;
+    int64_t size = case_size(what);
+    for (int64_t i = 0; i < size; i++) {
+        double difference = real_at(what, A, i) - real_at(what, B, i);
+        total += difference * difference;
+    }
+    return (expectation){total, total, size};
+}
+
+expectation expect_matmul(const bench_case *what, int64_t position)
+{
+    int64_t side = what->shape[0], row = position / side, column = position % side;
+    double complex total = 0;
+    for (int64_t k = 0; k < side; k++)
+        total += complex_at(what, A, row * side + k) * complex_at(what, B, k * side + column);
+    return of_terms(total, side);
+}
+
+static double complex twiddle(int64_t index, int64_t bin, int64_t n)
+{
+    return cexp(-2 * M_PI * I * (double)(index * bin % n) / (double)n);
+}
+
+enum { RUN = 4096 };
+
+/* One bin of the transform of `rank` axes from `start`. `near` has the first RUN twiddles of the
+ * last axis. */
+static double complex bin_of(const bench_case *what, int64_t start, int rank, const int64_t *shape,
+                             const int64_t *bins, const double complex *near)
+{
+    double complex total = 0;
+    int64_t n = shape[0], inner = 1;
+    for (int d = 1; d < rank; d++)
+        inner *= shape[d];
+    for (int64_t i = 0; i<n; i += rank> 1 ? 1 : RUN) {
+        double complex part = 0;
+        if (rank > 1)
+            part = bin_of(what, start + i * inner, rank - 1, shape + 1, bins + 1, near);
+        for (int64_t j = 0; rank == 1 && j < RUN && i + j < n; j++)
+            part += complex_at(what, A, start + i + j) * near[j];
+        total += part * twiddle(i, bins[0], n);
+    }
+    return total;
+}
+
+static expectation transform(const bench_case *what, int rank, int64_t position)
+{
+    const int64_t *shape = what->shape + case_ndim(what) - rank;
+    int64_t bins[MAX_CASE_DIMS] = {0}, points = 1;
+    for (int d = rank - 1; d >= 0; d--) {
+        int64_t extent = d == rank - 1 && !is_complex(what->dtype) ? shape[d] / 2 + 1 : shape[d];
+        bins[d] = position % extent;
+        position /= extent;
+        points *= shape[d];
+    }
+    double complex near[RUN];
+    for (int64_t j = 0; j < RUN && j < last_extent(what); j++)
+        near[j] = twiddle(j, bins[rank - 1], last_extent(what));
+    return of_terms(bin_of(what, position * points, rank, shape, bins, near), points);
+}
+
+expectation expect_fft(const bench_case *what, int64_t position)
+{
+    return transform(what, 1, position);
+}
+
+expectation expect_fftn(const bench_case *what, int64_t position)
+{
+    return transform(what, case_ndim(what), position);
+}

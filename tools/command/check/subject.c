@@ -1,0 +1,45 @@
+#include "subject.h"
+
+#include "tools/command/command.h"
+
+#include <string.h>
+
+int choose_device(const char *selector, const ag_device **device)
+{
+    ag_queue *queue = NULL;
+    ag_status status = ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = selector), &queue);
+    if (status != AG_OK)
+        return command_selector_failed(status);
+    *device = ag_queue_device(queue);
+    ag_queue_release(queue);
+    return EXIT_DONE;
+}
+
+void print_device(const ag_device *device, bool json)
+{
+    static const char *const domains[] = {"elementwise", "matmul", "fft"};
+    if (json) {
+        printf("{\"id\": \"%s\", \"name\": ", device->id);
+        json_string(stdout, device->name);
+    } else {
+        printf("%s, %s", device->id, device->name);
+    }
+    for (ag_domain domain = 0; domain < ARRAY_LENGTH(domains); domain++) {
+        const char *name = "unknown";
+        ag_device_implementation(device, domain, &name);
+        printf(json ? ", \"%s\": \"%s\"" : "; %s: %s", domains[domain], name);
+    }
+    if (json)
+        putchar('}');
+}
+
+bool starts_with_name(const char *names, const char *name)
+{
+    return strcspn(names, ",") == strlen(name) && strncmp(names, name, strlen(name)) == 0;
+}
+
+const char *next_name(const char *names)
+{
+    const char *comma = strchr(names, ',');
+    return comma ? comma + 1 : NULL;
+}
