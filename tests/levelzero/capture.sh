@@ -11,7 +11,8 @@ cd "$work" # the driver writes its recording here
 
 # Only receiver 1 writes to a file and needs no simulator.
 export NEOReadDebugKeys=1 SetCommandStreamReceiver=1 ProductFamilyOverride="$gpu"
-[ "$gpu" = tgllp ] || export OverrideMaxWorkgroupSize=1024
+# The newer simulated GPUs have no size until they are given one.
+[ "$gpu" = tgllp ] || export OverrideMaxWorkgroupSize=1024 HardwareInfoOverride=2x4x16
 
 if ! ocloc query OCL_DRIVER_VERSION >/dev/null || ! grep -q '^22\.43' OCL_DRIVER_VERSION; then
     echo "these debug keys are known to work only with Intel's driver 22.43"

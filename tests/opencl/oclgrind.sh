@@ -7,10 +7,11 @@ set -eu
 anygpu=$1 planted_faults=$2 expressions=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+export ANYGPU_CACHE_DIR="$work/cache" # its keys know nothing of oclgrind's options
 
 # Few compute units, so that small jobs take the kernels meant for large ones.
 grind() {
-    rm -f "$work/log"
+    rm -rf "$work/log" "$ANYGPU_CACHE_DIR"
     oclgrind --data-races --check-api --compute-units 2 --max-errors 100 --log "$work/log" "$@"
 }
 
@@ -22,8 +23,9 @@ grind "$anygpu" devices | grep Oclgrind
 grep -v -e '^#' -e '^$' "$expressions" | while read -r expression; do
     echo "$expression"
     case $expression in
-    *'# large') set -- --quick ;;
-    *) set -- ;;
+    *unoptimised) set -- --quick --build-options '-cl-opt-disable -Dalways_inline=unused' ;;
+    *large) set -- --quick --build-options -fno-inline ;;
+    *) set -- --build-options -fno-inline ;; # inlining leaves an intrinsic that oclgrind lacks
     esac
     grind "$@" "$anygpu" eval "${expression%#*}" -o "$work/result.npy"
     if [ -s "$work/log" ]; then
