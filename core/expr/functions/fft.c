@@ -9,8 +9,10 @@
 #define TRANSFORMS(X)                                                                              \
     FAMILY(X, fft, FORWARD)                                                                        \
     FAMILY(X, ifft, BACKWARD)                                                                      \
-    FAMILY(X, rfft, FROM_REAL) FAMILY(X, irfft, TO_REAL) FAMILY(X, hfft, TO_REAL)                  \
-        FAMILY(X, ihfft, FROM_REAL)
+    FAMILY(X, rfft, FROM_REAL)                                                                     \
+    FAMILY(X, irfft, TO_REAL)                                                                      \
+    FAMILY(X, hfft, TO_REAL)                                                                       \
+    FAMILY(X, ihfft, FROM_REAL)
 
 #define VARIANT(name, parameters, kind) VARIANT_##name,
 enum { TRANSFORMS(VARIANT) };
