@@ -50,8 +50,8 @@ END_TEST
 START_TEST(computed_outputs_are_not_copied_and_share_nothing)
 {
     ag_array *p = NULL, *q = NULL;
-    assert_ok(EVAL("p = a @ a; q = p[0]", AG_ARGS(AG_ARRAY("a", array("[[2.0]]"))), AG_OUTPUT("p", &p),
-                   AG_OUTPUT("q", &q)));
+    assert_ok(EVAL("p = a @ a; q = p[0]", AG_ARGS(AG_ARRAY("a", array("[[2.0]]"))),
+                   AG_OUTPUT("p", &p), AG_OUTPUT("q", &q)));
     ck_assert_int_eq(steps.count, 2); /* the product, and one copy */
     assert_ok(ag_eval(queue, "[[0]]", 0, NULL, &p));
     assert_values(keep(p), VALUES(0));
