@@ -5,7 +5,6 @@
 #include "plugins/portable/launch.h"
 
 #include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 
 enum {
     ELEMENTS_A_THREAD = 8,
@@ -23,10 +22,6 @@ static ag_status run_flat(ag_context *context, const ag_elementwise_job *job)
     form_widen(&form, job, job->ndim - 1, copies);
     int chunks = (int)min_i64(copies, ELEMENTS_A_THREAD) / form.width;
     form.chunks = max_i64(1, min_i64(chunks, form.width > 1 ? 2 : 4));
-#ifdef TUNING
-    form.chunks = KNOB("K_MAP_CHUNKS", form.chunks);
-    form.group_size = KNOB("K_MAP_GROUP", form.group_size);
-#endif
 
     work_split work = {.outputs = form_steps(&form, job, 0, job->ndim)};
     work.groups = divide_up(work.outputs, form.group_size * form.chunks);
@@ -90,17 +85,10 @@ static ag_status run_tiled(ag_context *context, const ag_elementwise_job *given,
     form_begin(&form, context->info, &job, LAYOUT_TILED);
     int64_t room = context->info->local_memory_bytes;
     bool is_large = min_i64(job.shape[rows], job.shape[rows + 1]) >= 4 * LARGE_TILE;
-#ifdef TUNING
-    is_large = KNOB("K_TILE_LARGE", is_large);
-    form.group_size = KNOB("K_TILE_GROUP", form.group_size);
-#endif
     if (!is_large || !assign_tiles(&form, &job, LARGE_TILE, min_i64(room, TILE_BYTES)))
         assign_tiles(&form, &job, SMALL_TILE, room);
     int elements = form.tile * form.tile / form.group_size;
     form.chunks = min_i64(min_i64(form_copies(&job), ELEMENTS_A_THREAD), elements);
-#ifdef TUNING
-    form.chunks = KNOB("K_TILE_CHUNKS", form.chunks);
-#endif
 
     work_split work = {.groups = form_steps(&form, &job, 0, job.ndim)};
     return form_launch(context, &form, &job, &work, NULL);

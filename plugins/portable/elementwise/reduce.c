@@ -3,7 +3,6 @@
 #include "form.h"
 
 #include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 
 enum {
     CHUNKS_A_ROUND = 4,
@@ -43,11 +42,8 @@ static void choose_form(kernel_form *form, const ag_device *device, const ag_ele
         finds_position(job->reduction) ? 2 * (int)max_i64(value_bytes, 8) : value_bytes;
     form_widen(form, job, across ? last_kept : last,
                min_i64(copies, TREE_BYTES_A_THREAD / total_bytes));
-    form->chunks = min_i64(copies / form->width, CHUNKS_A_ROUND);
-#ifdef TUNING
-    form->chunks = KNOB("K_RED_CHUNKS", form->chunks);
-    form->group_size = KNOB("K_RED_GROUP", form->group_size);
-#endif
+    bool is_short = form_steps(form, job, form->kept_ndim, job->ndim) <= CHUNKS_A_ROUND / 2;
+    form->chunks = min_i64(copies / form->width, is_short ? CHUNKS_A_ROUND / 2 : CHUNKS_A_ROUND);
 }
 
 /* The threads that share an output. */
@@ -68,10 +64,6 @@ static int64_t choose_lanes(const kernel_form *form, const ag_device *device,
         if (!has_empty_seats && !wants_more)
             break;
     }
-#ifdef TUNING
-    if (!is_cached)
-        lanes = KNOB("K_RED_LANES", lanes);
-#endif
     return lanes;
 }
 
@@ -86,13 +78,8 @@ static work_split split_work(const kernel_form *form, const ag_device *device,
     int64_t blocks = divide_up(work.outputs, form->group_size / lanes);
     int64_t rounds = divide_up(work.items, round);
     if (rounds > UNSPLIT_ROUNDS) {
-        int64_t groups_a_unit = GROUPS_A_UNIT, most_rounds = MOST_ROUNDS;
-#ifdef TUNING
-        groups_a_unit = KNOB("K_RED_WAVES", groups_a_unit);
-        most_rounds = KNOB("K_RED_ROUNDS", most_rounds);
-#endif
-        int64_t wanted_splits = max_i64(1, device->compute_units * groups_a_unit / blocks);
-        rounds = min_i64(max_i64(divide_up(rounds, wanted_splits), 2), most_rounds);
+        int64_t wanted_splits = max_i64(1, device->compute_units * GROUPS_A_UNIT / blocks);
+        rounds = min_i64(max_i64(divide_up(rounds, wanted_splits), 2), MOST_ROUNDS);
     }
     work.lane_bits = __builtin_ctzll(lanes);
     work.items_per_split = rounds * round;
