@@ -1,0 +1,50 @@
+if 'cpu' not in plugin_modules
+  subdir_done()
+endif
+
+# Under the real plugins' names the mocks hide them, so these tests are the same on any machine.
+subdir('mocks')
+mock_environment = test_environment + {'ANYGPU_PLUGIN_PATH': meson.current_build_dir() / 'mocks'}
+
+foreach name : ['arrays', 'kernel_cache', 'loader', 'queues', 'selector']
+  test(
+    'core ' + name,
+    executable(
+      name,
+      name + '.c',
+      c_args: '-DCORE_LIBRARY="@0@"'.format(libanygpu.full_path()),
+      dependencies: test_support_dep,
+    ),
+    protocol: 'tap',
+    env: mock_environment,
+    depends: all_plugins + mock_plugins,
+    timeout: 120,
+  )
+endforeach
+
+if add_languages('cpp', required: false, native: false)
+  test(
+    'core from C++',
+    executable(
+      'from_cxx',
+      'from_cxx.cpp',
+      cpp_args: '-Wno-missing-field-initializers',
+      override_options: 'cpp_std=c++20',
+      dependencies: anygpu_dep,
+    ),
+    env: test_environment,
+    depends: all_plugins,
+  )
+endif
+
+# A plain program cannot link a sanitized library.
+if get_option('b_sanitize') == 'none'
+  test(
+    'core installed',
+    find_program('installed.sh'),
+    args: [meson.project_build_root(), files('../../README.md')],
+    env: test_environment,
+    depends: all_plugins + anygpu_command,
+    timeout: 120,
+  )
+endif

@@ -1,0 +1,188 @@
+/* A plugin whose devices hold host memory, and whose kernels do nothing. It is built under several
+ * names, and set up by variables:
+ *
+ * MOCK_<name>     its devices, as "kind/pci-address/name,..." with kind gpu, igpu, cpu or
+ * accelerator MOCK_BREAKAGE   how the plugin named "broken" is so: abi, table, slot or start
+ * MOCK_FAULT      while set, waiting reports a fault
+ * MOCK_COMPILER   the compiler's version */
+#include "plugins/common/operands.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MEMORY_BYTES = 1 << 20, HEADER_BYTES = 64 };
+
+static atomic_size_t allocated;
+
+static bool is_broken(const char *how)
+{
+    const char *breakage = getenv("MOCK_BREAKAGE");
+    return strcmp(MOCK_NAME, "broken") == 0 && breakage && strcmp(breakage, how) == 0;
+}
+
+static const char *device_text(uint32_t index)
+{
+    const char *text = getenv("MOCK_" MOCK_NAME);
+    for (; text && index > 0; index--)
+        if ((text = strchr(text, ',')))
+            text++;
+    return text;
+}
+
+static ag_status device_count(uint32_t *count)
+{
+    if (is_broken("start"))
+        return FAIL(AG_ERR_DEVICE, "the mock driver crashed");
+    for (*count = 0; device_text(*count);)
+        ++*count;
+    return *count ? AG_OK : FAIL(AG_ERR_NO_DEVICE, "no mock driver is loaded");
+}
+
+static ag_status device_describe(uint32_t index, ag_device *info)
+{
+    char kind[16] = "";
+    sscanf(device_text(index), "%15[^/]/%15[^/]/%127[^,]", kind, info->pci_address, info->name);
+    info->type = strcmp(kind, "cpu") == 0           ? AG_DEVICE_CPU
+                 : strcmp(kind, "accelerator") == 0 ? AG_DEVICE_ACCELERATOR
+                                                    : AG_DEVICE_GPU;
+    info->features = strcmp(kind, "igpu") == 0 ? AG_FEATURE_INTEGRATED : AG_FEATURE_FLOAT64;
+    info->dialect = AG_DIALECT_CUDA;
+    info->memory_bytes = info->max_buffer_bytes = MEMORY_BYTES;
+    info->compute_units = 1;
+    info->max_group_size = 256;
+    info->local_memory_bytes = 32768;
+    info->max_argument_bytes = 1024;
+    return AG_OK;
+}
+
+static ag_status device_open(uint32_t index, void **device)
+{
+    (void)index;
+    *device = &allocated;
+    return AG_OK;
+}
+
+static ag_status queue_open(void *device, void **queue)
+{
+    *queue = device;
+    return AG_OK;
+}
+
+static void queue_close(void *queue)
+{
+    (void)queue;
+}
+
+static ag_status queue_wait(void *queue)
+{
+    (void)queue;
+    return getenv("MOCK_FAULT") ? FAIL(AG_ERR_DEVICE, "mock bad address") : AG_OK;
+}
+
+static ag_status buffer_alloc(void *device, uint64_t bytes, void **buffer)
+{
+    (void)device;
+    size_t *header = NULL;
+    if (allocated + bytes <= MEMORY_BYTES)
+        header = aligned_alloc(HEADER_BYTES, HEADER_BYTES + bytes);
+    if (!header)
+        return FAIL(AG_ERR_NO_MEMORY, "the mock is full");
+    allocated += *header = bytes;
+    *buffer = (char *)header + HEADER_BYTES;
+    return AG_OK;
+}
+
+static void buffer_free(void *device, void *buffer)
+{
+    (void)device;
+    size_t *header = (size_t *)((char *)buffer - HEADER_BYTES);
+    allocated -= *header;
+    free(header);
+}
+
+static ag_status download(void *queue, void *to, const ag_address *from, size_t bytes)
+{
+    (void)queue;
+    memcpy(to, address_pointer(*from), bytes);
+    return AG_OK;
+}
+
+static ag_status upload(void *queue, const ag_address *to, const void *from, size_t bytes,
+                        bool blocking)
+{
+    (void)blocking;
+    return download(queue, address_pointer(*to), &(ag_address){(void *)from, 0}, bytes);
+}
+
+static ag_status copy(void *queue, const ag_address *to, const ag_address *from, uint64_t bytes)
+{
+    return download(queue, address_pointer(*to), from, bytes);
+}
+
+static ag_status compiler_version(const char **version)
+{
+    *version = getenv("MOCK_COMPILER") ? getenv("MOCK_COMPILER") : "1";
+    return AG_OK;
+}
+
+static ag_status compile(const char *target, const char *source, ag_binary *binary)
+{
+    (void)target, (void)source;
+    static char code[] = "mock code";
+    *binary = (ag_binary){code, sizeof code, NULL};
+    return AG_OK;
+}
+
+static ag_status module_load(void *device, const void *data, size_t bytes, void **module)
+{
+    (void)data, (void)bytes;
+    *module = device;
+    return AG_OK;
+}
+
+static ag_status kernel_get(void *device, void *module, const char *name, void **kernel)
+{
+    (void)device, (void)name;
+    *kernel = module;
+    return AG_OK;
+}
+
+static ag_status launch(void *queue, void *kernel, const ag_launch *work)
+{
+    (void)queue, (void)kernel;
+    size_t bytes = 0;
+    for (int i = 0; i < work->argument_count; i++)
+        bytes += work->arguments[i].bytes;
+    return bytes <= 1024 ? AG_OK : FAIL(AG_ERR_DEVICE, "%zu bytes of arguments", bytes);
+}
+
+const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)
+{
+    static ag_plugin table = {
+        .size = sizeof table,
+        .abi = AG_PLUGIN_ABI,
+        .device_count = device_count,
+        .device_describe = device_describe,
+        .device_open = device_open,
+        .queue_open = queue_open,
+        .queue_close = queue_close,
+        .queue_wait = queue_wait,
+        .buffer_alloc = buffer_alloc,
+        .buffer_free = buffer_free,
+        .upload = upload,
+        .download = download,
+        .copy = copy,
+        .compiler_version = compiler_version,
+        .compile = compile,
+        .module_load = module_load,
+        .kernel_get = kernel_get,
+        .launch = launch,
+    };
+    if (is_broken("table"))
+        table.size = offsetof(ag_plugin, upload);
+    if (is_broken("slot"))
+        table.kernel_get = NULL;
+    return host_agree(abi_min, abi_max, offered) && !is_broken("abi") ? &table : NULL;
+}

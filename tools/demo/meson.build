@@ -1,0 +1,1 @@
+anygpu_demo = executable('anygpu-demo', 'tones.c', dependencies: [anygpu_dep, m_dep])
