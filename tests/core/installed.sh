@@ -10,6 +10,7 @@ mv "$(dirname "$(find "$work/staged" -type d -name bin)")" "$work/moved"
 libraries=$(dirname "$(find "$work/moved" -name libanygpu.so)")
 cd /
 export DEVICE_SELECTOR=cpu
+unset LD_LIBRARY_PATH
 
 [ "$("$work/moved/bin/anygpu" eval 'sum(arange(5))')" = 10 ]
 if find "$work/moved" -iname '*stand*in*' -o -iname '*mock*' | grep .; then

@@ -26,7 +26,7 @@ static int compiles_of(ag_queue *queue)
 static int compiles_of_one_expression(void)
 {
     ag_queue *queue = open_queue("cuda");
-    ag_array_release(evaluate(queue, "sin(arange(8))"));
+    ag_array_release(evaluate(queue, "sin(empty(8))"));
     return compiles_of(queue);
 }
 
