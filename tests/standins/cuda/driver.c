@@ -275,6 +275,25 @@ CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdevi
                                                              : NOT_SUPPORTED);
 }
 
+/* Memory that the driver does not know has the type 0. */
+static outcome read_memory_types(unsigned count, const CUpointer_attribute *attributes, void **data,
+                                 device_address address)
+{
+    if (count != 1 || *attributes != CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+        return complain(NOT_SUPPORTED, "only a pointer's memory type is modelled");
+    bool on_device = memory_view(current_device(), address, 1) != NULL;
+    *(unsigned *)*data = on_device            ? CU_MEMORYTYPE_DEVICE
+                         : is_pinned(address) ? CU_MEMORYTYPE_HOST
+                                              : 0;
+    return DONE;
+}
+
+CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute *attributes,
+                                void **data, CUdeviceptr ptr)
+{
+    IN_CONTEXT(read_memory_types(numAttributes, attributes, data, ptr));
+}
+
 /* The real driver stages pageable memory before it returns. */
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
                            CUstream hStream)
