@@ -75,21 +75,24 @@ foreach row : standin_programs
 endforeach
 
 # [stand-in, target, ANYGPU_DISABLE, arguments of `anygpu check`, suite]
-# The whole suite runs once for each vendor. The quick runs without libraries build every family of
-# kernels for each AMD target, and the other generations' libraries get the groups that use them.
-library_groups = ['--group', 'matmul,fft']
+# The whole suite runs once for each vendor. Every other AMD target gets a quick run, and every
+# target the whole of the portable matmul and FFT. Each ROCm's libraries get their two groups.
+maths_groups = ['--group', 'matmul,fft']
 standin_checks = [
   ['cuda', 'sm_90', '', ['--quick'], []],
   ['cuda', 'sm_90', '', [], 'full'],
-  ['cuda', 'sm_90', 'libraries', library_groups, 'full'],
+  ['cuda', 'sm_90', 'libraries', maths_groups, 'full'],
   ['rocm5', 'gfx90a', '', [], 'full'],
-  ['rocm5', 'gfx90a', 'libraries', ['--quick', library_groups], 'full'],
-  ['rocm5', 'gfx1030', 'libraries', ['--quick'], 'full'],
-  ['rocm6', 'gfx90a', '', ['--quick', library_groups], 'full'],
-  ['rocm7', 'gfx90a', '', ['--quick', library_groups], 'full'],
-  ['rocm6', 'gfx942', 'libraries', ['--quick'], 'full'],
-  ['rocm7', 'gfx1100', 'libraries', ['--quick'], 'full'],
+  ['rocm5', 'gfx90a', 'libraries', maths_groups, 'full'],
+  ['rocm6', 'gfx90a', '', maths_groups, 'full'],
+  ['rocm7', 'gfx90a', '', maths_groups, 'full'],
 ]
+foreach standin, target : {'rocm5': 'gfx1030', 'rocm6': 'gfx942', 'rocm7': 'gfx1100'}
+  standin_checks += [
+    [standin, target, '', ['--quick'], 'full'],
+    [standin, target, 'libraries', maths_groups, 'full'],
+  ]
+endforeach
 
 foreach row : standin_checks
   test(
