@@ -18,11 +18,19 @@ foreach name : ['interpreter', 'libraries']
   )
 endforeach
 
-test(
-  'cpu-process',
-  executable('test_cpu_process', 'test_process.c', dependencies: test_support_dep),
-  protocol: 'tap',
-  env: test_environment + {'OMP_NUM_THREADS': '3'},
-  depends: all_plugins,
-  timeout: 300,
-)
+test_cpu_process = executable('test_cpu_process', 'test_process.c', dependencies: test_support_dep)
+foreach name : ['process', 'memory']
+  if name == 'memory' and get_option('b_sanitize') != 'none'
+    # Its huge arrays would fill gigabytes of the sanitizer's shadow memory.
+    test('cpu-' + name, find_program('sh'), args: ['-c', 'exit 77'])
+    continue
+  endif
+  test(
+    'cpu-' + name,
+    test_cpu_process,
+    protocol: 'tap',
+    env: test_environment + {'CK_RUN_CASE': 'cpu ' + name, 'OMP_NUM_THREADS': '3'},
+    depends: all_plugins,
+    timeout: 300,
+  )
+endforeach

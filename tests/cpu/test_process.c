@@ -18,8 +18,7 @@ static int count_threads(void)
     return count;
 }
 
-/* Work of each kind that is large enough for threads. Asserts nothing, so any thread may call it.
- */
+/* Work of each kind, large enough for threads. Asserts nothing, so any thread may call it. */
 static bool large_work_is_right(ag_queue *queue)
 {
     static const char text[] = "x = ones(2**18); m = x.reshape(512, 512)\n"
@@ -117,8 +116,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, threads_start_only_for_large_jobs);
     tcase_add_test(tests, a_forked_child_works_on_old_queues_and_new);
     tcase_add_test(tests, threads_open_libraries_and_plan_at_once);
-#ifndef __SANITIZE_ADDRESS__ /* which would fill gigabytes of shadow memory */
-    tcase_add_test(tests, arrays_together_never_exceed_the_memory);
-#endif
+
+    TCase *memory = tcase_create("cpu memory");
+    tcase_set_timeout(memory, 100);
+    tcase_add_test(memory, arrays_together_never_exceed_the_memory);
+    suite_add_tcase(suite, memory);
     return suite;
 }
