@@ -172,7 +172,7 @@ AG_FN T OP(tanh)(T z)
         return REAL_OP(isinf)(x) ? OP(make)(one, MATH(copysign)((R)0, z.im))
                                  : OP(make)(x == 0 ? z.re : REAL_OP(nan)(), REAL_OP(nan)());
     if (z.im == 0)
-        return OP(make)(MATH(tanh)(z.re), z.im);
+        return OP(make)(REAL_OP(tanh)(z.re), z.im);
     R tangent = MATH(tan)(z.im), secant2 = 1 + tangent * tangent;
     if (x > (R)EXP_LIMIT / 8)
         return OP(make)(one, 4 * tangent / secant2 * MATH(exp)(-2 * x));

@@ -45,13 +45,11 @@ AG_FN T OP(reciprocal)(T a)     { return 1 / a; }
 AG_FN T OP(sign)(T a)           { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 AG_FN T OP(abs)(T a)            { return MATH(fabs)(a); }
 AG_FN T OP(cbrt)(T a)           { return MATH(cbrt)(a); }
-AG_FN T OP(exp)(T a)            { return MATH(exp)(a); }
 AG_FN T OP(exp2)(T a)           { return MATH(exp2)(a); }
 AG_FN T OP(expm1)(T a)          { return MATH(expm1)(a); }
 AG_FN T OP(log)(T a)            { return MATH(log)(a); }
 AG_FN T OP(log2)(T a)           { return MATH(log2)(a); }
 AG_FN T OP(log10)(T a)          { return MATH(log10)(a); }
-AG_FN T OP(log1p)(T a)          { return MATH(log1p)(a); }
 AG_FN T OP(erf)(T a)            { return MATH(erf)(a); }
 AG_FN T OP(erfc)(T a)           { return MATH(erfc)(a); }
 AG_FN T OP(sin)(T a)            { return MATH(sin)(a); }
@@ -62,7 +60,6 @@ AG_FN T OP(arccos)(T a)         { return MATH(acos)(a); }
 AG_FN T OP(arctan)(T a)         { return MATH(atan)(a); }
 AG_FN T OP(sinh)(T a)           { return MATH(sinh)(a); }
 AG_FN T OP(cosh)(T a)           { return MATH(cosh)(a); }
-AG_FN T OP(tanh)(T a)           { return MATH(tanh)(a); }
 AG_FN T OP(arcsinh)(T a)        { return MATH(asinh)(a); }
 AG_FN T OP(arccosh)(T a)        { return MATH(acosh)(a); }
 AG_FN T OP(arctanh)(T a)        { return MATH(atanh)(a); }
@@ -83,6 +80,32 @@ AG_FN b8 OP(signbit)(T a)       { return (b8)(OP(bits_of)(a) >> (8 * sizeof(T) -
 AG_FN T OP(maximum)(T a, T b)   { return a > b || a != a ? a : b; }
 AG_FN T OP(minimum)(T a, T b)   { return a < b || a != a ? a : b; }
 /* clang-format on */
+
+/* PoCL's exp overflows early, its log1p loses the least subnormal, and its tanh never reaches 1. */
+#ifdef AG_ON_OPENCL
+#define MENDS_EDGES 1
+#else
+#define MENDS_EDGES 0
+#endif
+
+AG_FN T OP(exp)(T a)
+{
+    b8 is_near_overflow = MENDS_EDGES && sizeof(T) == 8 && a > EXP_LIMIT;
+    T power = MATH(exp)(is_near_overflow ? a - 1 : a);
+    return is_near_overflow ? power * LITERAL(2.7182818284590452354) : power;
+}
+
+AG_FN T OP(log1p)(T a)
+{
+    return MENDS_EDGES && OP(abs)(a) < EPSILON / 4 ? a : MATH(log1p)(a);
+}
+
+AG_FN T OP(tanh)(T a)
+{
+    return MENDS_EDGES && OP(abs)(a) > 20 ? OP(copysign)(1, a) : MATH(tanh)(a);
+}
+
+#undef MENDS_EDGES
 
 AG_FN T OP(sqrt)(T a)
 {
