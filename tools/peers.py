@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Measures the cases of `anygpu bench` beside the peers, in one run on one device.
+
+Each peer runs in a process of its own, and only one works at a time. A peer that is absent, or a
+case that fails, is reported and loses nothing else. The exit status is 1 if anygpu failed.
+"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from peers_lib import bench, report, workers
+from peers_lib.records import Outcome, Run
+from peers_lib.targets import PORTABLE_SHARES
+
+PEERS = {
+    "gpu": ["cupy", "torch", "jax", "launch"],
+    "cpu": ["numpy", "numexpr", "scipy", "blas"],
+}
+PORTABLE_DEVICES = {"gpu": ["cuda", "opencl:gpu"], "cpu": []}
+
+
+def names(text: str) -> list[str]:
+    return [] if text == "none" else text.split(",")
+
+
+def read_arguments() -> argparse.Namespace:
+    built = Path(__file__).resolve().parent.parent / "build" / "tools" / "anygpu"
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--anygpu", default=str(built), metavar="PATH", help="the command (default: in build/)")
+    add("--device", metavar="SELECTOR", help="anygpu's device; the peers use their first")
+    add("--case", type=names, default=[], metavar="NAME,...", help="see `anygpu bench --list`")
+    add("--peers", type=names, metavar="NAME,...", help=f"or none (default: {PEERS})")
+    add(
+        "--portable",
+        type=names,
+        metavar="SELECTOR,...",
+        help="where to measure the portable kernels alone, or none (default on a GPU: "
+        + ",".join(PORTABLE_DEVICES["gpu"])
+        + ")",
+    )
+    add("--table", choices=list(PEERS), help="whose cases to run (default: the device's kind)")
+    add("--small", action="store_true", help="tiny sizes, to try the command out")
+    add("--json", type=Path, metavar="FILE", help="also write every figure here")
+    arguments = parser.parse_args()
+    for name in arguments.peers or []:
+        if not any(name in known for known in PEERS.values()):
+            parser.error(f"no peer is named {name!r}")
+    return arguments
+
+
+def progress(who: str, case: str, outcome: Outcome) -> None:
+    figure = outcome.error if outcome.ms is None else f"{outcome.ms:.4g} ms"
+    print(f"{who:<22} {case:<15} {figure}", file=sys.stderr, flush=True)
+
+
+def measure_anygpu(run: Run, command: bench.Command, portable: list[str]) -> None:
+    run.device, run.anygpu = command.measure([case.name for case in run.cases])
+    for name, outcome in run.anygpu.items():
+        progress("anygpu", name, outcome)
+    chosen = [case.name for case in run.cases if case.name in PORTABLE_SHARES]
+    for selector in portable if chosen else []:
+        _, run.portable[selector] = command.portable_on(selector).measure(chosen)
+        for name, outcome in run.portable[selector].items():
+            progress(f"portable on {selector}", name, outcome)
+
+
+def measure_peer(run: Run, peer: workers.Worker) -> None:
+    for case in run.cases:
+        for form, outcome in peer.measure(case).items():
+            run.peers.setdefault(case.name, {})[form] = outcome
+            progress(form, case.name, outcome)
+    run.versions[peer.name] = peer.version
+    peer.stop()
+
+
+def main() -> int:
+    arguments = read_arguments()
+    command = bench.Command(arguments.anygpu, arguments.device, arguments.table, arguments.small)
+    try:
+        run = command.plan(arguments.case)
+    except bench.BenchError as error:
+        print(f"peers: {error}", file=sys.stderr)
+        return 1
+
+    chosen = PEERS[run.table] if arguments.peers is None else arguments.peers
+    portable = PORTABLE_DEVICES[run.table] if arguments.portable is None else arguments.portable
+    # The peers load side by side, and are all idle before anything is timed.
+    peers = [workers.Worker(name, run.table) for name in chosen]
+    try:
+        for peer in peers:
+            peer.wait_until_ready()
+        measure_anygpu(run, command, portable)
+        for peer in peers:
+            measure_peer(run, peer)
+    finally:
+        for peer in peers:
+            peer.stop()
+        print(report.markdown(run), flush=True)
+        if arguments.json:
+            arguments.json.write_text(json.dumps(report.as_json(run), indent=1) + "\n")
+    return int(any(outcome.ms is None for outcome in run.anygpu.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

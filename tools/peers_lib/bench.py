@@ -1,0 +1,90 @@
+"""Runs `anygpu bench`."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .records import Case, Outcome, Run
+
+TIME_LIMIT_SECONDS = 150
+
+
+class BenchError(Exception):
+    pass
+
+
+def read_document(text: str) -> dict[str, Any] | None:
+    """Each case has a line, so those before a crash can still be read."""
+    lines = text.splitlines()
+    for count in range(len(lines), 0, -1):
+        head = "\n".join(lines[:count]).rstrip(",")
+        for ending in ("", "]}"):
+            try:
+                return dict(json.loads(head + ending))
+            except ValueError:
+                continue
+    return None
+
+
+@dataclass(frozen=True)
+class Command:
+    path: str
+    device: str | None
+    table: str | None
+    small: bool
+    is_portable: bool = False
+
+    def portable_on(self, device: str) -> "Command":
+        return replace(self, device=device, is_portable=True)
+
+    def run(self, cases: list[str], *extra: str) -> tuple[dict[str, Any], str]:
+        """Gives what it printed, and how it ended."""
+        words = [self.path, "bench", "--json", *extra, *(["--small"] if self.small else [])]
+        options = {"--device": self.device, "--table": self.table, "--case": ",".join(cases)}
+        words += [f"{option}={value}" for option, value in options.items() if value]
+        environment = dict(os.environ)
+        if self.is_portable:
+            environment.update(ANYGPU_DISABLE="libraries", DEVICE_SELECTOR=self.device or "")
+        try:
+            done = subprocess.run(
+                words, env=environment, capture_output=True, timeout=TIME_LIMIT_SECONDS
+            )
+            output = done.stdout
+            ending = done.stderr.decode(errors="replace").strip() or f"status {done.returncode}"
+        except subprocess.TimeoutExpired as late:
+            output, ending = late.stdout or b"", f"no answer in {TIME_LIMIT_SECONDS} s"
+        except OSError as error:
+            raise BenchError(f"{error}; build anygpu, or give its path with --anygpu") from error
+        document = read_document(output.decode(errors="replace"))
+        if document is None:
+            raise BenchError(ending)
+        return document, ending
+
+    def plan(self, cases: list[str]) -> Run:
+        document, _ = self.run(cases, "--list")
+        listed = [Case(**case) for case in document["cases"]]
+        return Run(document["table"], listed, {"anygpu": document["version"]})
+
+    def measure(self, cases: list[str]) -> tuple[dict[str, str], dict[str, Outcome]]:
+        """A fault can spoil a whole process, so a new one takes the cases after a failure."""
+        device: dict[str, str] = {}
+        outcomes: dict[str, Outcome] = {}
+        while left := [name for name in cases if name not in outcomes]:
+            try:
+                document, ending = self.run(left)
+            except BenchError as error:
+                outcomes.update(dict.fromkeys(left, Outcome(error=str(error))))
+                break
+            device = document["device"]
+            rows = {row["name"]: row for row in document["cases"]}
+            has_failed = False
+            for name in left:
+                row = rows.get(name, {})
+                if "ms" in row:
+                    outcomes[name] = Outcome(row["ms"])
+                elif not has_failed:
+                    outcomes[name] = Outcome(error=row.get("failed", row.get("skipped", ending)))
+                    has_failed = True
+        return device, outcomes

@@ -1,0 +1,15 @@
+"""Turns a case's expression into a function, in any library that has NumPy's names."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .records import Case
+
+
+def function_of(case: Case, library: Any, **more: Any) -> Callable[..., Any]:
+    names = {name: getattr(library, name) for name in ("exp", "sin", "sum")}
+    names |= {name: getattr(library.fft, name) for name in ("fft", "fft2", "rfftn")}
+    names |= {"__name__": __name__, **more}
+    exec(f"def formula({', '.join('abc'[: case.inputs])}): return {case.expression}", names)
+    formula: Callable[..., Any] = names["formula"]
+    return formula
