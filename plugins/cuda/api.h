@@ -12,11 +12,10 @@
     X(int, context_retain, cuDevicePrimaryCtxRetain, (void **context, int device))                 \
     X(int, context_push, cuCtxPushCurrent_v2, (void *context))                                     \
     X(int, context_pop, cuCtxPopCurrent_v2, (void **context))                                      \
-    X(int, pointer_attribute, cuPointerGetAttribute,                                               \
-      (void *value, int attribute, const void *pointer))
+    X(int, pointer_attributes, cuPointerGetAttributes,                                             \
+      (unsigned count, int *attributes, void **values, const void *pointer))
 
 #define DRIVER_CONSTANTS(X)                                                                        \
-    X(GPU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                                              \
     X(GPU_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                                               \
     X(GPU_DRIVER_MISMATCH, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                                 \
     X(GPU_COMPAT_MISMATCH, CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)                         \

@@ -152,6 +152,8 @@ const char *vendor_take_error(int code)
 /* Memory that the driver does not know is pageable, and it copies that to buffers of its own. */
 bool vendor_stages_upload(const void *from)
 {
+    int attribute = POINTER_MEMORY_TYPE;
     unsigned type = 0;
-    return driver.pointer_attribute(&type, POINTER_MEMORY_TYPE, from) == GPU_INVALID_VALUE;
+    void *value = &type;
+    return driver.pointer_attributes(1, &attribute, &value, from) == 0 && type == 0;
 }
