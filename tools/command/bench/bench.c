@@ -7,7 +7,7 @@
 
 typedef struct bench {
     const char *selector, *names, *table_name;
-    bool json, list, small;
+    bool help, json, list, small;
     bench_table table;
     const ag_device *device;
     double copy_rate; /* bytes a second */
@@ -146,6 +146,8 @@ static int read_arguments(bench *s, int argc, char **argv)
         const char *word = argv[i], *given = "";
         if (strcmp(word, "--json") == 0)
             s->json = true;
+        else if (strcmp(word, "--help") == 0)
+            s->help = true;
         else if (strcmp(word, "--list") == 0)
             s->list = true;
         else if (strcmp(word, "--small") == 0)
@@ -166,10 +168,25 @@ static int read_arguments(bench *s, int argc, char **argv)
     return EXIT_DONE;
 }
 
+static int print_help(void)
+{
+    puts("Usage: anygpu bench [OPTION]...\n"
+         "Times a device on random data, and checks samples of each result.\n\n"
+         "  --device SELECTOR  the device (default: the best)\n"
+         "  --case NAME,...    run these cases, after the copy that they are compared with\n"
+         "  --list             list the cases\n"
+         "  --table gpu|cpu    whose cases to run (default: the device's kind)\n"
+         "  --small            tiny sizes, to try the command out\n"
+         "  --json             print the figures as JSON");
+    return EXIT_DONE;
+}
+
 int bench_main(int argc, char **argv)
 {
     bench s = {0};
     int exit_status = read_arguments(&s, argc, argv);
+    if (exit_status == EXIT_DONE && s.help)
+        return print_help();
     if (exit_status == EXIT_DONE)
         exit_status = choose_device(s.selector, &s.device);
     if (exit_status != EXIT_DONE)

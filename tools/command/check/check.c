@@ -26,7 +26,7 @@ enum { GROUP_COUNT = ARRAY_LENGTH(groups), MAX_DEFAULT_JOBS = 8 };
 typedef struct suite {
     const char *selector;
     const ag_device *device;
-    bool quick, list, has_choice;
+    bool help, quick, list, has_choice;
     uint64_t seed, jobs;
     bool chosen[GROUP_COUNT];
 
@@ -128,6 +128,8 @@ static int read_argument(suite *s, char **argv, int *i)
     const char *word = argv[*i], *given = "";
     if (strcmp(word, "--json") == 0)
         s->report.json = true;
+    else if (strcmp(word, "--help") == 0)
+        s->help = true;
     else if (strcmp(word, "--list") == 0)
         s->list = true;
     else if (strcmp(word, "--quick") == 0)
@@ -162,18 +164,36 @@ static uint64_t default_jobs(void)
     return count < MAX_DEFAULT_JOBS ? count : MAX_DEFAULT_JOBS;
 }
 
+static int print_help(void)
+{
+    puts("Usage: anygpu check [OPTION]...\n"
+         "Compares a device's results with a reference in higher precision.\n\n"
+         "  --device SELECTOR  the device (default: the best)\n"
+         "  --group NAME,...   run these groups, or `all`\n"
+         "  --list             list the groups\n"
+         "  --quick            a few small cases of each group, for sanitizers\n"
+         "  --seed N           of the random data (default: 1)\n"
+         "  --jobs N           groups that run at once (default: the cores, up to 8)\n"
+         "  --json             print the report as JSON");
+    return EXIT_DONE;
+}
+
+static int list_groups(void)
+{
+    for (int g = 0; g < GROUP_COUNT; g++)
+        printf("%-11s %s%s\n", groups[g].name, groups[g].summary,
+               groups[g].by_default ? "" : " (runs only when named, or with `all`)");
+    return EXIT_DONE;
+}
+
 int check_main(int argc, char **argv)
 {
     suite s = {.seed = 1, .jobs = default_jobs(), .lock = PTHREAD_MUTEX_INITIALIZER};
     int exit_status = read_arguments(&s, argc, argv);
     if (exit_status != EXIT_DONE)
         return exit_status;
-    if (s.list) {
-        for (int g = 0; g < GROUP_COUNT; g++)
-            printf("%-11s %s%s\n", groups[g].name, groups[g].summary,
-                   groups[g].by_default ? "" : " (runs only when named, or with `all`)");
-        return EXIT_DONE;
-    }
+    if (s.help || s.list)
+        return s.help ? print_help() : list_groups();
 
     exit_status = choose_device(s.selector, &s.device);
     if (exit_status != EXIT_DONE)

@@ -1,0 +1,97 @@
+/* Plants the fault that PLANTED_FAULT names, to show that check and bench can fail. The linker
+ * sends the command's calls of ag_NAME to __wrap_ag_NAME. Needs --jobs 1. */
+#include <anygpu/anygpu.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WRAP(name) __typeof__(ag_##name) __real_ag_##name, __wrap_ag_##name
+WRAP(add);
+WRAP(eval);
+WRAP(fft);
+WRAP(matmul);
+WRAP(subtract);
+WRAP(sum);
+WRAP(upload);
+
+static ag_array *latest_upload; /* in a check, the array around the latest output */
+
+static bool is_planted(const char *name)
+{
+    const char *fault = getenv("PLANTED_FAULT");
+    return fault && strcmp(fault, name) == 0;
+}
+
+static ag_status rewrite(const ag_array *x, const char *text, ag_array **out)
+{
+    return __real_ag_eval(ag_array_queue(x), text, AG_ARGS(AG_ARRAY("x", x)), out);
+}
+
+ag_status __wrap_ag_upload(ag_queue *queue, const void *data, size_t bytes, ag_dtype dtype,
+                           int ndim, const int64_t *shape, ag_array **out)
+{
+    ag_status status = __real_ag_upload(queue, data, bytes, dtype, ndim, shape, out);
+    latest_upload = *out;
+    return status;
+}
+
+ag_status __wrap_ag_subtract(const ag_array *a, const ag_array *b, ag_array **out)
+{
+    if (is_planted("unwritten"))
+        return AG_OK;
+    ag_status status = __real_ag_subtract(a, b, out);
+    ag_array *spoilt = NULL;
+    if (is_planted("overrun"))
+        ag_slice(latest_upload, AG_INDEX(AG_AT(-1024)), &spoilt);
+    if (is_planted("changed input"))
+        ag_slice(b, AG_INDEX(AG_AT(0)), &spoilt);
+    if (spoilt)
+        rewrite(spoilt, "zeros_like(x)", &spoilt);
+    ag_array_release(spoilt);
+    return status;
+}
+
+ag_status __wrap_ag_eval(ag_queue *queue, const char *text, int arg_count, const ag_arg *args,
+                         ag_array **out)
+{
+    static const char right[] = "cbrt(x)";
+    const char *wrong = is_planted("inexact")       ? "cbrt(x) * 1.000001"
+                        : is_planted("zero's sign") ? "cbrt(x) + 0"
+                                                    : NULL;
+    const char *found = wrong ? strstr(text, right) : NULL;
+    char changed[8192];
+    if (found)
+        snprintf(changed, sizeof changed, "%.*s%s%s", (int)(found - text), text, wrong,
+                 found + strlen(right));
+    return __real_ag_eval(queue, found ? changed : text, arg_count, args, out);
+}
+
+ag_status __wrap_ag_sum(const ag_array *x, const ag_reduce_options *options, ag_array **out)
+{
+    if (is_planted("lost terms") && ag_array_ndim(x) == 1)
+        return rewrite(x, "sum(x[:-9])", out);
+    return __real_ag_sum(x, options, out);
+}
+
+ag_status __wrap_ag_matmul(const ag_array *a, const ag_array *b, ag_array **out)
+{
+    ag_array *coarse = NULL;
+    if (is_planted("tf32") && ag_array_dtype(a) == AG_F32)
+        rewrite(a, "astype(x, float16)", &coarse);
+    ag_status status = __real_ag_matmul(coarse ? coarse : a, b, out);
+    ag_array_release(coarse);
+    return status;
+}
+
+ag_status __wrap_ag_fft(const ag_array *x, const ag_fft_options *options, ag_array **out)
+{
+    ag_status status = __real_ag_fft(x, options, out);
+    return is_planted("twiddles") ? rewrite(*out, "x * exp(1e-5j)", out) : status;
+}
+
+ag_status __wrap_ag_add(const ag_array *a, const ag_array *b, ag_array **out)
+{
+    if (is_planted("crash"))
+        _Exit(EXIT_FAILURE);
+    return is_planted("wrong sum") ? ag_maximum(a, b, out) : __real_ag_add(a, b, out);
+}

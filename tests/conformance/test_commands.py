@@ -1,0 +1,138 @@
+"""Usage: test_commands.py ANYGPU ANYGPU_FAULTY"""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ANYGPU, FAULTY = (os.path.abspath(path) for path in sys.argv[1:3])
+PEERS = Path(__file__).resolve().parents[2] / "tools" / "peers.py"
+QUICK = ("check", "--device", "cpu", "--quick")
+SMALL = ("bench", "--device", "cpu", "--small")
+
+
+def run(*words, fault=""):
+    environment = {**os.environ, "PLANTED_FAULT": fault}
+    return subprocess.run(words, env=environment, capture_output=True, text=True)
+
+
+class Check(unittest.TestCase):
+    def test_each_planted_fault_is_found(self):
+        faults = {
+            "unwritten": ("layouts", "2051 of 2051 are wrong"),
+            "overrun": ("layouts", "wrote outside the output, 2051 elements from its first"),
+            "changed input": ("layouts", "changed an input"),
+            "inexact": ("reals", "cbrt(x)"),
+            "zero's sign": ("reals", "gives 0, not -0"),
+            "lost terms": ("reductions", "sum of dense"),
+            "tf32": ("matmul", "limit 16"),
+            "twiddles": ("fft", "fft of dense"),
+        }
+        for fault, (group, words) in faults.items():
+            with self.subTest(fault):
+                command = (FAULTY, *QUICK, "--jobs", "1", "--group", group)
+                self.assertEqual(run(*command).returncode, 0)
+                done = run(*command, fault=fault)
+                failures = [line for line in done.stdout.splitlines() if "FAILED" in line]
+                self.assertEqual(done.returncode, 1)
+                self.assertIn(words, "\n".join(failures))
+                self.assertRegex(
+                    done.stdout, rf"\n\d+ passed, {len(failures)} failed, 0 skipped\n$"
+                )
+
+    def test_failures_in_json(self):
+        done = run(FAULTY, *QUICK, "--jobs=1", "--group=layouts", "--json", fault="unwritten")
+        report = json.loads(done.stdout)
+        self.assertGreater(report["failed"], 0)
+        self.assertEqual(len(report["groups"][0]["failures"]), report["failed"])
+
+    def test_seed_alone_decides_the_report(self):
+        def groups(*words):
+            report = json.loads(run(ANYGPU, *QUICK, "--json", *words).stdout)
+            return [{**group, "seconds": 0} for group in report["groups"]]
+
+        serial = groups("--jobs", "1")
+        self.assertEqual(serial, groups("--jobs", "5"))
+        self.assertNotEqual(serial, groups("--seed", "2"))
+        listed = run(ANYGPU, "check", "--list").stdout.splitlines()
+        by_default = [line.split()[0] for line in listed if "only when named" not in line]
+        self.assertEqual([group["name"] for group in serial], by_default)
+
+    def test_wrong_usage(self):
+        for words in (
+            ["--group", "fft,nope"],
+            ["--jobs", "0"],
+            ["--seed", "-1"],
+            ["--device"],
+            ["x"],
+        ):
+            with self.subTest(words):
+                self.assertEqual(run(ANYGPU, "check", *words).returncode, 2)
+        self.assertEqual(run(ANYGPU, "check", "--device", "nope").returncode, 1)
+
+    def test_help(self):
+        for command in ("check", "bench"):
+            done = run(ANYGPU, command, "--help")
+            self.assertEqual(done.returncode, 0)
+            self.assertIn("--json", done.stdout)
+
+
+class Bench(unittest.TestCase):
+    def test_every_case_runs(self):
+        for table in ("gpu", "cpu"):
+            done = run(ANYGPU, *SMALL, "--table", table, "--json")
+            self.assertEqual(done.returncode, 0, done.stdout)
+            cases = json.loads(done.stdout)["cases"]
+            self.assertGreater(len(cases), 5)
+            self.assertTrue(all(case["ms"] > 0 for case in cases))
+
+    def test_a_wrong_result_has_no_time(self):
+        for fault, name in (
+            ("wrong sum", "add-into"),
+            ("tf32", "matmul-f32"),
+            ("lost terms", "sum"),
+        ):
+            with self.subTest(fault):
+                done = run(FAULTY, *SMALL, "--case", name, "--json", fault=fault)
+                case = json.loads(done.stdout)["cases"][-1]
+                self.assertEqual(done.returncode, 1)
+                self.assertIn("element", case["failed"])
+                self.assertNotIn("ms", case)
+
+    def test_wrong_usage(self):
+        for words in (["--case", "sum,nope"], ["--table", "tpu"], ["--case"], ["x"]):
+            with self.subTest(words):
+                self.assertEqual(run(ANYGPU, *SMALL, *words).returncode, 2)
+
+
+@unittest.skipUnless(importlib.util.find_spec("numpy"), "needs NumPy")
+class Peers(unittest.TestCase):
+    def test_a_crash_loses_one_case(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "figures.json")
+            options = ["--device=cpu", "--small", "--case=add-into,sum", "--peers=numpy"]
+            done = run(
+                sys.executable,
+                "-B",
+                PEERS,
+                "--anygpu",
+                FAULTY,
+                "--json",
+                path,
+                *options,
+                fault="crash",
+            )
+            lost, kept = json.loads(path.read_text())["comparisons"]
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("anygpu failed on add-into", done.stdout)
+        self.assertEqual(lost["verdict"], "not measured")
+        self.assertEqual(kept["other"], "NumPy")
+        self.assertAlmostEqual(kept["ratio"], kept["other_ms"] / kept["ms"])
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
