@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=tools/setup.sh
 source tools/setup.sh
 
-install_build_packages
+install_packages "${build_packages[@]}"
 echo "Building..."
 configure build -Dtests=disabled
 ninja -C build >build/ninja.log || { cat build/ninja.log; exit 1; }

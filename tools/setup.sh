@@ -37,11 +37,9 @@ install_packages() {
 }
 
 # The compiler and Meson, the open headers of two plugins, and the CPU's optional libraries.
-install_build_packages() {
-    install_packages gcc libc6-dev meson ninja-build pkg-config libffi-dev \
-        'opencl-c-headers?' 'libze-dev?' 'libopenblas0-pthread?' 'libfftw3-single3?' \
-        'libfftw3-double3?' "$@"
-}
+# shellcheck disable=SC2034 # used by the scripts that source this one
+build_packages=(gcc libc6-dev meson ninja-build pkg-config libffi-dev 'opencl-c-headers?'
+    'libze-dev?' 'libopenblas0-pthread?' 'libfftw3-single3?' 'libfftw3-double3?')
 
 # configure FOLDER OPTION...: sets a build folder up, or updates it. Prints only on failure.
 configure() {

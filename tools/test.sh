@@ -44,7 +44,7 @@ case "$*" in
     ;;
 esac
 
-install_build_packages "${packages[@]}"
+install_packages "${build_packages[@]}" "${packages[@]}"
 # The distribution's Python is the one that has NumPy now.
 python3 -c 'import numpy' 2>/dev/null || PATH=/usr/bin:$PATH
 configure "$folder" "${options[@]}"
