@@ -70,9 +70,12 @@ foreach age, driver : {'new': new_driver, 'old': old_driver}
   )
 endforeach
 
-# One at a time, so that the later ones find the first one's kernels in the caches.
-common = {'depends': modules, 'suite': 'full', 'timeout': 2400, 'is_parallel': false}
-test('levelzero check', anygpu_command, args: 'check', env: old_driver, kwargs: common)
+# PoCL compiles on one core, so the long run starts early, beside other tests.
+common = {'depends': modules, 'suite': 'full', 'timeout': 2400}
+test('levelzero check', anygpu_command, args: 'check', env: old_driver, priority: 1, kwargs: common)
+
+# These come last, and find its kernels in PoCL's cache.
+common += {'priority': -1}
 test(
   'levelzero check, in-order lists',
   with_new_loader,

@@ -43,7 +43,15 @@ test(
   kwargs: common,
 )
 test('opencl quick check', anygpu_command, args: ['check', '--quick'], timeout: 900, kwargs: common)
-test('opencl check', anygpu_command, args: 'check', suite: 'full', timeout: 2400, kwargs: common)
+test(
+  'opencl check',
+  anygpu_command,
+  args: 'check',
+  suite: 'full',
+  priority: 1,
+  timeout: 2400,
+  kwargs: common,
+)
 
 oclgrind = find_program('oclgrind', required: false)
 if not oclgrind.found() or get_option('b_sanitize') != 'none'

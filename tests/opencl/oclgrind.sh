@@ -9,7 +9,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export ANYGPU_CACHE_DIR="$work/cache" # its keys know nothing of oclgrind's options
 
-# Few compute units, so that small jobs take the kernels meant for large ones.
 grind() {
     rm -rf "$work/log" "$ANYGPU_CACHE_DIR"
     oclgrind --data-races --check-api --compute-units 2 --max-errors 100 --log "$work/log" "$@"
