@@ -8,7 +8,7 @@
 typedef struct bench {
     const char *selector, *names, *table_name;
     bool help, json, list, small;
-    bench_table table;
+    const bench_table *table;
     const ag_device *device;
     double copy_rate; /* bytes a second */
     int printed, failed;
@@ -16,19 +16,18 @@ typedef struct bench {
 
 static bool is_chosen(const bench *s, const bench_case *what)
 {
-    bool chosen = !s->names || (!s->list && strcmp(what->name, "copy") == 0);
+    bool chosen = !s->names || (!s->list && what == s->table->cases);
     for (const char *name = s->names; name; name = next_name(name))
         chosen |= starts_with_name(name, what->name);
-    return chosen && what->table == s->table;
+    return chosen;
 }
 
 static int check_names(const bench *s)
 {
     for (const char *name = s->names; name; name = next_name(name)) {
         bool known = false;
-        for (size_t i = 0; i < bench_case_count; i++)
-            known |=
-                bench_cases[i].table == s->table && starts_with_name(name, bench_cases[i].name);
+        for (size_t i = 0; i < s->table->count; i++)
+            known |= starts_with_name(name, s->table->cases[i].name);
         if (!known)
             return command_usage("no case is named '%.*s'; `anygpu bench --list` names them",
                                  (int)strcspn(name, ","), name);
@@ -54,8 +53,7 @@ static const char *shape_text(const bench_case *what, const char *between, char 
 static void print_heading(const bench *s)
 {
     if (s->json) {
-        printf("{\"version\": \"%s\", \"table\": \"%s\", ", ag_version(),
-               s->table == CPU_TABLE ? "cpu" : "gpu");
+        printf("{\"version\": \"%s\", \"table\": \"%s\", ", ag_version(), s->table->name);
         if (!s->list) {
             printf("\"device\": ");
             print_device(s->device, true);
@@ -112,7 +110,7 @@ static void run_case(bench *s, const bench_case *what)
         print_problem(s, "skipped", "the device has no float64");
         return;
     }
-    measurement m = measure(s->device, what);
+    measurement m = measure(s->device, s->table, what);
     if (*m.error) {
         print_problem(s, "failed", m.error);
         s->failed++;
@@ -126,9 +124,9 @@ static void run_case(bench *s, const bench_case *what)
 static void run_table(bench *s)
 {
     print_heading(s);
-    for (size_t i = 0; i < bench_case_count; i++) {
-        bench_case what = sized(s, bench_cases[i]);
-        if (!is_chosen(s, &what))
+    for (size_t i = 0; i < s->table->count; i++) {
+        bench_case what = sized(s, s->table->cases[i]);
+        if (!is_chosen(s, &s->table->cases[i]))
             continue;
         print_case(s, &what);
         if (!s->list)
@@ -192,7 +190,7 @@ int bench_main(int argc, char **argv)
     if (exit_status != EXIT_DONE)
         return exit_status;
     bool on_cpu = s.table_name ? strcmp(s.table_name, "cpu") == 0 : s.device->type == AG_DEVICE_CPU;
-    s.table = on_cpu ? CPU_TABLE : GPU_TABLE;
+    s.table = on_cpu ? &cpu_table : &gpu_table;
     exit_status = check_names(&s);
     if (exit_status != EXIT_DONE)
         return exit_status;

@@ -47,37 +47,41 @@ static double matmul_flops(const bench_case *what)
     "a @ b", 2, dtype, {side, side}, matmul, expect_matmul, .flops = matmul_flops
 
 /* clang-format off */
-const bench_case bench_cases[] = {
-    {"copy", GPU_TABLE, "copy(a)", 1, AG_F32, {1 << 27}, copy, .expect = expect_input},
-    {"add", GPU_TABLE, "a + b", 2, AG_F32, {1 << 27}, add, .expect = expect_add},
-    {"fused", GPU_TABLE, FUSED, 3, AG_F32, {1 << 27}, .expect = expect_fused},
-    {"add-transposed", GPU_TABLE, "a + b.T", 2, AG_F32, {8192, 8192},
+static const bench_case gpu_cases[] = {
+    {"copy", "copy(a)", 1, AG_F32, {1 << 27}, copy, .expect = expect_input},
+    {"add", "a + b", 2, AG_F32, {1 << 27}, add, .expect = expect_add},
+    {"fused", FUSED, 3, AG_F32, {1 << 27}, .expect = expect_fused},
+    {"add-transposed", "a + b.T", 2, AG_F32, {8192, 8192},
      .expect = expect_add_transposed},
-    {"sum", GPU_TABLE, "sum(a)", 1, AG_F32, {1 << 27}, sum, .expect = expect_row_sum},
-    {"sum-columns", GPU_TABLE, "sum(a, axis=0)", 1, AG_F32, {1 << 20, 128}, sum_columns,
+    {"sum", "sum(a)", 1, AG_F32, {1 << 27}, sum, .expect = expect_row_sum},
+    {"sum-columns", "sum(a, axis=0)", 1, AG_F32, {1 << 20, 128}, sum_columns,
      .expect = expect_column_sum},
-    {"sum-rows", GPU_TABLE, "sum(a, axis=1)", 1, AG_F32, {1 << 24, 8}, sum_rows,
+    {"sum-rows", "sum(a, axis=1)", 1, AG_F32, {1 << 24, 8}, sum_rows,
      .expect = expect_row_sum},
-    {"sum-fused", GPU_TABLE, "sum((a-b)**2)", 2, AG_F32, {1 << 27}, .expect = expect_distance},
-    {"small-add", GPU_TABLE, "a + b", 2, AG_F32, {1024}, add, .expect = expect_add},
-    {"upload", GPU_TABLE, "upload(a)", 1, AG_F32, {1 << 27}, upload, expect_input,
+    {"sum-fused", "sum((a-b)**2)", 2, AG_F32, {1 << 27}, .expect = expect_distance},
+    {"small-add", "a + b", 2, AG_F32, {1024}, add, .expect = expect_add},
+    {"upload", "upload(a)", 1, AG_F32, {1 << 27}, upload, expect_input,
      .starts_on_host = true},
-    {"matmul-f32", GPU_TABLE, MATMUL(AG_F32, 4096)},
-    {"matmul-f64", GPU_TABLE, MATMUL(AG_F64, 4096)},
-    {"matmul-f16", GPU_TABLE, MATMUL(AG_F16, 4096)},
-    {"matmul-c64", GPU_TABLE, MATMUL(AG_C64, 4096)},
-    {"fft-batch", GPU_TABLE, "fft(a)", 1, AG_C64, {1 << 16, 1024}, fft, .expect = expect_fft},
-    {"fft-long", GPU_TABLE, "fft(a)", 1, AG_C64, {1 << 26}, fft, .expect = expect_fft},
-    {"fft2", GPU_TABLE, "fft2(a)", 1, AG_C64, {8192, 8192}, fft2, .expect = expect_fftn},
-    {"rfftn", GPU_TABLE, "rfftn(a)", 1, AG_F32, {512, 512, 512}, rfftn, .expect = expect_fftn},
+    {"matmul-f32", MATMUL(AG_F32, 4096)},
+    {"matmul-f64", MATMUL(AG_F64, 4096)},
+    {"matmul-f16", MATMUL(AG_F16, 4096)},
+    {"matmul-c64", MATMUL(AG_C64, 4096)},
+    {"fft-batch", "fft(a)", 1, AG_C64, {1 << 16, 1024}, fft, .expect = expect_fft},
+    {"fft-long", "fft(a)", 1, AG_C64, {1 << 26}, fft, .expect = expect_fft},
+    {"fft2", "fft2(a)", 1, AG_C64, {8192, 8192}, fft2, .expect = expect_fftn},
+    {"rfftn", "rfftn(a)", 1, AG_F32, {512, 512, 512}, rfftn, .expect = expect_fftn},
+};
 
-    {"copy", CPU_TABLE, "copy(a)", 1, AG_F32, {1 << 25}, copy, expect_input, .reuses_output = true},
-    {"add-into", CPU_TABLE, "a + b", 2, AG_F32, {1 << 25}, add, expect_add, .reuses_output = true},
-    {"fused", CPU_TABLE, FUSED, 3, AG_F32, {1 << 25}, .expect = expect_fused},
-    {"sum", CPU_TABLE, "sum(a)", 1, AG_F32, {1 << 25}, sum, .expect = expect_row_sum},
-    {"matmul-f32", CPU_TABLE, MATMUL(AG_F32, 2048)},
-    {"fft-batch", CPU_TABLE, "fft(a)", 1, AG_C64, {8192, 1024}, fft, .expect = expect_fft},
+static const bench_case cpu_cases[] = {
+    {"copy", "copy(a)", 1, AG_F32, {1 << 25}, copy, expect_input, .reuses_output = true},
+    {"add-into", "a + b", 2, AG_F32, {1 << 25}, add, expect_add, .reuses_output = true},
+    {"fused", FUSED, 3, AG_F32, {1 << 25}, .expect = expect_fused},
+    {"sum", "sum(a)", 1, AG_F32, {1 << 25}, sum, .expect = expect_row_sum},
+    {"matmul-f32", MATMUL(AG_F32, 2048)},
+    {"fft-batch", "fft(a)", 1, AG_C64, {8192, 1024}, fft, .expect = expect_fft},
 };
 /* clang-format on */
 
-const size_t bench_case_count = ARRAY_LENGTH(bench_cases);
+/* The median of five, and the best of seven. */
+const bench_table gpu_table = {"gpu", gpu_cases, ARRAY_LENGTH(gpu_cases), 5, 2};
+const bench_table cpu_table = {"cpu", cpu_cases, ARRAY_LENGTH(cpu_cases), MAX_BATCHES, 0};

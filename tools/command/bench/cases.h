@@ -6,8 +6,6 @@
 
 enum { MAX_INPUTS = 3, MAX_CASE_DIMS = 3 };
 
-typedef enum bench_table { GPU_TABLE, CPU_TABLE } bench_table;
-
 typedef struct bench_case bench_case;
 
 typedef struct operands {
@@ -26,7 +24,6 @@ typedef struct expectation {
 
 struct bench_case {
     const char *name;
-    bench_table table;
     const char *expression; /* in a, b and c, which have one type and shape */
     int input_count;
     ag_dtype dtype;
@@ -37,9 +34,16 @@ struct bench_case {
     bool reuses_output, starts_on_host;
 };
 
-/* The first of each table is the copy that shows the device's bandwidth. */
-extern const bench_case bench_cases[];
-extern const size_t bench_case_count;
+typedef struct bench_table {
+    const char *name;
+    const bench_case *cases; /* the first is the copy that shows the device's bandwidth */
+    size_t count;
+    int batches, counted; /* so many are timed, and this one counts, from the fastest */
+} bench_table;
+
+enum { MAX_BATCHES = 7 };
+
+extern const bench_table gpu_table, cpu_table;
 
 int case_ndim(const bench_case *what);
 int64_t case_size(const bench_case *what);

@@ -7,7 +7,7 @@
 
 #define BATCH_SECONDS 0.02
 
-enum { GPU_BATCHES = 5, CPU_BATCHES = 7, MAX_SAMPLES = 64, MAX_SAMPLED_TERMS = 1 << 27 };
+enum { MAX_SAMPLES = 64, MAX_SAMPLED_TERMS = 1 << 27 };
 
 static ag_status evaluate(const operands *o, ag_array **out)
 {
@@ -40,7 +40,8 @@ static int compare_times(const void *a, const void *b)
 }
 
 /* The warm-up doubles the batch until it is long enough. */
-static ag_status time_calls(const operands *o, ag_array **out, double *seconds)
+static ag_status time_calls(const bench_table *table, const operands *o, ag_array **out,
+                            double *seconds)
 {
     long calls = 1;
     ag_status status = run_batch(o, 1, out, seconds);
@@ -48,13 +49,11 @@ static ag_status time_calls(const operands *o, ag_array **out, double *seconds)
            *seconds * (double)calls < BATCH_SECONDS)
         calls *= 2;
 
-    bool on_cpu = o->what->table == CPU_TABLE;
-    size_t batches = on_cpu ? CPU_BATCHES : GPU_BATCHES;
-    double times[CPU_BATCHES] = {0};
-    for (size_t i = 0; status == AG_OK && i < batches; i++)
+    double times[MAX_BATCHES] = {0};
+    for (int i = 0; status == AG_OK && i < table->batches; i++)
         status = run_batch(o, calls, out, &times[i]);
-    qsort(times, batches, sizeof *times, compare_times);
-    *seconds = times[on_cpu ? 0 : batches / 2];
+    qsort(times, table->batches, sizeof *times, compare_times);
+    *seconds = times[table->counted];
     return status;
 }
 
@@ -104,7 +103,7 @@ static double bytes_moved(const bench_case *what, const ag_array *out)
     return what->starts_on_host ? written : read + written;
 }
 
-measurement measure(const ag_device *device, const bench_case *what)
+measurement measure(const ag_device *device, const bench_table *table, const bench_case *what)
 {
     measurement m = {0};
     operands o = {.what = what};
@@ -114,7 +113,7 @@ measurement measure(const ag_device *device, const bench_case *what)
     if (status == AG_OK)
         status = make_inputs(&o);
     if (status == AG_OK)
-        status = time_calls(&o, &out, &m.seconds);
+        status = time_calls(table, &o, &out, &m.seconds);
     if (status == AG_OK)
         status = check_samples(what, out, &m);
     if (status != AG_OK)

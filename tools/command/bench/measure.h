@@ -10,8 +10,7 @@ typedef struct measurement {
     char error[512]; /* empty unless it failed, or gave a wrong result */
 } measurement;
 
-/* Wall clock around batches of calls that end in a wait, after a warm-up: the median of five, or in
- * the CPU's table the best of seven. Uses a queue of its own. */
-measurement measure(const ag_device *device, const bench_case *what);
+/* Wall clock around batches of calls that end in a wait, after a warm-up. Opens a queue. */
+measurement measure(const ag_device *device, const bench_table *table, const bench_case *what);
 
 #endif

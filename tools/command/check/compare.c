@@ -74,6 +74,7 @@ static void compare(checker *c, const tensor *t, measure_fn *measure, double lim
     int64_t at = 0, wrong = 0;
     for (int64_t i = 0; i < t->size; i++) {
         double error = measure(c, t, i, got[i]);
+        error = isnan(error) ? INFINITY : error;
         wrong += error > limit;
         if (error > worst) {
             worst = error;

@@ -16,25 +16,24 @@ struct sweep {
 };
 
 /* A balanced tree on the bits of k needs far fewer numbers than a chain of comparisons. */
-static const char *join_by_bit(checker *c, int count, const char *const *formulas, int bit)
+static const char *join_by_bits(checker *c, int count, const char *const *formulas)
 {
-    if (count == 1)
+    if (count <= 1)
         return formulas[0];
-    int half = 1 << bit;
-    if (count <= half)
-        return join_by_bit(c, count, formulas, bit - 1);
-    return format_text(c, "where(bit%d, %s, %s)", bit,
-                       join_by_bit(c, count - half, formulas + half, bit - 1),
-                       join_by_bit(c, half, formulas, bit - 1));
+    int half = 1;
+    while (2 * half < count)
+        half *= 2;
+    return format_text(c, "where(has%d, %s, %s)", half,
+                       join_by_bits(c, count - half, formulas + half),
+                       join_by_bits(c, half, formulas));
 }
 
 const char *join_formulas(checker *c, int count, const char *const *formulas)
 {
     const char *bits = "";
-    int bit = 0;
-    for (; 1 << bit < count; bit++)
-        bits = format_text(c, "%sbit%d = (k & %d) != 0; ", bits, bit, 1 << bit);
-    return format_text(c, "%s%s", bits, join_by_bit(c, count, formulas, bit));
+    for (int bit = 1; bit < count; bit *= 2)
+        bits = format_text(c, "%shas%d = (k & %d) != 0; ", bits, bit, bit);
+    return format_text(c, "%s%s", bits, join_by_bits(c, count, formulas));
 }
 
 sweep *begin_sweep(checker *c, ag_dtype dtype, sample_set set)

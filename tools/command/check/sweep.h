@@ -10,6 +10,14 @@ enum { MAX_FORMULAS = 96 };
 /* The expression whose value is that of formulas[k]. */
 const char *join_formulas(checker *c, int count, const char *const *formulas);
 
+/* A function of x and y that is one expression. */
+#define DEFINE_REFERENCE(type, name, expression)                                                   \
+    static type name(type x, type y)                                                               \
+    {                                                                                              \
+        (void)x, (void)y;                                                                          \
+        return expression;                                                                         \
+    }
+
 typedef struct verdict {
     value exact;
     double error, limit; /* in ULPs */

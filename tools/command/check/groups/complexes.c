@@ -57,12 +57,7 @@ static bool precedes(value x, value y)
     return creall(x) < creall(y) || (creall(x) == creall(y) && cimagl(x) < cimagl(y));
 }
 
-#define DEFINE(name, expression)                                                                   \
-    static value name(value x, value y)                                                            \
-    {                                                                                              \
-        (void)x, (void)y;                                                                          \
-        return expression;                                                                         \
-    }
+#define DEFINE(name, expression) DEFINE_REFERENCE(value, name, expression)
 /* clang-format off */
 DEFINE(sum, x + y)                        DEFINE(difference, x - y)
 DEFINE(product, x * y)                    DEFINE(quotient, x / y)

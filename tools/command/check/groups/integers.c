@@ -32,12 +32,7 @@ static bool is_shift(integer count)
     return count >= 0 && count < 64;
 }
 
-#define DEFINE(name, expression)                                                                   \
-    static integer name(integer x, integer y)                                                      \
-    {                                                                                              \
-        (void)x, (void)y;                                                                          \
-        return expression;                                                                         \
-    }
+#define DEFINE(name, expression) DEFINE_REFERENCE(integer, name, expression)
 /* clang-format off */
 DEFINE(sum, x + y)                   DEFINE(difference, x - y)
 DEFINE(rest, y ? x % y : 0)          DEFINE(quotient, y ? (x - modulo(x, y)) / y : 0)

@@ -149,6 +149,9 @@ void check_layouts(checker *c)
     subtract(c, AG_F32, &(arrangement){&FORTRAN, &PADDED, &FLIPPED},
              (extents)EXTENTS(2, 3, 2, 3, 2, 2, 3, 5));
     subtract(c, AG_F32, &(arrangement){&FORTRAN, &DENSE, NULL}, (extents)EXTENTS(35, 3, 66));
+    for (ag_dtype dtype = AG_C64; dtype <= AG_C128; dtype++) /* two tiles, which may not fit */
+        subtract(c, dtype, &(arrangement){&TRANSPOSED, &PADDED_TRANSPOSED, &DENSE},
+                 (extents)EXTENTS(259, 270));
     broadcasts(c);
     degenerate_shapes(c);
     into_another_type(c);

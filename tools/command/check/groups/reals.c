@@ -60,12 +60,7 @@ static real neighbour(ag_dtype dtype, real x, real y)
     return next == 0 ? copysignl(0, x) : next;
 }
 
-#define DEFINE(name, expression)                                                                   \
-    static real name(real x, real y)                                                               \
-    {                                                                                              \
-        (void)x, (void)y;                                                                          \
-        return expression;                                                                         \
-    }
+#define DEFINE(name, expression) DEFINE_REFERENCE(real, name, expression)
 /* clang-format off */
 DEFINE(sum, x + y)                     DEFINE(difference, x - y)
 DEFINE(product, x * y)                 DEFINE(quotient, x / y)

@@ -267,6 +267,18 @@ static void kinds_and_types(checker *c)
     }
 }
 
+/* A second stage must finish a result only once, and hold partial results of any size. */
+static void long_reductions(checker *c)
+{
+    RUN(MEAN, AG_F32, EXTENTS(100003), EVERY);
+    RUN(STD, AG_F32, EXTENTS(20011, 4), FIRST, .ddof = 1);
+    RUN(PROD, AG_F32, EXTENTS(100003), EVERY);
+    RUN(MAX, AG_I8, EXTENTS(3001, 32), FIRST);
+    RUN(ANY, AG_BOOL, EXTENTS(300007), EVERY);
+    RUN(SUM, AG_BF16, EXTENTS(5003, 16), FIRST);
+    RUN(ARGMIN, AG_C128, EXTENTS(20011, 3), FIRST);
+}
+
 static void nothing_to_reduce(checker *c)
 {
     RUN(SUM, AG_F32, EXTENTS(0, 5), FIRST);
@@ -307,6 +319,7 @@ void check_reductions(checker *c)
     }
     axis_patterns(c);
     kinds_and_types(c);
+    long_reductions(c);
     nothing_to_reduce(c);
     error_growth(c);
 }
