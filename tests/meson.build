@@ -9,6 +9,8 @@ test_environment = {
   'ANYGPU_DISABLE': '',
   'ANYGPU_PLUGIN_PATH': '',
   'DEVICE_SELECTOR': '',
+  # GCC 12's leak checker misreads the thread-local data of opened libraries, and crashes.
+  'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
 }
 
 # A Check program defines test_suite(), and links this for main() and the helpers.
@@ -23,8 +25,13 @@ test_support_dep = declare_dependency(
   dependencies: [anygpu_dep, check_dep, threads_dep, dl_dep, m_dep],
 )
 
-foreach folder : ['core', 'expr', 'command', 'conformance', 'cpu', 'portable', 'vendor', 'standins', 'opencl', 'levelzero']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('core')
+subdir('expr')
+subdir('command')
+subdir('conformance')
+subdir('cpu')
+subdir('portable')
+subdir('standins')
+subdir('vendor')
+subdir('opencl')
+subdir('levelzero')

@@ -15,6 +15,4 @@ plugin_common_dep = declare_dependency(
   dependencies: [threads_dep, dl_dep, m_dep],
 )
 
-if fs.exists('vendor/meson.build')
-  subdir('vendor')
-endif
+subdir('vendor')
