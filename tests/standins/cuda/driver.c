@@ -262,19 +262,6 @@ CUresult cuMemFreeHost(void *p)
     IN_CONTEXT(pinned_free(p));
 }
 
-static outcome read_memory_type(unsigned *type, device_address address)
-{
-    bool on_device = memory_view(current_device(), address, 1) != NULL;
-    *type = on_device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
-    return on_device || is_pinned(address) ? DONE : BAD_VALUE;
-}
-
-CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)
-{
-    IN_CONTEXT(attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? read_memory_type(data, ptr)
-                                                             : NOT_SUPPORTED);
-}
-
 /* Memory that the driver does not know has the type 0. */
 static outcome read_memory_types(unsigned count, const CUpointer_attribute *attributes, void **data,
                                  device_address address)
