@@ -5,6 +5,8 @@ llvm_spirv = find_program('llvm-spirv-15', 'llvm-spirv', required: false)
 obstacle = pocl_obstacle
 if 'levelzero' not in plugin_modules or not loader_dep.found()
   obstacle = 'levelzero.so is not built, or has no loader'
+elif get_option('b_sanitize').contains('address')
+  obstacle = 'ocloc opens libraries with RTLD_DEEPBIND, which AddressSanitizer forbids'
 elif not find_program('ocloc', required: false).found()
   obstacle = 'ocloc is not installed'
 elif not opencl_dep.found() or not llvm_spirv.found()

@@ -9,7 +9,7 @@ pocl_environment = test_environment + {
   'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
 }
 
-# PoCL and Intel's compiler leak, and modules last until the process ends.
+# PoCL leaks, and modules last until the process ends.
 if get_option('b_sanitize') != 'none'
   pocl_environment += {'ASAN_OPTIONS': 'detect_leaks=0:allocator_may_return_null=1'}
 endif
@@ -27,8 +27,10 @@ environment = pocl_environment + {
 }
 common = {'env': environment, 'depends': all_plugins}
 
+# A device of 1 GiB, which is quick to fill.
+small_device = common + {'env': environment + {'POCL_MEMORY_LIMIT': '1'}}
 test_opencl = executable('test_opencl', 'test_opencl.c', slot_sources, dependencies: test_support_dep)
-test('opencl slots', test_opencl, protocol: 'tap', timeout: 300, kwargs: common)
+test('opencl slots', test_opencl, protocol: 'tap', timeout: 300, kwargs: small_device)
 test(
   'opencl slots, disguised as GPUs',
   executable(
@@ -40,7 +42,7 @@ test(
   ),
   protocol: 'tap',
   timeout: 300,
-  kwargs: common,
+  kwargs: small_device,
 )
 test('opencl quick check', anygpu_command, args: ['check', '--quick'], timeout: 900, kwargs: common)
 test(
