@@ -7,7 +7,7 @@ enum {
     THREAD_BYTES = 256,       /* of values, that a thread of the tuned kernel holds at most */
     USUAL_TILE_BYTES = 16384, /* enough work for a group */
     /* Lines that do not lie along memory are taken side by side, in runs of so many bytes: */
-    BEST_RUN_BYTES = 128,
+    BEST_RUN_BYTES = 256,
     GOOD_RUN_BYTES = 64, /* each of several passes reaches this */
     LEAST_RUN = 4,       /* lines; a single pass may go down to this */
 };

@@ -147,6 +147,28 @@ ALWAYS_INLINE void transform_tile(const tile *t, AG_GLOBAL const COMPLEX *twiddl
     }
 }
 
+/* The host spends most of its time on loads and stores, so the usual kind gets loops of its own,
+ * from which the compiler drops the tests of the form. */
+ALWAYS_INLINE void load_any_tile(const access *io, const tile *t)
+{
+    fft_pass pass = *io->pass;
+    access own = {&pass, io->in, io->out, io->tables, io->scale};
+    if (LANES > 1 && pass.form.source == FFT_COMPLEX && !pass.form.chirps && !pass.form.is_later)
+        load_tile(&own, t);
+    else
+        load_tile(io, t);
+}
+
+ALWAYS_INLINE void store_any_tile(const access *io, const tile *t)
+{
+    fft_pass pass = *io->pass;
+    access own = {&pass, io->in, io->out, io->tables, io->scale};
+    if (LANES > 1 && pass.form.sink == FFT_COMPLEX && !pass.form.cuts && !pass.form.weights)
+        store_tile(&own, t);
+    else
+        store_tile(io, t);
+}
+
 AG_KERNEL(fft_generic, GROUP_SIZE)(FFT_PARAMETERS)
 {
     AG_SHARED bundle bundles[PADDED(TILE_BUNDLES)];
@@ -161,10 +183,10 @@ AG_KERNEL(fft_generic, GROUP_SIZE)(FFT_PARAMETERS)
         AG_FOR_EACH (i, t.line_count, GROUP_SIZE)
             lines[i] = find_line(&pass, first_line + i);
         AG_BARRIER();
-        load_tile(&io, &t);
+        load_any_tile(&io, &t);
         PASS_BARRIER();
         transform_tile(&t, tables + pass.twiddles, pass.form.length, pass.radices);
-        store_tile(&io, &t);
+        store_any_tile(&io, &t);
         AG_BARRIER();
     }
 }
