@@ -22,7 +22,7 @@ foreach family, reference : portable_references
       program,
       protocol: 'tap',
       env: test_environment + {'ANYGPU_DISABLE': 'libraries', 'DEVICE_SELECTOR': backend},
-      depends: [plugin_modules[backend], plugin_modules['portable']],
+      depends: all_plugins,
       suite: suites,
       timeout: 900,
     )

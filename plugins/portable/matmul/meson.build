@@ -1,8 +1,9 @@
-portable_sources += files('matmul.c', 'modules.c')
+portable_sources += files('matmul.c', 'modules.c', 'plan.c')
 kernel_files += files(
   '../kernels/indexing.h',
   '../kernels/matmul/matmul_baseline.h',
   '../kernels/matmul/matmul_element.h',
+  '../kernels/matmul/matmul_slab.h',
   '../kernels/matmul/matmul_task.h',
   '../kernels/matmul/matmul_tuned.h',
 )

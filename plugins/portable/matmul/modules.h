@@ -8,14 +8,14 @@ enum { PACKET_BYTES = 16 };
 
 /* The sizes of the tuned kernel, as kernels/matmul/matmul_tuned.h describes them. */
 typedef struct matmul_tiling {
-    uint8_t tile, depth, patch_rows, patch_columns;
+    uint8_t rows, columns, depth, patch_rows, patch_columns;
 } matmul_tiling;
 
 /* A module's key. The baseline module has the type alone. */
 typedef struct matmul_form {
     uint8_t dtype;
     matmul_tiling tiling;
-    uint8_t fetch_width;
+    uint8_t a_width, b_width;
     bool a_along_k, b_along_k;
 } matmul_form;
 

@@ -16,15 +16,29 @@
 
 /* Tiles: for products that are wide both ways. */
 
+/* The host's load_tile, which fills no more than the patches that the elements reach into. */
+ALWAYS_INLINE void copy_rows(AG_LOCAL SUM *tile, u32 height, u32 width,
+                             AG_GLOBAL const ELEMENT *from, i64 row_step, i64 column_step, u32 rows,
+                             u32 columns)
+{
+    u32 used_rows = at_most(blocks_in(rows, PATCH_ROWS) * PATCH_ROWS, height);
+    u32 used_columns = blocks_in(columns, PATCH_COLUMNS) * PATCH_COLUMNS;
+    for (u32 row = 0; row < used_rows; row++, tile += width, from += row_step) {
+        u32 filled = row < rows ? columns : 0;
+        for (u32 column = 0; column < filled; column++)
+            tile[column] = WIDEN(from[column * column_step]);
+        for (u32 column = filled; column < used_columns; column++)
+            tile[column] = SUM_ZERO;
+    }
+}
+
 /* Copies `rows` by `columns` elements into a tile of `height` by `width`, and zeroes the rest. */
 ALWAYS_INLINE void load_tile(AG_LOCAL SUM *tile, u32 height, u32 width,
                              AG_GLOBAL const ELEMENT *from, i64 row_step, i64 column_step, u32 rows,
                              u32 columns)
 {
-    if (GROUP_SIZE == 1 && column_step == 1 && rows == height && columns == width) {
-        for (u32 row = 0; row < height; row++)
-            for (u32 column = 0; column < width; column++)
-                tile[row * width + column] = WIDEN(from[row * row_step + column]);
+    if (GROUP_SIZE == 1) {
+        copy_rows(tile, height, width, from, row_step, column_step, rows, columns);
         return;
     }
     b8 by_rows = column_step == 1 || row_step != 1;
@@ -71,7 +85,8 @@ AG_KERNEL(matmul_tiles, GROUP_SIZE)(MATMUL_PARAMETERS)
         product p = FIND_PRODUCT(batch, rest);
         u32 rows = at_most(task.m - top, TILE_ROWS), columns = at_most(task.n - left, TILE_COLUMNS);
 
-        AG_FOR_EACH (i, TILE_ROWS * TILE_COLUMNS, GROUP_SIZE)
+        u32 patches_down = blocks_in(rows, PATCH_ROWS);
+        AG_FOR_EACH (i, patches_down * PATCH_ROWS * TILE_COLUMNS, GROUP_SIZE)
             sums[i] = SUM_ZERO;
         for (i64 done = 0; done < p.depth; done += TILE_DEPTH) {
             u32 depth = at_most(p.depth - done, TILE_DEPTH);
@@ -80,19 +95,25 @@ AG_KERNEL(matmul_tiles, GROUP_SIZE)(MATMUL_PARAMETERS)
             load_tile(b, TILE_DEPTH, TILE_COLUMNS, p.b + done * task.b.row + left * task.b.column,
                       task.b.row, task.b.column, depth, columns);
             AG_BARRIER();
-            AG_FOR_EACH (patch, TILE_ROWS / PATCH_ROWS * patches_across, GROUP_SIZE) {
+            AG_FOR_EACH (patch, patches_down * patches_across, GROUP_SIZE) {
                 u32 row = patch / patches_across * PATCH_ROWS;
                 u32 column = patch % patches_across * PATCH_COLUMNS;
-                if (row < rows && column < columns)
+                if (column < columns)
                     multiply_patch(a + row * TILE_DEPTH, b + column,
                                    sums + row * TILE_COLUMNS + column, depth);
             }
             AG_BARRIER();
         }
-        AG_FOR_EACH (i, rows * TILE_COLUMNS, GROUP_SIZE) {
-            if (i % TILE_COLUMNS < columns)
-                store_sum(&task, &p, top + i / TILE_COLUMNS, left + i % TILE_COLUMNS, sums[i]);
+        /* A narrow tile is passed over in steps of its width, rounded up to a power of two. */
+        u32 bits = 0;
+        while (1U << bits < columns)
+            bits++;
+        AG_FOR_EACH (i, rows << bits, GROUP_SIZE) {
+            u32 row = i >> bits, column = i - (row << bits);
+            if (column < columns)
+                store_sum(&task, &p, top + row, left + column, sums[row * TILE_COLUMNS + column]);
         }
+        AG_BARRIER();
     }
 }
 

@@ -1,24 +1,20 @@
-/* The register-tiled matmul kernel. A group makes one square tile of c, and each thread holds
- * PATCH_ROWS by PATCH_COLUMNS of its sums. While one slab of a and b is multiplied out of local
- * memory, the next is on its way through registers. The module defines:
+/* The register-tiled matmul kernel. A group makes one tile of c, and each thread holds a patch of
+ * its sums. While one slab of a and b is multiplied out of local memory, the next is on its way
+ * through registers. The module defines these, all sizes being powers of two:
  *
- * TILE, DEPTH                    a slab is TILE rows of a, or columns of b, by DEPTH steps of k
+ * TILE_ROWS, TILE_COLUMNS        no more than the group has threads
+ * DEPTH                          the steps of k in a slab: from 4 to a quarter of the threads
  * PATCH_ROWS, PATCH_COLUMNS      multiples of PACKET
  * PACKET                         the sums in 16 bytes
- * FETCH_WIDTH                    PACKET where a and b are made of aligned packets, else 1
- * A_ALONG_K, B_ALONG_K           whether k is the axis that is closest in memory */
+ * A_ALONG_K, A_WIDTH, B_...      see matmul_slab.h */
 #include "matmul_element.h"
 
-#define THREADS_DOWN (TILE / PATCH_ROWS)
-#define THREADS_ACROSS (TILE / PATCH_COLUMNS)
+#define THREADS_DOWN (TILE_ROWS / PATCH_ROWS)
+#define THREADS_ACROSS (TILE_COLUMNS / PATCH_COLUMNS)
 #define GROUP_SIZE (THREADS_DOWN * THREADS_ACROSS)
-#define FETCHES (TILE * DEPTH / FETCH_WIDTH / GROUP_SIZE)
-#define PITCH (TILE / PACKET + 1) /* in packets; the odd one spreads a column over the banks */
-#define SLAB (DEPTH * PITCH)
 
-/* Runs of this many threads lie side by side, one run below the other: so neighbours read few
- * different packets. */
-#define NEIGHBOURS_ACROSS 8
+/* The packets for one step of k in local memory. The odd one spreads a column over the banks. */
+#define PITCH(side) (side / PACKET + 1)
 
 /* Tiles are taken in bands of this height, so that groups which run together share a and b. */
 #define BAND 8
@@ -31,67 +27,28 @@ typedef struct AG_ALIGNED(PACKET * sizeof(ELEMENT)) stored_packet {
     ELEMENT at[PACKET];
 } stored_packet;
 
-typedef struct AG_ALIGNED(FETCH_WIDTH * sizeof(ELEMENT)) fetched {
-    ELEMENT at[FETCH_WIDTH];
-} fetched;
+#define OPERAND a
+#define SIDE TILE_ROWS
+#define ALONG_K A_ALONG_K
+#define WIDTH A_WIDTH
+#include "matmul_slab.h"
 
-/* One thread's part in moving a's or b's slabs. Its side is the axis that is not k. */
-typedef struct mover {
-    AG_GLOBAL const ELEMENT *next;
-    i64 fetch_step, slab_step;
-    i32 side, k;   /* of its first fetch, within a slab */
-    i32 side_left; /* from there to the matrix's edge */
-    fetched held[FETCHES];
-} mover;
+#define OPERAND b
+#define SIDE TILE_COLUMNS
+#define ALONG_K B_ALONG_K
+#define WIDTH B_WIDTH
+#include "matmul_slab.h"
 
-/* How far apart a thread's fetches lie, on each axis. */
-#define SIDE_APART(along_k) ((along_k) ? GROUP_SIZE / (DEPTH / FETCH_WIDTH) : 0)
-#define K_APART(along_k) ((along_k) ? 0 : GROUP_SIZE / (TILE / FETCH_WIDTH))
-
-ALWAYS_INLINE void start_mover(mover *m, b8 along_k, AG_GLOBAL const ELEMENT *corner, i64 side_step,
-                               i64 k_step, i64 side_left)
+/* Puts the slabs in hand into local memory, and asks for the next. That comes before the barrier,
+ * where no compiler can delay it. */
+ALWAYS_INLINE void pass_slabs_on(a_mover *a, b_mover *b, AG_LOCAL packet *a_slabs,
+                                 AG_LOCAL packet *b_slabs, u32 first_k, i32 depth)
 {
-    u32 first = AG_LOCAL_ID * FETCH_WIDTH;
-    m->side = along_k ? first / DEPTH : first % TILE;
-    m->k = along_k ? first % DEPTH : first / TILE;
-    m->side_left = (i32)at_most(side_left, TILE) - m->side;
-    m->next = corner + m->side * side_step + m->k * k_step;
-    m->fetch_step = SIDE_APART(along_k) * side_step + K_APART(along_k) * k_step;
-    m->slab_step = DEPTH * k_step;
-}
-
-/* Reads the next slab, of which `depth` steps exist. */
-ALWAYS_INLINE void fetch_slab(mover *m, b8 along_k, i32 depth)
-{
-    AG_UNROLL
-    for (i32 i = 0; i < FETCHES; i++) {
-        AG_UNROLL
-        for (i32 j = 0; j < FETCH_WIDTH; j++)
-            m->held[i].at[j] = NARROW(SUM_ZERO);
-        if (i * SIDE_APART(along_k) < m->side_left && m->k + i * K_APART(along_k) < depth)
-            m->held[i] = *(AG_GLOBAL const fetched *)(m->next + i * m->fetch_step);
-    }
-    m->next += m->slab_step;
-}
-
-ALWAYS_INLINE void stash_slab(const mover *m, b8 along_k, AG_LOCAL packet *slab)
-{
-    AG_LOCAL SUM *first = (AG_LOCAL SUM *)(slab + m->k * PITCH) + m->side;
-    AG_UNROLL
-    for (i32 i = 0; i < FETCHES; i++) {
-        AG_LOCAL SUM *to = first + i * (SIDE_APART(along_k) + K_APART(along_k) * PITCH * PACKET);
-        packet wide;
-        AG_UNROLL
-        for (i32 j = 0; j < FETCH_WIDTH; j++)
-            wide.at[j] = WIDEN(m->held[i].at[j]);
-        if (FETCH_WIDTH == PACKET && !along_k) {
-            *(AG_LOCAL packet *)to = wide;
-        } else {
-            AG_UNROLL
-            for (i32 j = 0; j < FETCH_WIDTH; j++)
-                to[j * PITCH * PACKET] = wide.at[j];
-        }
-    }
+    a_stash(a, a_slabs + first_k * PITCH(TILE_ROWS));
+    b_stash(b, b_slabs + first_k * PITCH(TILE_COLUMNS));
+    a_fetch(a, depth);
+    b_fetch(b, depth);
+    AG_BARRIER();
 }
 
 /* A thread's values of a and b for one step of k. Its packets interleave with the others'. */
@@ -99,24 +56,28 @@ typedef struct factors {
     packet a[PATCH_ROWS / PACKET], b[PATCH_COLUMNS / PACKET];
 } factors;
 
-ALWAYS_INLINE void read_factors(factors *f, AG_LOCAL const packet *a, AG_LOCAL const packet *b)
+ALWAYS_INLINE void read_factors(factors *f, AG_LOCAL const packet *a, AG_LOCAL const packet *b,
+                                u32 k)
 {
     AG_UNROLL
     for (i32 i = 0; i < PATCH_ROWS / PACKET; i++)
-        f->a[i] = a[i * THREADS_DOWN];
+        f->a[i] = (a + k * PITCH(TILE_ROWS))[i * THREADS_DOWN];
     AG_UNROLL
     for (i32 j = 0; j < PATCH_COLUMNS / PACKET; j++)
-        f->b[j] = b[j * THREADS_ACROSS];
+        f->b[j] = (b + k * PITCH(TILE_COLUMNS))[j * THREADS_ACROSS];
 }
 
+/* Goes to and fro, so that each product shares a register with the one before. */
 ALWAYS_INLINE void multiply_factors(SUM sums[PATCH_ROWS][PATCH_COLUMNS], const factors *f)
 {
     AG_UNROLL
     for (i32 i = 0; i < PATCH_ROWS; i++) {
         AG_UNROLL
-        for (i32 j = 0; j < PATCH_COLUMNS; j++)
+        for (i32 step = 0; step < PATCH_COLUMNS; step++) {
+            i32 j = i % 2 ? PATCH_COLUMNS - 1 - step : step;
             sums[i][j] = multiply_add(f->a[i / PACKET].at[i % PACKET],
                                       f->b[j / PACKET].at[j % PACKET], sums[i][j]);
+        }
     }
 }
 
@@ -154,58 +115,64 @@ ALWAYS_INLINE void store_patch(const matmul_task *task, const product *p, i64 to
     }
 }
 
+typedef struct tile {
+    i64 top, left, batch, split;
+} tile;
+
+ALWAYS_INLINE tile find_tile(const matmul_task *task)
+{
+    u32 down = blocks_in(task->m, TILE_ROWS), across = blocks_in(task->n, TILE_COLUMNS);
+    u32 number = AG_GROUP_ID % (down * across), matrix = AG_GROUP_ID / (down * across);
+    u32 band_top = number / (BAND * across) * BAND, band_height = at_most(down - band_top, BAND);
+    u32 in_band = number - band_top * across;
+    tile t = {(i64)(band_top + in_band % band_height) * TILE_ROWS,
+              (i64)(in_band / band_height) * TILE_COLUMNS, matrix % (u32)task->batches,
+              matrix / (u32)task->batches};
+    return t;
+}
+
 AG_KERNEL(matmul_tuned, GROUP_SIZE)(MATMUL_PARAMETERS)
 {
-    AG_SHARED packet a_slabs[2 * SLAB], b_slabs[2 * SLAB];
+    AG_SHARED packet a_slabs[2 * DEPTH * PITCH(TILE_ROWS)],
+        b_slabs[2 * DEPTH * PITCH(TILE_COLUMNS)];
+    tile t = find_tile(&task);
+    product p = FIND_PRODUCT(t.batch, t.split);
 
-    u32 down = (task.m + TILE - 1) / TILE, across = (task.n + TILE - 1) / TILE;
-    u32 tile = AG_GROUP_ID % (down * across);
-    u32 band_top = tile / (BAND * across) * BAND, band_height = at_most(down - band_top, BAND);
-    u32 in_band = tile - band_top * across;
-    i64 top = (i64)(band_top + in_band % band_height) * TILE;
-    i64 left = (i64)(in_band / band_height) * TILE;
-    i64 split = AG_GROUP_ID / (down * across), batch = take_digit(&split, task.batches);
-    product p = FIND_PRODUCT(batch, split);
-
-    u32 run = AG_LOCAL_ID / NEIGHBOURS_ACROSS;
-    u32 y = run % THREADS_DOWN;
-    u32 x = run / THREADS_DOWN * NEIGHBOURS_ACROSS + AG_LOCAL_ID % NEIGHBOURS_ACROSS;
+    /* Four neighbours make a square, and so share each packet that they read in pairs. */
+    u32 square = AG_LOCAL_ID / 4;
+    u32 x = square % (THREADS_ACROSS / 2) * 2 + AG_LOCAL_ID % 2;
+    u32 y = square / (THREADS_ACROSS / 2) * 2 + AG_LOCAL_ID / 2 % 2;
 
     SUM sums[PATCH_ROWS][PATCH_COLUMNS];
     AG_UNROLL
     for (i32 i = 0; i < PATCH_ROWS * PATCH_COLUMNS; i++)
         sums[i / PATCH_COLUMNS][i % PATCH_COLUMNS] = SUM_ZERO;
 
-    mover a, b;
-    start_mover(&a, A_ALONG_K, p.a + top * task.a.row, task.a.row, task.a.column, task.m - top);
-    start_mover(&b, B_ALONG_K, p.b + left * task.b.column, task.b.column, task.b.row,
-                task.n - left);
-    i32 depth = p.depth;
-    fetch_slab(&a, A_ALONG_K, depth);
-    fetch_slab(&b, B_ALONG_K, depth);
-    stash_slab(&a, A_ALONG_K, a_slabs);
-    stash_slab(&b, B_ALONG_K, b_slabs);
-    AG_BARRIER();
+    a_mover a;
+    b_mover b;
+    a_start(&a, p.a + t.top * task.a.row, task.a.row, task.a.column, task.m - t.top);
+    b_start(&b, p.b + t.left * task.b.column, task.b.column, task.b.row, task.n - t.left);
+    i32 depth = p.depth; /* from the start of the slab that is fetched last */
+    a_fetch(&a, depth);
+    b_fetch(&b, depth);
+    depth -= DEPTH;
+    pass_slabs_on(&a, &b, a_slabs, b_slabs, 0, depth);
 
     factors f[2];
-    read_factors(&f[0], a_slabs + y, b_slabs + x);
-    u32 slab = 0;
+    u32 first_k = 0; /* of the slab in use, within the two */
+    read_factors(&f[0], a_slabs + y, b_slabs + x, 0);
     do {
-        depth -= DEPTH;
-        fetch_slab(&a, A_ALONG_K, depth);
-        fetch_slab(&b, B_ALONG_K, depth);
         AG_UNROLL
         for (i32 k = 1; k < DEPTH; k++) {
-            read_factors(&f[k % 2], a_slabs + slab + k * PITCH + y, b_slabs + slab + k * PITCH + x);
+            read_factors(&f[k % 2], a_slabs + y, b_slabs + x, first_k + k);
             multiply_factors(sums, &f[(k - 1) % 2]);
         }
-        slab = SLAB - slab;
-        stash_slab(&a, A_ALONG_K, a_slabs + slab);
-        stash_slab(&b, B_ALONG_K, b_slabs + slab);
-        AG_BARRIER();
-        read_factors(&f[0], a_slabs + slab + y, b_slabs + slab + x);
+        first_k = DEPTH - first_k;
+        depth -= DEPTH;
+        pass_slabs_on(&a, &b, a_slabs, b_slabs, first_k, depth);
+        read_factors(&f[0], a_slabs + y, b_slabs + x, first_k);
         multiply_factors(sums, &f[1]);
-    } while (depth > 0);
+    } while (depth > -DEPTH);
 
-    store_patch(&task, &p, top + y * PACKET, left + x * PACKET, sums);
+    store_patch(&task, &p, t.top + y * PACKET, t.left + x * PACKET, sums);
 }

@@ -1,0 +1,232 @@
+#include "plan.h"
+
+#include "plugins/common/operands.h"
+
+#include <stdlib.h>
+
+typedef enum tile_kind { LARGE, MEDIUM, SMALL, THIN, TILE_KINDS } tile_kind;
+
+/* The tuned kernel's sizes, for sums of 4, 8 and 16 bytes. */
+/* clang-format off */
+static const matmul_tiling tilings[3][TILE_KINDS] = {
+    {{128, 128, 8, 8, 8}, {64, 64, 16, 8, 4}, {32, 32, 16, 4, 4}, {128, 16, 16, 4, 4}},
+    {{128, 128, 8, 8, 8}, {64, 64,  8, 8, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
+    {{ 64,  64, 8, 4, 4}, {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
+};
+/* clang-format on */
+
+enum {
+    THIN_SIDE = 16,           /* a product with a side up to this is thin */
+    MIN_THIN_TILE_SIDE = 4,   /* and one that is thinner still, */
+    MIN_THIN_TILE_AREA = 256, /* or smaller, */
+    MIN_THIN_TILE_DEPTH = 8,  /* or shallower, goes without tiles */
+    MIN_TUNED_WORK = 1 << 24, /* fewer multiplications do not repay a module of their own */
+    MIN_TILE_DEPTH = 256,     /* of a range of k, in a kernel with tiles */
+    SUMS_PER_UNIT = 1 << 15,  /* that the tiles running on a compute unit hold */
+    MIN_LANE_DEPTH = 16,      /* products that a lane adds, before it is worth having */
+    MAX_LANE_DEPTH = 1 << 14, /* and the most, which bounds the rounding error of long sums */
+    COALESCED_THREADS = 32,   /* neighbours that should read neighbouring elements */
+};
+
+static matmul_matrix transposed(matmul_matrix x)
+{
+    matmul_matrix result = x;
+    result.row = x.column;
+    result.column = x.row;
+    return result;
+}
+
+/* Makes c's transpose from those of b and a, which swaps m and n. */
+static void transpose_plan(matmul_plan *plan)
+{
+    const matmul_plan old = *plan;
+    plan->a = old.b;
+    plan->b = old.a;
+    plan->task.a = transposed(old.task.b);
+    plan->task.b = transposed(old.task.a);
+    plan->task.c = transposed(old.task.c);
+    plan->task.m = old.task.n;
+    plan->task.n = old.task.m;
+}
+
+static bool is_closer(int64_t stride, int64_t other)
+{
+    return llabs(stride) < llabs(other);
+}
+
+static int64_t count_tiles(const matmul_task *task, int64_t rows, int64_t columns)
+{
+    return task->batches * divide_up(task->m, rows) * divide_up(task->n, columns);
+}
+
+/* Cuts k into about `wanted` ranges, whose length is a multiple of `grain`. */
+static void split_k(matmul_task *task, int64_t wanted, int64_t grain)
+{
+    task->split_depth = divide_up(divide_up(task->k, max_i64(wanted, 1)), grain) * grain;
+    task->splits = divide_up(task->k, task->split_depth);
+}
+
+/* Splits k where the tiles alone would leave compute units idle. */
+static void share_tiles(matmul_plan *plan, int64_t rows, int64_t columns)
+{
+    int64_t tiles = count_tiles(&plan->task, rows, columns), units = plan->device->compute_units;
+    int64_t at_once = units * min_i64(SUMS_PER_UNIT / (rows * columns), GROUPS_PER_UNIT);
+    split_k(&plan->task, tiles < units ? at_once / tiles : 1, MIN_TILE_DEPTH);
+    plan->units = tiles * plan->task.splits;
+}
+
+/* Whether a matrix is made of aligned runs of `width` elements, along its rows or its columns. */
+static bool has_packets(const matmul_matrix *x, bool along_rows, int64_t length, int width,
+                        int element_bytes)
+{
+    bool aligned = x->offset / element_bytes % width == 0 && length % width == 0 &&
+                   (along_rows ? x->row : x->column) % width == 0;
+    for (int axis = 0; axis < MATMUL_BATCH_AXES; axis++)
+        aligned = aligned && x->batch[axis] % width == 0;
+    return aligned && (along_rows ? x->column : x->row) == 1;
+}
+
+static uint32_t threads_of(matmul_tiling tiling)
+{
+    return tiling.rows / tiling.patch_rows * (tiling.columns / tiling.patch_columns);
+}
+
+static bool tiling_fits(const matmul_plan *plan, matmul_tiling tiling)
+{
+    uint32_t step_bytes =
+        (tiling.rows + tiling.columns) * matmul_sum_bytes(plan->form.dtype) + 2 * PACKET_BYTES;
+    return threads_of(tiling) <= plan->device->max_group_size &&
+           2 * tiling.depth * step_bytes <= plan->device->local_memory_bytes &&
+           count_tiles(&plan->task, tiling.rows, tiling.columns) <= INT32_MAX / threads_of(tiling);
+}
+
+/* The largest tile that the product fills, and the device takes. NULL if there is none. */
+static const matmul_tiling *choose_tiling(const matmul_plan *plan)
+{
+    const matmul_task *task = &plan->task;
+    const matmul_tiling *choices = tilings[matmul_sum_bytes(plan->form.dtype) / 8];
+    tile_kind kind = SMALL;
+    if (task->n <= THIN_SIDE && task->m > choices[SMALL].rows)
+        kind = THIN;
+    else if (min_i64(task->m, task->n) > choices[MEDIUM].rows &&
+             count_tiles(task, choices[LARGE].rows, choices[LARGE].columns) >=
+                 plan->device->compute_units)
+        kind = LARGE;
+    else if (min_i64(task->m, task->n) > choices[SMALL].rows)
+        kind = MEDIUM;
+    while (kind < SMALL && !tiling_fits(plan, choices[kind]))
+        kind++;
+    return tiling_fits(plan, choices[kind]) ? &choices[kind] : NULL;
+}
+
+static bool plan_tuned(matmul_plan *plan)
+{
+    matmul_task *task = &plan->task;
+    if (plan->on_host || count_work(task) < MIN_TUNED_WORK || task->k > INT32_MAX / 2)
+        return false;
+    const matmul_tiling *tiling = choose_tiling(plan);
+    if (!tiling)
+        return false;
+
+    matmul_form *form = &plan->form;
+    int packet = PACKET_BYTES / matmul_sum_bytes(form->dtype), bytes = ag_type(form->dtype)->bytes;
+    form->tiling = *tiling;
+    form->a_along_k = !is_closer(task->a.row, task->a.column);
+    form->b_along_k = is_closer(task->b.row, task->b.column);
+    int64_t a_length = form->a_along_k ? task->k : task->m;
+    int64_t b_length = form->b_along_k ? task->k : task->n;
+    form->a_width = has_packets(&task->a, form->a_along_k, a_length, packet, bytes) ? packet : 1;
+    form->b_width = has_packets(&task->b, !form->b_along_k, b_length, packet, bytes) ? packet : 1;
+
+    plan->kernel = "matmul_tuned";
+    plan->group_size = threads_of(*tiling);
+    share_tiles(plan, tiling->rows, tiling->columns);
+    task->c_packets =
+        task->splits == 1 && !task->reads_c && has_packets(&task->c, true, task->n, packet, bytes);
+    return true;
+}
+
+static void plan_baseline_tiles(matmul_plan *plan)
+{
+    int bytes = matmul_sum_bytes(plan->form.dtype);
+    plan->kernel = "matmul_tiles";
+    share_tiles(plan, MATMUL_TILE_ROWS(plan->on_host, bytes),
+                MATMUL_TILE_COLUMNS(plan->on_host, bytes));
+}
+
+/* Gives each of `items` sums of `depth` terms as many lanes as keep the reads coalesced and the
+ * device busy. Returns the units of work that this makes. */
+static int64_t share_lanes(matmul_plan *plan, int64_t items, int64_t depth, bool adjoin)
+{
+    int64_t threads = (int64_t)plan->device->compute_units * GROUPS_PER_UNIT * plan->group_size;
+    int64_t wanted = min_i64(threads / items, depth / MIN_LANE_DEPTH);
+    if (adjoin)
+        wanted = max_i64(wanted, min_i64(COALESCED_THREADS, depth / 8));
+    else if (items >= COALESCED_THREADS)
+        wanted = min_i64(wanted, plan->group_size / COALESCED_THREADS);
+
+    uint32_t lanes = 1;
+    while (lanes < plan->group_size && 2 * (int64_t)lanes <= wanted)
+        lanes *= 2;
+    plan->task.lanes = lanes;
+    plan->task.lanes_adjoin = adjoin;
+    return divide_up(items, plan->group_size / lanes);
+}
+
+/* m is the longer side: so a is the large operand, and should be read in the order that it lies. */
+static void plan_without_tiles(matmul_plan *plan)
+{
+    matmul_task *task = &plan->task;
+    bool along_k = task->k > 1 && (task->m == 1 || is_closer(task->a.column, task->a.row));
+    int64_t run = MATMUL_RUN(plan->on_host, matmul_sum_bytes(plan->form.dtype));
+    /* The host needs a strip to go down a's columns. Elsewhere neighbouring threads do that, and
+     * turn only to follow c where it is the large operand. */
+    bool follows_c = task->k < task->n && is_closer(task->c.row, task->c.column);
+    if (plan->on_host ? !along_k && task->m >= run : follows_c)
+        transpose_plan(plan);
+    bool strips = task->n > 1 && (plan->on_host || task->k >= MIN_LANE_DEPTH);
+    plan->kernel = strips ? "matmul_strips" : "matmul_dots";
+
+    int64_t items = count_tiles(task, 1, strips ? run : 1);
+    int64_t units = share_lanes(plan, items, task->k, along_k);
+    int64_t wanted = (int64_t)plan->device->compute_units * GROUPS_PER_UNIT / units;
+    wanted = max_i64(wanted, divide_up(task->k, (int64_t)task->lanes * MAX_LANE_DEPTH));
+    split_k(task, wanted, (int64_t)task->lanes * MIN_LANE_DEPTH * (plan->on_host ? 256 : 4));
+    plan->units = divide_up(items * task->splits, plan->group_size / task->lanes);
+}
+
+static void plan_thin(matmul_plan *plan)
+{
+    const matmul_task *task = &plan->task;
+    if (task->n > task->m)
+        transpose_plan(plan);
+    bool suits_tiles = task->n >= MIN_THIN_TILE_SIDE && task->m * task->n >= MIN_THIN_TILE_AREA &&
+                       task->k >= MIN_THIN_TILE_DEPTH;
+    if (suits_tiles && plan->on_host) {
+        /* Its patches are a few long rows. */
+        transpose_plan(plan);
+        plan_baseline_tiles(plan);
+    } else if (!suits_tiles || !plan_tuned(plan)) {
+        plan_without_tiles(plan);
+    }
+}
+
+void plan_product(matmul_plan *plan)
+{
+    if (min_i64(plan->task.m, plan->task.n) <= THIN_SIDE) {
+        plan_thin(plan);
+        return;
+    }
+    if (is_closer(plan->task.c.row, plan->task.c.column))
+        transpose_plan(plan);
+    if (!plan_tuned(plan))
+        plan_baseline_tiles(plan);
+}
+
+void plan_gather(matmul_plan *plan)
+{
+    plan->form = matmul_baseline_form(plan->form.dtype);
+    plan->kernel = "matmul_gather";
+    plan->group_size = usual_group_size(plan->device);
+    plan->units = share_lanes(plan, count_tiles(&plan->task, 1, 1), plan->task.splits, false);
+}

@@ -1,0 +1,33 @@
+/* Choosing a matmul kernel by the job's shape, and sharing the work among its threads. */
+#ifndef MATMUL_PLAN_H
+#define MATMUL_PLAN_H
+
+#include "modules.h"
+#include "plugins/portable/kernels/matmul/matmul_task.h"
+
+enum { GROUPS_PER_UNIT = 8 }; /* that keep a compute unit busy */
+
+typedef struct matmul_plan {
+    const ag_device *device;
+    bool on_host;
+    uint32_t group_size;
+    matmul_form form;
+    const char *kernel;
+    int64_t units; /* of work for a group, over all ranges of k */
+    matmul_task task;
+    void *a, *b, *c;
+} matmul_plan;
+
+static inline double count_work(const matmul_task *task)
+{
+    return (double)task->batches * (double)task->m * (double)task->n * (double)task->k;
+}
+
+/* Completes a plan that has its task, its buffers and the baseline's form and group size. May
+ * transpose the whole product. */
+void plan_product(matmul_plan *plan);
+
+/* Turns the plan of a product whose k is split into that of adding the ranges up. */
+void plan_gather(matmul_plan *plan);
+
+#endif
