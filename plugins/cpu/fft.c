@@ -166,11 +166,12 @@ static ag_status plan_pass(cpu_queue *queue, const ag_fft_job *job, int axis, pa
     ag_fft_kind kind = job->kind == AG_FFT_FROM_REAL && !is_first ? AG_FFT_FORWARD : job->kind;
     *p = (pass){
         .problem = {.length = n, .kind = kind, .dtype = job->dtype},
-        .input = {address_pointer(is_first ? job->input : job->output),
-                  kind == AG_FFT_TO_REAL ? n / 2 + 1 : n,
-                  kind == AG_FFT_FROM_REAL ? bytes / 2 : bytes},
-        .output = {address_pointer(job->output), shape[axis],
-                   kind == AG_FFT_TO_REAL ? bytes / 2 : bytes},
+        .input = {.data = address_pointer(is_first ? job->input : job->output),
+                  .length = kind == AG_FFT_TO_REAL ? n / 2 + 1 : n,
+                  .bytes = kind == AG_FFT_FROM_REAL ? bytes / 2 : bytes},
+        .output = {.data = address_pointer(job->output),
+                   .length = shape[axis],
+                   .bytes = kind == AG_FFT_TO_REAL ? bytes / 2 : bytes},
         .inner = job->inner * shape_size(job->rank - 1 - axis, shape + axis + 1),
         .scale = axis == 0 ? job->scale : 1,
     };
