@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include <dirent.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -93,7 +94,9 @@ START_TEST(arrays_together_never_exceed_the_memory)
     assert_ok(ag_devices("cpu", &device, 1, &count));
     ck_assert_uint_le(device->memory_bytes, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 
-    /* The pages are never touched, so Linux itself would grant them all. */
+    /* The pages are never touched, so Linux itself would grant them all. Meson asks malloc to fill
+     * them, which would exhaust the machine. */
+    ck_assert_int_eq(mallopt(M_PERTURB, 0), 1);
     ag_queue *queue = open_queue("cpu");
     ag_array *parts[9] = {NULL};
     ag_status status = AG_OK;

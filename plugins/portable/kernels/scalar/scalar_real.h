@@ -81,31 +81,29 @@ AG_FN T OP(maximum)(T a, T b)   { return a > b || a != a ? a : b; }
 AG_FN T OP(minimum)(T a, T b)   { return a < b || a != a ? a : b; }
 /* clang-format on */
 
-/* PoCL's exp overflows early, its log1p loses the least subnormal, and its tanh never reaches 1. */
 #ifdef AG_ON_OPENCL
-#define MENDS_EDGES 1
-#else
-#define MENDS_EDGES 0
-#endif
+
+/* PoCL's exp overflows early, its log1p loses the least subnormal, and its tanh never reaches 1. */
 
 AG_FN T OP(exp)(T a)
 {
-    b8 is_near_overflow = MENDS_EDGES && sizeof(T) == 8 && a > EXP_LIMIT;
+    b8 is_near_overflow = sizeof(T) == 8 ? a > EXP_LIMIT : 0;
     T power = MATH(exp)(is_near_overflow ? a - 1 : a);
     return is_near_overflow ? power * LITERAL(2.7182818284590452354) : power;
 }
 
-AG_FN T OP(log1p)(T a)
-{
-    return MENDS_EDGES && OP(abs)(a) < EPSILON / 4 ? a : MATH(log1p)(a);
-}
+/* clang-format off */
+AG_FN T OP(log1p)(T a) { return OP(abs)(a) < EPSILON / 4 ? a : MATH(log1p)(a); }
+AG_FN T OP(tanh)(T a)  { return OP(abs)(a) > 20 ? OP(copysign)(1, a) : MATH(tanh)(a); }
 
-AG_FN T OP(tanh)(T a)
-{
-    return MENDS_EDGES && OP(abs)(a) > 20 ? OP(copysign)(1, a) : MATH(tanh)(a);
-}
+#else
 
-#undef MENDS_EDGES
+AG_FN T OP(exp)(T a)   { return MATH(exp)(a); }
+AG_FN T OP(log1p)(T a) { return MATH(log1p)(a); }
+AG_FN T OP(tanh)(T a)  { return MATH(tanh)(a); }
+/* clang-format on */
+
+#endif
 
 AG_FN T OP(sqrt)(T a)
 {
