@@ -163,11 +163,10 @@ static ag_status run_map(ag_queue *queue, listing *l, const ag_array *output)
 
     ag_operand inputs[AG_MAX_INPUTS];
     for (int i = 0; i < l->size.inputs; i++)
-        inputs[i] = array_operand(l->inputs[i], output->ndim);
+        array_to_operand(l->inputs[i], output->ndim, &inputs[i]);
     ag_elementwise_job job = {
         .size = sizeof job,
         .ndim = output->ndim,
-        .output = array_operand(output, output->ndim),
         .inputs = inputs,
         .input_count = l->size.inputs,
         .scalars = l->scalars,
@@ -175,6 +174,7 @@ static ag_status run_map(ag_queue *queue, listing *l, const ag_array *output)
         .map = end_program(l, output->dtype),
     };
     memcpy(job.shape, output->shape, sizeof job.shape);
+    array_to_operand(output, output->ndim, &job.output);
     simplify_elementwise(&job, inputs);
     return dispatch(queue, AG_DOMAIN_ELEMENTWISE, &job);
 }
@@ -248,7 +248,7 @@ static ag_status run_reduction(graph *g, const fused_reduction *r, listing *l,
     memcpy(job.shape, values->shape, ndim * sizeof *job.shape);
     order_axes(job.shape, ndim, r->axes);
     for (int i = 0; i < input_count; i++) {
-        inputs[i] = array_operand(l->inputs[i], ndim);
+        array_to_operand(l->inputs[i], ndim, &inputs[i]);
         order_axes(inputs[i].strides, ndim, r->axes);
     }
     int kept = 0;

@@ -46,7 +46,8 @@ static ag_status measure(const ag_array *a, const ag_array *b, product *p)
 /* x with strides over the batch, the rows and the columns, of which it may lack any. */
 static ag_operand matrices_of(const ag_array *x, int batch_ndim, bool has_rows, bool has_columns)
 {
-    ag_operand operand = array_operand(x, batch_ndim + has_rows + has_columns);
+    ag_operand operand;
+    array_to_operand(x, batch_ndim + has_rows + has_columns, &operand);
     if (!has_rows) {
         operand.strides[batch_ndim + 1] = operand.strides[batch_ndim];
         operand.strides[batch_ndim] = 0;

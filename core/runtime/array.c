@@ -144,19 +144,6 @@ bool array_overlaps(const ag_array *a, const ag_array *b)
     return a_first < b_end && b_first < a_end;
 }
 
-ag_address array_address(const ag_array *x)
-{
-    return (ag_address){x->block ? x->block->memory.buffer : NULL, x->offset};
-}
-
-ag_operand array_operand(const ag_array *x, int ndim)
-{
-    ag_operand operand = {.at = array_address(x), .dtype = x->dtype};
-    for (int d = 0; d < x->ndim; d++)
-        operand.strides[ndim - x->ndim + d] = x->shape[d] == 1 ? 0 : x->strides[d];
-    return operand;
-}
-
 ag_status array_check_queue(const ag_array *x, const ag_queue *queue)
 {
     if (x->queue == queue)

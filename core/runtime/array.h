@@ -3,9 +3,11 @@
 #define RUNTIME_ARRAY_H
 
 #include "dtype.h"
+#include "pool.h"
 #include "shape.h"
 
 #include <anygpu/array.h>
+#include <string.h>
 
 /* A copy on the stack, with its layout changed, serves as a view for as long as the original lives.
  * array_share makes a handle of one. */
@@ -31,10 +33,21 @@ bool array_is_contiguous(const ag_array *x);
 /* Whether the two may have a byte in common. */
 bool array_overlaps(const ag_array *a, const ag_array *b);
 
-ag_address array_address(const ag_array *x);
+static inline ag_address array_address(const ag_array *x)
+{
+    return (ag_address){x->block ? x->block->memory.buffer : NULL, x->offset};
+}
 
 /* x broadcast over the last of `ndim` axes. */
-ag_operand array_operand(const ag_array *x, int ndim);
+static inline void array_to_operand(const ag_array *x, int ndim, ag_operand *operand)
+{
+    operand->at = array_address(x);
+    operand->dtype = x->dtype;
+    memset(operand->strides, 0, sizeof operand->strides);
+    for (int d = 0; d < x->ndim; d++)
+        if (x->shape[d] != 1)
+            operand->strides[ndim - x->ndim + d] = x->strides[d];
+}
 
 /* The part of x from `start` for `length` along one axis, unchecked. */
 ag_array array_range(const ag_array *x, int axis, int64_t start, int64_t length);

@@ -6,12 +6,13 @@
 
 enum {
     CHUNKS_A_ROUND = 4,
-    USUAL_ROUNDS = 4,        /* of a thread, to repay the tree at the end */
-    MOST_ROUNDS = 32,        /* bounds the chain of roundings in one total */
-    UNSPLIT_ROUNDS = 8,      /* fewer do not repay a second launch */
-    SECTOR_LANES = 8,        /* so many chunks make a full memory transaction */
-    GROUPS_A_UNIT = 32,      /* several waves, so that no compute unit idles at the end */
-    CACHED_CHUNKS = 1 << 18, /* a job this small waits on latency, not on memory */
+    USUAL_ROUNDS = 4,         /* of a thread, to repay the tree at the end */
+    MOST_ROUNDS = 32,         /* bounds the chain of roundings in one total */
+    UNSPLIT_ROUNDS = 8,       /* fewer do not repay a second launch */
+    SECTOR_LANES = 8,         /* so many chunks make a full memory transaction */
+    GROUPS_A_UNIT = 32,       /* several waves, so that no compute unit idles at the end */
+    GROUPS_A_UNIT_ACROSS = 8, /* fewer, since each writes a whole row of partial results */
+    CACHED_CHUNKS = 1 << 18,  /* a job this small waits on latency, not on memory */
     TREE_BYTES_A_THREAD = 64,
     PARTIAL_PADDING = 16, /* as in ag_write_partial */
 };
@@ -78,7 +79,9 @@ static work_split split_work(const kernel_form *form, const ag_device *device,
     int64_t blocks = divide_up(work.outputs, form->group_size / lanes);
     int64_t rounds = divide_up(work.items, round);
     if (rounds > UNSPLIT_ROUNDS) {
-        int64_t wanted_splits = max_i64(1, device->compute_units * GROUPS_A_UNIT / blocks);
+        int64_t groups_a_unit =
+            form->layout == LAYOUT_ACROSS ? GROUPS_A_UNIT_ACROSS : GROUPS_A_UNIT;
+        int64_t wanted_splits = max_i64(1, device->compute_units * groups_a_unit / blocks);
         rounds = min_i64(max_i64(divide_up(rounds, wanted_splits), 2), MOST_ROUNDS);
     }
     work.lane_bits = __builtin_ctzll(lanes);
