@@ -26,7 +26,7 @@ lint clang-format --dry-run -Werror -- '*.c' '*.h' '*.cpp' '*.hpp'
 lint shellcheck -x -- '*.sh' .ci/run
 lint $python/bin/ruff check -q -- '*.py'
 lint $python/bin/ruff format -q --check -- '*.py'
-lint $python/bin/mypy --strict --ignore-missing-imports -- 'tools/*.py'
+MYPYPATH=tools lint $python/bin/mypy --strict --ignore-missing-imports -- 'tools/*.py'
 
 echo "== clang-tidy"
 tools/compile_database.py build build-tools/tidy |

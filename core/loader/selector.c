@@ -79,7 +79,7 @@ static ag_status read_local_rank(int64_t *rank)
     *rank = 0;
     for (size_t i = 0; i < ARRAY_LENGTH(variables); i++) {
         const char *value = getenv(variables[i]);
-        if (!selector_is_set(value))
+        if (!value || !*value)
             continue;
         span number = trimmed(value, value + strlen(value));
         if (!is_number(number))

@@ -67,10 +67,17 @@ typedef struct progression {
     ag_number first, second;
 } progression;
 
+static ag_status refuse_zero_step(void)
+{
+    return FAIL(AG_ERR_ARGUMENT, "the step of arange cannot be zero");
+}
+
 static ag_status measure_whole(const ag_number *start, const ag_number *stop, const ag_number *step,
                                progression *p)
 {
     wide_int span = wide_value(stop) - wide_value(start), stride = wide_value(step);
+    if (stride == 0)
+        return refuse_zero_step();
     wide_int count = (span + stride - (stride > 0 ? 1 : -1)) / stride;
     if (count > INT64_MAX)
         return FAIL(AG_ERR_SHAPE, "the length of this range overflows 64 bits");
@@ -82,6 +89,8 @@ static ag_status measure_whole(const ag_number *start, const ag_number *stop, co
 
 static ag_status measure_real(double start, double stop, double step, progression *p)
 {
+    if (step == 0)
+        return refuse_zero_step();
     double count = ceil((stop - start) / step);
     if (!(count < 0x1p63))
         return FAIL(AG_ERR_SHAPE, "the length of this range is not a number, or overflows 64 bits");
@@ -119,8 +128,6 @@ ag_status ag_arange(ag_queue *queue, const ag_number *start, const ag_number *st
     }
     if (dtype_is_complex(common))
         return FAIL(AG_ERR_TYPE, "arange takes no complex numbers: use linspace");
-    if (number_real_part(step) == 0)
-        return FAIL(AG_ERR_ARGUMENT, "the step of arange cannot be zero");
 
     progression p = {.first = *start};
     TRY(is_whole ? measure_whole(start, stop, step, &p)

@@ -129,7 +129,9 @@ static ag_fft_job take_run(const transform *t, ag_fft_kind kind, int last, axis_
         .inner = shape_size(t->ndim - last - 1, t->spectrum + last + 1),
         .scale = 1,
     };
-    for (int d = first; d <= last; d++) {
+    for (int d = 0; d < AG_MAX_DIMS; d++) {
+        if (d < first || d > last)
+            continue;
         job.lengths[job.rank++] = t->signal[d];
         *left &= ~(1U << d);
     }

@@ -130,10 +130,10 @@ ag_status fuse_limit(graph *g, lazy *x)
 }
 
 /* Ends the program that is being listed, with a cast if the output needs one. */
-static ag_program end_program(listing *l, ag_dtype wanted)
+static ag_program end_program(listing *l, ag_dtype computed, ag_dtype wanted)
 {
     int last = l->size.nodes - l->first_node - 1;
-    if (l->nodes[l->size.nodes - 1].dtype != wanted)
+    if (computed != wanted)
         add_node(l, (ag_node){AG_OP_CAST, wanted, {last}}, &last);
     ag_program program = {l->nodes + l->first_node, last + 1};
     l->first_node = l->size.nodes;
@@ -150,7 +150,7 @@ static bool is_in_the_way(const listing *l, const ag_array *output, bool is_elem
     return false;
 }
 
-static ag_status run_map(ag_queue *queue, listing *l, const ag_array *output)
+static ag_status run_map(ag_queue *queue, listing *l, ag_dtype computed, const ag_array *output)
 {
     int64_t size = shape_size(output->ndim, output->shape);
     const ag_array *only = l->size.nodes == 1 && l->size.inputs == 1 ? l->inputs[0] : NULL;
@@ -171,7 +171,7 @@ static ag_status run_map(ag_queue *queue, listing *l, const ag_array *output)
         .input_count = l->size.inputs,
         .scalars = l->scalars,
         .scalar_count = l->size.scalars,
-        .map = end_program(l, output->dtype),
+        .map = end_program(l, computed, output->dtype),
     };
     memcpy(job.shape, output->shape, sizeof job.shape);
     array_to_operand(output, output->ndim, &job.output);
@@ -191,7 +191,7 @@ ag_status lazy_store(graph *g, lazy *x, ag_array **out)
     TRY(list_within_limits(g, x, &l));
     bool is_direct = *out && !is_in_the_way(&l, *out, true);
     TRY(result_begin(out, is_direct, g->queue, x->dtype, x->ndim, x->shape, &target));
-    return result_end(out, target, run_map(g->queue, &l, target));
+    return result_end(out, target, run_map(g->queue, &l, x->dtype, target));
 }
 
 ag_status lazy_force(graph *g, lazy *x, const ag_array **array)
@@ -240,7 +240,7 @@ static ag_status run_reduction(graph *g, const fused_reduction *r, listing *l,
         .output = {.at = array_address(output), .dtype = output->dtype},
         .inputs = inputs,
         .scalars = l->scalars,
-        .map = end_program(l, values->dtype),
+        .map = end_program(l, values->dtype, values->dtype),
         .reduction = r->kind,
         .reduced_ndim = __builtin_popcount(r->axes),
         .identity = r->identity,
@@ -268,7 +268,7 @@ static ag_status run_reduction(graph *g, const fused_reduction *r, listing *l,
     l->first_input = l->size.inputs;
     l->walk = ++g->walks;
     list_value(l, r->finish);
-    job.finish = end_program(l, output->dtype);
+    job.finish = end_program(l, r->finish->dtype, output->dtype);
     job.scalar_count = l->size.scalars;
     simplify_elementwise(&job, inputs);
     return dispatch(g->queue, AG_DOMAIN_ELEMENTWISE, &job);

@@ -144,13 +144,13 @@ enum { AG_MAX_FFT_RANK = 3 };
 typedef struct ag_fft_job {
     size_t size;
     ag_fft_kind kind;
-    ag_dtype dtype; /* of the complex side: AG_C64 or AG_C128 */
+    ag_dtype dtype;       /* of the complex side: AG_C64 or AG_C128 */
+    bool may_spoil_input; /* the input is a temporary */
     int rank;
     int64_t lengths[AG_MAX_FFT_RANK]; /* of the signal; each at least 1 */
     int64_t outer, inner;
     ag_address input, output;
     double scale;
-    bool may_spoil_input; /* the input is a temporary */
 } ag_fft_job;
 
 AG_END_DECLS

@@ -25,7 +25,7 @@ static void assert_skipped(const char *name, const char *reason)
 static void put_folder_first(void)
 {
     char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s::%s", folder, getenv("ANYGPU_PLUGIN_PATH"));
+    snprintf(path, sizeof path, "%s::%s", folder, MOCKS_FOLDER);
     setenv("ANYGPU_PLUGIN_PATH", path, 1);
 }
 
@@ -65,7 +65,7 @@ END_TEST
 START_TEST(relative_folders_are_not_searched)
 {
     size_t count;
-    ck_assert_int_eq(chdir(getenv("ANYGPU_PLUGIN_PATH")), 0);
+    ck_assert_int_eq(chdir(MOCKS_FOLDER), 0);
     setenv("ANYGPU_PLUGIN_PATH", ".", 1);
     assert_fails(ag_devices("broken", NULL, 0, &count), AG_ERR_NO_DEVICE, "a relative path");
     ck_assert_ptr_null(plugin_named("broken").name);

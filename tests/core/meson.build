@@ -4,7 +4,8 @@ endif
 
 # Under the real plugins' names the mocks hide them, so these tests are the same on any machine.
 subdir('mocks')
-mock_environment = test_environment + {'ANYGPU_PLUGIN_PATH': meson.current_build_dir() / 'mocks'}
+mocks_folder = meson.current_build_dir() / 'mocks'
+mock_environment = test_environment + {'ANYGPU_PLUGIN_PATH': mocks_folder}
 
 foreach name : ['arrays', 'kernel_cache', 'loader', 'queues', 'selector']
   test(
@@ -12,7 +13,10 @@ foreach name : ['arrays', 'kernel_cache', 'loader', 'queues', 'selector']
     executable(
       name,
       name + '.c',
-      c_args: '-DCORE_LIBRARY="@0@"'.format(libanygpu.full_path()),
+      c_args: [
+        '-DCORE_LIBRARY="@0@"'.format(libanygpu.full_path()),
+        '-DMOCKS_FOLDER="@0@"'.format(mocks_folder),
+      ],
       dependencies: test_support_dep,
     ),
     protocol: 'tap',

@@ -126,7 +126,7 @@ START_TEST(no_match_says_what_was_looked_at)
     assert_fails(ag_queue_open(NULL, &queue), AG_ERR_NO_DEVICE, "hip: no mock driver is loaded");
     ck_assert_ptr_nonnull(strstr(ag_error_message(), "cuda:1 (Mock A10)"));
     ck_assert_ptr_nonnull(strstr(ag_error_message(), "vulkan.so is not installed"));
-    ck_assert_ptr_nonnull(strstr(ag_error_message(), getenv("ANYGPU_PLUGIN_PATH")));
+    ck_assert_ptr_nonnull(strstr(ag_error_message(), MOCKS_FOLDER));
     ck_assert_ptr_null(queue);
 }
 END_TEST
