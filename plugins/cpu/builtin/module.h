@@ -14,12 +14,12 @@ typedef struct builtin_kernel {
 #define VALUE_AT(index, type) (*(const type *)arguments[index].value)
 
 /* Each is a list of kernels, ended by a NULL name. meson.build makes the same ones. */
+/* clang-format off */
 #define BUILTIN_MODULES(X)                                                                         \
-    X(matmul_b8)                                                                                   \
-    X(matmul_u8)                                                                                   \
-    X(matmul_u16)                                                                                  \
-    X(matmul_u32) X(matmul_u64) X(matmul_f16) X(matmul_bf16) X(matmul_f32) X(matmul_f64)           \
-        X(matmul_c64) X(matmul_c128) X(fft_c64) X(fft_c128)
+    X(matmul_b8) X(matmul_u8) X(matmul_u16) X(matmul_u32) X(matmul_u64)                            \
+    X(matmul_f16) X(matmul_bf16) X(matmul_f32) X(matmul_f64) X(matmul_c64) X(matmul_c128)          \
+    X(fft_c64) X(fft_c128)
+/* clang-format on */
 
 #define DECLARE_MODULE(name) extern const builtin_kernel name##_kernels[];
 BUILTIN_MODULES(DECLARE_MODULE)

@@ -76,6 +76,7 @@ static void lay_out(stage *s, const stage *next, const fft_form *form, uint32_t 
     bool collides = gaps && s->radix % 2 == 0 && s->done < neighbours;
     s->block = max_i64(s->done * s->radix, neighbours);
     s->gap = collides ? s->done : 0;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no radix is zero. */
     s->pitch = form->length + (form->length - 1) / s->block * s->gap;
 
     /* Threads that meet in a row of banks take `run` words from each of several lines. */
@@ -101,6 +102,7 @@ static uint32_t count_held(const stage_list *list, const fft_module *module)
 {
     uint32_t held = 0;
     for (const stage *s = list->at; s < list->at + list->count; s++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no radix is zero. */
         uint32_t butterflies = (module->form.length / s->radix + s->opposites) * module->form.lines;
         held = max_i64(held, divide_up(butterflies, module->group_size) * s->radix);
     }

@@ -86,7 +86,7 @@ AG_KERNEL(matmul_tiles, GROUP_SIZE)(MATMUL_PARAMETERS)
         u32 rows = at_most(task.m - top, TILE_ROWS), columns = at_most(task.n - left, TILE_COLUMNS);
 
         u32 patches_down = blocks_in(rows, PATCH_ROWS);
-        AG_FOR_EACH (i, patches_down * PATCH_ROWS * TILE_COLUMNS, GROUP_SIZE)
+        AG_FOR_EACH (i, TILE_ROWS * TILE_COLUMNS, GROUP_SIZE)
             sums[i] = SUM_ZERO;
         for (i64 done = 0; done < p.depth; done += TILE_DEPTH) {
             u32 depth = at_most(p.depth - done, TILE_DEPTH);
