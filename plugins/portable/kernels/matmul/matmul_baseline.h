@@ -85,7 +85,6 @@ AG_KERNEL(matmul_tiles, GROUP_SIZE)(MATMUL_PARAMETERS)
         product p = FIND_PRODUCT(batch, rest);
         u32 rows = at_most(task.m - top, TILE_ROWS), columns = at_most(task.n - left, TILE_COLUMNS);
 
-        u32 patches_down = blocks_in(rows, PATCH_ROWS);
         AG_FOR_EACH (i, TILE_ROWS * TILE_COLUMNS, GROUP_SIZE)
             sums[i] = SUM_ZERO;
         for (i64 done = 0; done < p.depth; done += TILE_DEPTH) {
@@ -95,25 +94,19 @@ AG_KERNEL(matmul_tiles, GROUP_SIZE)(MATMUL_PARAMETERS)
             load_tile(b, TILE_DEPTH, TILE_COLUMNS, p.b + done * task.b.row + left * task.b.column,
                       task.b.row, task.b.column, depth, columns);
             AG_BARRIER();
-            AG_FOR_EACH (patch, patches_down * patches_across, GROUP_SIZE) {
+            AG_FOR_EACH (patch, TILE_ROWS / PATCH_ROWS * patches_across, GROUP_SIZE) {
                 u32 row = patch / patches_across * PATCH_ROWS;
                 u32 column = patch % patches_across * PATCH_COLUMNS;
-                if (column < columns)
+                if (row < rows && column < columns)
                     multiply_patch(a + row * TILE_DEPTH, b + column,
                                    sums + row * TILE_COLUMNS + column, depth);
             }
             AG_BARRIER();
         }
-        /* A narrow tile is passed over in steps of its width, rounded up to a power of two. */
-        u32 bits = 0;
-        while (1U << bits < columns)
-            bits++;
-        AG_FOR_EACH (i, rows << bits, GROUP_SIZE) {
-            u32 row = i >> bits, column = i - (row << bits);
-            if (column < columns)
-                store_sum(&task, &p, top + row, left + column, sums[row * TILE_COLUMNS + column]);
+        AG_FOR_EACH (i, rows * TILE_COLUMNS, GROUP_SIZE) {
+            if (i % TILE_COLUMNS < columns)
+                store_sum(&task, &p, top + i / TILE_COLUMNS, left + i % TILE_COLUMNS, sums[i]);
         }
-        AG_BARRIER();
     }
 }
 
