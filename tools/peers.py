@@ -8,10 +8,11 @@ case that fails, is reported and loses nothing else. The exit status is 1 if any
 import argparse
 import json
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from peers_lib import bench, report, workers
-from peers_lib.records import Outcome, Run
+from peers_lib.records import Case, Outcome, Run
 from peers_lib.targets import PORTABLE_SHARES
 
 PEERS = {
@@ -19,6 +20,10 @@ PEERS = {
     "cpu": ["numpy", "numexpr", "scipy", "blas"],
 }
 PORTABLE_DEVICES = {"gpu": ["cuda", "opencl:gpu"], "cpu": []}
+
+# These time the host, whose speed drifts by more than the contenders differ.
+ALTERNATED_CASES = {"small-add"}
+ROUNDS = 9
 
 
 def names(text: str) -> list[str]:
@@ -56,19 +61,47 @@ def progress(who: str, case: str, outcome: Outcome) -> None:
     print(f"{who:<22} {case:<15} {figure}", file=sys.stderr, flush=True)
 
 
-def measure_anygpu(run: Run, command: bench.Command, portable: list[str]) -> None:
-    run.device, run.anygpu = command.measure([case.name for case in run.cases])
-    for name, outcome in run.anygpu.items():
+def median(outcomes: list[Outcome]) -> Outcome:
+    """Or a failure, if there was one."""
+    failures = [outcome for outcome in outcomes if outcome.ms is None]
+    return (failures or sorted(outcomes, key=lambda o: o.ms or 0)[len(outcomes) // 2 :])[0]
+
+
+def measure_by_turns(
+    run: Run, command: bench.Command, peers: list[workers.Worker], case: Case
+) -> None:
+    rounds: dict[str, list[Outcome]] = defaultdict(list)
+    for _ in range(ROUNDS):
+        run.device, ours = command.measure([case.name])
+        rounds["anygpu"].append(ours[case.name])
+        for peer in peers:
+            for form, outcome in peer.measure(case).items():
+                rounds[form].append(outcome)
+    medians = {who: median(outcomes) for who, outcomes in rounds.items()}
+    for who, outcome in medians.items():
+        progress(who, case.name, outcome)
+    run.anygpu[case.name] = medians.pop("anygpu")
+    run.peers[case.name] = medians
+
+
+def measure_anygpu(
+    run: Run, command: bench.Command, cases: list[Case], portable: list[str]
+) -> None:
+    if not cases:
+        return
+    run.device, outcomes = command.measure([case.name for case in cases])
+    run.anygpu.update(outcomes)
+    for name, outcome in outcomes.items():
         progress("anygpu", name, outcome)
-    chosen = [case.name for case in run.cases if case.name in PORTABLE_SHARES]
+    chosen = [case.name for case in cases if case.name in PORTABLE_SHARES]
     for selector in portable if chosen else []:
         _, run.portable[selector] = command.portable_on(selector).measure(chosen)
         for name, outcome in run.portable[selector].items():
             progress(f"portable on {selector}", name, outcome)
 
 
-def measure_peer(run: Run, peer: workers.Worker) -> None:
-    for case in run.cases:
+def measure_peer(run: Run, peer: workers.Worker, cases: list[Case]) -> None:
+    for case in cases:
         for form, outcome in peer.measure(case).items():
             run.peers.setdefault(case.name, {})[form] = outcome
             progress(form, case.name, outcome)
@@ -92,9 +125,13 @@ def main() -> int:
     try:
         for peer in peers:
             peer.wait_until_ready()
-        measure_anygpu(run, command, portable)
+        for case in run.cases:
+            if case.name in ALTERNATED_CASES:
+                measure_by_turns(run, command, peers, case)
+        others = [case for case in run.cases if case.name not in ALTERNATED_CASES]
+        measure_anygpu(run, command, others, portable)
         for peer in peers:
-            measure_peer(run, peer)
+            measure_peer(run, peer, others)
     finally:
         for peer in peers:
             peer.stop()
