@@ -44,8 +44,7 @@ libanygpu = shared_library(
   include_directories: project_includes,
   dependencies: [threads_dep, dl_dep, m_dep],
   link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
-  # -O3 makes it a quarter larger, and no faster.
-  override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
+  override_options: compact_code,
   version: meson.project_version(),
   install: true,
 )

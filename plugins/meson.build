@@ -1,6 +1,6 @@
 subdir('common')
 
-# Each folder adds its entry: name -> {sources, and optionally dependencies, c_args, link_with}.
+# Each folder adds its entry: name -> its sources, and any of the other keys read below.
 plugins = {}
 subdir('portable')
 foreach plugin_folder : ['cuda', 'hip', 'levelzero', 'opencl', 'cpu']
@@ -18,6 +18,7 @@ foreach name, plugin : plugins
     name_prefix: '',
     c_args: plugin.get('c_args', []),
     dependencies: [plugin_common_dep, plugin.get('dependencies', [])],
+    override_options: plugin.get('override_options', []),
     link_with: plugin.get('link_with', []),
     link_args: get_option('b_lundef') ? ['-Wl,--no-undefined'] : [],
     install: true,

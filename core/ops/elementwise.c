@@ -1,13 +1,50 @@
 /* The public elementwise functions. */
+#include "core/runtime/dispatch.h"
 #include "lazy.h"
+#include "result.h"
 
 #include <anygpu/create.h>
 #include <anygpu/elementwise.h>
+
+static bool are_alike_and_dense(const ag_array *a, const ag_array *b)
+{
+    return a->queue == b->queue && a->dtype == b->dtype &&
+           shape_equal(a->ndim, a->shape, b->ndim, b->shape) && array_is_contiguous(a) &&
+           array_is_contiguous(b) && ag_array_size(a) > 0;
+}
+
+/* The job that the graph would make of such arrays and a new output. Going straight to it saves a
+ * third of the host's work, which is most of what a small call costs beyond the launch. */
+static ag_status apply_dense(ag_op op, const ag_array *a, const ag_array *b, ag_dtype result,
+                             ag_array **out)
+{
+    ag_array *target;
+    TRY(array_new(a->queue, result, a->ndim, a->shape, &target));
+    const ag_operand inputs[] = {{array_address(a), a->dtype, {1}},
+                                 {array_address(b), b->dtype, {1}}};
+    int input_count = a == b ? 1 : 2;
+    ag_node nodes[3] = {{AG_OP_INPUT, a->dtype, {0}}, {AG_OP_INPUT, b->dtype, {1}}};
+    nodes[input_count] = (ag_node){op, result, {0, input_count - 1}};
+    ag_elementwise_job job = {
+        .size = sizeof job,
+        .ndim = 1,
+        .shape = {ag_array_size(a)},
+        .output = {array_address(target), result, {1}},
+        .inputs = inputs,
+        .input_count = input_count,
+        .map = {nodes, input_count + 1},
+    };
+    return result_end(out, target, dispatch(a->queue, AG_DOMAIN_ELEMENTWISE, &job));
+}
 
 static ag_status apply(ag_op op, const ag_array *a, const ag_array *b, ag_array **out)
 {
     REQUIRE(a);
     REQUIRE(b);
+    ag_dtype result = native_result_type(op, a->dtype);
+    if (result && out && !*out && are_alike_and_dense(a, b))
+        return apply_dense(op, a, b, result, out);
+
     graph g;
     graph_begin(&g, a->queue);
     lazy *first = lazy_array(&g, a), *second = b == a ? first : lazy_array(&g, b);

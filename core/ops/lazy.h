@@ -76,6 +76,9 @@ lazy *lazy_cast(graph *g, lazy *x, ag_dtype dtype);
  * weak numbers the result is a 0-d value of their default type, as from a NumPy function. */
 lazy *lazy_apply(graph *g, ag_op op, lazy *a, lazy *b);
 
+/* The result's type where plugins have the operation on this one, or else AG_DTYPE_DEFAULT. */
+ag_dtype native_result_type(ag_op op, ag_dtype dtype);
+
 lazy *lazy_where(graph *g, lazy *condition, lazy *a, lazy *b);
 lazy *lazy_angle(graph *g, lazy *x);
 

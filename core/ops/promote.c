@@ -65,6 +65,20 @@ static ag_dtype float_type(ag_op op, const lazy *a, const lazy *b, ag_dtype comm
     return dtype_promote(dtype_promote(a->dtype, AG_F16), dtype_promote(b->dtype, AG_F16));
 }
 
+static ag_dtype result_type(const operation *o, ag_dtype computed)
+{
+    if (o->result == RESULT_BOOL)
+        return AG_BOOL;
+    return o->result == RESULT_PART ? dtype_part(computed) : computed;
+}
+
+ag_dtype native_result_type(ag_op op, ag_dtype dtype)
+{
+    const operation *o = &operations[op];
+    bool is_native = o->types & (dtype_is_half(dtype) ? NATIVE_HALF : class_of(dtype));
+    return is_native ? result_type(o, dtype) : AG_DTYPE_DEFAULT;
+}
+
 static lazy *apply_in(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b)
 {
     const operation *o = &operations[op];
@@ -74,11 +88,8 @@ static lazy *apply_in(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b)
     lazy *first = lazy_cast(g, lazy_cast(g, a, dtype), computed), *second = NULL;
     if (o->arity == 2)
         second = b == a ? first : lazy_cast(g, lazy_cast(g, b, dtype), computed);
-    if (o->result == RESULT_BOOL)
-        return lazy_node(g, op, AG_BOOL, first, second, NULL);
-    lazy *value = lazy_node(g, op, o->result == RESULT_PART ? dtype_part(computed) : computed,
-                            first, second, NULL);
-    return widens ? lazy_cast(g, value, dtype) : value;
+    lazy *value = lazy_node(g, op, result_type(o, computed), first, second, NULL);
+    return widens && o->result != RESULT_BOOL ? lazy_cast(g, value, dtype) : value;
 }
 
 static bool is_comparison(ag_op op)

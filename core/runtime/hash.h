@@ -19,9 +19,10 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t bytes)
         memcpy(&word, next, sizeof word);
         hash = hash_word(hash, word);
     }
+    uint64_t tail = 0;
     while (bytes--)
-        hash = hash_word(hash, *next++);
-    return hash;
+        tail = tail << 8 | *next++;
+    return hash_word(hash, tail);
 }
 
 #endif

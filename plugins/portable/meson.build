@@ -17,5 +17,6 @@ plugins += {
   'portable': {
     'sources': [portable_sources, embedded_kernels],
     'c_args': '-DAG_VERSION="@0@"'.format(meson.project_version()),
+    'override_options': compact_code,
   },
 }

@@ -92,8 +92,8 @@ void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int 
     int first = job->reduction ? 1 : 0, width = most;
     for (int o = first; o < form->operand_count; o++) {
         const ag_operand *x = job_operand(job, o);
-        while (x->at.buffer && x->strides[axis] && width * ag_type(x->dtype)->bytes > CHUNK_BYTES)
-            width /= 2;
+        if (x->at.buffer && x->strides[axis])
+            width = min_i64(width, CHUNK_BYTES >> __builtin_ctz(ag_type(x->dtype)->bytes));
     }
     if (width == 1 || !suits_rows(form, job->shape[axis], width))
         return;
