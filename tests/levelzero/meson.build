@@ -88,7 +88,7 @@ test(
 test(
   'levelzero check, no float64',
   anygpu_command,
-  args: ['check', '--quick'],
+  args: 'check',
   env: old_driver + {'ZE_STANDIN_GPU': 'dg2'},
   kwargs: common,
 )
