@@ -2,6 +2,7 @@
 #include "tests/opencl/slots.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -64,6 +65,7 @@ END_TEST
 
 START_TEST(reaches_past_4_gib)
 {
+    mallopt(M_PERTURB, 0); /* Meson turns it on, and it would fill every byte */
     open_gpu("dg2");
     const uint64_t at = (uint64_t)1 << 32;
     void *x;

@@ -1,6 +1,7 @@
 /* The promises of plugin.h that the conformance suite cannot reach through the core. */
 #include "slots.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -162,6 +163,7 @@ END_TEST
 
 START_TEST(a_full_device_fails_at_allocation_and_recovers)
 {
+    mallopt(M_PERTURB, 0); /* Meson turns it on, and it would fill every byte */
     open_device();
     enum { PARTS = 32 };
     void *buffers[PARTS + 1];
