@@ -39,6 +39,8 @@ subdir('include/anygpu')
 subdir('core')
 subdir('plugins')
 subdir('tools')
+subdir('packs')
+subdir('docs/examples')
 subdir('tests')
 
 summary(

@@ -32,6 +32,10 @@ core_sources = files(
   'runtime/view.c',
 )
 subdir('expr')
+subdir('linalg')
+subdir('packs')
+subdir('kernels')
+subdir('interop')
 
 # Never unloaded: plugins and vendor runtimes keep pointers into it.
 libanygpu = shared_library(

@@ -6,7 +6,7 @@
 #include "result.h"
 
 #include <anygpu/create.h>
-#include <anygpu/linalg.h>
+#include <anygpu/products.h>
 
 /* The job's sizes, and the result's shape, which lacks the unit axis that a vector gets. */
 typedef struct product {

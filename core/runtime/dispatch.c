@@ -3,23 +3,19 @@
 #include "queue.h"
 #include "trace.h"
 
-static const char *const domain_names[] = {
-    [AG_DOMAIN_ELEMENTWISE] = "elementwise work",
-    [AG_DOMAIN_MATMUL] = "this matrix product",
-    [AG_DOMAIN_FFT] = "this FFT",
-};
+#define DOMAIN_NAME(ID, slot, name) [AG_DOMAIN_##ID] = (name),
+static const char *const domain_names[] = {DOMAINS(DOMAIN_NAME)};
+#undef DOMAIN_NAME
 
 static ag_status offer(const ag_plugin *slots, ag_context *context, ag_domain domain,
                        const void *job)
 {
-    switch (domain) {
-    case AG_DOMAIN_ELEMENTWISE:
-        return slots->elementwise ? slots->elementwise(context, job) : AG_DECLINED;
-    case AG_DOMAIN_MATMUL:
-        return slots->matmul ? slots->matmul(context, job) : AG_DECLINED;
-    default:
-        return slots->fft ? slots->fft(context, job) : AG_DECLINED;
-    }
+#define OFFER(ID, slot, name)                                                                      \
+    if (domain == AG_DOMAIN_##ID && slots->slot)                                                   \
+        return slots->slot(context, job);
+    DOMAINS(OFFER)
+#undef OFFER
+    return AG_DECLINED;
 }
 
 static const char *own_implementation(const device *d, ag_domain domain)
@@ -27,10 +23,10 @@ static const char *own_implementation(const device *d, ag_domain domain)
     const ag_plugin *slots = &d->plugin->slots;
     if (slots->implementation)
         return slots->implementation(d->handle, domain);
-    bool has_slot = domain == AG_DOMAIN_ELEMENTWISE ? slots->elementwise != NULL
-                    : domain == AG_DOMAIN_MATMUL    ? slots->matmul != NULL
-                                                    : slots->fft != NULL;
-    return has_slot ? d->info.backend : NULL;
+#define HAS_SLOT(ID, slot, name) [AG_DOMAIN_##ID] = slots->slot != NULL,
+    const bool has_slot[] = {DOMAINS(HAS_SLOT)};
+#undef HAS_SLOT
+    return has_slot[domain] ? d->info.backend : NULL;
 }
 
 static bool takes_kernels(const device *d)
@@ -68,18 +64,23 @@ ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
         queue->slots,
         portable ? &portable->general : NULL,
     };
-    for (size_t i = 0; i < ARRAY_LENGTH(list); i++) {
-        ag_status status = list[i] ? offer(list[i], &queue->context, domain, job) : AG_DECLINED;
-        if (status == AG_DECLINED)
+    const char *outer_remark = queue->remark;
+    ag_status status = AG_DECLINED;
+    for (size_t i = 0; i < ARRAY_LENGTH(list) && status == AG_DECLINED; i++) {
+        if (!list[i])
             continue;
-        if (status == AG_OK && queue->trace) {
+        queue->remark = NULL;
+        queue->depth++;
+        status = offer(list[i], &queue->context, domain, job);
+        queue->depth--;
+        if (status == AG_OK && queue->trace && queue->depth == 0) {
             const char *name =
                 list[i] == queue->slots ? own_implementation(queue->device, domain) : "portable";
             trace_job(queue, domain, job, name ? name : queue->context.info->backend);
         }
-        return status;
     }
-    return report_unserved(queue, domain);
+    queue->remark = outer_remark;
+    return status == AG_DECLINED ? report_unserved(queue, domain) : status;
 }
 
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job)

@@ -5,6 +5,13 @@
 
 #include "error.h"
 
+/* X(the end of its AG_DOMAIN_ name, its slot, its job in a message) */
+#define DOMAINS(X)                                                                                 \
+    X(ELEMENTWISE, elementwise, "elementwise work")                                                \
+    X(MATMUL, matmul, "this matrix product")                                                       \
+    X(FFT, fft, "this FFT")                                                                        \
+    X(LINALG, linalg, "this factorisation")
+
 /* Takes a job of that domain, with its axes simplified. */
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job);
 

@@ -97,6 +97,28 @@ static ag_status upload_table(ag_context *context, const ag_address *to, const v
     return queue_of(context)->slots->upload(context->queue, to, from, bytes, true);
 }
 
+static ag_status download_now(ag_context *context, void *to, const ag_address *from, size_t bytes)
+{
+    ag_queue *queue = queue_of(context);
+    TRY(queue->slots->download(context->queue, to, from, bytes));
+    return queue_note_wait(queue, queue->slots->queue_wait(context->queue));
+}
+
+static ag_status run_linalg(ag_context *context, const ag_linalg_job *job)
+{
+    return dispatch_nested(queue_of(context), AG_DOMAIN_LINALG, job);
+}
+
+static ag_compile_policy compile_policy(ag_context *context)
+{
+    return queue_of(context)->compile;
+}
+
+static void explain(ag_context *context, const char *remark)
+{
+    queue_of(context)->remark = remark;
+}
+
 static void **queue_state(ag_context *context)
 {
     return &queue_of(context)->portable_state;
@@ -104,7 +126,13 @@ static void **queue_state(ag_context *context)
 
 const portable_services host_portable_services = {
     .kernel_find = kernel_find,
+    .kernel_find_ready = kernel_find_ready,
+    .kernel_is_available = kernel_is_available,
+    .compile_policy = compile_policy,
     .launch = launch_kernel,
     .upload = upload_table,
+    .download = download_now,
+    .linalg = run_linalg,
+    .explain = explain,
     .queue_state = queue_state,
 };

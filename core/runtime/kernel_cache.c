@@ -171,3 +171,20 @@ ag_status kernel_find(ag_context *context, const module_recipe *recipe, const ch
     pthread_mutex_unlock(&module->lock);
     return status;
 }
+
+ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, const char *name,
+                            void **kernel)
+{
+    cached_module *module = find_or_add_module(&queue_of(context)->device->kernels, recipe);
+    if (!module)
+        return FAIL_NO_MEMORY();
+    return find_kernel(module, name, kernel) ? AG_OK : AG_DECLINED;
+}
+
+bool kernel_is_available(ag_context *context, const module_recipe *recipe)
+{
+    const ag_plugin *slots = queue_of(context)->slots;
+    const char *compiler;
+    return (recipe->builtin && slots->module_builtin) ||
+           (slots->compile && slots->compiler_version(&compiler) == AG_OK);
+}

@@ -3,6 +3,7 @@
 #define RUNTIME_PORTABLE_ABI_H
 
 #include <anygpu/plugin.h>
+#include <anygpu/queue.h>
 
 /* A module of kernels. The key is compared as bytes, so it must have no padding. */
 typedef struct module_recipe {
@@ -14,13 +15,34 @@ typedef struct module_recipe {
     const char *builtin; /* its name in a plugin that has it built in, or NULL */
 } module_recipe;
 
+/* Is shown the generic modules of a target. A recipe lasts only for the call. */
+typedef struct module_visitor {
+    const ag_device *target; /* as target_describe has it, so with no memory or compute units */
+    ag_status (*visit)(struct module_visitor *visitor, const module_recipe *recipe);
+} module_visitor;
+
 typedef struct portable_services {
-    /* Looks in memory, in the plugin, on disk, and then compiles. Kernels are never freed. */
+    /* Looks in memory, in the plugin, in the packs, on disk, and then compiles, if the queue's
+     * policy allows. Kernels are never freed. */
     ag_status (*kernel_find)(ag_context *context, const module_recipe *recipe, const char *name,
                              void **kernel);
+    /* Stops after the packs, with AG_DECLINED, and so never opens a compiler. Asking again is as
+     * quick as finding a kernel. */
+    ag_status (*kernel_find_ready)(ag_context *context, const module_recipe *recipe,
+                                   const char *name, void **kernel);
+    /* Whether the module is built, or can be: if not, a generic one must serve. As quick. */
+    bool (*kernel_is_available)(ag_context *context, const module_recipe *recipe);
+    /* Never the default. */
+    ag_compile_policy (*compile_policy)(ag_context *context);
     ag_status (*launch)(ag_context *context, void *kernel, const ag_launch *launch);
-    /* A small blocking copy to the device, for tables. */
+    /* Blocking copies, for tables and for steps that run on the host. */
     ag_status (*upload)(ag_context *context, const ag_address *to, const void *from, size_t bytes);
+    ag_status (*download)(ag_context *context, void *to, const ag_address *from, size_t bytes);
+    /* Like the host's matmul, for a simpler routine than the caller's own. */
+    ag_status (*linalg)(ag_context *context, const ag_linalg_job *job);
+    /* Adds static text to the implementation that a trace names for the running job, as in
+     * "portable, bytecode" or "portable, iterating on the host". */
+    void (*explain)(ag_context *context, const char *remark);
     /* One pointer a queue, NULL at first, which `trim` must free. */
     void **(*queue_state)(ag_context *context);
 } portable_services;
@@ -31,6 +53,8 @@ typedef struct portable_tables {
     ag_plugin preferred, general;
     /* Frees the queue's state, and the scratch memory that it holds. */
     void (*trim)(ag_context *context);
+    /* Shows the modules that between them can run every job, and so make up a pack. */
+    ag_status (*list_modules)(module_visitor *visitor);
 } portable_tables;
 
 typedef const portable_tables *portable_entry_fn(const ag_host *host,

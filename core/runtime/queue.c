@@ -4,11 +4,27 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static uint64_t default_pool_limit(const ag_device *info)
 {
     bool uses_host_memory = info->type == AG_DEVICE_CPU || info->features & AG_FEATURE_INTEGRATED;
     return info->memory_bytes / (uses_host_memory ? 8 : 2);
+}
+
+static ag_status resolve_compile_policy(ag_compile_policy *policy)
+{
+    static const char *const names[] = {
+        [AG_COMPILE_AUTO] = "auto", [AG_COMPILE_EAGER] = "eager", [AG_COMPILE_NEVER] = "never"};
+    if ((unsigned)*policy >= ARRAY_LENGTH(names))
+        return FAIL(AG_ERR_ARGUMENT, "%d is not a compile policy", (int)*policy);
+    if (*policy != AG_COMPILE_DEFAULT)
+        return AG_OK;
+    const char *word = getenv("ANYGPU_COMPILE");
+    for (*policy = AG_COMPILE_AUTO; *policy < ARRAY_LENGTH(names); ++*policy)
+        if (!word || !*word || strcasecmp(word, names[*policy]) == 0)
+            return AG_OK;
+    return FAIL(AG_ERR_ARGUMENT, "ANYGPU_COMPILE is '%.80s'; set it to auto, eager or never", word);
 }
 
 ag_status ag_queue_open(const ag_queue_options *options, ag_queue **queue)
@@ -17,6 +33,7 @@ ag_status ag_queue_open(const ag_queue_options *options, ag_queue **queue)
     ag_queue_options chosen;
     device *best;
     TRY(options_read(options, &chosen, sizeof chosen));
+    TRY(resolve_compile_policy(&chosen.compile));
     TRY(devices_best(chosen.selector, &best));
     TRY(device_open(best));
 
@@ -34,6 +51,7 @@ ag_status ag_queue_open(const ag_queue_options *options, ag_queue **queue)
     atomic_init(&q->references, 1);
     pthread_mutex_init(&q->lock, NULL);
     q->portable = portable_open();
+    q->compile = chosen.compile;
     q->trace = chosen.trace;
     q->trace_data = chosen.trace_data;
     q->pool.limit = chosen.pool_bytes ? *chosen.pool_bytes : default_pool_limit(&best->info);

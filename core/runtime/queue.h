@@ -16,9 +16,12 @@ struct ag_queue {
     const portable_tables *portable; /* NULL if portable.so did not open */
     ag_trace_fn *trace;
     void *trace_data;
+    ag_compile_policy compile; /* never the default */
 
     pthread_mutex_t lock; /* held around every slot call on the queue; guards the rest */
     void *portable_state;
+    int depth;          /* of jobs within jobs; only the outermost are traced */
+    const char *remark; /* for the trace of the running job, or NULL */
     uint64_t kernels_compiled;
     char fault[256]; /* empty until the device fails */
     pool pool;

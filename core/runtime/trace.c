@@ -1,5 +1,6 @@
 #include "trace.h"
 
+#include "dispatch.h"
 #include "queue.h"
 #include "shape.h"
 #include "text.h"
@@ -53,16 +54,33 @@ static void describe_fft(const ag_fft_job *job, char *step)
                 job->outer * job->inner);
 }
 
+static void describe_linalg(const ag_linalg_job *job, char *step)
+{
+    static const char names[][17] = {
+        [AG_ROUTINE_LU] = "lu_factor",      [AG_ROUTINE_LU_SOLVE] = "lu_solve",
+        [AG_ROUTINE_SOLVE] = "solve",       [AG_ROUTINE_TRIANGULAR_SOLVE] = "solve_triangular",
+        [AG_ROUTINE_INV] = "inv",           [AG_ROUTINE_DET] = "det",
+        [AG_ROUTINE_CHOLESKY] = "cholesky", [AG_ROUTINE_QR] = "qr",
+        [AG_ROUTINE_EIGH] = "eigh",         [AG_ROUTINE_SVD] = "svd",
+        [AG_ROUTINE_EIG] = "eig",
+    };
+    text_append(step, STEP_BYTES, "%s %s %s, batch %" PRId64, names[job->routine],
+                ag_type(job->a.dtype)->name, shape_format(AG_SHAPE(job->m, job->n)).text,
+                job->batch);
+}
+
 void trace_job(const ag_queue *queue, ag_domain domain, const void *job, const char *implementation)
 {
-    char step[STEP_BYTES] = "";
-    if (domain == AG_DOMAIN_ELEMENTWISE)
-        describe_elementwise(job, step);
-    else if (domain == AG_DOMAIN_MATMUL)
-        describe_matmul(job, step);
-    else
-        describe_fft(job, step);
-    queue->trace(queue->trace_data, step, implementation);
+    char step[STEP_BYTES] = "", who[STEP_BYTES] = "";
+#define DESCRIBE(ID, slot, name)                                                                   \
+    if (domain == AG_DOMAIN_##ID)                                                                  \
+        describe_##slot(job, step);
+    DOMAINS(DESCRIBE)
+#undef DESCRIBE
+    text_append(who, STEP_BYTES, "%s", implementation);
+    if (queue->remark)
+        text_append(who, STEP_BYTES, ", %s", queue->remark);
+    queue->trace(queue->trace_data, step, who);
 }
 
 void trace_copy(const ag_queue *queue, uint64_t bytes)

@@ -57,6 +57,7 @@ typedef enum ag_status {
     AG_ERR_UNSUPPORTED = 7, /* this device or installation cannot do it */
     AG_ERR_COMPILE = 8,     /* a kernel did not build */
     AG_ERR_DEVICE = 9,      /* the device, its driver or a library failed */
+    AG_ERR_LINALG = 10,     /* a matrix is singular, not finite, or otherwise unfit: see ag_info */
 } ag_status;
 
 /* The cause of this thread's last failure. Never NULL; valid until the thread's next call. */

@@ -58,6 +58,7 @@ typedef enum ag_domain {
     AG_DOMAIN_ELEMENTWISE = 0, /* reductions too */
     AG_DOMAIN_MATMUL = 1,
     AG_DOMAIN_FFT = 2,
+    AG_DOMAIN_LINALG = 3, /* factorisations, and what is solved with them */
 } ag_domain;
 
 /* What serves a domain on a device: a library's name, or "portable" for anygpu's own kernels, which

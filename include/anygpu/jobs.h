@@ -6,6 +6,7 @@
 #define ANYGPU_JOBS_H
 
 #include "base.h"
+#include "linalg.h"
 #include "operations.h"
 #include "types.h"
 
@@ -152,6 +153,66 @@ typedef struct ag_fft_job {
     ag_address input, output;
     double scale;
 } ag_fft_job;
+
+/* With k = min(m, n), each routine's results for one matrix, and what makes its status positive.
+ * Where only n is named, m equals it. */
+typedef enum ag_routine {
+    /* L below the diagonal and U from it on (m, n); int32 pivots (k): row i was swapped with row
+     * pivots[i], counting from 0. Status: the first zero pivot, and the results are still right. */
+    AG_ROUTINE_LU = 0,
+    /* x (n, sides), from an LU result and its pivots, which are in range. Status: a zero in U's
+     * diagonal. */
+    AG_ROUTINE_LU_SOLVE = 1,
+    /* x (n, sides), with a x = b, by LU. Status: a zero pivot. */
+    AG_ROUTINE_SOLVE = 2,
+    /* x (n, sides), reading one triangle. Status: a zero in the diagonal. */
+    AG_ROUTINE_TRIANGULAR_SOLVE = 3,
+    /* The inverse (n, n). Status: a zero pivot. */
+    AG_ROUTINE_INV = 4,
+    /* The determinant, with no overflow on the way; its sign, of a's type; the real logarithm of
+     * its magnitude. A singular matrix gives 0, 0 and -inf, and does not fail. */
+    AG_ROUTINE_DET = 5,
+    /* L with a = L L^H, or U with a = U^H U, and zeros in the other triangle (n, n). Reads that
+     * triangle alone. Status: the order of the first minor that is not positive definite. */
+    AG_ROUTINE_CHOLESKY = 6,
+    /* Q (m, k) and R (k, n), or if full (m, m) and (m, n), by LAPACK's reflectors: so R has its
+     * signs, and a real diagonal. */
+    AG_ROUTINE_QR = 7,
+    /* Real eigenvalues, rising (n); orthonormal eigenvectors as columns (n, n). Reads one triangle,
+     * and the real part of the diagonal. */
+    AG_ROUTINE_EIGH = 8,
+    /* U (m, k); real singular values, falling (k); V^H (k, n). If full, (m, m) and (n, n). */
+    AG_ROUTINE_SVD = 9,
+    /* Eigenvalues (n), and right eigenvectors of length 1 as columns (n, n), both of the complex
+     * type as precise as a's. A real matrix gives exact conjugate pairs. */
+    AG_ROUTINE_EIG = 10,
+} ag_routine;
+
+enum { AG_MAX_RESULTS = 3 };
+
+/* One routine, on each of a batch of m by n matrices of float32, float64, complex64 or complex128.
+ *
+ * A slot does not fail for a bad matrix, and need not wait: it writes every matrix's ag_info, and
+ * fills the floating results of those that failed with NaN. NaN or Inf in the part of `a` that is
+ * read is AG_INFO_NOT_FINITE; in `b` it only spreads by arithmetic. */
+typedef struct ag_linalg_job {
+    size_t size;
+    ag_routine routine;
+    int64_t batch, m, n;
+    int64_t sides; /* the columns of b; 0 where there is none */
+    /* Of one type, and never changed. Strides run over the batch, then rows, then columns. */
+    ag_operand a, b;
+    ag_address pivots;  /* LU_SOLVE: int32, C-contiguous (batch, n) */
+    bool upper;         /* TRIANGULAR_SOLVE, CHOLESKY, EIGH: which triangle is read */
+    bool unit_diagonal; /* TRIANGULAR_SOLVE: the diagonal is ones, and is not read */
+    bool transposed;    /* LU_SOLVE: solve with the transpose, not conjugated */
+    bool full;          /* QR, SVD */
+    /* C-contiguous, with the batch first, and overlapping nothing. Those not wanted have no buffer:
+     * that may be any two of DET's, QR's Q, the vectors of EIGH and EIG, or SVD's U and V^H both.
+     */
+    ag_address results[AG_MAX_RESULTS];
+    ag_address info; /* int32 (batch) */
+} ag_linalg_job;
 
 AG_END_DECLS
 

@@ -172,6 +172,17 @@ typedef struct ag_plugin {
     ag_status (*elementwise)(ag_context *context, const ag_elementwise_job *job);
     ag_status (*matmul)(ag_context *context, const ag_matmul_job *job);
     ag_status (*fft)(ag_context *context, const ag_fft_job *job);
+    ag_status (*linalg)(ag_context *context, const ag_linalg_job *job);
+
+    /* Packs. Optional as a pair; without them only a device's own target can be built, and only
+     * where that device is present. Neither needs a driver or a compiler. */
+
+    /* Fills in a zeroed `info` with the target's name and what holds for every device that runs its
+     * code: type, dialect, features, and the limits on groups, local memory and arguments. Fails
+     * with AG_ERR_ARGUMENT for what is not a target of this back end. */
+    ag_status (*target_describe)(const char *target, ag_device *info);
+    /* How well code for a target suits a device: 0 if it cannot run there, and higher is better. */
+    uint32_t (*target_fit)(const char *target, const ag_device *device);
 } ag_plugin;
 
 /* Returns a static table for one ABI version in the range, or NULL if none suits. Starts no

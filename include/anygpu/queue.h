@@ -9,6 +9,14 @@ AG_BEGIN_DECLS
 /* Told of each step once it is enqueued. It runs inside the call, and must not use the queue. */
 typedef void ag_trace_fn(void *data, const char *step, const char *implementation);
 
+/* When a kernel is compiled for the work at hand, in place of a generic one from a pack. */
+typedef enum ag_compile_policy {
+    AG_COMPILE_DEFAULT = 0, /* ANYGPU_COMPILE, else auto */
+    AG_COMPILE_AUTO = 1,    /* once the work done would have repaid it */
+    AG_COMPILE_EAGER = 2,   /* on first use */
+    AG_COMPILE_NEVER = 3,   /* only what is already built runs, so no call stalls on a compiler */
+} ag_compile_policy;
+
 typedef struct ag_queue_options {
     size_t size;
     const char *selector; /* picks among the devices that DEVICE_SELECTOR allows */
@@ -17,6 +25,7 @@ typedef struct ag_queue_options {
     const uint64_t *pool_bytes;
     ag_trace_fn *trace;
     void *trace_data;
+    ag_compile_policy compile;
 } ag_queue_options;
 
 /* Opens a queue on the best device that the selectors allow. */

@@ -1,3 +1,6 @@
+common_linalg_sources = []
+subdir('linalg')
+
 plugin_common = static_library(
   'plugin_common',
   'host.c',
@@ -5,6 +8,7 @@ plugin_common = static_library(
   'operands.c',
   'plan_cache.c',
   'blas_layout.c',
+  common_linalg_sources,
   include_directories: project_includes,
   dependencies: dl_dep,
   pic: true,

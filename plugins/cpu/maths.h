@@ -13,4 +13,7 @@ const char *blas_name(void);
 ag_status fftw_fft(ag_context *context, const ag_fft_job *job);
 const char *fftw_name(void);
 
+ag_status lapack_linalg(ag_context *context, const ag_linalg_job *job);
+const char *lapack_name(void);
+
 #endif

@@ -3,6 +3,7 @@ cpu_sources = files(
   'buffers.c',
   'fft.c',
   'fftw.c',
+  'lapack.c',
   'plugin.c',
   'queue.c',
   'strided.c',

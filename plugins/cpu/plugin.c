@@ -76,6 +76,8 @@ static const char *implementation(void *device, ag_domain domain)
         return blas_name();
     case AG_DOMAIN_FFT:
         return fftw_name();
+    case AG_DOMAIN_LINALG:
+        return lapack_name();
     }
     return NULL;
 }
@@ -128,6 +130,7 @@ static const ag_plugin plugin = {
     .elementwise = interpreter_elementwise,
     .matmul = blas_matmul,
     .fft = fftw_fft,
+    .linalg = lapack_linalg,
 };
 
 const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)

@@ -1,15 +1,30 @@
-/* The families of portable kernels, as maths slots. */
+/* The families of portable kernels. */
 #ifndef PORTABLE_FAMILIES_H
 #define PORTABLE_FAMILIES_H
 
-#include <anygpu/plugin.h>
+#include "core/runtime/portable_abi.h"
 
-/* These take every job. */
+/* As maths slots, which take every job. The eigen family has EIGH, SVD and EIG, and the factor
+ * family the other routines. */
 ag_status portable_elementwise(ag_context *context, const ag_elementwise_job *job);
 ag_status portable_matmul(ag_context *context, const ag_matmul_job *job);
 ag_status portable_fft(ag_context *context, const ag_fft_job *job);
+ag_status portable_factor(ag_context *context, const ag_linalg_job *job);
+ag_status portable_eigen(ag_context *context, const ag_linalg_job *job);
 
-/* Frees the queue's FFT plans, which are portable.so's only state. */
+/* Whether the family is known to beat the device's libraries on a job. */
+bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job);
+bool factor_is_preferred(const ag_device *device, const ag_linalg_job *job);
+bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job);
+
+/* Each shows the visitor its generic modules, for the types that the target has. */
+ag_status elementwise_modules(module_visitor *visitor);
+ag_status matmul_modules(module_visitor *visitor);
+ag_status fft_modules(module_visitor *visitor);
+ag_status factor_modules(module_visitor *visitor);
+ag_status eigen_modules(module_visitor *visitor);
+
+/* Frees the queue's FFT plans, which are portable.so's only state for a queue. */
 void portable_fft_trim(ag_context *context);
 
 #endif

@@ -5,6 +5,9 @@ subdir('kernels/scalar')
 subdir('elementwise')
 subdir('matmul')
 subdir('fft')
+subdir('factor')
+subdir('eigen')
+subdir('user')
 
 embedded_kernels = custom_target(
   'embedded_kernels',

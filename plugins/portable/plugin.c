@@ -2,12 +2,46 @@
 #include "families.h"
 #include "launch.h"
 
+static bool is_eigen(const ag_linalg_job *job)
+{
+    return job->routine == AG_ROUTINE_EIGH || job->routine == AG_ROUTINE_SVD ||
+           job->routine == AG_ROUTINE_EIG;
+}
+
+static ag_status portable_linalg(ag_context *context, const ag_linalg_job *job)
+{
+    return is_eigen(job) ? portable_eigen(context, job) : portable_factor(context, job);
+}
+
+static ag_status preferred_matmul(ag_context *context, const ag_matmul_job *job)
+{
+    return matmul_is_preferred(context->info, job) ? portable_matmul(context, job) : AG_DECLINED;
+}
+
+static ag_status preferred_linalg(ag_context *context, const ag_linalg_job *job)
+{
+    bool wins = (is_eigen(job) ? eigen_is_preferred : factor_is_preferred)(context->info, job);
+    return wins ? portable_linalg(context, job) : AG_DECLINED;
+}
+
+static ag_status list_modules(module_visitor *visitor)
+{
+    TRY(elementwise_modules(visitor));
+    TRY(matmul_modules(visitor));
+    TRY(fft_modules(visitor));
+    TRY(factor_modules(visitor));
+    return eigen_modules(visitor);
+}
+
 static const portable_tables tables = {
     .version = AG_VERSION,
+    .preferred = {.matmul = preferred_matmul, .linalg = preferred_linalg},
     .general = {.elementwise = portable_elementwise,
                 .matmul = portable_matmul,
-                .fft = portable_fft},
+                .fft = portable_fft,
+                .linalg = portable_linalg},
     .trim = portable_fft_trim,
+    .list_modules = list_modules,
 };
 
 const portable_tables *ag_portable_entry(const ag_host *offered, const portable_services *services)

@@ -15,7 +15,8 @@ enum { MAX_UNSERVED = 64 };
 
 static const char *const domains[] = {[AG_DOMAIN_ELEMENTWISE] = "elementwise",
                                       [AG_DOMAIN_MATMUL] = "matmul",
-                                      [AG_DOMAIN_FFT] = "fft"};
+                                      [AG_DOMAIN_FFT] = "fft",
+                                      [AG_DOMAIN_LINALG] = "linalg"};
 static const char *const types[] = {
     [AG_DEVICE_GPU] = "gpu", [AG_DEVICE_CPU] = "cpu", [AG_DEVICE_ACCELERATOR] = "accelerator"};
 static const char *const states[] = {[AG_PLUGIN_UNOPENED] = "unopened",

@@ -2,6 +2,7 @@
 command_pci_sources = files('pci.c')
 
 command_sources += command_pci_sources + files(
+  'cache.c',
   'command.c',
   'devices.c',
   'eval.c',
@@ -9,5 +10,6 @@ command_sources += command_pci_sources + files(
   'main.c',
   'npy.c',
   'outputs.c',
+  'precompile.c',
   'print.c',
 )

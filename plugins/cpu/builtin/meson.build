@@ -4,6 +4,8 @@ cpu_sources += files('builtin.c')
 builtin_types = {
   'matmul': ['b8', 'u8', 'u16', 'u32', 'u64', 'f16', 'bf16', 'f32', 'f64', 'c64', 'c128'],
   'fft': ['c64', 'c128'],
+  'factor': ['f32', 'f64', 'c64', 'c128'],
+  'eigen': ['f32', 'f64', 'c64', 'c128'],
 }
 foreach family, tags : builtin_types
   foreach tag : tags

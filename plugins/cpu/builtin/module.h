@@ -18,7 +18,9 @@ typedef struct builtin_kernel {
 #define BUILTIN_MODULES(X)                                                                         \
     X(matmul_b8) X(matmul_u8) X(matmul_u16) X(matmul_u32) X(matmul_u64)                            \
     X(matmul_f16) X(matmul_bf16) X(matmul_f32) X(matmul_f64) X(matmul_c64) X(matmul_c128)          \
-    X(fft_c64) X(fft_c128)
+    X(fft_c64) X(fft_c128)                                                                         \
+    X(factor_f32) X(factor_f64) X(factor_c64) X(factor_c128)                                       \
+    X(eigen_f32) X(eigen_f64) X(eigen_c64) X(eigen_c128)
 /* clang-format on */
 
 #define DECLARE_MODULE(name) extern const builtin_kernel name##_kernels[];

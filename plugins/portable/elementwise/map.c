@@ -102,3 +102,9 @@ ag_status portable_elementwise(ag_context *context, const ag_elementwise_job *jo
     bool tiles = axis >= 0 && usual_group_size(context->info) >= LARGE_TILE;
     return tiles ? run_tiled(context, job, axis) : run_flat(context, job);
 }
+
+ag_status elementwise_modules(module_visitor *visitor)
+{
+    (void)visitor;
+    return AG_OK;
+}

@@ -69,3 +69,9 @@ ag_status portable_fft(ag_context *context, const ag_fft_job *job)
     }
     return transforms_run(context, transforms, count);
 }
+
+ag_status fft_modules(module_visitor *visitor)
+{
+    (void)visitor;
+    return AG_OK;
+}

@@ -107,3 +107,15 @@ ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
     host->scratch_release(context, partial);
     return status;
 }
+
+bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
+{
+    (void)device, (void)job;
+    return false;
+}
+
+ag_status matmul_modules(module_visitor *visitor)
+{
+    (void)visitor;
+    return AG_OK;
+}

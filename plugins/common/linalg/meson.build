@@ -1,0 +1,1 @@
+common_linalg_sources += files()

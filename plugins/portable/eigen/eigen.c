@@ -1,0 +1,19 @@
+#include "plugins/portable/families.h"
+
+ag_status portable_eigen(ag_context *context, const ag_linalg_job *job)
+{
+    (void)context, (void)job;
+    return AG_DECLINED;
+}
+
+bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job)
+{
+    (void)device, (void)job;
+    return false;
+}
+
+ag_status eigen_modules(module_visitor *visitor)
+{
+    (void)visitor;
+    return AG_OK;
+}
