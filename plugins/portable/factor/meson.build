@@ -1,1 +1,2 @@
 portable_sources += files('factor.c')
+kernel_files += files('../kernels/factor/factor_numbers.h')
