@@ -116,8 +116,6 @@ ag_status vendor_describe(int id, ag_device *info)
     int capability = 0;
     TRY(read_capability(id, &capability));
     snprintf(info->target, sizeof info->target, "sm_%d", capability);
-    info->dialect = AG_DIALECT_CUDA;
-    info->max_argument_bytes = 4096;
     return runtime_check(driver.device_uuid(info->uuid, id), "read the device's UUID");
 }
 

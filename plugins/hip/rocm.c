@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -119,8 +120,8 @@ ag_status vendor_start(uint32_t *count)
 
 /* Devices */
 
-/* "gfx90a" of "gfx90a:sramecc+:xnack-": code built without those settings runs under any. */
-static ag_status read_processor(int id, char *processor, size_t capacity)
+/* Such as "gfx90a:sramecc+:xnack-". */
+static ag_status read_architecture(int id, char *architecture, size_t capacity)
 {
     _Alignas(max_align_t) char all[PROPERTIES_BYTES] = {0};
     TRY(runtime_check(properties.get(all, id), "read the device's properties"));
@@ -128,14 +129,32 @@ static ag_status read_processor(int id, char *processor, size_t capacity)
     if (strncmp(name, "gfx", 3) != 0)
         return FAIL(AG_ERR_UNSUPPORTED, "%s describes its devices in an unknown layout",
                     rocm.runtime.file);
-    snprintf(processor, capacity, "%.*s", (int)strcspn(name, ":"), name);
+    snprintf(architecture, capacity, "%.*s", (int)capacity - 1, name);
     return AG_OK;
+}
+
+/* The "gfx90a" of that: code built without the settings runs under any. */
+static ag_status read_processor(int id, char *processor, size_t capacity)
+{
+    TRY(read_architecture(id, processor, capacity));
+    processor[strcspn(processor, ":")] = '\0';
+    return AG_OK;
+}
+
+bool rocm_device_has_setting(const ag_device *device, const char *setting)
+{
+    bool is_real = device->memory_bytes != 0; /* else it only stands for a target */
+    if (!is_real)
+        return strstr(device->target, setting) != NULL;
+    int id = 0, index = (int)strtol(strrchr(device->id, ':') + 1, NULL, 10);
+    char architecture[sizeof device->target];
+    return runtime.device_get(&id, index) == 0 &&
+           read_architecture(id, architecture, sizeof architecture) == AG_OK &&
+           strstr(architecture, setting);
 }
 
 ag_status vendor_describe(int id, ag_device *info)
 {
-    info->dialect = AG_DIALECT_HIP;
-    info->max_argument_bytes = 4096 - 256; /* the compiler appends hidden arguments */
     return read_processor(id, info->target, sizeof info->target);
 }
 

@@ -20,6 +20,9 @@ typedef struct rocm_installation {
 extern rocm_installation rocm;
 ag_status rocm_require(void);
 
+/* Whether a device runs with a setting such as ":xnack+". */
+bool rocm_device_has_setting(const ag_device *device, const char *setting);
+
 /* Whether rocBLAS has kernels for a processor. Without them, it aborts at the first product. */
 bool rocblas_has_kernels(const char *processor);
 

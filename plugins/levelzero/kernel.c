@@ -1,6 +1,7 @@
-/* Building SPIR-V modules with the driver, and launching their kernels. */
+/* Loading modules, of SPIR-V or native code, and launching their kernels. */
 #include "levelzero.h"
 
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,23 +25,27 @@ static ag_status fail_with_log(const levelzero_device *device, ze_module_build_l
     return AG_ERR_COMPILE;
 }
 
-/* SPIR-V records neither flag. Without the second, addresses within a buffer wrap at 4 GiB. */
+static bool begins_with(const void *data, size_t bytes, const char magic[4])
+{
+    return bytes >= 4 && memcmp(data, magic, 4) == 0;
+}
+
 ag_status module_load(void *device, const void *data, size_t bytes, void **module)
 {
-    /* Intel's compiler ends the process when it is given anything else. */
-    static const uint32_t spirv_magic = 0x07230203;
-    if (bytes < sizeof spirv_magic || memcmp(data, &spirv_magic, sizeof spirv_magic) != 0)
-        return FAIL(AG_ERR_COMPILE, "a module for Level Zero is not SPIR-V");
+    /* Intel's compiler ends the process when it is given anything else as SPIR-V. */
+    bool is_spirv = begins_with(data, bytes, "\x03\x02\x23\x07");
+    if (!is_spirv && !begins_with(data, bytes, ELFMAG))
+        return FAIL(AG_ERR_COMPILE, "a module for Level Zero is not SPIR-V, nor native code");
 
     const levelzero_device *d = device;
     bool rounded = d->info.features & AG_FEATURE_ROUNDED_DIVIDE_SQRT;
     bool large = d->info.max_buffer_bytes > UINT32_MAX;
     char flags[128];
-    snprintf(flags, sizeof flags, "%s %s", rounded ? "-ze-fp32-correctly-rounded-divide-sqrt" : "",
-             large ? "-ze-opt-greater-than-4GB-buffer-required" : "");
+    snprintf(flags, sizeof flags, "%s %s", rounded ? "-ze-" FLAG_ROUNDED : "",
+             large ? FLAG_LARGE_BUFFERS : "");
     ze_module_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-        .format = ZE_MODULE_FORMAT_IL_SPIRV,
+        .format = is_spirv ? ZE_MODULE_FORMAT_IL_SPIRV : ZE_MODULE_FORMAT_NATIVE,
         .inputSize = bytes,
         .pInputModule = data,
         .pBuildFlags = flags,

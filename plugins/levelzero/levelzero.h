@@ -7,8 +7,23 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* A target is what ocloc takes as a device, and then this if it has float64: "0x0bd5+fp64". */
+/* A device's own target is its PCI id, and then this if it has float64: "0x0bd5+fp64". */
 #define TARGET_FLOAT64 "+fp64"
+#define TARGET_SPIRV "spirv"
+
+/* SPIR-V records neither. Without the second, addresses within a buffer wrap at 4 GiB. */
+#define FLAG_ROUNDED "fp32-correctly-rounded-divide-sqrt" /* after "-ze-", or for ocloc "-cl-" */
+#define FLAG_LARGE_BUFFERS "-ze-opt-greater-than-4GB-buffer-required"
+
+/* GPUs that run the same native code. */
+typedef struct gpu_family {
+    const char *name;   /* as ocloc compiles for it */
+    const char *listed; /* as ocloc is asked whether it knows it */
+    bool has_float64;   /* and correctly rounded division */
+    struct {
+        uint16_t first, last;
+    } pci_ids[4];
+} gpu_family;
 
 typedef struct levelzero_event levelzero_event;
 
@@ -88,7 +103,17 @@ ag_status upload(void *queue, const ag_address *to, const void *from, size_t byt
 ag_status download(void *queue, void *to, const ag_address *from, size_t bytes);
 ag_status copy(void *queue, const ag_address *to, const ag_address *from, uint64_t bytes);
 
+/* target.c */
+extern const gpu_family gpu_families[]; /* ends with one that has no name */
+/* NULL for a target that is not native. */
+const gpu_family *gpu_family_named(const char *target);
+bool target_has_float64(const char *target);
+ag_status target_check(const char *target);
+ag_status target_describe(const char *target, ag_device *info);
+uint32_t target_fit(const char *target, const ag_device *device);
+
 /* ocloc.c */
+ag_status target_names(const char **names);
 ag_status compiler_version(const char **version);
 ag_status compile(const char *target, const char *source, ag_binary *binary);
 

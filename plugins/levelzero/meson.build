@@ -11,6 +11,7 @@ if cc.has_header('level_zero/ze_api.h', required: get_option('levelzero'))
         'ocloc.c',
         'plugin.c',
         'queue.c',
+        'target.c',
       ),
     },
   }

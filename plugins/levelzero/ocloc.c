@@ -1,4 +1,4 @@
-/* OpenCL C to SPIR-V, through Intel's offline compiler as a library. It needs no GPU. */
+/* OpenCL C to SPIR-V or native code, by Intel's offline compiler as a library. It needs no GPU. */
 #include "levelzero.h"
 #include "plugins/common/library.h"
 
@@ -27,10 +27,11 @@ typedef struct outputs {
     char **names;
 } outputs;
 
-/* Guards the next two, and every run: ocloc's crash guard has one static jump buffer. */
+/* Guards the next three, and every run: ocloc's crash guard has one static jump buffer. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ocloc_api ocloc;
 static char version_text[128]; /* empty until ocloc is open */
+static char names_text[256];   /* empty until it is asked for */
 
 static const char source_name[] = "kernel.cl";
 
@@ -112,13 +113,70 @@ ag_status compiler_version(const char **version)
     return status;
 }
 
-static ag_status copy_binary(output spirv, ag_binary *binary)
+static bool knows(const gpu_family *family)
 {
-    void *data = malloc(spirv.bytes);
+    const char *query[] = {"ocloc", "ids", family->listed};
+    outputs out;
+    int code = run(query, ARRAY_LENGTH(query), NULL, &out);
+    free_outputs(&out);
+    return code == 0;
+}
+
+static void list_targets(void)
+{
+    snprintf(names_text, sizeof names_text, TARGET_SPIRV);
+    for (const gpu_family *family = gpu_families; family->name; family++) {
+        size_t used = strlen(names_text);
+        if (knows(family))
+            snprintf(names_text + used, sizeof names_text - used, " %s", family->name);
+    }
+}
+
+ag_status target_names(const char **names)
+{
+    pthread_mutex_lock(&lock);
+    ag_status status = open_ocloc();
+    if (status == AG_OK && !names_text[0])
+        list_targets();
+    pthread_mutex_unlock(&lock);
+    *names = names_text;
+    return status;
+}
+
+static ag_status copy_binary(output code, ag_binary *binary)
+{
+    void *data = malloc(code.bytes);
     if (!data)
         return FAIL_NO_MEMORY();
-    *binary = (ag_binary){memcpy(data, spirv.data, spirv.bytes), spirv.bytes, free};
+    *binary = (ag_binary){memcpy(data, code.data, code.bytes), code.bytes, free};
     return AG_OK;
+}
+
+/* The result is the output whose name has the suffix. */
+static ag_status build(const char **arguments, unsigned count, const char *source,
+                       const char *suffix, ag_binary *binary)
+{
+    outputs out;
+    int code = run(arguments, count, source, &out);
+    output result = find_output(&out, suffix), log = find_output(&out, "stdout.log");
+    ag_status status =
+        code == 0 && result.bytes > 0
+            ? copy_binary(result, binary)
+            : FAIL(AG_ERR_COMPILE, "ocloc failed (%d):\n%.*s", code, log.bytes, log.data);
+    free_outputs(&out);
+    return status;
+}
+
+static ag_status make_native(const gpu_family *family, const char *source, ag_binary *binary)
+{
+    if (!knows(family))
+        return FAIL(AG_ERR_UNSUPPORTED, "this ocloc cannot build for %s: install a newer one",
+                    family->name);
+    const char *options = family->has_float64 ? OPTIONS " " FLAG_LARGE_BUFFERS " -cl-" FLAG_ROUNDED
+                                              : OPTIONS " " FLAG_LARGE_BUFFERS;
+    const char *arguments[] = {"ocloc",    "compile", "-q",      "-file",     source_name,
+                               "-options", options,   "-device", family->name};
+    return build(arguments, ARRAY_LENGTH(arguments), source, ".bin", binary);
 }
 
 /* `option` and `value` say what to build for, or are NULL. */
@@ -127,15 +185,7 @@ static ag_status make_spirv(const char *source, const char *option, const char *
 {
     const char *arguments[] = {"ocloc",     "compile",  "-q",    "-spv_only", "-file",
                                source_name, "-options", OPTIONS, option,      value};
-    outputs out;
-    int code = run(arguments, ARRAY_LENGTH(arguments) - (option ? 0 : 2), source, &out);
-    output spirv = find_output(&out, ".spv"), log = find_output(&out, "stdout.log");
-    ag_status status =
-        code == 0 && spirv.bytes > 0
-            ? copy_binary(spirv, binary)
-            : FAIL(AG_ERR_COMPILE, "ocloc failed (%d):\n%.*s", code, log.bytes, log.data);
-    free_outputs(&out);
-    return status;
+    return build(arguments, ARRAY_LENGTH(arguments) - (option ? 0 : 2), source, ".spv", binary);
 }
 
 /* SPIR-V for no GPU in particular comes first. Given one, ocloc refuses it if it is newer than
@@ -143,7 +193,10 @@ static ag_status make_spirv(const char *source, const char *option, const char *
 static ag_status compile_locked(const char *target, const char *source, ag_binary *binary)
 {
     TRY(open_ocloc());
-    ag_status status = ends_with(target, TARGET_FLOAT64)
+    const gpu_family *family = gpu_family_named(target);
+    if (family)
+        return make_native(family, source, binary);
+    ag_status status = target_has_float64(target)
                            ? make_spirv(source, "-internal_options", "-cl-ext=+cl_khr_fp64", binary)
                            : make_spirv(source, NULL, NULL, binary);
     if (status != AG_ERR_COMPILE)
@@ -151,7 +204,8 @@ static ag_status compile_locked(const char *target, const char *source, ag_binar
 
     /* In case this ocloc needs one. If it fails too, the first log is the one about the source. */
     char device[sizeof((ag_device *)NULL)->target], first_failure[4096];
-    snprintf(device, sizeof device, "%.*s", (int)strcspn(target, "+"), target);
+    const char *model = strcmp(target, TARGET_SPIRV) == 0 ? "pvc" : target;
+    snprintf(device, sizeof device, "%.*s", (int)strcspn(model, "+"), model);
     snprintf(first_failure, sizeof first_failure, "%s", host->error_message());
     status = make_spirv(source, "-device", device, binary);
     return status == AG_ERR_COMPILE ? FAIL(status, "%s", first_failure) : status;
@@ -159,6 +213,7 @@ static ag_status compile_locked(const char *target, const char *source, ag_binar
 
 ag_status compile(const char *target, const char *source, ag_binary *binary)
 {
+    TRY(target_check(target));
     pthread_mutex_lock(&lock);
     ag_status status = compile_locked(target, source, binary);
     pthread_mutex_unlock(&lock);

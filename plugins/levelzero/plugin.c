@@ -29,6 +29,8 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
         .module_load = module_load,
         .kernel_get = kernel_get,
         .launch = kernel_launch,
+        .target_describe = target_describe,
+        .target_fit = target_fit,
     };
     return host_agree(abi_min, abi_max, offered) ? &plugin : NULL;
 }

@@ -24,6 +24,7 @@ standin_driver = shared_module(
   'driver/lists.c',
   'driver/memory.c',
   'driver/modules.c',
+  'driver/native.c',
   'driver/spirv.c',
   'driver/support.c',
   c_args: '-DLLVM_SPIRV="@0@"'.format(llvm_spirv.full_path()),

@@ -111,7 +111,7 @@ START_TEST(compiles_with_no_device_and_leaves_signals_alone)
     ag_binary binary;
     assert_slot(plugin->compiler_version(&version));
     ck_assert_msg(strrchr(version, '.') > strrchr(version, ' '), "no number ends \"%s\"", version);
-    assert_slot(plugin->compile("dg2", mark_source, &binary));
+    assert_slot(plugin->compile("spirv", mark_source, &binary));
     ck_assert_mem_eq(binary.data, "\x03\x02\x23\x07", 4);
     binary.release(binary.data);
     ck_assert(signal(SIGSEGV, SIG_DFL) == SIG_DFL);

@@ -22,9 +22,9 @@ static struct _ze_device_handle_t npu = {ZE_DEVICE_TYPE_VPU}, gpu = {ZE_DEVICE_T
 const gpu_model *chosen_gpu(void)
 {
     static const gpu_model models[] = {
-        {"pvc", 0x0bd5, true},
-        {"dg2", 0x56a0, false},
-        {"future", 0xfffe, true},
+        {"pvc", 0x0bd5, 0x0c08, true},
+        {"dg2", 0x56a0, 0x0c07, false},
+        {"future", 0xfffe, 0xfffe, true},
     };
     const char *name = getenv("ZE_STANDIN_GPU");
     for (size_t i = 0; i < sizeof models / sizeof *models; i++)

@@ -47,7 +47,7 @@ void start_engine(void);
 
 typedef struct gpu_model {
     const char *name;
-    uint32_t pci_id;
+    uint32_t pci_id, core_family;
     bool has_float64; /* and correctly rounded division, as on Intel's cards */
 } gpu_model;
 const gpu_model *chosen_gpu(void);
@@ -83,6 +83,18 @@ launch *capture_launch(ze_kernel_handle_t kernel, const ze_group_count_t *groups
                        allocation **used);
 /* Frees it too. */
 void run_launch(launch *l);
+
+/* native.c */
+
+/* What a module is built from. The holder frees the pointers. */
+typedef struct module_source {
+    void *spirv;
+    size_t bytes;
+    char *flags;
+    bool is_for_this_gpu;
+} module_source;
+
+module_source native_unpack(const void *file, size_t file_bytes);
 
 /* spirv.c */
 

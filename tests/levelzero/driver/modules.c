@@ -38,14 +38,33 @@ static void *duplicate(const void *value, size_t bytes)
     return memcpy(new_zeroed(bytes), value, bytes);
 }
 
-static const char *build_error(const ze_module_desc_t *desc)
+static module_source source_of(const ze_module_desc_t *desc)
 {
-    REQUIRE(desc->format == ZE_MODULE_FORMAT_IL_SPIRV &&
-                spirv_is_valid(desc->pInputModule, desc->inputSize),
-            RULE_KERNEL, "a module is not SPIR-V");
-    if (!chosen_gpu()->has_float64 && spirv_needs_float64(desc->pInputModule, desc->inputSize))
+    if (desc->format == ZE_MODULE_FORMAT_NATIVE)
+        return native_unpack(desc->pInputModule, desc->inputSize);
+    return (module_source){duplicate(desc->pInputModule, desc->inputSize), desc->inputSize,
+                           strdup(desc->pBuildFlags ? desc->pBuildFlags : ""), true};
+}
+
+static const char *build_error(const module_source *source)
+{
+    REQUIRE(spirv_is_valid(source->spirv, source->bytes), RULE_KERNEL, "a module is not SPIR-V");
+    if (!source->is_for_this_gpu)
+        return "the native code is for another GPU";
+    if (!chosen_gpu()->has_float64 && spirv_needs_float64(source->spirv, source->bytes))
         return "double is not supported on this device";
     return "";
+}
+
+static ze_module_handle_t build(const module_source *source)
+{
+    REQUIRE(!chosen_gpu()->has_float64 ||
+                strstr(source->flags, "-fp32-correctly-rounded-divide-sqrt"),
+            RULE_KERNEL, "a module is built without correctly rounded division");
+    ze_module_handle_t module = new_zeroed(sizeof *module);
+    module->program = spirv_build(source->spirv, source->bytes);
+    module->takes_large_buffers = strstr(source->flags, "-ze-opt-greater-than-4GB-buffer-required");
+    return module;
 }
 
 static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t device,
@@ -53,17 +72,15 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
                                  ze_module_build_log_handle_t *log)
 {
     (void)context, (void)device;
-    const char *error = build_error(desc), *flags = desc->pBuildFlags ? desc->pBuildFlags : "";
+    module_source source = source_of(desc);
+    const char *error = build_error(&source);
     if (log)
         *log = duplicate(&(struct _ze_module_build_log_handle_t){error}, sizeof **log);
-    if (*error)
-        return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
-    REQUIRE(!chosen_gpu()->has_float64 || strstr(flags, "-fp32-correctly-rounded-divide-sqrt"),
-            RULE_KERNEL, "a module is built without correctly rounded division");
-    *module = new_zeroed(sizeof **module);
-    (*module)->program = spirv_build(desc->pInputModule, desc->inputSize);
-    (*module)->takes_large_buffers = strstr(flags, "-ze-opt-greater-than-4GB-buffer-required");
-    return ZE_RESULT_SUCCESS;
+    if (!*error)
+        *module = build(&source);
+    free(source.spirv);
+    free(source.flags);
+    return *error ? ZE_RESULT_ERROR_MODULE_BUILD_FAILURE : ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t get_log(ze_module_build_log_handle_t log, size_t *bytes, char *text)

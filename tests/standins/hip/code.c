@@ -46,7 +46,8 @@ static bool is_for_device(cursor c, int device)
     const char *text = string_at(&c, &length);
     char *found = text_of("%.*s:", (int)length, text);
     char *wanted = text_of("amdgcn-amd-amdhsa--%s:", device_target(device));
-    bool matches = strncmp(found, wanted, strlen(wanted)) == 0;
+    bool matches = strncmp(found, wanted, strlen(wanted)) == 0 && !strstr(found, ":sramecc-") &&
+                   !strstr(found, ":xnack+"); /* no device here runs with these */
     free(found);
     free(wanted);
     return matches;
