@@ -10,6 +10,7 @@ core_sources = files(
   'ops/fuse.c',
   'ops/lazy.c',
   'ops/matmul.c',
+  'ops/products.c',
   'ops/promote.c',
   'ops/rearrange.c',
   'ops/reduce.c',

@@ -151,6 +151,16 @@ ag_status arg_dtype(call *c, int index, ag_dtype *dtype)
     return dtype_check(ag_queue_device(call_queue(c)), found);
 }
 
+ag_status arg_pair(call *c, int index, const char *wanted, value pair[2])
+{
+    const value *v = c->args[index];
+    if (!value_is_sequence(v) || v->sequence->count != 2)
+        return FAIL_ARG(c, index, wanted, v);
+    pair[0] = v->sequence->items[0];
+    pair[1] = v->sequence->items[1];
+    return AG_OK;
+}
+
 ag_status arg_choice(call *c, int index, int count, const char *const *choices, int *choice)
 {
     if (takes_default(c, index))

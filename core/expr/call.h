@@ -81,6 +81,10 @@ ag_status arg_axis(call *c, int index, int *axis);
 ag_status arg_axes(call *c, int index, axis_list *list);
 ag_status arg_dtype(call *c, int index, ag_dtype *dtype);
 
+/* The two items of a tuple or list. To read one as an argument, store it in the argument's place.
+ */
+ag_status arg_pair(call *c, int index, const char *wanted, value pair[2]);
+
 /* One of several strings, given as its place among them. */
 ag_status arg_choice(call *c, int index, int count, const char *const *choices, int *choice);
 

@@ -38,7 +38,8 @@ typedef struct function {
 
 /* One table for each file in functions/, ended by an empty row. The first row that fits wins. */
 #define FUNCTION_TABLES(X)                                                                         \
-    X(operator) X(subscript) X(elementwise) X(reduce) X(create) X(shape) X(linalg) X(fft)
+    X(operator)                                                                                    \
+    X(subscript) X(elementwise) X(reduce) X(create) X(shape) X(product) X(linalg) X(norm) X(fft)
 #define DECLARE_TABLE(family) extern const function family##_functions[];
 FUNCTION_TABLES(DECLARE_TABLE)
 #undef DECLARE_TABLE

@@ -1,1 +1,9 @@
-core_sources += files()
+core_sources += files(
+  'deliver.c',
+  'factor.c',
+  'matrices.c',
+  'norm.c',
+  'rank.c',
+  'routine.c',
+  'solve.c',
+)

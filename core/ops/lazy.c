@@ -174,3 +174,17 @@ lazy *lazy_cast(graph *g, lazy *x, ag_dtype dtype)
         return NULL;
     return lazy_node(g, AG_OP_CAST, dtype, x, NULL, NULL);
 }
+
+const ag_array *lazy_computed(graph *g, lazy *x)
+{
+    const ag_array *array = NULL;
+    return graph_check(g, lazy_force(g, x, &array)) ? array : NULL;
+}
+
+lazy *lazy_reshape(graph *g, lazy *x, int ndim, const int64_t *shape)
+{
+    const ag_array *whole = lazy_computed(g, x);
+    ag_array *view;
+    return whole && graph_check(g, ag_reshape(whole, ndim, shape, &view)) ? lazy_adopt(g, view)
+                                                                          : NULL;
+}

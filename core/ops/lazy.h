@@ -99,6 +99,12 @@ ag_status lazy_store(graph *g, lazy *x, ag_array **out);
 /* x as an array that the graph owns or borrows. It is computed once: x then is that array. */
 ag_status lazy_force(graph *g, lazy *x, const ag_array **array);
 
+/* The same, for nested calls: NULL after a failure. */
+const ag_array *lazy_computed(graph *g, lazy *x);
+
+/* As ag_reshape, which computes x first. */
+lazy *lazy_reshape(graph *g, lazy *x, int ndim, const int64_t *shape);
+
 typedef enum reduce_kind {
     REDUCE_SUM,
     REDUCE_PROD,

@@ -1,4 +1,4 @@
-/* Products of matrices and vectors. */
+/* Matrix products, as jobs for the matmul slot. */
 #include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
 #include "core/runtime/simplify.h"
@@ -137,61 +137,4 @@ ag_status ag_gemm(const ag_array *a, const ag_array *b, const ag_gemm_options *o
 ag_status ag_matmul(const ag_array *a, const ag_array *b, ag_array **out)
 {
     return ag_gemm(a, b, NULL, out);
-}
-
-static ag_status move_axis_last(const ag_array *x, int axis, ag_array *moved)
-{
-    TRY(axis_resolve(axis, x->ndim, &axis));
-    *moved = *x;
-    for (int d = axis; d < x->ndim; d++) {
-        int from = d == x->ndim - 1 ? axis : d + 1;
-        moved->shape[d] = x->shape[from];
-        moved->strides[d] = x->strides[from];
-    }
-    return AG_OK;
-}
-
-ag_status ag_vecdot(const ag_array *a, const ag_array *b, int axis, ag_array **out)
-{
-    REQUIRE(a);
-    REQUIRE(b);
-    ag_array left, right, *sum = NULL;
-    TRY(move_axis_last(a, axis, &left));
-    TRY(move_axis_last(b, axis, &right));
-    if (left.shape[left.ndim - 1] != right.shape[right.ndim - 1])
-        return FAIL(AG_ERR_SHAPE, "vecdot needs axis %d to be as long in the shapes %s and %s",
-                    axis, shape_format(a->ndim, a->shape).text,
-                    shape_format(b->ndim, b->shape).text);
-
-    graph g;
-    graph_begin(&g, a->queue);
-    ag_dtype dtype = dtype_on_device(a->queue->context.info, dtype_promote(a->dtype, b->dtype));
-    ag_dtype wide = dtype_is_half(dtype) ? AG_F32 : dtype;
-    lazy *first = lazy_cast(&g, lazy_array(&g, &left), wide);
-    if (dtype_is_complex(dtype))
-        first = lazy_apply(&g, AG_OP_CONJ, first, NULL);
-    lazy *terms =
-        lazy_apply(&g, AG_OP_MULTIPLY, first, lazy_cast(&g, lazy_array(&g, &right), wide));
-    const ag_reduce_options *along = AG_OPTIONS(ag_reduce_options, AG_AXES(-1), .dtype = wide);
-    ag_status status = lazy_reduce(&g, REDUCE_SUM, terms, along, wide == dtype ? out : &sum);
-    if (sum)
-        status = lazy_store(&g, lazy_cast(&g, lazy_adopt(&g, sum), dtype), out);
-    return graph_end(&g, status);
-}
-
-static lazy *reshaped(graph *g, const ag_array *x, int ndim, const int64_t *shape)
-{
-    ag_array *view;
-    return graph_check(g, ag_reshape(x, ndim, shape, &view)) ? lazy_adopt(g, view) : NULL;
-}
-
-ag_status ag_outer(const ag_array *a, const ag_array *b, ag_array **out)
-{
-    REQUIRE(a);
-    REQUIRE(b);
-    graph g;
-    graph_begin(&g, a->queue);
-    lazy *column = reshaped(&g, a, AG_SHAPE(ag_array_size(a), 1));
-    lazy *row = reshaped(&g, b, AG_SHAPE(ag_array_size(b)));
-    return graph_end(&g, lazy_store(&g, lazy_apply(&g, AG_OP_MULTIPLY, column, row), out));
 }

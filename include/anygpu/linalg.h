@@ -139,7 +139,7 @@ AG_API ag_status ag_matrix_rank(const ag_array *a, const ag_rank_options *option
 /* Keeps an integer or half type unless the power is negative, which inverts. */
 AG_API ag_status ag_matrix_power(const ag_array *a, int64_t power, ag_array **out, ag_array **info);
 
-/* Norms. None overflows or underflows on the way, and NaN gives NaN. */
+/* Norms. None overflows or underflows on the way, and NaN gives NaN. A half type is kept. */
 
 typedef struct ag_vector_norm_options {
     size_t size;

@@ -236,6 +236,28 @@ static ag_status run_triangle(call *c)
     return (c->function->variant == UPPER ? ag_triu : ag_tril)(x, k, c->out);
 }
 
+/* A matrix's diagonal, or the matrix that has a vector for its diagonal. */
+static ag_status run_diag(call *c)
+{
+    const ag_array *v;
+    int k = 0;
+    TRY(arg_axis(c, 1, &k));
+    TRY(arg_array(c, 0, &v));
+    if (v->ndim == 2)
+        return ag_diagonal(v, k, 0, 1, &c->view);
+    if (v->ndim != 1)
+        return FAIL(AG_ERR_SHAPE, "diag takes a vector or a matrix, not the shape %s",
+                    shape_format(v->ndim, v->shape).text);
+    uint64_t n = (uint64_t)v->shape[0] + (k < 0 ? -k : k);
+    ag_array *matrix = NULL, *diagonal;
+    TRY(ag_zeros(call_queue(c), v->dtype, AG_SHAPE((int64_t)n, (int64_t)n), &matrix));
+    TRY(value_adopt(call_heap(c), matrix, true, &c->result));
+    TRY(ag_diagonal(matrix, k, 0, 1, &diagonal));
+    ag_status status = ag_copy(v, &diagonal);
+    ag_array_release(diagonal);
+    return status;
+}
+
 const function shape_functions[] = {
     {"shape", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE | INSPECTS, ASK_SHAPE},
     {"ndim", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE | INSPECTS, ASK_NDIM},
@@ -259,6 +281,7 @@ const function shape_functions[] = {
     {"broadcast_to", "array|x shape", run_broadcast_to, AS_FUNCTION, 0},
     {"diagonal", "a offset? axis1? axis2?", run_diagonal, AS_EITHER, 0},
     {"diagonal", "x * offset?", run_diagonal, AS_LINALG, -2},
+    {"diag", "v k?", run_diag, AS_FUNCTION, 0},
     {"concatenate|concat", "arrays axis?", run_join, AS_FUNCTION, CONCATENATE},
     {"stack", "arrays axis?", run_join, AS_FUNCTION, STACK},
     {"roll", "a|x shift axis?", run_roll, AS_FUNCTION, 0},

@@ -1,0 +1,61 @@
+/* Lazy values as batches of matrices. As in lazy.h, a failure stays in the graph and gives NULL. */
+#ifndef LINALG_MATRICES_H
+#define LINALG_MATRICES_H
+
+#include "core/ops/lazy.h"
+
+#define APPLY(OP, a, b) lazy_apply(g, AG_OP_##OP, a, b)
+#define APPLY1(OP, x) lazy_apply(g, AG_OP_##OP, x, NULL)
+
+static inline int64_t rows_of(const lazy *x)
+{
+    return x->shape[x->ndim - 2];
+}
+
+static inline int64_t columns_of(const lazy *x)
+{
+    return x->shape[x->ndim - 1];
+}
+
+lazy *weak_integer(graph *g, int64_t value);
+lazy *weak_real(graph *g, double value);
+
+/* The type that linear algebra on such values computes in. */
+ag_dtype working_type(const graph *g, ag_dtype dtype);
+
+typedef enum matrix_form { ANY_MATRIX, SQUARE_MATRIX } matrix_form;
+
+/* The caller's matrices as they are, or an error that names the function. */
+lazy *checked_matrices(graph *g, const char *name, const ag_array *a, matrix_form form);
+
+/* The same, in their working type. */
+lazy *read_matrices(graph *g, const char *name, const ag_array *a, matrix_form form);
+
+typedef struct linear_system {
+    lazy *a, *b;    /* of one working type, and both matrices */
+    bool is_vector; /* b was, and now is one column */
+} linear_system;
+
+linear_system read_system(graph *g, const char *name, const ag_array *a, matrix_form form,
+                          const ag_array *b);
+
+/* Views, which compute x first. Axes count back from the end: -1 is the last. */
+lazy *transposed(graph *g, lazy *x);
+lazy *with_axis(graph *g, lazy *x, int axis);
+lazy *at_index(graph *g, lazy *x, int axis, int64_t index);
+
+lazy *conjugated(graph *g, lazy *x);
+lazy *adjoint(graph *g, lazy *x);
+lazy *product(graph *g, lazy *a, lazy *b);
+
+/* True on the diagonal of an n by n matrix. */
+lazy *on_diagonal(graph *g, int64_t n);
+
+/* The greatest of no values is 0 here, as suits magnitudes. */
+lazy *reduced(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options);
+lazy *reduced_along(graph *g, reduce_kind kind, lazy *x, int axis, bool keepdims);
+
+/* A normal power of two near each magnitude, to divide by with no rounding. */
+lazy *power_of_two_near(graph *g, lazy *magnitudes);
+
+#endif

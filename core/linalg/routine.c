@@ -1,0 +1,229 @@
+#include "routine.h"
+
+#include "core/runtime/dispatch.h"
+
+#include <anygpu/create.h>
+
+typedef enum result_type { SAME_TYPE, REAL_TYPE, COMPLEX_TYPE, INT32_TYPE } result_type;
+
+/* A result for one matrix. Its extents are m, n, k = min(m, n) and s, the sides; M and N are k
+ * unless the job is full. `if_empty` is every element, or every diagonal one, where k is 0. */
+typedef struct result_form {
+    char extents[3];
+    uint8_t type, if_empty;
+} result_form;
+
+static const struct {
+    int count;
+    result_form forms[AG_MAX_RESULTS];
+} routines[] = {
+    [AG_ROUTINE_LU] = {2, {{"mn", SAME_TYPE, 0}, {"k", INT32_TYPE, 0}}},
+    [AG_ROUTINE_LU_SOLVE] = {1, {{"ns", SAME_TYPE, 0}}},
+    [AG_ROUTINE_SOLVE] = {1, {{"ns", SAME_TYPE, 0}}},
+    [AG_ROUTINE_TRIANGULAR_SOLVE] = {1, {{"ns", SAME_TYPE, 0}}},
+    [AG_ROUTINE_INV] = {1, {{"nn", SAME_TYPE, 0}}},
+    [AG_ROUTINE_DET] = {3, {{"", SAME_TYPE, 1}, {"", SAME_TYPE, 1}, {"", REAL_TYPE, 0}}},
+    [AG_ROUTINE_CHOLESKY] = {1, {{"nn", SAME_TYPE, 0}}},
+    [AG_ROUTINE_QR] = {2, {{"mM", SAME_TYPE, 1}, {"Mn", SAME_TYPE, 0}}},
+    [AG_ROUTINE_EIGH] = {2, {{"n", REAL_TYPE, 0}, {"nn", SAME_TYPE, 0}}},
+    [AG_ROUTINE_SVD] = {3, {{"mM", SAME_TYPE, 1}, {"k", REAL_TYPE, 0}, {"Nn", SAME_TYPE, 1}}},
+    [AG_ROUTINE_EIG] = {2, {{"n", COMPLEX_TYPE, 0}, {"nn", COMPLEX_TYPE, 0}}},
+};
+
+/* A job as it is put together. A slot with no dtype has no result. */
+typedef struct plan {
+    const problem *problem;
+    ag_linalg_job job;
+    ag_array batch; /* its shape alone */
+    ag_array slots[OUTCOME_SLOTS];
+    const ag_array *inputs[2];
+} plan;
+
+static int64_t extent_of(const ag_linalg_job *job, char letter)
+{
+    if (letter == 'm' || (letter == 'M' && job->full))
+        return job->m;
+    if (letter == 'n' || (letter == 'N' && job->full))
+        return job->n;
+    return letter == 's' ? job->sides : job->m < job->n ? job->m : job->n;
+}
+
+static ag_array lay_out(const plan *p, result_form form)
+{
+    ag_dtype dtype = p->problem->a->dtype;
+    const ag_dtype types[] = {dtype, dtype_part(dtype), dtype_promote(dtype, AG_C64), AG_I32};
+    ag_array result = p->batch;
+    result.dtype = types[form.type];
+    for (const char *letter = form.extents; *letter; letter++)
+        result.shape[result.ndim++] = extent_of(&p->job, *letter);
+    return result;
+}
+
+static ag_status measure(plan *p)
+{
+    const problem *asked = p->problem;
+    const lazy *a = asked->a, *b = asked->b, *pivots = asked->pivots;
+    ag_array *batch = &p->batch;
+    TRY(shape_broadcast(&batch->ndim, batch->shape, a->ndim - 2, a->shape));
+    if (b)
+        TRY(shape_broadcast(&batch->ndim, batch->shape, b->ndim - 2, b->shape));
+    if (pivots)
+        TRY(shape_broadcast(&batch->ndim, batch->shape, pivots->ndim - 1, pivots->shape));
+    TRY(shape_check_ndim(batch->ndim + 2));
+    TRY(shape_check(batch->ndim, batch->shape, AG_I32));
+    p->job = (ag_linalg_job){
+        .size = sizeof p->job,
+        .routine = asked->routine,
+        .batch = shape_size(batch->ndim, batch->shape),
+        .m = rows_of(a),
+        .n = columns_of(a),
+        .sides = b ? columns_of(b) : 0,
+        .upper = asked->upper,
+        .unit_diagonal = asked->unit_diagonal,
+        .transposed = asked->transposed,
+        .full = asked->full,
+    };
+    for (int i = 0; i < routines[asked->routine].count; i++)
+        if (!(asked->skipped & SKIP(i)))
+            p->slots[i] = lay_out(p, routines[asked->routine].forms[i]);
+    p->slots[INFO_SLOT] = lay_out(p, (result_form){"", INT32_TYPE, 0});
+    return AG_OK;
+}
+
+static lazy *empty_result(graph *g, const plan *p, int slot)
+{
+    const ag_array *layout = &p->slots[slot];
+    int value = slot == INFO_SLOT ? 0 : routines[p->job.routine].forms[slot].if_empty;
+    lazy *filled = lazy_fill(g, number_int(value), layout->dtype, layout->ndim, layout->shape);
+    bool is_identity = value && layout->ndim > p->batch.ndim && ag_array_size(layout);
+    if (!filled || !is_identity)
+        return filled;
+    return lazy_where(g, on_diagonal(g, rows_of(filled)), filled, weak_integer(g, 0));
+}
+
+/* x's last `rank` axes for each matrix of the batch, behind one axis. */
+static const ag_array *flattened(graph *g, const plan *p, lazy *x, int rank)
+{
+    const ag_array *given = lazy_computed(g, x);
+    if (!given)
+        return NULL;
+    ag_array spread = p->batch, *view;
+    int64_t flat[3] = {p->job.batch};
+    for (int d = 0; d < rank; d++)
+        flat[1 + d] = spread.shape[spread.ndim++] = given->shape[given->ndim - rank + d];
+    if (!graph_check(g, ag_broadcast_to(given, spread.ndim, spread.shape, &view)))
+        return NULL;
+    return lazy_computed(g, lazy_reshape(g, lazy_adopt(g, view), 1 + rank, flat));
+}
+
+static ag_status bind_inputs(graph *g, plan *p)
+{
+    const problem *asked = p->problem;
+    ag_operand *operands[] = {&p->job.a, &p->job.b};
+    for (int i = 0; i < (asked->b ? 2 : 1); i++) {
+        if (!(p->inputs[i] = flattened(g, p, i ? asked->b : asked->a, 2)))
+            return g->status;
+        array_to_operand(p->inputs[i], 3, operands[i]);
+    }
+    if (!asked->pivots)
+        return AG_OK;
+    ag_array *packed = NULL;
+    const ag_array *pivots = flattened(g, p, asked->pivots, 1);
+    TRY(pivots ? ag_copy(pivots, &packed) : g->status);
+    p->job.pivots = array_address(packed);
+    return lazy_adopt(g, packed) ? AG_OK : g->status;
+}
+
+static bool writes_directly(const graph *g, const plan *p)
+{
+    const ag_array *const *into = p->problem->into;
+    for (int i = 0; i < OUTCOME_SLOTS; i++) {
+        const ag_array *to = into[i], *layout = &p->slots[i];
+        if (!to)
+            continue;
+        if (to->queue != g->queue || to->dtype != layout->dtype || !array_is_contiguous(to) ||
+            !shape_equal(to->ndim, to->shape, layout->ndim, layout->shape))
+            return false;
+        for (int other = 0; other < i; other++)
+            if (into[other] && array_overlaps(into[other], to))
+                return false;
+        for (size_t input = 0; input < ARRAY_LENGTH(p->inputs); input++)
+            if (p->inputs[input] && array_overlaps(p->inputs[input], to))
+                return false;
+    }
+    return true;
+}
+
+static ag_status run(graph *g, plan *p, lazy **values)
+{
+    TRY(bind_inputs(g, p));
+    bool is_direct = writes_directly(g, p);
+    for (int i = 0; i < OUTCOME_SLOTS; i++) {
+        const ag_array *layout = &p->slots[i], *into = is_direct ? p->problem->into[i] : NULL;
+        if (!layout->dtype)
+            continue;
+        ag_array *made = NULL;
+        if (!into)
+            TRY(array_new(g->queue, layout->dtype, layout->ndim, layout->shape, &made));
+        if (!(values[i] = into ? lazy_array(g, into) : lazy_adopt(g, made)))
+            return g->status;
+        *(i == INFO_SLOT ? &p->job.info : &p->job.results[i]) = array_address(values[i]->array);
+    }
+    return dispatch(g->queue, AG_DOMAIN_LINALG, &p->job);
+}
+
+/* One matrix with a batch of right-hand sides is factored once, with all of them as its columns. */
+static outcome run_as_one_system(graph *g, const plan *p)
+{
+    const ag_linalg_job *job = &p->job;
+    const ag_array *sides = flattened(g, p, p->problem->b, 2), *layout = &p->slots[0];
+    ag_array *view;
+    if (!sides || !graph_check(g, ag_transpose(sides, AG_LIST(int, 1, 0, 2), &view)))
+        return (outcome){0};
+    problem one = *p->problem;
+    memset(one.into, 0, sizeof one.into);
+    one.b = lazy_reshape(g, lazy_adopt(g, view), AG_SHAPE(job->n, job->batch * job->sides));
+    outcome o = routine_run(g, &one);
+    const ag_array *x =
+        lazy_computed(g, lazy_reshape(g, o.results[0], AG_SHAPE(job->n, job->batch, job->sides)));
+    if (!x || !graph_check(g, ag_transpose(x, AG_LIST(int, 1, 0, 2), &view)))
+        return (outcome){0};
+    return (outcome){{lazy_reshape(g, lazy_adopt(g, view), layout->ndim, layout->shape)},
+                     APPLY(ADD, o.info, empty_result(g, p, INFO_SLOT))};
+}
+
+static bool has_one_matrix(const problem *p)
+{
+    return shape_size(p->a->ndim - 2, p->a->shape) == 1 &&
+           (!p->pivots || shape_size(p->pivots->ndim - 1, p->pivots->shape) == 1);
+}
+
+outcome routine_run(graph *g, const problem *asked)
+{
+    plan p = {.problem = asked};
+    if (g->status != AG_OK || !graph_check(g, measure(&p)))
+        return (outcome){0};
+    lazy *values[OUTCOME_SLOTS] = {0};
+    if (!p.job.batch || !p.job.m || !p.job.n || (asked->b && !p.job.sides)) {
+        for (int i = 0; i < OUTCOME_SLOTS; i++)
+            values[i] = p.slots[i].dtype ? empty_result(g, &p, i) : NULL;
+    } else if (p.job.batch > 1 && has_one_matrix(asked)) {
+        return run_as_one_system(g, &p);
+    } else {
+        graph_check(g, run(g, &p, values));
+    }
+    if (g->status != AG_OK)
+        return (outcome){0};
+    return (outcome){{values[0], values[1], values[2]}, values[INFO_SLOT]};
+}
+
+outcome singular_values(graph *g, lazy *a)
+{
+    return routine_run(g,
+                       &(problem){.routine = AG_ROUTINE_SVD, .a = a, .skipped = SKIP(0) | SKIP(2)});
+}
+
+lazy *first_failure(graph *g, lazy *earlier, lazy *later)
+{
+    return lazy_where(g, earlier, earlier, later);
+}

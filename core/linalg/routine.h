@@ -1,0 +1,52 @@
+/* Running one routine of the plugins' linalg slot, and handing its results to the caller. */
+#ifndef LINALG_ROUTINE_H
+#define LINALG_ROUTINE_H
+
+#include "matrices.h"
+
+#include <anygpu/linalg.h>
+
+enum { INFO_SLOT = AG_MAX_RESULTS, OUTCOME_SLOTS };
+
+#define SKIP(result) (1U << (result))
+
+typedef struct problem {
+    ag_routine routine;
+    bool upper, unit_diagonal, transposed, full; /* as in ag_linalg_job */
+    lazy *a, *b, *pivots;                        /* their batch axes broadcast */
+    unsigned skipped;                            /* SKIP of each result that is not wanted */
+    /* The caller's own arrays for the results and the info, or NULL. They are written directly if
+     * every one of them suits, so nothing that follows may fail. */
+    const ag_array *into[OUTCOME_SLOTS];
+} problem;
+
+typedef struct outcome {
+    lazy *results[AG_MAX_RESULTS]; /* NULL where skipped */
+    lazy *info;
+} outcome;
+
+outcome routine_run(graph *g, const problem *p);
+
+/* The singular values alone, as the second result. */
+outcome singular_values(graph *g, lazy *a);
+
+/* The ag_info of the first of two steps that failed. */
+lazy *first_failure(graph *g, lazy *earlier, lazy *later);
+
+/* Waits, and fails with a message that names the first bad matrix. */
+ag_status info_check(graph *g, const char *name, lazy *info);
+
+typedef struct delivery {
+    lazy *value;
+    ag_array **out;
+} delivery;
+
+#define DELIVERIES(...) AG_LIST(delivery, __VA_ARGS__)
+
+/* Ends the graph, having stored all the values or, as far as can be foreseen, none. */
+ag_status deliver(graph *g, int count, const delivery *deliveries);
+
+/* The same for a function with an `info` parameter, which is the last of the deliveries. */
+ag_status deliver_checked(graph *g, const char *name, int count, const delivery *deliveries);
+
+#endif

@@ -1,0 +1,176 @@
+/* Products that are made of elementwise work, reductions and matmul. */
+#include "core/runtime/queue.h"
+#include "lazy.h"
+#include "result.h"
+
+#include <anygpu/products.h>
+#include <anygpu/rearrange.h>
+
+static ag_status move_axis_last(const ag_array *x, int axis, ag_array *moved)
+{
+    TRY(axis_resolve(axis, x->ndim, &axis));
+    *moved = *x;
+    for (int d = axis; d < x->ndim; d++) {
+        int from = d == x->ndim - 1 ? axis : d + 1;
+        moved->shape[d] = x->shape[from];
+        moved->strides[d] = x->strides[from];
+    }
+    return AG_OK;
+}
+
+ag_status ag_vecdot(const ag_array *a, const ag_array *b, int axis, ag_array **out)
+{
+    REQUIRE(a);
+    REQUIRE(b);
+    ag_array left, right, *sum = NULL;
+    TRY(move_axis_last(a, axis, &left));
+    TRY(move_axis_last(b, axis, &right));
+    if (left.shape[left.ndim - 1] != right.shape[right.ndim - 1])
+        return FAIL(AG_ERR_SHAPE, "vecdot needs axis %d to be as long in the shapes %s and %s",
+                    axis, shape_format(a->ndim, a->shape).text,
+                    shape_format(b->ndim, b->shape).text);
+
+    graph g;
+    graph_begin(&g, a->queue);
+    ag_dtype dtype = dtype_on_device(a->queue->context.info, dtype_promote(a->dtype, b->dtype));
+    ag_dtype wide = dtype_is_half(dtype) ? AG_F32 : dtype;
+    lazy *first = lazy_cast(&g, lazy_array(&g, &left), wide);
+    if (dtype_is_complex(dtype))
+        first = lazy_apply(&g, AG_OP_CONJ, first, NULL);
+    lazy *terms =
+        lazy_apply(&g, AG_OP_MULTIPLY, first, lazy_cast(&g, lazy_array(&g, &right), wide));
+    const ag_reduce_options *along = AG_OPTIONS(ag_reduce_options, AG_AXES(-1), .dtype = wide);
+    ag_status status = lazy_reduce(&g, REDUCE_SUM, terms, along, wide == dtype ? out : &sum);
+    if (sum)
+        status = lazy_store(&g, lazy_cast(&g, lazy_adopt(&g, sum), dtype), out);
+    return graph_end(&g, status);
+}
+
+ag_status ag_outer(const ag_array *a, const ag_array *b, ag_array **out)
+{
+    REQUIRE(a);
+    REQUIRE(b);
+    graph g;
+    graph_begin(&g, a->queue);
+    lazy *column = lazy_reshape(&g, lazy_array(&g, a), AG_SHAPE(ag_array_size(a), 1));
+    lazy *row = lazy_reshape(&g, lazy_array(&g, b), AG_SHAPE(ag_array_size(b)));
+    return graph_end(&g, lazy_store(&g, lazy_apply(&g, AG_OP_MULTIPLY, column, row), out));
+}
+
+static lazy *component(graph *g, const ag_array *vectors, int index)
+{
+    ag_array *view;
+    ag_status status = ag_slice(vectors, AG_INDEX(AG_ELLIPSIS, AG_AT(index % 3)), &view);
+    return graph_check(g, status) ? lazy_adopt(g, view) : NULL;
+}
+
+static lazy *cross_component(graph *g, const ag_array *a, const ag_array *b, int i)
+{
+    lazy *forward = lazy_apply(g, AG_OP_MULTIPLY, component(g, a, i + 1), component(g, b, i + 2));
+    lazy *backward = lazy_apply(g, AG_OP_MULTIPLY, component(g, a, i + 2), component(g, b, i + 1));
+    return lazy_apply(g, AG_OP_SUBTRACT, forward, backward);
+}
+
+ag_status ag_cross(const ag_array *a, const ag_array *b, int axis, ag_array **out)
+{
+    REQUIRE(a);
+    REQUIRE(b);
+    ag_array left, right;
+    TRY(move_axis_last(a, axis, &left));
+    TRY(move_axis_last(b, axis, &right));
+    if (left.shape[left.ndim - 1] != 3 || right.shape[right.ndim - 1] != 3)
+        return FAIL(AG_ERR_SHAPE, "cross needs 3 elements along axis %d of the shapes %s and %s",
+                    axis, shape_format(a->ndim, a->shape).text,
+                    shape_format(b->ndim, b->shape).text);
+
+    graph g;
+    graph_begin(&g, a->queue);
+    const ag_array *parts[3];
+    for (int i = 0; i < 3; i++)
+        parts[i] = lazy_computed(&g, cross_component(&g, &left, &right, i));
+    return graph_end(&g, g.status == AG_OK ? ag_stack(3, parts, axis, out) : g.status);
+}
+
+/* One side of a tensordot: its summed axes in their order, and then the others. */
+typedef struct contraction {
+    int order[AG_MAX_DIMS];
+    int64_t summed, kept; /* elements */
+} contraction;
+
+/* Appends the extents of the kept axes to the result's shape. */
+static ag_status contract(const ag_array *x, int count, const int *axes, int first_default,
+                          contraction *c, ag_array *result)
+{
+    if (count < 0 || count > x->ndim)
+        return FAIL(AG_ERR_SHAPE, "tensordot cannot sum over %d axes of the shape %s", count,
+                    shape_format(x->ndim, x->shape).text);
+    int defaults[AG_MAX_DIMS] = {0};
+    for (int i = 0; i < count; i++)
+        defaults[i] = first_default + i;
+    axis_set summed;
+    TRY(axes_resolve(count, axes ? axes : defaults, x->ndim, &summed, c->order));
+    TRY(shape_check_ndim(result->ndim + x->ndim - count));
+    c->summed = c->kept = 1;
+    for (int d = 0; d < x->ndim; d++) {
+        *(axis_set_has(summed, d) ? &c->summed : &c->kept) *= x->shape[d];
+        if (axis_set_has(summed, d))
+            continue;
+        c->order[count++] = d;
+        result->shape[result->ndim++] = x->shape[d];
+    }
+    return AG_OK;
+}
+
+/* x as a matrix with a row for each term of the sum. */
+static const ag_array *terms_of(graph *g, const ag_array *x, const contraction *c)
+{
+    ag_array *view;
+    if (!graph_check(g, ag_transpose(x, x->ndim, c->order, &view)))
+        return NULL;
+    return lazy_computed(g, lazy_reshape(g, lazy_adopt(g, view), AG_SHAPE(c->summed, c->kept)));
+}
+
+static ag_status multiply_terms(graph *g, const ag_array *a, const ag_array *b,
+                                const ag_array *layout, ag_array **out)
+{
+    if (!a || !b)
+        return g->status;
+    ag_array *left, *flat = NULL;
+    TRY(ag_matrix_transpose(a, &left));
+    ag_status status = ag_matmul(left, b, out ? &flat : NULL);
+    ag_array_release(left);
+    if (!flat)
+        return status;
+    array_reshape_in_place(flat, layout->ndim, layout->shape);
+    return result_end(out, flat, result_check(out, g->queue, flat->dtype, flat->ndim, flat->shape));
+}
+
+ag_status ag_tensordot(const ag_array *a, const ag_array *b, int count, const int *a_axes,
+                       const int *b_axes, ag_array **out)
+{
+    REQUIRE(a);
+    REQUIRE(b);
+    contraction left, right;
+    ag_array layout = {0};
+    TRY(contract(a, count, a_axes, count > 0 ? a->ndim - count : 0, &left, &layout));
+    TRY(contract(b, count, b_axes, 0, &right, &layout));
+    for (int i = 0; i < count; i++)
+        if (a->shape[left.order[i]] != b->shape[right.order[i]])
+            return FAIL(AG_ERR_SHAPE, "tensordot cannot pair axis %d of %s with axis %d of %s",
+                        left.order[i], shape_format(a->ndim, a->shape).text, right.order[i],
+                        shape_format(b->ndim, b->shape).text);
+    graph g;
+    graph_begin(&g, a->queue);
+    const ag_array *a_terms = terms_of(&g, a, &left), *b_terms = terms_of(&g, b, &right);
+    return graph_end(&g, multiply_terms(&g, a_terms, b_terms, &layout, out));
+}
+
+ag_status ag_trace(const ag_array *a, int64_t offset, ag_array **out)
+{
+    REQUIRE(a);
+    ag_array *diagonal;
+    TRY(ag_diagonal(a, offset, -2, -1, &diagonal));
+    ag_status status = ag_sum(diagonal, AG_OPTIONS(ag_reduce_options, AG_AXES(-1)), out);
+    ag_array_release(diagonal);
+    return status;
+}
