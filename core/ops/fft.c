@@ -186,7 +186,7 @@ static ag_status run_jobs(const transform *t, const ag_array *input, ag_array **
 static bool can_write_into(const transform *t, const ag_array *out, ag_dtype dtype,
                            const ag_array *input)
 {
-    bool is_in_place = !is_real(t) && out->offset == input->offset;
+    bool is_in_place = !is_real(t) && out->block == input->block && out->offset == input->offset;
     return out->dtype == dtype && array_is_contiguous(out) &&
            (!array_overlaps(input, out) || is_in_place);
 }

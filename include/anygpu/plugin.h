@@ -8,6 +8,7 @@
 #define ANYGPU_PLUGIN_H
 
 #include "device.h"
+#include "interop.h"
 #include "jobs.h"
 
 AG_BEGIN_DECLS
@@ -146,7 +147,17 @@ typedef struct ag_plugin {
     /* The ranges do not overlap. */
     ag_status (*copy)(void *queue, const ag_address *to, const ag_address *from, uint64_t bytes);
 
-    /* Kernels. Optional as a group; with them the device gets every portable kernel. */
+    /* Kernels. Optional as a group; with them the device gets every portable kernel.
+     *
+     * Source in AG_DIALECT_HOST is C11 for GCC or Clang, which needs only libm. Built as a shared
+     * library, it exports each kernel by name, as a function to call once for each group:
+     *
+     *     void NAME(uint32_t group, uint32_t groups, const void *argument0, ...);
+     *
+     * It is not variadic: there is one pointer for each argument of the launch, its `value` as it
+     * stands (libffi makes such calls). Buffer handles must be addresses. Launches are one line of
+     * groups, each of one thread, which may run in any order or at once; a group may use 200 KB of
+     * stack. Such a device reports a max_group_size of 1 and 65536 local_memory_bytes. */
 
     /* Optional with compile. Static text that changes whenever the same source and target could
      * give other code: the compiler's version and options. With no compiler, fails with
@@ -183,6 +194,31 @@ typedef struct ag_plugin {
     ag_status (*target_describe)(const char *target, ag_device *info);
     /* How well code for a target suits a device: 0 if it cannot run there, and higher is better. */
     uint32_t (*target_fit)(const char *target, const ag_device *device);
+    /* Optional. Static text: the targets that the installed compiler builds for, oldest first,
+     * separated by spaces. Fails as compiler_version does. */
+    ag_status (*target_names)(const char **names);
+
+    /* Native handles, as interop.h lists them. A wrong or foreign one is AG_ERR_ARGUMENT. */
+
+    /* Optional. Finds the device of a caller's stream. Leaves *device NULL if what device_open
+     * gives can serve it. For a stream in a context of the caller's, sets it to a handle that every
+     * slot takes as a device: the same one each time, which lasts until the process ends. */
+    ag_status (*queue_locate)(const ag_native_queue *native, uint32_t *index, void **device);
+    /* Optional with queue_locate. As queue_open; but queue_close leaves the stream to its owner. */
+    ag_status (*queue_wrap)(void *device, const ag_native_queue *native, void **queue);
+    /* Optional. Sets the handles and dlpack_type of a zeroed `native`. From then on, as with a
+     * wrapped queue, work that others send to the stream is in order with the queue's. */
+    ag_status (*queue_native)(void *queue, ag_native_queue *native);
+    /* Optional. Sets the vendor's handle for a buffer, and says whether that is an address. */
+    bool (*buffer_native)(void *buffer, void **handle);
+    /* Optional; needs buffer_native. `native` is a caller's handle and an offset, which may be
+     * negative for an address. Checks that the device can use `bytes` from there, and gives the
+     * same place in a buffer that is aligned as any other. Buffers that share memory must have the
+     * same native handle, unless that is an address. */
+    ag_status (*buffer_wrap)(void *device, const ag_address *native, uint64_t bytes, bool writable,
+                             ag_address *at);
+    /* Optional. Takes the place of buffer_free for such a buffer, whose memory is the caller's. */
+    void (*buffer_unwrap)(void *device, void *buffer);
 } ag_plugin;
 
 /* Returns a static table for one ABI version in the range, or NULL if none suits. Starts no
