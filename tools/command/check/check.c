@@ -27,6 +27,8 @@ typedef struct suite {
     const char *selector;
     const ag_device *device;
     bool help, quick, list, has_choice;
+    const char *pattern;
+    regex_t filter;
     uint64_t seed, jobs;
     bool chosen[GROUP_COUNT];
 
@@ -44,7 +46,9 @@ static void run_group(const suite *s, const struct group *group, tally *t)
     begin_case(&c, AG_DTYPE_DEFAULT, "opening a queue");
     if (expect_ok(
             &c, ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = s->device->id), &c.queue))) {
+        c.filter = s->pattern ? &s->filter : NULL;
         group->run(&c);
+        c.filter = NULL;
         begin_case(&c, AG_DTYPE_DEFAULT, "the queue ends with no fault");
         expect_ok(&c, ag_queue_wait(c.queue));
         t->kernels_compiled = queue_usage(&c).kernels_compiled;
@@ -136,6 +140,8 @@ static int read_argument(suite *s, char **argv, int *i)
         s->quick = true;
     else if (command_option(argv, i, "--device", &given))
         s->selector = given;
+    else if (command_option(argv, i, "--case", &given))
+        s->pattern = given;
     else if (command_option(argv, i, "--group", &given))
         return choose_groups(s, given ? given : "");
     else if (command_option(argv, i, "--seed", &given))
@@ -170,6 +176,7 @@ static int print_help(void)
          "Compares a device's results with a reference in higher precision.\n\n"
          "  --device SELECTOR  the device (default: the best)\n"
          "  --group NAME,...   run these groups, or `all`\n"
+         "  --case REGEX       run only the cases whose names match\n"
          "  --list             list the groups\n"
          "  --quick            a few small cases of each group, for sanitizers\n"
          "  --seed N           of the random data (default: 1)\n"
@@ -186,6 +193,17 @@ static int list_groups(void)
     return EXIT_DONE;
 }
 
+static int check_device(suite *s)
+{
+    int exit_status = choose_device(s->selector, &s->device);
+    if (exit_status != EXIT_DONE)
+        return exit_status;
+    run_suite(s);
+    if (s->pattern && !s->report.total.matched)
+        return command_failed("no case matches '%s'", s->pattern);
+    return s->report.total.failed ? EXIT_FAILED : EXIT_DONE;
+}
+
 int check_main(int argc, char **argv)
 {
     suite s = {.seed = 1, .jobs = default_jobs(), .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -195,9 +213,9 @@ int check_main(int argc, char **argv)
     if (s.help || s.list)
         return s.help ? print_help() : list_groups();
 
-    exit_status = choose_device(s.selector, &s.device);
-    if (exit_status != EXIT_DONE)
-        return exit_status;
-    run_suite(&s);
-    return s.report.total.failed ? EXIT_FAILED : EXIT_DONE;
+    if (regcomp(&s.filter, s.pattern ? s.pattern : "", REG_EXTENDED | REG_NOSUB) != 0)
+        return command_usage("--case takes an extended regular expression, not '%s'", s.pattern);
+    exit_status = check_device(&s);
+    regfree(&s.filter);
+    return exit_status;
 }

@@ -107,6 +107,9 @@ bool begin_case(checker *c, ag_dtype dtype, const char *format, ...)
     vsnprintf(c->name + used, sizeof c->name - used, format, args);
     va_end(args);
 
+    if (c->filter && regexec(c->filter, c->name, 0, NULL, 0) != 0)
+        return false;
+    c->tally->matched += c->filter != NULL;
     c->random_state = c->seed;
     for (const char *letter = c->name; *letter; letter++)
         c->random_state = random_bits(c) + (unsigned char)*letter;

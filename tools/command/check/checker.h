@@ -8,12 +8,15 @@
 #include "element.h"
 #include "tools/command/command.h"
 
+#include <regex.h>
+
 #define PRINTF_LIKE(first) __attribute__((format(printf, first, (first) + 1)))
 
 enum { MAX_FAILURES_TOLD = 25 };
 
 typedef struct tally {
     int passed, failed, skipped;
+    int matched; /* the cases that a filter let through */
     uint64_t kernels_compiled;
     double seconds;
     struct {
@@ -27,7 +30,8 @@ typedef struct tally {
 typedef struct checker {
     ag_queue *queue;
     const ag_device *device;
-    bool quick; /* a group runs only its first few cases */
+    bool quick;            /* a group runs only its first few cases */
+    const regex_t *filter; /* of the cases' names; NULL for all */
     uint64_t seed;
     tally *tally;
 
@@ -38,8 +42,9 @@ typedef struct checker {
     struct cleanup *cleanups;
 } checker;
 
-/* Returns false, counting a skip, where the device lacks `dtype`; AG_DTYPE_DEFAULT needs nothing.
- * The case's random numbers depend on the seed and its name alone. */
+/* Returns false for a case that is filtered out, and, counting a skip, where the device lacks
+ * `dtype`; AG_DTYPE_DEFAULT needs nothing. The case's random numbers depend on the seed and its
+ * name alone. */
 bool begin_case(checker *c, ag_dtype dtype, const char *format, ...) PRINTF_LIKE(3);
 void end_case(checker *c);
 

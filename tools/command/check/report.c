@@ -75,6 +75,7 @@ void report_group(report *r, const char *name, const tally *t)
     r->total.passed += t->passed;
     r->total.failed += t->failed;
     r->total.skipped += t->skipped;
+    r->total.matched += t->matched;
     r->total.kernels_compiled += t->kernels_compiled;
 }
 

@@ -17,7 +17,7 @@ int choose_device(const char *selector, const ag_device **device)
 
 void print_device(const ag_device *device, bool json)
 {
-    static const char *const domains[] = {"elementwise", "matmul", "fft"};
+    static const char *const domains[] = {"elementwise", "matmul", "fft", "linalg"};
     if (json) {
         printf("{\"id\": \"%s\", \"name\": ", device->id);
         json_string(stdout, device->name);

@@ -87,7 +87,8 @@ static void eye(checker *c, ag_dtype dtype, int64_t rows, int64_t columns, int64
 
 static void frequencies(checker *c, int64_t n, bool half)
 {
-    begin_case(c, AG_DTYPE_DEFAULT, "%sfftfreq(%ld, 0.3)", half ? "r" : "", (long)n);
+    if (!begin_case(c, AG_DTYPE_DEFAULT, "%sfftfreq(%ld, 0.3)", half ? "r" : "", (long)n))
+        return;
     tensor *t = new_tensor(c, narrowed(c, AG_F64), AG_SHAPE(half ? n / 2 + 1 : n));
     for (int64_t i = 0; i < t->size; i++)
         t->values[i] = (half || 2 * i < n ? i : i - n) / (n * (real)0.3);

@@ -213,7 +213,8 @@ static void large_transforms(checker *c)
 
 static void bad_arguments(checker *c)
 {
-    begin_case(c, AG_C64, "transforms that are not defined are errors");
+    if (!begin_case(c, AG_C64, "transforms that are not defined are errors"))
+        return;
     const ag_array *x = place(c, random_tensor(c, AG_C64, AG_SHAPE(4)), &DENSE);
     expect_status(c, ag_rfft(x, NULL, array_slot(c)), AG_ERR_TYPE);
     expect_status(c, ag_fft2(x, NULL, array_slot(c)), AG_ERR_SHAPE);

@@ -37,7 +37,8 @@ static void rounds_each_step(checker *c, ag_dtype dtype)
 
 static void same_as_steps(checker *c)
 {
-    begin_case(c, AG_F32, "exp(x) * y is the same fused, and allocates its result alone");
+    if (!begin_case(c, AG_F32, "exp(x) * y is the same fused, and allocates its result alone"))
+        return;
     tensor *x = input(c, AG_F32), *y = input(c, AG_F32);
     tensor *fused = tensor_like(c, x), *stepped = tensor_like(c, x);
     ag_array **exponential = array_slot(c);
@@ -54,7 +55,8 @@ static void same_as_steps(checker *c)
 
 static void changing_number(checker *c)
 {
-    begin_case(c, AG_F32, "a new number in x + k compiles nothing");
+    if (!begin_case(c, AG_F32, "a new number in x + k compiles nothing"))
+        return;
     tensor *x = input(c, AG_F32);
     uint64_t after_first = 0;
     for (int k = 0; k < 5; k++) {
@@ -72,7 +74,8 @@ static void changing_number(checker *c)
 static void long_expression(checker *c)
 {
     enum { TERMS = 20 };
-    begin_case(c, AG_I32, "an expression of more arrays than one kernel takes");
+    if (!begin_case(c, AG_I32, "an expression of more arrays than one kernel takes"))
+        return;
     tensor *out = new_tensor(c, AG_I32, AG_SHAPE(SIZE));
     ag_arg args[TERMS];
     const char *text = "0";
@@ -89,7 +92,8 @@ static void long_expression(checker *c)
 
 static void outputs_over_inputs(checker *c)
 {
-    begin_case(c, AG_F32, "two results are written over each other's arguments");
+    if (!begin_case(c, AG_F32, "two results are written over each other's arguments"))
+        return;
     tensor *x = input(c, AG_F32), *y = input(c, AG_F32);
     expect_ok(
         c, ag_eval_outputs(c->queue, "p = x * y; q = x + 1.0",
@@ -106,7 +110,8 @@ static void outputs_over_inputs(checker *c)
 
 static void fused_reduction(checker *c, int64_t rows, int64_t columns)
 {
-    begin_case(c, AG_F32, "sum((x - y)**2, axis=1) of %ld by %ld", (long)rows, (long)columns);
+    if (!begin_case(c, AG_F32, "sum((x - y)**2, axis=1) of %ld by %ld", (long)rows, (long)columns))
+        return;
     tensor *x = random_tensor(c, AG_F32, AG_SHAPE(rows, columns));
     tensor *y = random_tensor(c, AG_F32, AG_SHAPE(columns)), *out = new_tensor(c, AG_F32, 1, &rows);
     for (int64_t i = 0; i < x->size; i++) {

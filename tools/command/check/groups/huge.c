@@ -13,7 +13,8 @@ static void expect_scalar(checker *c, const char *text, const ag_array *x, ag_dt
 void check_huge(checker *c)
 {
     const int64_t last = INT64_C(1) << 31;
-    begin_case(c, AG_U8, "2^31 zeros and a one");
+    if (!begin_case(c, AG_U8, "2^31 zeros and a one"))
+        return;
     ag_array **x = array_slot(c), **end = array_slot(c);
     ag_status status = ag_zeros(c->queue, AG_U8, AG_SHAPE(last + 1), x);
     if (c->device->max_buffer_bytes <= (uint64_t)last) {

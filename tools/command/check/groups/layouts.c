@@ -81,7 +81,8 @@ static void degenerate_shapes(checker *c)
 
 static void into_another_type(checker *c)
 {
-    begin_case(c, AG_F32, "a - b into float16, but not into int32");
+    if (!begin_case(c, AG_F32, "a - b into float16, but not into int32"))
+        return;
     tensor *a = random_tensor(c, AG_F32, AG_SHAPE(1029)),
            *b = random_tensor(c, AG_F32, 1, a->shape);
     tensor *out = new_tensor(c, AG_F16, 1, a->shape), *refused = new_tensor(c, AG_I32, 1, a->shape);
@@ -99,7 +100,8 @@ static void into_another_type(checker *c)
 static void overlapping_runs(checker *c, int64_t to, int64_t from, int64_t step)
 {
     enum { LENGTH = 9001, SIZE = LENGTH + 16 };
-    begin_case(c, AG_F32, "x[%ld:] -= x[%ld::%ld]", (long)to, (long)from, (long)step);
+    if (!begin_case(c, AG_F32, "x[%ld:] -= x[%ld::%ld]", (long)to, (long)from, (long)step))
+        return;
     tensor *x = random_tensor(c, AG_F32, AG_SHAPE(SIZE)), *old = tensor_like(c, x);
     ag_array **target = array_slot(c), **source = array_slot(c);
     place(c, x, &DENSE);
@@ -115,7 +117,8 @@ static void overlapping_runs(checker *c, int64_t to, int64_t from, int64_t step)
 static void into_own_transpose(checker *c)
 {
     enum { SIDE = 100 };
-    begin_case(c, AG_F32, "x -= x.T");
+    if (!begin_case(c, AG_F32, "x -= x.T"))
+        return;
     tensor *x = random_tensor(c, AG_F32, AG_SHAPE(SIDE, SIDE)), *old = tensor_like(c, x);
     ag_array **turned = array_slot(c);
     expect_ok(c, ag_matrix_transpose(place(c, x, &DENSE), turned));

@@ -207,7 +207,8 @@ static void large_products(checker *c)
 
 static void into_own_input(checker *c)
 {
-    begin_case(c, AG_F32, "x = x @ x");
+    if (!begin_case(c, AG_F32, "x = x @ x"))
+        return;
     tensor *x = random_tensor(c, AG_F32, AG_SHAPE(2, 99, 99)), *square = reference_product(c, x, x);
     place(c, x, &DENSE);
     expect_ok(c, ag_matmul(x->array, x->array, overwrite(x)));
@@ -228,7 +229,8 @@ static tensor *reshaped(checker *c, const tensor *x, int ndim, const int64_t *sh
 static void vectors(checker *c)
 {
     enum { ROWS = 23, LENGTH = 301 };
-    begin_case(c, AG_C64, "products of vectors: matmul, vecdot and outer");
+    if (!begin_case(c, AG_C64, "products of vectors: matmul, vecdot and outer"))
+        return;
     tensor *a = random_tensor(c, AG_C64, AG_SHAPE(ROWS, LENGTH)), *conjugate = tensor_like(c, a);
     tensor *v = random_tensor(c, AG_C64, AG_SHAPE(LENGTH));
     const tensor *column = reshaped(c, v, AG_SHAPE(LENGTH, 1)),
@@ -253,6 +255,58 @@ static void vectors(checker *c)
     expect_status(c, ag_matmul(a->array, a->array, array_slot(c)), AG_ERR_SHAPE);
 }
 
+static void cross_products(checker *c, ag_dtype dtype)
+{
+    enum { COUNT = 50 };
+    if (!begin_case(c, dtype, "cross of columns with one column"))
+        return;
+    tensor *a = random_tensor(c, dtype, AG_SHAPE(3, COUNT)), *out = tensor_like(c, a);
+    tensor *b = random_tensor(c, dtype, AG_SHAPE(3, 1));
+    out->gauges = allocate(c, out->size, sizeof *out->gauges);
+    for (int64_t i = 0; i < out->size; i++) {
+        int64_t next = (i + COUNT) % out->size, last = (i + 2 * COUNT) % out->size;
+        dot(dtype, (value[]){a->values[next], -a->values[last]},
+            (value[]){b->values[last / COUNT], b->values[next / COUNT]}, 2, &out->values[i],
+            &out->gauges[i]);
+    }
+    expect_ok(c, ag_cross(place(c, a, &DENSE), place(c, b, &DENSE), 0, result(c, out, &DENSE)));
+    expect_gauged(c, out, LIMIT);
+}
+
+static void contractions(checker *c)
+{
+    if (!begin_case(c, AG_F32, "tensordot over the nearest axes, and over chosen ones"))
+        return;
+    tensor *a = random_tensor(c, AG_F32, AG_SHAPE(7, 4, 5)),
+           *b = random_tensor(c, AG_F32, AG_SHAPE(4, 5, 6));
+    tensor *out =
+        reference_product(c, reshaped(c, a, AG_SHAPE(7, 20)), reshaped(c, b, AG_SHAPE(20, 6)));
+    tensor *again = reshaped(c, out, out->ndim, out->shape), *turned = swap_last_axes(c, b);
+    expect_ok(c, ag_tensordot(place(c, a, &DENSE), place(c, b, &DENSE), 2, NULL, NULL,
+                              result(c, out, &DENSE)));
+    expect_gauged(c, out, LIMIT);
+    expect_ok(c, ag_tensordot(a->array, place(c, turned, &DENSE), 2, (int[]){-1, 1}, (int[]){2, 0},
+                              result(c, again, NULL)));
+    expect_gauged(c, again, LIMIT);
+}
+
+static void traces(checker *c, int64_t offset)
+{
+    enum { COUNT = 3, ROWS = 9, COLUMNS = 6 };
+    if (!begin_case(c, AG_F32, "trace at offset %ld", (long)offset))
+        return;
+    tensor *a = random_tensor(c, AG_F32, AG_SHAPE(COUNT, ROWS, COLUMNS));
+    tensor *out = new_tensor(c, AG_F32, AG_SHAPE(COUNT));
+    out->gauges = allocate(c, COUNT, sizeof *out->gauges);
+    for (int64_t i = 0; i < a->size; i++)
+        if (i % COLUMNS - i / COLUMNS % ROWS == offset) {
+            out->values[i / (ROWS * COLUMNS)] += a->values[i];
+            out->gauges[i / (ROWS * COLUMNS)] += cabsl(a->values[i]);
+        }
+    expect_ok(c, ag_trace(place(c, a, &DENSE), offset, result(c, out, &DENSE)));
+    expect_gauged(c, out, LIMIT);
+}
+
 void check_matmul(checker *c)
 {
     RUN(AG_F32, 35, 67, 19, &DENSE, &PADDED_TRANSPOSED);
@@ -268,4 +322,9 @@ void check_matmul(checker *c)
     large_products(c);
     into_own_input(c);
     vectors(c);
+    cross_products(c, AG_C64);
+    cross_products(c, AG_I32);
+    contractions(c);
+    for (int64_t offset = -4; offset <= 8; offset += 4)
+        traces(c, offset);
 }

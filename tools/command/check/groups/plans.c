@@ -21,7 +21,8 @@ static bool transform_impulse(checker *c, const ag_array *impulse, int64_t n, fl
 
 void check_plans(checker *c)
 {
-    begin_case(c, AG_C64, "impulses of %d lengths", LENGTHS);
+    if (!begin_case(c, AG_C64, "impulses of %d lengths", LENGTHS))
+        return;
     const ag_array *impulse =
         place(c, tensor_of(c, AG_C64, AG_SHAPE(1), AG_LIST(double, 1)), &DENSE);
     float complex *bins = allocate(c, LENGTHS, sizeof *bins);

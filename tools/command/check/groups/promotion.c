@@ -136,7 +136,8 @@ static void expect_type(checker *c, const char *text, const ag_array *x, const a
 
 static void result_type(checker *c, const struct family *f, const char *name, int length)
 {
-    begin_case(c, AG_DTYPE_DEFAULT, "the type of %.*s%s", length, name, f->pattern + 2);
+    if (!begin_case(c, AG_DTYPE_DEFAULT, "the type of %.*s%s", length, name, f->pattern + 2))
+        return;
     const char *text = format_text(c, "%.*s%s", length, name, f->pattern + 2);
     ag_array **empty[AG_C128 + 1];
     for (EACH_TYPE(t)) {
@@ -169,8 +170,9 @@ static const mixed_case mixed_cases[] = {
 
 static void mixed(checker *c, const mixed_case *m)
 {
-    begin_case(c, AG_DTYPE_DEFAULT, "%s of %s and %s", m->text, ag_dtype_name(m->x_type),
-               ag_dtype_name(m->y_type));
+    if (!begin_case(c, AG_DTYPE_DEFAULT, "%s of %s and %s", m->text, ag_dtype_name(m->x_type),
+                    ag_dtype_name(m->y_type)))
+        return;
     tensor *x = new_tensor(c, m->x_type, AG_SHAPE(3)), *y = new_tensor(c, m->y_type, AG_SHAPE(3));
     tensor *out = new_tensor(c, narrowed(c, m->type), AG_SHAPE(3));
     for (int i = 0; i < 3; i++) {

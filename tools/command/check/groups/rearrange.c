@@ -7,8 +7,9 @@ enum { PARTS = 3 };
 /* The second part is of `other_type`; all come out as float32. */
 static void join(checker *c, bool stacks, int axis, ag_dtype other_type)
 {
-    begin_case(c, AG_F32, "%s with %s on axis %d", stacks ? "stack" : "concatenate",
-               ag_dtype_name(other_type), axis);
+    if (!begin_case(c, AG_F32, "%s with %s on axis %d", stacks ? "stack" : "concatenate",
+                    ag_dtype_name(other_type), axis))
+        return;
     static const int64_t lengths[PARTS] = {5, 34, 0};
     int ndim = 2 + stacks, along = (axis + ndim) % ndim;
     int64_t shape[] = {9, 21, 21}, outer = 1;
@@ -59,7 +60,8 @@ static tensor *matrix(checker *c)
 
 static void roll(checker *c, int64_t down, int64_t across)
 {
-    begin_case(c, AG_F32, "roll by (%ld, %ld)", (long)down, (long)across);
+    if (!begin_case(c, AG_F32, "roll by (%ld, %ld)", (long)down, (long)across))
+        return;
     tensor *x = matrix(c), *both = rolled(c, x, down, across, 0),
            *flat = rolled(c, x, 0, 0, across);
     expect_ok(c, ag_roll(x->array, AG_LIST(int64_t, across, down), AG_ITEMS_(int, -1, 0),
@@ -71,7 +73,8 @@ static void roll(checker *c, int64_t down, int64_t across)
 
 static void shifts(checker *c)
 {
-    begin_case(c, AG_F32, "fftshift, and ifftshift in place");
+    if (!begin_case(c, AG_F32, "fftshift, and ifftshift in place"))
+        return;
     tensor *x = matrix(c), *centred = rolled(c, x, ROWS / 2, COLUMNS / 2, 0);
     expect_ok(c, ag_fftshift(x->array, 0, NULL, result(c, centred, &DENSE)));
     expect_exact(c, centred);
@@ -82,7 +85,8 @@ static void shifts(checker *c)
 
 static void triangle(checker *c, bool upper, int64_t k)
 {
-    begin_case(c, AG_F32, "tri%c(x, %ld)", upper ? 'u' : 'l', (long)k);
+    if (!begin_case(c, AG_F32, "tri%c(x, %ld)", upper ? 'u' : 'l', (long)k))
+        return;
     tensor *x = random_tensor(c, AG_F32, AG_SHAPE(3, ROWS, COLUMNS)), *kept = tensor_like(c, x);
     for (int64_t i = 0; i < x->size; i++) {
         int64_t diagonal = i % COLUMNS - i / COLUMNS % ROWS;

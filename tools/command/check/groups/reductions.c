@@ -285,7 +285,8 @@ static void nothing_to_reduce(checker *c)
     RUN(SUM, AG_F32, EXTENTS(0, 5), SECOND);
     RUN(PROD, AG_F32, EXTENTS(0), EVERY);
     RUN(SUM, AG_F32, {0}, EVERY);
-    begin_case(c, AG_F32, "an empty array has no extremes");
+    if (!begin_case(c, AG_F32, "an empty array has no extremes"))
+        return;
     const ag_array *empty = place(c, new_tensor(c, AG_F32, AG_SHAPE(3, 0)), &DENSE);
     for (kind k = MIN; k <= ARGMAX; k++)
         expect_status(c, kinds[k].call(empty, NULL, array_slot(c)), AG_ERR_SHAPE);

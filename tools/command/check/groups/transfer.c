@@ -49,7 +49,8 @@ static void round_trip(checker *c, ag_dtype dtype, const layout *how)
 
 static void sized_round_trip(checker *c, int64_t size)
 {
-    begin_case(c, AG_U8, "%ld bytes up, across and down", (long)size);
+    if (!begin_case(c, AG_U8, "%ld bytes up, across and down", (long)size))
+        return;
     unsigned char *data = random_bytes(c, size), *passing = allocate(c, size + 1, 1);
     ag_array **x = array_slot(c), **copy = array_slot(c);
     memcpy(passing + 1, data, size);
@@ -91,7 +92,8 @@ static ag_event *record_event(checker *c, ag_queue *queue)
 static void asynchronous_copies(checker *c, bool pinned)
 {
     enum { SIZE = 300007 };
-    begin_case(c, AG_U8, "asynchronous copies of %s memory", pinned ? "pinned" : "ordinary");
+    if (!begin_case(c, AG_U8, "asynchronous copies of %s memory", pinned ? "pinned" : "ordinary"))
+        return;
     unsigned char *from = host_memory(c, SIZE, pinned), *to = host_memory(c, SIZE, pinned);
     memcpy(from, random_bytes(c, SIZE), SIZE);
     ag_array **x = array_slot(c), **copy = array_slot(c);
@@ -124,7 +126,8 @@ static ag_queue *second_queue(checker *c)
 static void two_queues(checker *c)
 {
     enum { SIZE = 100003 };
-    begin_case(c, AG_U8, "an event orders two queues");
+    if (!begin_case(c, AG_U8, "an event orders two queues"))
+        return;
     ag_queue *other = second_queue(c);
     unsigned char *data = random_bytes(c, SIZE), *between = host_memory(c, SIZE, true);
     ag_array **x = array_slot(c), **y = array_slot(c), **back = array_slot(c);
@@ -142,7 +145,8 @@ static void two_queues(checker *c)
 
 static void pool_reuse(checker *c)
 {
-    begin_case(c, AG_F32, "a loop allocates only on its first pass");
+    if (!begin_case(c, AG_F32, "a loop allocates only on its first pass"))
+        return;
     const ag_array *x = place(c, random_tensor(c, AG_F32, AG_SHAPE(5000)), &DENSE);
     uint64_t after_first = 0;
     for (int pass = 0; pass < 5; pass++) {
@@ -158,7 +162,8 @@ static void pool_reuse(checker *c)
 
 static void impossible_sizes(checker *c)
 {
-    begin_case(c, AG_U8, "impossible sizes are errors, and leave the queue usable");
+    if (!begin_case(c, AG_U8, "impossible sizes are errors, and leave the queue usable"))
+        return;
     expect_status(
         c, ag_empty(c->queue, AG_U8, AG_SHAPE(2, 2, 5, 5581, 8681, 49477, 384773), array_slot(c)),
         AG_ERR_SHAPE);
@@ -167,8 +172,12 @@ static void impossible_sizes(checker *c)
     tensor *x = random_tensor(c, AG_U8, AG_SHAPE(9));
     place(c, x, &DENSE);
     expect_exact(c, x);
+}
 
-    begin_case(c, AG_DTYPE_DEFAULT, "float64 is taken exactly where the device says so");
+static void float64_as_described(checker *c)
+{
+    if (!begin_case(c, AG_DTYPE_DEFAULT, "float64 is taken exactly where the device says so"))
+        return;
     expect(c,
            (ag_empty(c->queue, AG_F64, AG_SHAPE(3), array_slot(c)) == AG_OK) ==
                device_has(c, AG_F64),
@@ -216,7 +225,8 @@ static void *multiply_repeatedly(void *data)
 
 static void many_threads(checker *c)
 {
-    begin_case(c, AG_F32, "%d threads open queues, multiply and close them", THREADS);
+    if (!begin_case(c, AG_F32, "%d threads open queues, multiply and close them", THREADS))
+        return;
     worker workers[THREADS];
     int started = 0;
     for (; started < THREADS; started++) {
@@ -248,5 +258,6 @@ void check_transfer(checker *c)
     for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++)
         sized_round_trip(c, sizes[i]);
     impossible_sizes(c);
+    float64_as_described(c);
     many_threads(c);
 }

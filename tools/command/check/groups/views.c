@@ -32,7 +32,8 @@ static const view_case cases[] = {
 
 static void view(checker *c, const view_case *v)
 {
-    begin_case(c, AG_F32, "%s", v->text);
+    if (!begin_case(c, AG_F32, "%s", v->text))
+        return;
     tensor *x = new_tensor(c, AG_F32, AG_SHAPE(PLANES, ROWS, COLUMNS));
     for (int64_t i = 0; i < x->size; i++)
         x->values[i] = i;
@@ -58,7 +59,8 @@ static void expect_strides(checker *c, const ag_array *x, int ndim, const int64_
 
 static void sharing(checker *c)
 {
-    begin_case(c, AG_F32, "views share memory, and a broadcast one cannot be written");
+    if (!begin_case(c, AG_F32, "views share memory, and a broadcast one cannot be written"))
+        return;
     const ag_array *x = place(c, random_tensor(c, AG_F32, AG_SHAPE(3, 4)), &DENSE);
     ag_array **flipped = array_slot(c), **turned = array_slot(c), **diagonal = array_slot(c),
              **repeated = array_slot(c);
