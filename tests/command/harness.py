@@ -27,6 +27,16 @@ COMMAND = os.path.abspath(sys.argv.pop(1))
 DEVICE = os.environ.get("ANYGPU_TEST_DEVICE") or "cpu"
 
 
+def cases(text):
+    return [case.strip() for line in text.splitlines() for case in line.split(";") if case.strip()]
+
+
+def data_folder():
+    if not os.environ.get("ANYGPU_TEST_DATA"):
+        skip_all("ANYGPU_TEST_DATA is not set")
+    return Path(os.environ["ANYGPU_TEST_DATA"]).absolute()
+
+
 class CommandTest(unittest.TestCase):
     """Each test runs in an empty folder of its own."""
 
@@ -65,3 +75,25 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(got.dtype, expected.dtype.newbyteorder("="))
         self.assertEqual(got.shape, expected.shape)
         np.testing.assert_array_equal(got, expected)
+
+    def assert_as_numpy(self, texts, arrays, synonyms=None, epsilons=32):
+        """Runs them all as the statements of one text, and NumPy each, or its synonym."""
+        for name, array in arrays.items():
+            np.save(f"{name}.npy", array)
+        self.eval(
+            "\n".join(f"r{k} = {text}" for k, text in enumerate(texts)),
+            *(f"{name}={name}.npy" for name in arrays),
+            *(word for k in range(len(texts)) for word in ("-o", f"r{k}=r{k}.npy")),
+        )
+        names = vars(np) | arrays | {"np": np, "fft": np.fft, "abs": np.abs, "round": np.round}
+        names |= {"min": np.min, "max": np.max}
+        for k, text in enumerate(texts):
+            with self.subTest(text):
+                got = np.load(f"r{k}.npy")
+                expected = np.asarray(eval((synonyms or {}).get(text, text), names))
+                self.assertEqual((got.dtype, got.shape), (expected.dtype, expected.shape))
+                if got.dtype.kind in "fc":
+                    error = epsilons * np.finfo(got.dtype).eps
+                    np.testing.assert_allclose(got, expected, error, error * 4)
+                else:
+                    np.testing.assert_array_equal(got, expected)

@@ -1,15 +1,11 @@
 """Real files, from the folder that ANYGPU_TEST_DATA names."""
 
-import os
 import unittest
 import warnings
-from pathlib import Path
 
-from harness import CommandTest, np, skip_all
+from harness import CommandTest, data_folder, np
 
-if not os.environ.get("ANYGPU_TEST_DATA"):
-    skip_all("ANYGPU_TEST_DATA is not set")
-DATA = Path(os.environ["ANYGPU_TEST_DATA"]).absolute()
+DATA = data_folder()
 
 BLUR = """
 rows, columns = x.shape
@@ -31,6 +27,16 @@ class Data(CommandTest):
                     self.assert_refused("structured", "x", f"x={path}")
                 else:
                     self.assert_same(self.computed("x", f"x={path}"), expected)
+
+    def test_matrix_market_files_of_other_programs(self):
+        for name, (shape, place, value) in {
+            "array_hermitian": ((3, 3), (1, 2), 44 - 1j),
+            "complex": ((3, 3), (0, 1), 0.276 + 0.228j),
+            "full_symmetric": ((4, 4), (1, 3), 19.203340530395508),
+            "windows_lineendings_nist_ex1_more_freeformat": ((5, 5), (3, 4), 33.32),
+        }.items():
+            a = self.computed("a", f"a={DATA / 'mtx-format' / name}.mtx")
+            self.assertEqual((a.shape, a[place]), (shape, value))
 
     def test_sunspots_have_a_cycle_of_eleven_years(self):
         counts = np.loadtxt(DATA / "signal/sunspots.csv", delimiter=",", skiprows=1)[:, 1]

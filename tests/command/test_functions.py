@@ -5,7 +5,7 @@ The cases hold in NumPy 1.24 and later. Accuracy and types are the business of `
 
 import unittest
 
-from harness import CommandTest, np
+from harness import CommandTest, cases, np
 
 random = np.random.default_rng(2)
 ARRAYS = {
@@ -15,11 +15,6 @@ ARRAYS = {
     "z": random.normal(size=(4, 6)) + 1j * random.normal(size=(4, 6)),
     "i": random.integers(1, 6, (3, 4), "i4"),
 }
-
-
-def cases(text):
-    return [case.strip() for line in text.splitlines() for case in line.split(";") if case.strip()]
-
 
 UNARY = """negative positive abs absolute sign square reciprocal sqrt cbrt exp exp2 expm1 log log2
     log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh floor ceil trunc
@@ -118,26 +113,7 @@ SYNONYMS = {
 
 class Functions(CommandTest):
     def compare(self, texts):
-        """Runs them all as the statements of one text."""
-        for name, array in ARRAYS.items():
-            np.save(f"{name}.npy", array)
-        self.eval(
-            "\n".join(f"r{k} = {text}" for k, text in enumerate(texts)),
-            *(f"{name}={name}.npy" for name in ARRAYS),
-            *(word for k in range(len(texts)) for word in ("-o", f"r{k}=r{k}.npy")),
-        )
-        names = vars(np) | ARRAYS | {"np": np, "fft": np.fft, "abs": np.abs, "round": np.round}
-        names |= {"min": np.min, "max": np.max}
-        for k, text in enumerate(texts):
-            with self.subTest(text):
-                got = np.load(f"r{k}.npy")
-                expected = np.asarray(eval(SYNONYMS.get(text, text), names))
-                self.assertEqual((got.dtype, got.shape), (expected.dtype, expected.shape))
-                if got.dtype.kind in "fc":
-                    error = 32 * np.finfo(got.dtype).eps
-                    np.testing.assert_allclose(got, expected, error, error * 4)
-                else:
-                    np.testing.assert_array_equal(got, expected)
+        self.assert_as_numpy(texts, ARRAYS, SYNONYMS)
 
     def test_elementwise(self):
         self.compare(ELEMENTWISE)

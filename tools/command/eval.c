@@ -112,6 +112,8 @@ static int add_output(job *j, char *word)
     if (!format_find(j->files[i].path))
         return command_usage("`%s` does not end in the extension of a known format (%s)",
                              j->files[i].path, format_list());
+    if (!format_find(j->files[i].path)->write)
+        return command_usage("`%s` has a format that is only read; write .npy", j->files[i].path);
     return EXIT_DONE;
 }
 

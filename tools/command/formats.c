@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const format *const formats[] = {&npy_format};
+static const format *const formats[] = {&npy_format, &mtx_format};
 
 const format *format_find(const char *path)
 {

@@ -14,14 +14,14 @@ typedef struct host_array {
 } host_array;
 
 /* Both functions report a failure themselves, naming the path, and return an exit status. `write`
- * leaves errors of the stream to its caller. */
+ * leaves errors of the stream to its caller, and is NULL for a format that is only read. */
 typedef struct format {
     const char *extension;
     int (*read)(FILE *file, const char *path, host_array *array);
     int (*write)(FILE *file, const char *path, const host_array *array);
 } format;
 
-extern const format npy_format;
+extern const format npy_format, mtx_format;
 
 /* By the path's extension, or NULL. */
 const format *format_find(const char *path);

@@ -8,6 +8,7 @@ command_sources += command_pci_sources + files(
   'eval.c',
   'formats.c',
   'main.c',
+  'mtx.c',
   'npy.c',
   'outputs.c',
   'precompile.c',
