@@ -1,1 +1,1 @@
-common_linalg_sources += files()
+common_linalg_sources += files('formula.c', 'guard.c', 'matrices.c')
