@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('borrowed.c', 'buffers.c', 'dlpack.c', 'streams.c')

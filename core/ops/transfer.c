@@ -147,25 +147,16 @@ void ag_pinned_free(void *data)
     ag_queue_release(queue);
 }
 
-static ag_status order_after(ag_queue *later, ag_queue *earlier)
-{
-    ag_event *event;
-    TRY(ag_event_record(earlier, &event));
-    ag_status status = ag_queue_wait_event(later, event);
-    ag_event_release(event);
-    return status;
-}
-
 static ag_status copy_across(const ag_array *to, const ag_array *from)
 {
     size_t bytes = bytes_of(from);
     if (bytes == 0)
         return AG_OK;
     if (to->queue->device == from->queue->device) {
-        TRY(order_after(to->queue, from->queue));
+        TRY(queue_order_after(to->queue, from->queue));
         TRY(dispatch_copy(to->queue, array_address(to), array_address(from), bytes));
         /* Later work on the source's queue may overwrite it, or reuse its memory. */
-        return order_after(from->queue, to->queue);
+        return queue_order_after(from->queue, to->queue);
     }
 
     void *staging = malloc(bytes);

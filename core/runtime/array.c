@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include "core/interop/borrowed.h"
 #include "queue.h"
 
 #include <stdlib.h>
@@ -42,7 +43,7 @@ ag_status array_new(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *sh
         return status;
     }
     atomic_init(&h->references, 1);
-    ag_queue_retain(queue);
+    queue_hold(queue);
     *array = x;
     return AG_OK;
 }
@@ -56,7 +57,7 @@ ag_status array_share(const ag_array *x, ag_array **array)
     atomic_init(&h->references, 1);
     if (x->block)
         atomic_fetch_add_explicit(&x->block->references, 1, memory_order_relaxed);
-    ag_queue_retain(x->queue);
+    queue_hold(x->queue);
     *array = &h->array;
     return AG_OK;
 }
@@ -68,18 +69,25 @@ ag_array *ag_array_retain(ag_array *x)
     return x;
 }
 
+static void release_block(ag_queue *queue, block *b)
+{
+    if (b->is_borrowed) {
+        borrowed_retire(queue, b);
+        return;
+    }
+    pthread_mutex_lock(&queue->lock);
+    pool_release(queue, b);
+    pthread_mutex_unlock(&queue->lock);
+}
+
 void ag_array_release(ag_array *x)
 {
     handle *h = (handle *)x;
     if (!h || atomic_fetch_sub_explicit(&h->references, 1, memory_order_acq_rel) > 1)
         return;
-    if (x->block &&
-        atomic_fetch_sub_explicit(&x->block->references, 1, memory_order_acq_rel) == 1) {
-        pthread_mutex_lock(&x->queue->lock);
-        pool_release(x->queue, x->block);
-        pthread_mutex_unlock(&x->queue->lock);
-    }
-    ag_queue_release(x->queue);
+    if (x->block && atomic_fetch_sub_explicit(&x->block->references, 1, memory_order_acq_rel) == 1)
+        release_block(x->queue, x->block);
+    queue_drop(x->queue);
     free(h);
 }
 
@@ -113,6 +121,19 @@ int64_t ag_array_size(const ag_array *x)
     return x ? shape_size(x->ndim, x->shape) : 0;
 }
 
+static bool is_broadcast(const ag_array *x)
+{
+    for (int d = 0; d < x->ndim; d++)
+        if (x->shape[d] > 1 && x->strides[d] == 0)
+            return true;
+    return false;
+}
+
+bool ag_array_is_read_only(const ag_array *x)
+{
+    return x && ((x->block && x->block->is_read_only) || is_broadcast(x));
+}
+
 bool array_is_contiguous(const ag_array *x)
 {
     int64_t expected = 1;
@@ -134,14 +155,29 @@ static void byte_range(const ag_array *x, int64_t *first, int64_t *end)
         *(x->strides[d] < 0 ? first : end) += (x->shape[d] - 1) * x->strides[d] * bytes;
 }
 
+/* Whether different blocks may lie in one memory, and if so, how far b's starts after a's. */
+static bool share_memory(const ag_array *a, const ag_array *b, int64_t *distance)
+{
+    const ag_plugin *slots = a->queue->slots;
+    if ((!a->block->is_borrowed && !b->block->is_borrowed) || slots != b->queue->slots)
+        return false;
+    void *a_handle, *b_handle;
+    bool are_addresses = slots->buffer_native(a->block->memory.buffer, &a_handle);
+    slots->buffer_native(b->block->memory.buffer, &b_handle);
+    *distance = (int64_t)((uintptr_t)b_handle - (uintptr_t)a_handle);
+    return are_addresses || a_handle == b_handle;
+}
+
 bool array_overlaps(const ag_array *a, const ag_array *b)
 {
-    if (!a->block || a->block != b->block || !ag_array_size(a) || !ag_array_size(b))
+    int64_t distance = 0;
+    if (!a->block || !b->block || (a->block != b->block && !share_memory(a, b, &distance)) ||
+        !ag_array_size(a) || !ag_array_size(b))
         return false;
     int64_t a_first, a_end, b_first, b_end;
     byte_range(a, &a_first, &a_end);
     byte_range(b, &b_first, &b_end);
-    return a_first < b_end && b_first < a_end;
+    return a_first - b_end < distance && distance < a_end - b_first;
 }
 
 ag_status array_check_queue(const ag_array *x, const ag_queue *queue)
@@ -164,8 +200,10 @@ ag_status array_check_output(const ag_array *out, const ag_queue *queue, ag_dtyp
     if (!dtype_casts_within_kind(dtype, out->dtype))
         return FAIL(AG_ERR_TYPE, "the result is %s, but the output is %s: cast it with astype",
                     ag_type(dtype)->name, ag_type(out->dtype)->name);
-    for (int d = 0; d < ndim; d++)
-        if (shape[d] > 1 && out->strides[d] == 0)
-            return FAIL(AG_ERR_ARGUMENT, "the output is a broadcast view, which repeats elements");
+    if (is_broadcast(out))
+        return FAIL(AG_ERR_ARGUMENT, "the output is a broadcast view, which repeats elements");
+    if (out->block && out->block->is_read_only)
+        return FAIL(AG_ERR_ARGUMENT, "the output is read-only: it was wrapped so, or with strides "
+                                     "that may repeat elements");
     return AG_OK;
 }

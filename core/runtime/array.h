@@ -30,7 +30,7 @@ ag_status array_share(const ag_array *x, ag_array **array);
 
 bool array_is_contiguous(const ag_array *x);
 
-/* Whether the two may have a byte in common. */
+/* Whether the two may have a byte in common. Wrapped arrays can, with different blocks. */
 bool array_overlaps(const ag_array *a, const ag_array *b);
 
 static inline ag_address array_address(const ag_array *x)

@@ -93,3 +93,14 @@ ag_status ag_queue_wait_event(ag_queue *queue, ag_event *event)
     TRY(queue_enter(queue));
     return queue_leave(queue, queue->slots->queue_wait_event(queue->context.queue, event->handle));
 }
+
+ag_status queue_order_after(ag_queue *later, ag_queue *earlier)
+{
+    if (later == earlier)
+        return AG_OK;
+    ag_event *event;
+    TRY(ag_event_record(earlier, &event));
+    ag_status status = ag_queue_wait_event(later, event);
+    ag_event_release(event);
+    return status;
+}

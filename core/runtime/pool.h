@@ -15,7 +15,8 @@ typedef struct block {
     uint64_t bytes;
     atomic_size_t references; /* from arrays */
     int size_class;
-    block_links in_class, in_pool; /* while it is unused */
+    bool is_borrowed, is_read_only; /* neither, in the pool */
+    block_links in_class, in_pool;  /* while it is unused */
 } block;
 
 enum { POOL_CLASSES = 56 * 16 };

@@ -1,5 +1,6 @@
 #include "queue.h"
 
+#include "core/interop/borrowed.h"
 #include "core/loader/devices.h"
 
 #include <stdio.h>
@@ -27,47 +28,59 @@ static ag_status resolve_compile_policy(ag_compile_policy *policy)
     return FAIL(AG_ERR_ARGUMENT, "ANYGPU_COMPILE is '%.80s'; set it to auto, eager or never", word);
 }
 
-ag_status ag_queue_open(const ag_queue_options *options, ag_queue **queue)
+ag_status queue_read_options(const ag_queue_options *options, ag_queue_options *chosen)
 {
-    REQUIRE(queue);
-    ag_queue_options chosen;
-    device *best;
-    TRY(options_read(options, &chosen, sizeof chosen));
-    TRY(resolve_compile_policy(&chosen.compile));
-    TRY(devices_best(chosen.selector, &best));
-    TRY(device_open(best));
+    TRY(options_read(options, chosen, sizeof *chosen));
+    return resolve_compile_policy(&chosen->compile);
+}
 
+ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
+                        ag_queue **queue)
+{
     ag_queue *q = calloc(1, sizeof *q);
     if (!q)
         return FAIL_NO_MEMORY();
-    q->context = (ag_context){sizeof q->context, &best->info, best->handle, NULL};
-    q->device = best;
-    q->slots = &best->plugin->slots;
-    ag_status status = q->slots->queue_open(best->handle, &q->context.queue);
+    q->context = (ag_context){sizeof q->context, &d->info, d->handle, NULL};
+    q->device = d;
+    q->slots = &d->plugin->slots;
+    ag_status status = native ? q->slots->queue_wrap(d->handle, native, &q->context.queue)
+                              : q->slots->queue_open(d->handle, &q->context.queue);
     if (status != AG_OK) {
         free(q);
         return status;
     }
     atomic_init(&q->references, 1);
+    atomic_init(&q->owners, 1);
     pthread_mutex_init(&q->lock, NULL);
     q->portable = portable_open();
-    q->compile = chosen.compile;
-    q->trace = chosen.trace;
-    q->trace_data = chosen.trace_data;
-    q->pool.limit = chosen.pool_bytes ? *chosen.pool_bytes : default_pool_limit(&best->info);
-    log_message(AG_LOG_INFO, "opened a queue on %s (%s)", best->info.id, best->info.name);
+    q->compile = chosen->compile;
+    q->trace = chosen->trace;
+    q->trace_data = chosen->trace_data;
+    q->pool.limit = chosen->pool_bytes ? *chosen->pool_bytes : default_pool_limit(&d->info);
+    log_message(AG_LOG_INFO, "opened a queue on %s (%s)", d->info.id, d->info.name);
     *queue = q;
     return AG_OK;
 }
 
-ag_queue *ag_queue_retain(ag_queue *queue)
+ag_status ag_queue_open(const ag_queue_options *options, ag_queue **queue)
+{
+    REQUIRE(queue);
+    ag_queue_options chosen;
+    device *best;
+    TRY(queue_read_options(options, &chosen));
+    TRY(devices_best(chosen.selector, &best));
+    TRY(device_open(best));
+    return queue_open_on(best, &chosen, NULL, queue);
+}
+
+ag_queue *queue_hold(ag_queue *queue)
 {
     if (queue)
         atomic_fetch_add_explicit(&queue->references, 1, memory_order_relaxed);
     return queue;
 }
 
-void ag_queue_release(ag_queue *queue)
+void queue_drop(ag_queue *queue)
 {
     if (!queue || atomic_fetch_sub_explicit(&queue->references, 1, memory_order_acq_rel) > 1)
         return;
@@ -76,6 +89,20 @@ void ag_queue_release(ag_queue *queue)
         queue->slots->queue_close(queue->context.queue);
     pthread_mutex_destroy(&queue->lock);
     free(queue);
+}
+
+ag_queue *ag_queue_retain(ag_queue *queue)
+{
+    if (queue)
+        queue->owners++;
+    return queue_hold(queue);
+}
+
+void ag_queue_release(ag_queue *queue)
+{
+    if (queue && --queue->owners == 0)
+        borrowed_give_back(queue);
+    queue_drop(queue);
 }
 
 const ag_device *ag_queue_device(const ag_queue *queue)
@@ -136,11 +163,20 @@ void queue_trim(ag_queue *queue)
     pool_shrink(queue, 0);
 }
 
+static ag_status leave_after_wait(ag_queue *queue, ag_status status)
+{
+    bool has_retired = queue->oldest_retired != NULL;
+    pthread_mutex_unlock(&queue->lock);
+    if (has_retired)
+        borrowed_give_back(queue);
+    return status;
+}
+
 ag_status ag_queue_wait(ag_queue *queue)
 {
     REQUIRE(queue);
     TRY(queue_enter(queue));
-    return queue_leave(queue, wait_locked(queue));
+    return leave_after_wait(queue, wait_locked(queue));
 }
 
 ag_status ag_queue_trim(ag_queue *queue)
@@ -148,7 +184,7 @@ ag_status ag_queue_trim(ag_queue *queue)
     REQUIRE(queue);
     TRY(queue_enter(queue));
     queue_trim(queue);
-    return queue_leave(queue, queue->fault[0] ? report_fault(queue) : AG_OK);
+    return leave_after_wait(queue, queue->fault[0] ? report_fault(queue) : AG_OK);
 }
 
 ag_status ag_queue_get_usage(ag_queue *queue, ag_queue_usage *usage)

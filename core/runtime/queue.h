@@ -11,6 +11,7 @@
 struct ag_queue {
     ag_context context; /* first, so that a plugin's context is the queue */
     atomic_size_t references;
+    atomic_size_t owners; /* the references that are not an array's or a tensor's */
     device *device;
     const ag_plugin *slots;
     const portable_tables *portable; /* NULL if portable.so did not open */
@@ -24,6 +25,7 @@ struct ag_queue {
     const char *remark; /* for the trace of the running job, or NULL */
     uint64_t kernels_compiled;
     char fault[256]; /* empty until the device fails */
+    struct borrowed_block *oldest_retired, *newest_retired;
     pool pool;
 };
 
@@ -31,6 +33,20 @@ static inline ag_queue *queue_of(ag_context *context)
 {
     return (ag_queue *)context;
 }
+
+/* Copies a caller's options, and settles the compile policy. */
+ag_status queue_read_options(const ag_queue_options *options, ag_queue_options *chosen);
+
+/* A new queue on an open device: around the caller's stream, if `native` is not NULL. */
+ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
+                        ag_queue **queue);
+
+/* A reference that is no owner's. NULL is ignored. */
+ag_queue *queue_hold(ag_queue *queue);
+void queue_drop(ag_queue *queue);
+
+/* Holds back the later work of one queue until all that another has now is done. */
+ag_status queue_order_after(ag_queue *later, ag_queue *earlier);
 
 /* Takes the lock, unless the queue has faulted or was inherited through fork. */
 ag_status queue_enter(ag_queue *queue);

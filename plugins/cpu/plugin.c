@@ -2,6 +2,7 @@
 #include "buffers.h"
 #include "builtin/builtin.h"
 #include "maths.h"
+#include "native.h"
 #include "plugins/common/operands.h"
 #include "queue.h"
 #include "threads.h"
@@ -131,6 +132,11 @@ static const ag_plugin plugin = {
     .matmul = blas_matmul,
     .fft = fftw_fft,
     .linalg = lapack_linalg,
+    .queue_locate = queue_locate,
+    .queue_wrap = queue_wrap,
+    .queue_native = queue_native,
+    .buffer_native = address_native,
+    .buffer_wrap = buffer_wrap,
 };
 
 const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)

@@ -12,6 +12,9 @@
     X(int, context_retain, cuDevicePrimaryCtxRetain, (void **context, int device))                 \
     X(int, context_push, cuCtxPushCurrent_v2, (void *context))                                     \
     X(int, context_pop, cuCtxPopCurrent_v2, (void **context))                                      \
+    X(int, current_context, cuCtxGetCurrent, (void **context))                                     \
+    X(int, current_device, cuCtxGetDevice, (int *device))                                          \
+    X(int, stream_context, cuStreamGetCtx, (void *stream, void **context))                         \
     X(int, pointer_attributes, cuPointerGetAttributes,                                             \
       (unsigned count, int *attributes, void **values, const void *pointer))
 
@@ -21,7 +24,14 @@
     X(GPU_COMPAT_MISMATCH, CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)                         \
     X(ATTRIBUTE_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                           \
     X(ATTRIBUTE_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                           \
-    X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)
+    X(MEMORY_ON_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                                                   \
+    X(POINTER_CONTEXT, CU_POINTER_ATTRIBUTE_CONTEXT, 1)                                            \
+    X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                    \
+    X(POINTER_DEVICE_ADDRESS, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                              \
+    X(POINTER_IS_MANAGED, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                      \
+    X(POINTER_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                      \
+    X(POINTER_RANGE_START, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                              \
+    X(POINTER_RANGE_BYTES, CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12)
 
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(int, version, nvrtcVersion, (int *major, int *minor))                                        \

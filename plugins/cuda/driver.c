@@ -5,6 +5,7 @@
 #include "plugins/common/vendor/runtime.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -154,4 +155,74 @@ bool vendor_stages_upload(const void *from)
     unsigned type = 0;
     void *value = &type;
     return driver.pointer_attributes(1, &attribute, &value, from) == 0 && type == 0;
+}
+
+/* A caller's handles */
+
+/* NULL for the default stream of a thread that has no context yet. */
+static ag_status context_of(void *stream, void **context)
+{
+    int code = stream ? driver.stream_context(stream, context) : driver.current_context(context);
+    if (code != 0)
+        return FAIL(AG_ERR_ARGUMENT, "%p is not a live CUDA stream: %s", stream,
+                    vendor_take_error(code));
+    return AG_OK;
+}
+
+/* With no context, CUDA's runtime would take the first device. */
+ag_status vendor_locate_stream(void *stream, int *id)
+{
+    gpu_device owner = {0};
+    TRY(context_of(stream, &owner.context));
+    if (!owner.context)
+        return runtime_check(runtime.device_get(id, 0), "find the device");
+    ENTER(&owner);
+    return runtime_check(driver.current_device(id), "find the stream's device");
+}
+
+static ag_status check_context(const gpu_device *device, const void *context, const char *what)
+{
+    if (!context || context == device->context)
+        return AG_OK;
+    return FAIL(AG_ERR_ARGUMENT,
+                "the %s belongs to a context of the caller's, but anygpu works in the primary one, "
+                "as CUDA's runtime does: make it under cuDevicePrimaryCtxRetain's",
+                what);
+}
+
+ag_status vendor_check_stream(const gpu_device *device, void *stream)
+{
+    void *context = NULL;
+    TRY(context_of(stream, &context));
+    return check_context(device, context, "stream");
+}
+
+ag_status vendor_check_memory(const gpu_device *device, const char *first, uint64_t bytes)
+{
+    void *context = NULL;
+    unsigned type = 0, is_managed = 0;
+    int owner = 0;
+    uintptr_t address = 0, start = 0;
+    size_t length = 0;
+    int asked[] = {POINTER_CONTEXT,        POINTER_MEMORY_TYPE, POINTER_IS_MANAGED, POINTER_DEVICE,
+                   POINTER_DEVICE_ADDRESS, POINTER_RANGE_START, POINTER_RANGE_BYTES};
+    void *values[] = {&context, &type, &is_managed, &owner, &address, &start, &length};
+    TRY(runtime_check(driver.pointer_attributes(ARRAY_LENGTH(asked), asked, values, first),
+                      "look up an address"));
+
+    bool is_one_cards = type == MEMORY_ON_DEVICE && !is_managed;
+    if (is_one_cards && owner != device->id)
+        return FAIL(AG_ERR_ARGUMENT, "%p is in the memory of cuda:%d, but the queue is on cuda:%d",
+                    (const void *)first, owner, device->id);
+    if (is_one_cards)
+        TRY(check_context(device, context, "buffer"));
+    if (type == 0 || address != (uintptr_t)first)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "%p is not CUDA's device, managed or pinned memory: copy it with ag_upload",
+                    (const void *)first);
+    if (bytes > start + length - address)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "the array spans %" PRIu64 " bytes, but its allocation ends after %zu", bytes,
+                    start + length - address);
+    return AG_OK;
 }

@@ -10,7 +10,17 @@
     X(const char *, error_text, hipGetErrorString, (int code))                                     \
     X(int, forget_error, hipGetLastError, (void))                                                  \
     X(int, get_device, hipGetDevice, (int *device))                                                \
-    X(int, set_device, hipSetDevice, (int device))
+    X(int, set_device, hipSetDevice, (int device))                                                 \
+    X(int, stream_device, hipGetStreamDeviceId, (void *stream)) /* negative for no stream */       \
+    X(int, pointer_attributes, hipPointerGetAttributes, (void *into, const void *pointer))
+
+/* hipPointerAttribute_t. The numbers of its type have changed, so that is not read. */
+typedef struct pointer_attributes {
+    int type, device;
+    void *device_address, *host_address;
+    int is_managed;
+    unsigned flags;
+} pointer_attributes;
 
 /* hipDeviceProp_t has had two layouts. Each function fills its own, with gcnArchName here. */
 #define ROCM5_PROPERTY_FUNCTIONS(X)                                                                \

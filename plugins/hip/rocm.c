@@ -5,6 +5,7 @@
 #include "plugins/common/vendor/runtime.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -190,4 +191,47 @@ bool vendor_stages_upload(const void *from)
 {
     (void)from;
     return false;
+}
+
+/* A caller's handles */
+
+ag_status vendor_locate_stream(void *stream, int *id)
+{
+    if (!stream)
+        return runtime_check(hip.get_device(id), "find the current device");
+    *id = hip.stream_device(stream);
+    return *id >= 0 ? AG_OK : FAIL(AG_ERR_ARGUMENT, "%p is not a live HIP stream", stream);
+}
+
+/* HIP has no contexts. */
+ag_status vendor_check_stream(const gpu_device *device, void *stream)
+{
+    (void)device, (void)stream;
+    return AG_OK;
+}
+
+/* For other memory ROCm 5 fails, and later ones leave the addresses NULL. */
+static bool is_mapped(const char *address, pointer_attributes *about)
+{
+    *about = (pointer_attributes){0};
+    if (hip.pointer_attributes(about, address) != 0)
+        hip.forget_error();
+    return about->device_address == address;
+}
+
+/* One array may lie in several mappings, so only its ends are looked up. */
+ag_status vendor_check_memory(const gpu_device *device, const char *first, uint64_t bytes)
+{
+    pointer_attributes about;
+    if (!is_mapped(first, &about))
+        return FAIL(AG_ERR_ARGUMENT,
+                    "%p is not HIP's device, managed or pinned memory: copy it with ag_upload",
+                    (const void *)first);
+    if (!about.host_address && !about.is_managed && about.device != device->id)
+        return FAIL(AG_ERR_ARGUMENT, "%p is in the memory of hip:%d, but the queue is on hip:%d",
+                    (const void *)first, about.device, device->id);
+    if (!is_mapped(first + bytes - 1, &about))
+        return FAIL(AG_ERR_ARGUMENT,
+                    "the array spans %" PRIu64 " bytes, but its allocation ends sooner", bytes);
+    return AG_OK;
 }

@@ -29,6 +29,8 @@
     X(EventHostReset)                                                                              \
     X(MemAllocDevice)                                                                              \
     X(MemAllocHost)                                                                                \
+    X(MemGetAllocProperties)                                                                       \
+    X(MemGetAddressRange)                                                                          \
     X(MemFree)                                                                                     \
     X(ModuleCreate)                                                                                \
     X(ModuleBuildLogGetString)                                                                     \

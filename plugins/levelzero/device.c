@@ -11,6 +11,9 @@ enum { MAX_DRIVERS = 16, MAX_DEVICES = 128, MAX_MEMORIES = 8, MAX_QUEUE_GROUPS =
 static levelzero_device devices[MAX_DEVICES];
 static uint32_t devices_found;
 
+/* Guards each device's context as it is made, and its guests. */
+static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
+
 /* Each list is counted before it is read: an old driver leaves a count that is too large as it is.
  */
 static uint32_t at_most(uint32_t count, uint32_t capacity)
@@ -206,9 +209,57 @@ ag_status device_open(uint32_t index, void **device)
     levelzero_device *d = &devices[index];
     ze_context_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
     TRY(find_compute_engine(d));
-    TRY(ZE_CALL(ContextCreate, d->driver, &desc, &d->context));
+    pthread_mutex_lock(&context_lock);
+    ag_status status = ZE_CALL(ContextCreate, d->driver, &desc, &d->context);
+    pthread_mutex_unlock(&context_lock);
+    TRY(status);
     host_log(AG_LOG_INFO, "%s keeps work in order with %s", d->info.name,
              d->has_in_order_lists ? "in-order lists" : "barriers");
     *device = d;
     return AG_OK;
+}
+
+static ag_status add_guest(levelzero_device *home, ze_context_handle_t context,
+                           levelzero_device **added)
+{
+    levelzero_device *guest = malloc(sizeof *guest);
+    if (!guest)
+        return FAIL_NO_MEMORY();
+    *guest = (levelzero_device){
+        .driver = home->driver,
+        .handle = home->handle,
+        .info = home->info,
+        .usual_buffer_limit = home->usual_buffer_limit,
+        .context = context,
+        .event_lock = PTHREAD_MUTEX_INITIALIZER,
+        .next_guest = home->next_guest,
+    };
+    *added = home->next_guest = guest;
+    return AG_OK;
+}
+
+/* Only recent drivers can say whose a list is, so the caller does. */
+ag_status queue_locate(const ag_native_queue *native, uint32_t *index, void **device)
+{
+    if (!native->stream || !native->context || !native->device)
+        return FAIL(AG_ERR_ARGUMENT, "a Level Zero queue needs an immediate command list as "
+                                     "`stream`, and that list's `context` and `device`");
+    levelzero_device *home = devices;
+    while (home < devices + devices_found && home->handle != native->device)
+        home++;
+    if (home == devices + devices_found)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "%p is not a GPU that zeDeviceGet lists; for a sub-device, set "
+                    "ZE_FLAT_DEVICE_HIERARCHY=FLAT",
+                    native->device);
+    *index = home - devices;
+
+    pthread_mutex_lock(&context_lock);
+    levelzero_device *found = home;
+    while (found && found->context != native->context)
+        found = found->next_guest;
+    ag_status status = found ? AG_OK : add_guest(home, native->context, &found);
+    pthread_mutex_unlock(&context_lock);
+    *device = found == home ? NULL : found;
+    return status;
 }

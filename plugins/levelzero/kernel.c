@@ -103,9 +103,9 @@ static ag_status append_launch(levelzero_queue *queue, ze_kernel_handle_t kernel
 ag_status kernel_launch(void *queue, void *kernel, const ag_launch *launch)
 {
     levelzero_kernel *k = kernel;
-    TRY(queue_keep_order(queue));
+    TRY(queue_begin_command(queue));
     pthread_mutex_lock(&k->lock);
     ag_status status = append_launch(queue, k->handle, launch);
     pthread_mutex_unlock(&k->lock);
-    return status;
+    return status == AG_OK ? queue_end_command(queue) : status;
 }

@@ -44,6 +44,8 @@ typedef struct levelzero_device {
     levelzero_event *spare_events;
     ze_event_pool_handle_t event_pool;
     uint32_t event_pool_room;
+
+    struct levelzero_device *next_guest; /* the same GPU in a caller's context */
 } levelzero_device;
 
 /* The driver's event may not be reset while a list has yet to signal it or to get past waiting for
@@ -58,6 +60,9 @@ struct levelzero_event {
 typedef struct levelzero_queue {
     levelzero_device *device;
     ze_command_list_handle_t list; /* immediate */
+    bool is_wrapped;               /* the list is the caller's */
+    bool is_in_order;              /* known to be, so that it needs no barriers */
+    bool is_shared;                /* others append to it too */
     bool needs_barrier;            /* the next command could overtake the last */
     levelzero_event *drained;      /* for queue_wait, which must work when memory has run out */
     levelzero_event *oldest_pending, *newest_pending;
@@ -76,6 +81,7 @@ ag_status find_kernel_driver(void);
 ag_status device_count(uint32_t *count);
 ag_status device_describe(uint32_t index, ag_device *info);
 ag_status device_open(uint32_t index, void **device);
+ag_status queue_locate(const ag_native_queue *native, uint32_t *index, void **device);
 
 /* event.c */
 /* An event that is not signalled, with one reference. */
@@ -91,12 +97,19 @@ void queue_close(void *queue);
 ag_status queue_wait(void *queue);
 ag_status event_record(void *queue, void **event);
 ag_status queue_wait_event(void *queue, void *event);
-/* Makes the command that is appended next follow all before it. */
-ag_status queue_keep_order(levelzero_queue *queue);
+ag_status queue_wrap(void *device, const ag_native_queue *native, void **queue);
+ag_status queue_native(void *queue, ag_native_queue *native);
+/* A command is appended between these two, which keep it in order with all others. */
+ag_status queue_begin_command(levelzero_queue *queue);
+ag_status queue_end_command(levelzero_queue *queue);
 
 /* memory.c */
 ag_status buffer_alloc(void *device, uint64_t bytes, void **buffer);
 void buffer_free(void *device, void *buffer);
+bool buffer_native(void *buffer, void **handle);
+ag_status buffer_wrap(void *device, const ag_address *native, uint64_t bytes, bool writable,
+                      ag_address *at);
+void buffer_unwrap(void *device, void *buffer);
 ag_status pinned_alloc(void *device, size_t bytes, void **data);
 void pinned_free(void *device, void *data);
 ag_status upload(void *queue, const ag_address *to, const void *from, size_t bytes, bool blocking);

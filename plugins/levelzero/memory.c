@@ -1,10 +1,9 @@
 /* Buffers, pinned memory and copies. zeMemFree does not wait for work: the core has. */
 #include "levelzero.h"
+#include "plugins/common/addresses.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-enum { ALIGNMENT = 64 };
 
 /* What to chain to an allocation's descriptor. Arc's usual limit is just under 4 GiB. */
 static const void *size_permit(const levelzero_device *device, uint64_t bytes)
@@ -36,8 +35,8 @@ static ze_result_t allocate_counted(levelzero_device *device, uint64_t bytes, vo
     };
     ze_result_t result = ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
     if (atomic_fetch_add(&device->allocated_bytes, bytes) + bytes <= device->info.memory_bytes)
-        result =
-            ze.MemAllocDevice(device->context, &desc, bytes, ALIGNMENT, device->handle, address);
+        result = ze.MemAllocDevice(device->context, &desc, bytes, BUFFER_ALIGNMENT, device->handle,
+                                   address);
     if (result != ZE_RESULT_SUCCESS)
         atomic_fetch_sub(&device->allocated_bytes, bytes);
     return result;
@@ -67,6 +66,62 @@ void buffer_free(void *device, void *buffer)
     free(b);
 }
 
+bool buffer_native(void *buffer, void **handle)
+{
+    return address_native(((levelzero_buffer *)buffer)->address, handle);
+}
+
+static ag_status check_memory(const levelzero_device *device, const char *first, uint64_t bytes,
+                              void **start)
+{
+    ze_memory_allocation_properties_t about = {.stype =
+                                                   ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+    ze_device_handle_t owner = NULL;
+    if (ze.MemGetAllocProperties(device->context, first, &about, &owner) != ZE_RESULT_SUCCESS ||
+        about.type == ZE_MEMORY_TYPE_UNKNOWN)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "%p is in no allocation of the queue's Level Zero context: wrap a list of its "
+                    "own context, or copy it with ag_upload",
+                    (const void *)first);
+    if (about.type == ZE_MEMORY_TYPE_DEVICE && owner != device->handle)
+        return FAIL(AG_ERR_ARGUMENT, "%p is in the memory of another device than the queue's",
+                    (const void *)first);
+    size_t length = 0;
+    TRY(ZE_CALL(MemGetAddressRange, device->context, first, start, &length));
+    size_t room = length - (size_t)(first - (char *)*start);
+    if (bytes > room)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "the array spans %" PRIu64 " bytes, but its allocation ends after %zu", bytes,
+                    room);
+    if ((uintptr_t)*start % BUFFER_ALIGNMENT)
+        return FAIL(AG_ERR_ARGUMENT, "the allocation must be aligned to %d bytes",
+                    BUFFER_ALIGNMENT);
+    return AG_OK;
+}
+
+/* The buffer is the whole allocation: the driver finds what a kernel needs by its arguments. */
+ag_status buffer_wrap(void *device, const ag_address *native, uint64_t bytes, bool writable,
+                      ag_address *at)
+{
+    (void)writable;
+    void *start = NULL;
+    TRY(address_wrap(native, bytes, at));
+    const char *first = (char *)at->buffer + at->offset;
+    TRY(check_memory(device, first, bytes, &start));
+    levelzero_buffer *b = malloc(sizeof *b);
+    if (!b)
+        return FAIL_NO_MEMORY();
+    *b = (levelzero_buffer){.address = start};
+    *at = (ag_address){b, first - b->address};
+    return AG_OK;
+}
+
+void buffer_unwrap(void *device, void *buffer)
+{
+    (void)device;
+    free(buffer);
+}
+
 ag_status pinned_alloc(void *device, size_t bytes, void **data)
 {
     const levelzero_device *d = device;
@@ -76,7 +131,8 @@ ag_status pinned_alloc(void *device, size_t bytes, void **data)
         .stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
         .pNext = size_permit(d, bytes),
     };
-    return allocation_status(ze.MemAllocHost(d->context, &desc, bytes, ALIGNMENT, data), bytes);
+    return allocation_status(ze.MemAllocHost(d->context, &desc, bytes, BUFFER_ALIGNMENT, data),
+                             bytes);
 }
 
 void pinned_free(void *device, void *data)
@@ -91,8 +147,9 @@ static void *pointer_to(const ag_address *at)
 
 static ag_status append_copy(levelzero_queue *queue, void *to, const void *from, size_t bytes)
 {
-    TRY(queue_keep_order(queue));
-    return ZE_CALL(CommandListAppendMemoryCopy, queue->list, to, from, bytes, NULL, 0, NULL);
+    TRY(queue_begin_command(queue));
+    TRY(ZE_CALL(CommandListAppendMemoryCopy, queue->list, to, from, bytes, NULL, 0, NULL));
+    return queue_end_command(queue);
 }
 
 /* The device reads the host's memory when the copy runs, not when it is appended. */

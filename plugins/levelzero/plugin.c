@@ -31,6 +31,13 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
         .launch = kernel_launch,
         .target_describe = target_describe,
         .target_fit = target_fit,
+        .target_names = target_names,
+        .queue_locate = queue_locate,
+        .queue_wrap = queue_wrap,
+        .queue_native = queue_native,
+        .buffer_native = buffer_native,
+        .buffer_wrap = buffer_wrap,
+        .buffer_unwrap = buffer_unwrap,
     };
     return host_agree(abi_min, abi_max, offered) ? &plugin : NULL;
 }

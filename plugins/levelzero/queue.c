@@ -1,29 +1,49 @@
 /* A queue is an immediate command list. Where the driver cannot keep one in order, barriers do. */
+#include "core/interop/dlpack.h"
 #include "levelzero.h"
 
 #include <stdlib.h>
 
-ag_status queue_open(void *device, void **queue)
+static ag_status create_list(levelzero_queue *queue)
 {
-    levelzero_device *d = device;
-    levelzero_queue *q = calloc(1, sizeof *q);
-    if (!q)
-        return FAIL_NO_MEMORY();
-    q->device = d;
+    const levelzero_device *d = queue->device;
     ze_command_queue_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
         .ordinal = d->compute_ordinal,
-        .flags = d->has_in_order_lists ? QUEUE_FLAG_IN_ORDER : 0,
+        .flags = queue->is_in_order ? QUEUE_FLAG_IN_ORDER : 0,
         .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
     };
-    ag_status status = event_acquire(d, &q->drained);
-    if (status == AG_OK)
-        status = ZE_CALL(CommandListCreateImmediate, d->context, d->handle, &desc, &q->list);
+    return ZE_CALL(CommandListCreateImmediate, d->context, d->handle, &desc, &queue->list);
+}
+
+/* `list` is the caller's, which cannot be asked whether it is in order, or NULL. */
+static ag_status open_around(levelzero_device *device, ze_command_list_handle_t list, void **queue)
+{
+    levelzero_queue *q = calloc(1, sizeof *q);
+    if (!q)
+        return FAIL_NO_MEMORY();
+    q->device = device;
+    q->list = list;
+    q->is_wrapped = q->is_shared = list != NULL;
+    q->is_in_order = device->has_in_order_lists && !list;
+    ag_status status = event_acquire(device, &q->drained);
+    if (status == AG_OK && !list)
+        status = create_list(q);
     if (status == AG_OK)
         *queue = q;
     else
         queue_close(q);
     return status;
+}
+
+ag_status queue_open(void *device, void **queue)
+{
+    return open_around(device, NULL, queue);
+}
+
+ag_status queue_wrap(void *device, const ag_native_queue *native, void **queue)
+{
+    return open_around(device, native->stream, queue);
 }
 
 static void retire_oldest(levelzero_queue *queue)
@@ -41,7 +61,7 @@ void queue_close(void *queue)
     levelzero_queue *q = queue;
     while (q->oldest_pending) /* only after a fault */
         retire_oldest(q);
-    if (q->list)
+    if (q->list && !q->is_wrapped)
         ze.CommandListDestroy(q->list);
     if (q->drained)
         event_free(q->device, q->drained);
@@ -56,17 +76,34 @@ static ag_status append_barrier(levelzero_queue *queue, ze_event_handle_t signal
     return AG_OK;
 }
 
-ag_status queue_keep_order(levelzero_queue *queue)
+ag_status queue_begin_command(levelzero_queue *queue)
 {
-    if (queue->needs_barrier)
+    if (queue->needs_barrier || (queue->is_shared && !queue->is_in_order))
         TRY(append_barrier(queue, NULL));
-    queue->needs_barrier = !queue->device->has_in_order_lists;
+    queue->needs_barrier = !queue->is_in_order;
     return AG_OK;
+}
+
+/* The barrier can wait for our next command only while no one else appends. */
+ag_status queue_end_command(levelzero_queue *queue)
+{
+    return queue->is_shared && queue->needs_barrier ? append_barrier(queue, NULL) : AG_OK;
+}
+
+ag_status queue_native(void *queue, ag_native_queue *native)
+{
+    levelzero_queue *q = queue;
+    native->stream = q->list;
+    native->context = q->device->context;
+    native->device = q->device->handle;
+    native->dlpack_type = DLPACK_ONEAPI;
+    q->is_shared = true;
+    return queue_end_command(q);
 }
 
 static ag_status drain(levelzero_queue *queue)
 {
-    if (queue->device->has_in_order_lists)
+    if (queue->is_in_order)
         return ZE_CALL(CommandListHostSynchronize, queue->list, UINT64_MAX);
     TRY(append_barrier(queue, queue->drained->handle));
     TRY(event_wait(queue->device, queue->drained));

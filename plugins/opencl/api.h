@@ -13,6 +13,10 @@
     X(GetDeviceIDs)                                                                                \
     X(GetDeviceInfo)                                                                               \
     X(CreateContext)                                                                               \
+    X(RetainContext)                                                                               \
+    X(RetainCommandQueue)                                                                          \
+    X(GetCommandQueueInfo)                                                                         \
+    X(RetainMemObject)                                                                             \
     X(CreateCommandQueue)                                                                          \
     X(ReleaseCommandQueue)                                                                         \
     X(Flush)                                                                                       \

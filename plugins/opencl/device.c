@@ -284,3 +284,49 @@ ag_status device_for_target(const char *target, opencl_device **device)
                     target);
     return make_context(*device);
 }
+
+/* It keeps the context for good, as the modules that are built in it would. */
+static ag_status add_guest(opencl_device *home, cl_context context, opencl_device **added)
+{
+    opencl_device *guest = malloc(sizeof *guest);
+    if (!guest)
+        return FAIL_NO_MEMORY();
+    *guest = (opencl_device){home->platform,
+                             home->id,
+                             home->info,
+                             home->is_pocl,
+                             PTHREAD_MUTEX_INITIALIZER,
+                             context,
+                             .next_guest = home->next_guest};
+    ag_status status = make_context(guest);
+    if (status != AG_OK) {
+        free(guest);
+        return status;
+    }
+    cl.RetainContext(context);
+    *added = home->next_guest = guest;
+    return AG_OK;
+}
+
+ag_status device_locate(cl_device_id id, cl_context context, uint32_t *index, void **device)
+{
+    opencl_device *home = devices;
+    while (home < devices + devices_found && home->id != id)
+        home++;
+    if (home == devices + devices_found) {
+        const char *reason = shortcoming(id);
+        return FAIL(AG_ERR_ARGUMENT, "the queue's device, %s, %s",
+                    text_of(id, CL_DEVICE_NAME).chars,
+                    reason ? reason : "is a sub-device, or of another OpenCL loader");
+    }
+    *index = home - devices;
+
+    pthread_mutex_lock(&home->lock);
+    opencl_device *found = home;
+    while (found && found->context != context)
+        found = found->next_guest;
+    ag_status status = found ? AG_OK : add_guest(home, context, &found);
+    pthread_mutex_unlock(&home->lock);
+    *device = found == home ? NULL : found;
+    return status;
+}

@@ -18,6 +18,9 @@ typedef struct opencl_device {
     cl_command_queue service_queue; /* for allocation, which belongs to no queue of the core's */
     struct pinned_block *pinned;
     _Atomic uint64_t allocated_bytes;
+
+    struct opencl_device
+        *next_guest; /* the same device in a caller's context; under the lock too */
 } opencl_device;
 
 /* device.c */
@@ -26,6 +29,17 @@ ag_status device_describe(uint32_t index, ag_device *info);
 ag_status device_open(uint32_t index, void **device);
 /* A device that builds for `target`, with its context made. */
 ag_status device_for_target(const char *target, opencl_device **device);
+/* The slot queue_locate, for a queue of this device and context. */
+ag_status device_locate(cl_device_id id, cl_context context, uint32_t *index, void **device);
+
+/* native.c */
+ag_status queue_locate(const ag_native_queue *native, uint32_t *index, void **device);
+ag_status queue_wrap(void *device, const ag_native_queue *native, void **queue);
+ag_status queue_native(void *queue, ag_native_queue *native);
+bool buffer_native(void *buffer, void **handle);
+ag_status buffer_wrap(void *device, const ag_address *native, uint64_t bytes, bool writable,
+                      ag_address *at);
+void buffer_unwrap(void *device, void *buffer);
 
 /* queue.c */
 ag_status queue_open(void *device, void **queue);

@@ -29,6 +29,12 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
         .module_load = module_load,
         .kernel_get = kernel_get,
         .launch = kernel_launch,
+        .queue_locate = queue_locate,
+        .queue_wrap = queue_wrap,
+        .queue_native = queue_native,
+        .buffer_native = buffer_native,
+        .buffer_wrap = buffer_wrap,
+        .buffer_unwrap = buffer_unwrap,
     };
     return host_agree(abi_min, abi_max, offered) ? &plugin : NULL;
 }

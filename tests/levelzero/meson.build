@@ -12,6 +12,7 @@ elif not find_program('ocloc', required: false).found()
 elif not opencl_dep.found() or not llvm_spirv.found()
   obstacle = 'the stand-in driver needs llvm-spirv and the OpenCL development files'
 endif
+levelzero_obstacle = obstacle
 if obstacle != ''
   test('levelzero', skip, args: obstacle)
   subdir_done()

@@ -119,6 +119,63 @@ START_TEST(compiles_with_no_device_and_leaves_signals_alone)
 }
 END_TEST
 
+static ag_status load_built_for(const char *target, const char *source, void **module)
+{
+    ag_binary binary;
+    assert_slot(plugin->compile(target, source, &binary));
+    ag_status status = plugin->module_load(device, binary.data, binary.bytes, module);
+    binary.release(binary.data);
+    return status;
+}
+
+static const struct {
+    const char *gpu, *target, *other_target;
+} pack_cases[] = {{"pvc", "pvc", "dg2"}, {"dg2", "dg2", "pvc"}, {"dg2", "spirv", "tgllp"}};
+
+START_TEST(runs_the_code_of_a_target_that_fits_and_refuses_another)
+{
+    open_gpu(pack_cases[_i].gpu);
+    void *module, *kernel, *x;
+    ck_assert_uint_eq(plugin->target_fit(pack_cases[_i].other_target, &info), 0);
+    assert_slot_fails(load_built_for(pack_cases[_i].other_target, mark_source, &module),
+                      AG_ERR_COMPILE, "for another GPU");
+
+    uint8_t last = 0;
+    ck_assert_uint_gt(plugin->target_fit(pack_cases[_i].target, &info), 0);
+    assert_slot(load_built_for(pack_cases[_i].target, mark_source, &module));
+    assert_slot(plugin->kernel_get(device, module, "test", &kernel));
+    assert_slot(plugin->buffer_alloc(device, GROUP_SIZE, &x));
+    assert_slot(launch_on(queue, kernel, x, 0));
+    assert_slot(plugin->download(queue, &last, &(ag_address){x, GROUP_SIZE - 1}, 1));
+    assert_slot(plugin->queue_wait(queue));
+    ck_assert_uint_eq(last, GROUP_SIZE);
+}
+END_TEST
+
+START_TEST(knows_targets_without_ocloc)
+{
+    disabled_library = "ocloc";
+    load_plugin();
+    assert_slot_fails(plugin->target_describe("pcv", &info), AG_ERR_ARGUMENT, "such as spirv");
+    assert_slot(plugin->target_describe("dg2", &info));
+    ck_assert_uint_eq(info.features, AG_FEATURE_SUBNORMALS);
+    assert_slot(plugin->target_describe("0xe20b+fp64", &info));
+    ck_assert(info.features & AG_FEATURE_FLOAT64);
+    ck_assert_uint_gt(plugin->target_fit("bmg", &info), plugin->target_fit("spirv", &info));
+    ck_assert_uint_gt(plugin->target_fit("spirv", &info), plugin->target_fit("pvc", &info));
+}
+END_TEST
+
+START_TEST(lists_the_targets_that_ocloc_knows)
+{
+    const char *names;
+    load_plugin();
+    assert_slot(plugin->target_names(&names));
+    ck_assert_ptr_eq(strstr(names, "spirv "), names);
+    ck_assert_ptr_nonnull(strstr(names, " dg2 pvc"));
+}
+END_TEST
+
 START_TEST(says_what_to_install_without_ocloc)
 {
     const char *version;
@@ -170,6 +227,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, builds_for_a_gpu_newer_than_ocloc);
     tcase_add_test(tests, a_gpu_without_float64_refuses_it_with_the_log);
     tcase_add_test(tests, compiles_with_no_device_and_leaves_signals_alone);
+    tcase_add_loop_test(tests, runs_the_code_of_a_target_that_fits_and_refuses_another, 0,
+                        ARRAY_LENGTH(pack_cases));
+    tcase_add_test(tests, knows_targets_without_ocloc);
+    tcase_add_test(tests, lists_the_targets_that_ocloc_knows);
     tcase_add_test(tests, says_what_to_install_without_ocloc);
     tcase_add_loop_test(tests, says_why_there_is_no_device, 0, ARRAY_LENGTH(absences));
     tcase_add_test(tests, a_lost_device_is_a_fault);

@@ -41,6 +41,8 @@ absent = find_program('false')
 standin_programs = [
   ['cuda', 'sm_90,sm_90', 'cuda_strictness', cuda_include, []],
   ['cuda', 'sm_90,sm_75,sm_130', 'plugin', cuda_include, []],
+  ['cuda', 'sm_86', 'targets', [], []],
+  ['rocm5', 'gfx90a', 'targets', '-DROCM=5', []],
 ]
 foreach generation : ['5', '6', '7']
   standin = 'rocm' + generation
@@ -55,9 +57,12 @@ endforeach
 foreach row : standin_programs
   standin = row[0]
   is_built = standin in standins
+  backend = standin == 'cuda' ? 'cuda' : 'hip'
+  tested = is_built ? plugin_modules[backend].full_path() : ''
   program = not is_built ? absent.full_path() : executable(
     'test_@0@_on_@1@'.format(row[2], standin),
     'test_@0@.c'.format(row[2]),
+    '../opencl/slot_host.c',
     c_args: row[3],
     link_with: standins[standin],
     dependencies: [test_support_dep, standin_engine_dep],
@@ -67,7 +72,7 @@ foreach row : standin_programs
     on_standin,
     args: [standin, row[1], program],
     protocol: is_built ? 'tap' : 'exitcode',
-    env: test_environment,
+    env: test_environment + {'TESTED_PLUGIN': tested},
     depends: [standin_needs, standins.get(standin, [])],
     suite: row[4],
     timeout: 300,

@@ -16,7 +16,6 @@ struct _ze_device_handle_t {
 };
 
 static struct _ze_driver_handle_t the_driver;
-static struct _ze_context_handle_t the_context;
 static struct _ze_device_handle_t npu = {ZE_DEVICE_TYPE_VPU}, gpu = {ZE_DEVICE_TYPE_GPU};
 
 const gpu_model *chosen_gpu(void)
@@ -175,7 +174,7 @@ static ze_result_t create_context(ze_driver_handle_t driver, const ze_context_de
     (void)driver, (void)desc;
     LOCKED;
     start_engine();
-    *context = &the_context;
+    *context = new_zeroed(sizeof **context);
     return ZE_RESULT_SUCCESS;
 }
 

@@ -61,6 +61,8 @@ enum { COMPUTE_ORDINAL = 1, MAX_GROUP_SIZE = 512, LOCAL_MEMORY_BYTES = 65536 };
 
 typedef struct allocation {
     struct allocation *next;
+    ze_context_handle_t context;
+    ze_device_handle_t device; /* NULL for host memory */
     char *address;
     size_t bytes;
     cl_mem buffer;   /* NULL for host memory */
@@ -81,6 +83,7 @@ typedef struct launch launch;
 /* Lists the allocations that it is given in `used`, which holds MAX_ARGUMENTS. */
 launch *capture_launch(ze_kernel_handle_t kernel, const ze_group_count_t *groups,
                        allocation **used);
+ze_context_handle_t context_of_kernel(ze_kernel_handle_t kernel);
 /* Frees it too. */
 void run_launch(launch *l);
 

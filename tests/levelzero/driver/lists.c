@@ -6,12 +6,14 @@
 enum { POLLS_BEFORE_PROGRESS = 3, HOST_SYNCHRONIZE_SLOT = 28 };
 
 struct _ze_event_pool_handle_t {
+    ze_context_handle_t context;
     bool is_host_visible;
     uint32_t count;
     bool taken[];
 };
 
 struct _ze_event_handle_t {
+    ze_context_handle_t context;
     bool is_host_visible, is_signalled;
     ze_command_list_handle_t signaller; /* the list that has yet to signal it */
     unsigned waiters, polls;
@@ -29,6 +31,7 @@ typedef struct command {
 } command;
 
 struct _ze_command_list_handle_t {
+    ze_context_handle_t context;
     bool is_in_order, is_running;
     atomic_bool is_appending;
     command *first, *last;
@@ -117,8 +120,19 @@ static command *begin_append(ze_command_list_handle_t list, ze_event_handle_t si
     return c;
 }
 
+static bool keeps_to_context(const command *c, ze_context_handle_t context)
+{
+    for (int i = 0; i < MAX_ARGUMENTS; i++)
+        if (c->written[i] && c->written[i]->context != context)
+            return false;
+    return (!c->read || c->read->context == context) && (!c->wait || c->wait->context == context) &&
+           (!c->signal || c->signal->context == context);
+}
+
 static ze_result_t finish_append(ze_command_list_handle_t list, command *c)
 {
+    REQUIRE(keeps_to_context(c, list->context), RULE_CONTEXT,
+            "a command uses memory or an event of another context");
     for (const command *earlier = list->first_unordered; earlier; earlier = earlier->next)
         REQUIRE(!conflict(earlier, c), RULE_ORDER,
                 "two commands use one allocation, with no barrier between them");
@@ -160,6 +174,8 @@ static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle
                                  uint32_t wait_count, ze_event_handle_t *waits)
 {
     command *c = begin_append(list, signal, wait_count, waits);
+    REQUIRE(context_of_kernel(kernel) == list->context, RULE_CONTEXT,
+            "a kernel is of another context");
     c->launch = capture_launch(kernel, groups, c->written);
     return finish_append(list, c);
 }
@@ -167,11 +183,12 @@ static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle
 static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t device,
                                const ze_command_queue_desc_t *desc, ze_command_list_handle_t *list)
 {
-    (void)context, (void)device;
+    (void)device;
     if (desc->ordinal != COMPUTE_ORDINAL || desc->index != 0 ||
         desc->mode != ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS)
         return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     *list = new_zeroed(sizeof **list);
+    (*list)->context = context;
     (*list)->is_in_order = desc->flags & QUEUE_FLAG_IN_ORDER && api_version() >= API_WITH_IN_ORDER;
     return ZE_RESULT_SUCCESS;
 }
@@ -201,9 +218,10 @@ static ze_result_t create_pool(ze_context_handle_t context, const ze_event_pool_
                                uint32_t device_count, ze_device_handle_t *devices,
                                ze_event_pool_handle_t *pool)
 {
-    (void)context, (void)device_count, (void)devices;
+    (void)device_count, (void)devices;
     *pool = new_zeroed(sizeof **pool + desc->count * sizeof(bool));
     (*pool)->is_host_visible = desc->flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE;
+    (*pool)->context = context;
     (*pool)->count = desc->count;
     return ZE_RESULT_SUCCESS;
 }
@@ -216,6 +234,7 @@ static ze_result_t create_event(ze_event_pool_handle_t pool, const ze_event_desc
             "index %u of an event pool is taken, or past its end", desc->index);
     pool->taken[desc->index] = true;
     *event = new_zeroed(sizeof **event);
+    (*event)->context = pool->context;
     (*event)->is_host_visible = pool->is_host_visible && desc->signal & ZE_EVENT_SCOPE_FLAG_HOST;
     return ZE_RESULT_SUCCESS;
 }

@@ -58,12 +58,11 @@ static bool size_is_allowed(const void *chain, size_t bytes)
             relaxed->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE);
 }
 
-static void *add_allocation(char *address, size_t bytes, cl_mem buffer)
+static void *add_allocation(allocation made)
 {
-    allocation *a = new_zeroed(sizeof *a);
-    *a = (allocation){.next = allocations, .address = address, .bytes = bytes, .buffer = buffer};
-    allocations = a;
-    return address;
+    made.next = allocations;
+    allocations = memcpy(new_zeroed(sizeof made), &made, sizeof made);
+    return made.address;
 }
 
 static char *reserve_device_range(size_t bytes)
@@ -82,7 +81,7 @@ static ze_result_t allocate_device(ze_context_handle_t context,
                                    const ze_device_mem_alloc_desc_t *desc, size_t bytes,
                                    size_t alignment, ze_device_handle_t device, void **address)
 {
-    (void)context, (void)alignment, (void)device;
+    (void)alignment;
     if (!size_is_allowed(desc->pNext, bytes))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     LOCKED;
@@ -93,20 +92,23 @@ static ze_result_t allocate_device(ze_context_handle_t context,
     MUST(clEnqueueFillBuffer(opencl.queue, buffer, &junk, 1, 0,
                              bytes < MAX_SPOILED_BYTES ? bytes : MAX_SPOILED_BYTES, 0, NULL, NULL));
     MUST(clFinish(opencl.queue));
-    *address = add_allocation(reserve_device_range(bytes), bytes, buffer);
+    *address = add_allocation((allocation){.context = context,
+                                           .device = device,
+                                           .address = reserve_device_range(bytes),
+                                           .bytes = bytes,
+                                           .buffer = buffer});
     return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
                                  size_t bytes, size_t alignment, void **address)
 {
-    (void)context;
     if (!size_is_allowed(desc->pNext, bytes))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (posix_memalign(address, alignment > sizeof(void *) ? alignment : sizeof(void *), bytes))
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
     LOCKED;
-    add_allocation(*address, bytes, NULL);
+    add_allocation((allocation){.context = context, .address = *address, .bytes = bytes});
     return ZE_RESULT_SUCCESS;
 }
 
@@ -129,11 +131,44 @@ static ze_result_t free_memory(ze_context_handle_t context, void *address)
     return ZE_RESULT_SUCCESS;
 }
 
+static const allocation *look_up(ze_context_handle_t context, const void *address)
+{
+    const allocation *a = allocations;
+    while (a && !(a->context == context && is_within(address, a->address, a->bytes)))
+        a = a->next;
+    return a;
+}
+
+static ze_result_t get_properties(ze_context_handle_t context, const void *address,
+                                  ze_memory_allocation_properties_t *p, ze_device_handle_t *device)
+{
+    LOCKED;
+    const allocation *a = look_up(context, address);
+    p->type = !a ? ZE_MEMORY_TYPE_UNKNOWN : a->device ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_HOST;
+    if (device)
+        *device = a ? a->device : NULL;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_range(ze_context_handle_t context, const void *address, void **start,
+                             size_t *bytes)
+{
+    LOCKED;
+    const allocation *a = look_up(context, address);
+    if (!a)
+        return ZE_RESULT_ERROR_UNKNOWN;
+    *start = a->address;
+    *bytes = a->bytes;
+    return ZE_RESULT_SUCCESS;
+}
+
 EXPORT ze_result_t zeGetMemProcAddrTable(ze_api_version_t version, ze_mem_dditable_t *table)
 {
     (void)version;
     table->pfnAllocDevice = allocate_device;
     table->pfnAllocHost = allocate_host;
+    table->pfnGetAllocProperties = get_properties;
+    table->pfnGetAddressRange = get_range;
     table->pfnFree = free_memory;
     return ZE_RESULT_SUCCESS;
 }

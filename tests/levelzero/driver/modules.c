@@ -5,6 +5,7 @@
 #include <string.h>
 
 struct _ze_module_handle_t {
+    ze_context_handle_t context;
     cl_program program;
     bool takes_large_buffers;
 };
@@ -56,12 +57,13 @@ static const char *build_error(const module_source *source)
     return "";
 }
 
-static ze_module_handle_t build(const module_source *source)
+static ze_module_handle_t build(ze_context_handle_t context, const module_source *source)
 {
     REQUIRE(!chosen_gpu()->has_float64 ||
                 strstr(source->flags, "-fp32-correctly-rounded-divide-sqrt"),
             RULE_KERNEL, "a module is built without correctly rounded division");
     ze_module_handle_t module = new_zeroed(sizeof *module);
+    module->context = context;
     module->program = spirv_build(source->spirv, source->bytes);
     module->takes_large_buffers = strstr(source->flags, "-ze-opt-greater-than-4GB-buffer-required");
     return module;
@@ -71,13 +73,13 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
                                  const ze_module_desc_t *desc, ze_module_handle_t *module,
                                  ze_module_build_log_handle_t *log)
 {
-    (void)context, (void)device;
+    (void)device;
     module_source source = source_of(desc);
     const char *error = build_error(&source);
     if (log)
         *log = duplicate(&(struct _ze_module_build_log_handle_t){error}, sizeof **log);
     if (!*error)
-        *module = build(&source);
+        *module = build(context, &source);
     free(source.spirv);
     free(source.flags);
     return *error ? ZE_RESULT_ERROR_MODULE_BUILD_FAILURE : ZE_RESULT_SUCCESS;
@@ -183,6 +185,11 @@ launch *capture_launch(ze_kernel_handle_t kernel, const ze_group_count_t *groups
     }
     REQUIRE(total_bytes <= MAX_ARGUMENT_BYTES, RULE_KERNEL, "a kernel's arguments are too large");
     return l;
+}
+
+ze_context_handle_t context_of_kernel(ze_kernel_handle_t kernel)
+{
+    return kernel->module->context;
 }
 
 void run_launch(launch *l)

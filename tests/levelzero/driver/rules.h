@@ -9,7 +9,8 @@ typedef enum rule {
     RULE_ADDRESS,    /* copies and kernel arguments stay within live allocations */
     RULE_EVENT,      /* an event is signalled once, by someone, and visibly to the host */
     RULE_THREADS,    /* one thread at a time uses a list, or sets up and launches a kernel */
-    RULE_KERNEL, /* modules are SPIR-V, built with the right flags; launches have every argument */
+    RULE_KERNEL,  /* modules are SPIR-V, built with the right flags; launches have every argument */
+    RULE_CONTEXT, /* a list uses only the memory, events and kernels of its own context */
     RULE_STAND_IN, /* the stand-in itself could not go on */
 } rule;
 

@@ -3,6 +3,7 @@
 #include "tests/standins/engine/copies.h"
 
 #include <cuda.h>
+#include <string.h>
 
 enum { MAX_CONTEXT_DEPTH = 16, WARP_SIZE = 32, LOCAL_MEMORY_BYTES = 48 << 10 };
 
@@ -11,7 +12,7 @@ struct CUctx_st {
 };
 
 static bool started;
-static struct CUctx_st primary_contexts[MAX_DEVICES];
+static struct CUctx_st contexts[2 * MAX_DEVICES]; /* the primary ones, then one more for each */
 static _Thread_local CUcontext context_stack[MAX_CONTEXT_DEPTH];
 static _Thread_local int context_depth;
 
@@ -138,7 +139,7 @@ static outcome retain_context(CUcontext *context, int device)
 {
     HOLD_LOCK;
     ENSURE(device_check(device));
-    *context = &primary_contexts[device];
+    *context = &contexts[device];
     (*context)->retained = true;
     return DONE;
 }
@@ -148,13 +149,18 @@ static CUcontext top_context(void)
     return context_depth ? context_stack[context_depth - 1] : NULL;
 }
 
+static int device_of(CUcontext context)
+{
+    return context ? (int)(context - contexts) % MAX_DEVICES : NO_DEVICE;
+}
+
 static outcome push_context(CUcontext context)
 {
     HOLD_LOCK;
-    for (int device = 0; device < MAX_DEVICES && context_depth < MAX_CONTEXT_DEPTH; device++)
-        if (context == &primary_contexts[device] && context->retained) {
+    for (size_t i = 0; i < LENGTH_OF(contexts) && context_depth < MAX_CONTEXT_DEPTH; i++)
+        if (context == &contexts[i] && context->retained) {
             context_stack[context_depth++] = context;
-            set_current_device(device);
+            set_current_device(device_of(context));
             return DONE;
         }
     return complain(BAD_CONTEXT, "a context is unknown, or too many are pushed and not popped");
@@ -167,7 +173,7 @@ static outcome pop_context(CUcontext *popped)
     if (popped)
         *popped = top_context();
     context_depth--;
-    set_current_device(context_depth ? (int)(top_context() - primary_contexts) : NO_DEVICE);
+    set_current_device(device_of(top_context()));
     return DONE;
 }
 
@@ -179,6 +185,17 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 CUresult cuCtxGetCurrent(CUcontext *pctx)
 {
     ONCE_STARTED((*pctx = top_context(), DONE));
+}
+
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    IN_CONTEXT((*device = current_device(), DONE));
+}
+
+void push_other_context(int device)
+{
+    contexts[MAX_DEVICES + device].retained = true;
+    push_context(&contexts[MAX_DEVICES + device]);
 }
 
 CUresult cuCtxPushCurrent(CUcontext ctx)
@@ -193,9 +210,28 @@ CUresult cuCtxPopCurrent(CUcontext *pctx)
 
 /* Streams and events */
 
+static outcome create_stream(CUstream *stream, unsigned flags)
+{
+    ENSURE(stream_create(flags == CU_STREAM_NON_BLOCKING, (struct stream **)stream));
+    ((tracked *)*stream)->context = top_context();
+    return DONE;
+}
+
 CUresult cuStreamCreate(CUstream *phStream, unsigned int Flags)
 {
-    IN_CONTEXT(stream_create(Flags == CU_STREAM_NON_BLOCKING, (struct stream **)phStream));
+    IN_CONTEXT(create_stream(phStream, Flags));
+}
+
+static outcome read_context(CUstream stream, CUcontext *context)
+{
+    ENSURE(handle_check(stream, "stream"));
+    *context = ((tracked *)stream)->context;
+    return DONE;
+}
+
+CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)
+{
+    ONCE_STARTED(read_context(hStream, pctx));
 }
 
 CUresult cuStreamDestroy(CUstream hStream)
@@ -262,23 +298,44 @@ CUresult cuMemFreeHost(void *p)
     IN_CONTEXT(pinned_free(p));
 }
 
-/* Memory that the driver does not know has the type 0. */
-static outcome read_memory_types(unsigned count, const CUpointer_attribute *attributes, void **data,
-                                 device_address address)
+/* Memory that the driver does not know has zeros for all. */
+static outcome read_pointer(CUpointer_attribute attribute, void *value, device_address address)
 {
-    if (count != 1 || *attributes != CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
-        return complain(NOT_SUPPORTED, "only a pointer's memory type is modelled");
-    bool on_device = memory_view(current_device(), address, 1) != NULL;
-    *(unsigned *)*data = on_device            ? CU_MEMORYTYPE_DEVICE
-                         : is_pinned(address) ? CU_MEMORYTYPE_HOST
-                                              : 0;
+    memory_range range = memory_range_of(address);
+    unsigned type = range.is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+    const struct {
+        CUpointer_attribute attribute;
+        size_t bytes;
+        uint64_t value;
+    } known[] = {
+        {CU_POINTER_ATTRIBUTE_CONTEXT, sizeof(CUcontext), (uintptr_t)&contexts[range.device]},
+        {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, sizeof type, type},
+        {CU_POINTER_ATTRIBUTE_DEVICE_POINTER, sizeof address, address},
+        {CU_POINTER_ATTRIBUTE_IS_MANAGED, sizeof(unsigned), false},
+        {CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, sizeof(int), range.device},
+        {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, sizeof address, range.start},
+        {CU_POINTER_ATTRIBUTE_RANGE_SIZE, sizeof(size_t), range.bytes},
+    };
+    for (size_t i = 0; i < LENGTH_OF(known); i++)
+        if (known[i].attribute == attribute) {
+            memcpy(value, &(uint64_t){range.bytes ? known[i].value : 0}, known[i].bytes);
+            return DONE;
+        }
+    return complain(NOT_SUPPORTED, "a pointer's attribute %d is not modelled", attribute);
+}
+
+static outcome read_pointer_attributes(unsigned count, const CUpointer_attribute *attributes,
+                                       void **values, device_address address)
+{
+    for (unsigned i = 0; i < count; i++)
+        ENSURE(read_pointer(attributes[i], values[i], address));
     return DONE;
 }
 
 CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute *attributes,
                                 void **data, CUdeviceptr ptr)
 {
-    IN_CONTEXT(read_memory_types(numAttributes, attributes, data, ptr));
+    IN_CONTEXT(read_pointer_attributes(numAttributes, attributes, data, ptr));
 }
 
 /* The real driver stages pageable memory before it returns. */

@@ -155,7 +155,7 @@ void *handle_create(const char *kind, size_t bytes)
 {
     HOLD_LOCK;
     tracked *created = allocate(bytes);
-    *created = (tracked){kind, current_device(), newest_handle};
+    *created = (tracked){kind, current_device(), newest_handle, NULL};
     newest_handle = created;
     return created;
 }

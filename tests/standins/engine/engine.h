@@ -82,6 +82,7 @@ typedef struct tracked {
     const char *kind; /* NULL once destroyed */
     int device;
     struct tracked *older;
+    void *context; /* of a CUDA stream */
 } tracked;
 
 /* A zeroed object that belongs to the current device. */

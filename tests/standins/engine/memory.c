@@ -126,6 +126,14 @@ outcome memory_check(int device, device_address address, uint64_t bytes, uint64_
     return DONE;
 }
 
+memory_range memory_range_of(uint64_t address)
+{
+    HOLD_LOCK;
+    const allocation *pinned = find(&pinned_allocations, address);
+    const allocation *a = pinned ? pinned : find(&device_allocations, address);
+    return a ? (memory_range){a->address, a->bytes, a->device, a == pinned} : (memory_range){0};
+}
+
 static bool is_red(const char *zone, size_t bytes)
 {
     return bytes == 0 || (zone[0] == (char)RED_ZONE_FILL && memcmp(zone, zone + 1, bytes - 1) == 0);

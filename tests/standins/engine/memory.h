@@ -20,6 +20,14 @@ char *memory_view(int device, device_address address, uint64_t bytes);
 outcome memory_check(int device, device_address address, uint64_t bytes, uint64_t alignment,
                      const char *what);
 
+/* The allocation, on a device or pinned, that holds an address. All zeros if there is none. */
+typedef struct memory_range {
+    uint64_t start, bytes;
+    int device;
+    bool is_pinned;
+} memory_range;
+memory_range memory_range_of(uint64_t address);
+
 /* Whether the bytes on both sides of the allocation that holds the address are as they were. */
 bool memory_red_zones_intact(device_address address);
 

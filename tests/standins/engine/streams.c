@@ -30,6 +30,17 @@ struct event {
 
 static bool faulted_devices[MAX_DEVICES];
 static bool fault_injected;
+static struct stream *default_streams[MAX_DEVICES];
+
+static struct stream *resolve(const struct stream *s)
+{
+    return s ? (struct stream *)s : default_streams[current_device()];
+}
+
+void open_default_stream(void)
+{
+    stream_create(true, &default_streams[current_device()]);
+}
 
 static void run_first_task(struct stream *s)
 {
@@ -72,6 +83,7 @@ outcome stream_destroy(struct stream *s)
 
 outcome stream_check(const struct stream *s)
 {
+    s = resolve(s);
     if (!s)
         return complain(BAD_HANDLE, "work is sent to the default stream");
     return handle_check_current(s, "stream");
@@ -81,6 +93,7 @@ outcome stream_enqueue(struct stream *s, task_function *run, const void *data, s
 {
     HOLD_LOCK;
     ENSURE(stream_check(s));
+    s = resolve(s);
     task *t = allocate(sizeof *t + bytes);
     t->run = run;
     memcpy(t->data, data, bytes);
@@ -93,6 +106,7 @@ outcome stream_enqueue(struct stream *s, task_function *run, const void *data, s
 outcome stream_wait(struct stream *s)
 {
     HOLD_LOCK;
+    s = resolve(s);
     ENSURE(handle_check(s, "stream"));
     outcome result = run_to((position){s, s->enqueued});
     s->faulted = false;
@@ -128,6 +142,7 @@ outcome event_record(struct event *e, struct stream *s)
     HOLD_LOCK;
     ENSURE(handle_check_current(e, "event"));
     ENSURE(stream_check(s));
+    s = resolve(s);
     e->position = (position){s, s->enqueued};
     e->queried = false;
     return DONE;

@@ -13,8 +13,8 @@ typedef outcome task_function(int device, void *data);
 
 outcome stream_create(bool non_blocking, struct stream **created);
 outcome stream_destroy(struct stream *s);
-/* Requires a live stream of the current device. The default stream is refused: it does not order
- * with the non-blocking streams that a plugin makes. */
+/* Requires a live stream of the current device. The default stream is refused until a test opens
+ * it: it does not order with the non-blocking streams that a plugin makes. */
 outcome stream_check(const struct stream *s);
 /* Copies `data`. */
 outcome stream_enqueue(struct stream *s, task_function *run, const void *data, size_t bytes);
@@ -30,6 +30,9 @@ outcome event_query(struct event *e);
 outcome event_wait(struct event *e);
 
 bool device_has_faulted(int device);
+
+/* For tests: gives the current device a default stream, which NULL then names. */
+void open_default_stream(void);
 
 /* For tests: the next task that runs faults instead. */
 void inject_fault(void);

@@ -175,6 +175,11 @@ hipError_t hipStreamDestroy(hipStream_t stream)
     return report(stream_destroy((struct stream *)stream));
 }
 
+int hipGetStreamDeviceId(hipStream_t stream)
+{
+    return handle_check(stream, "stream") == DONE ? ((const tracked *)stream)->device : -1;
+}
+
 hipError_t hipStreamSynchronize(hipStream_t stream)
 {
     return report(stream_wait((struct stream *)stream));
@@ -235,6 +240,18 @@ hipError_t hipHostMalloc(void **ptr, size_t size, unsigned int flags)
 hipError_t hipHostFree(void *ptr)
 {
     return report(pinned_free(ptr));
+}
+
+/* From ROCm 6, memory that the runtime does not know is no error. */
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *ptr)
+{
+    memory_range range = memory_range_of((uintptr_t)ptr);
+    *attributes = (hipPointerAttribute_t){
+        .device = range.device,
+        .devicePointer = range.bytes ? (void *)ptr : NULL,
+        .hostPointer = range.is_pinned ? (void *)ptr : NULL,
+    };
+    return report(range.bytes || ROCM >= 6 ? DONE : BAD_VALUE);
 }
 
 /* HIP may pin pageable memory in place, so nothing is staged. */
