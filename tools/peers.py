@@ -16,7 +16,7 @@ from peers_lib.records import Case, Outcome, Run
 from peers_lib.targets import PORTABLE_SHARES
 
 PEERS = {
-    "gpu": ["cupy", "torch", "jax", "launch"],
+    "gpu": ["launch", "cupy", "torch", "jax"],
     "cpu": ["numpy", "numexpr", "scipy", "blas"],
 }
 PORTABLE_DEVICES = {"gpu": ["cuda", "opencl:gpu"], "cpu": []}
@@ -105,8 +105,6 @@ def measure_peer(run: Run, peer: workers.Worker, cases: list[Case]) -> None:
         for form, outcome in peer.measure(case).items():
             run.peers.setdefault(case.name, {})[form] = outcome
             progress(form, case.name, outcome)
-    run.versions[peer.name] = peer.version
-    peer.stop()
 
 
 def main() -> int:
@@ -120,18 +118,23 @@ def main() -> int:
 
     chosen = PEERS[run.table] if arguments.peers is None else arguments.peers
     portable = PORTABLE_DEVICES[run.table] if arguments.portable is None else arguments.portable
+    firsts = [case for case in run.cases if case.timing == "first"]
     # The peers load side by side, and are all idle before anything is timed.
-    peers = [workers.Worker(name, run.table) for name in chosen]
+    peers = [workers.Worker(name, run.table, has_empty_caches=bool(firsts)) for name in chosen]
     try:
         for peer in peers:
             peer.wait_until_ready()
+            run.versions[peer.name] = peer.version
+        for peer in peers:
+            measure_peer(run, peer, firsts)
         for case in run.cases:
             if case.name in ALTERNATED_CASES:
                 measure_by_turns(run, command, peers, case)
         others = [case for case in run.cases if case.name not in ALTERNATED_CASES]
         measure_anygpu(run, command, others, portable)
         for peer in peers:
-            measure_peer(run, peer, others)
+            measure_peer(run, peer, [case for case in others if case not in firsts])
+            peer.stop()
     finally:
         for peer in peers:
             peer.stop()

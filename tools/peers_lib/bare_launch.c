@@ -1,5 +1,6 @@
 /* The least that a kernel launch can cost: the CUDA driver alone, called in a loop. Needs no SDK.
- * Both functions return -1 on failure, and leave the reason in `failure`. */
+ * As a program, it starts the driver and exits. Both functions return -1 on failure, and leave the
+ * reason in `failure`. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <time.h>
@@ -63,9 +64,9 @@ static int fail(const char *what, int status)
             return fail(#call, status);                                                            \
     } while (0)
 
-int open_driver(void)
+static int start_driver(void)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW), *context, *module;
+    void *library = dlopen("libcuda.so.1", RTLD_NOW), *context;
     if (!library)
         return fail("libcuda.so.1", 0);
 #define LOAD(name, ...)                                                                            \
@@ -74,12 +75,26 @@ int open_driver(void)
         return fail(#name, 0);
     DRIVER_CALLS(LOAD)
 
-    int device, version;
+    int device;
     TRY(cuInit(0));
-    TRY(cuDriverGetVersion(&version));
     TRY(cuDeviceGet(&device, 0));
     TRY(cuDevicePrimaryCtxRetain(&context, device));
     TRY(cuCtxPushCurrent_v2(context));
+    return 0;
+}
+
+int main(void)
+{
+    return start_driver() != 0;
+}
+
+int open_driver(void)
+{
+    void *module;
+    int version;
+    if (start_driver() != 0)
+        return -1;
+    TRY(cuDriverGetVersion(&version));
     TRY(cuStreamCreate(&stream, NON_BLOCKING_STREAM));
     TRY(cuModuleLoadData(&module, add_ptx));
     TRY(cuModuleGetFunction(&kernel, module, "add"));

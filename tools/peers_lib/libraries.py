@@ -4,8 +4,12 @@ import contextlib
 import ctypes
 import ctypes.util
 import os
+import statistics
 import subprocess
 import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,8 +18,8 @@ import numpy as np
 
 from .expression import function_of
 from .peer import Form, Peer, is_fusible
-from .records import Case
-from .targets import BARE_LAUNCH, DIRECT_BLAS
+from .records import Case, Outcome
+from .targets import BARE_LAUNCH, BARE_START, DIRECT_BLAS
 
 CORES = len(os.sched_getaffinity(0))
 
@@ -50,13 +54,16 @@ class CuPy(DevicePeer):
         self.version = f"{self.cupy.__version__}, CUDA {self.cupy.cuda.runtime.runtimeGetVersion()}"
 
     def forms(self, case: Case) -> dict[str, Form]:
-        formula = function_of(case, self.cupy, upload=self.cupy.asarray)
+        formula = function_of(case, self.cupy, upload=self.from_host)
         if is_fusible(case) and ".T" not in case.expression:
             return {"CuPy": formula, "cupy.fuse": self.cupy.fuse()(formula)}
         return {"CuPy": formula}
 
     def uniform(self, case: Case) -> Any:
         return self.cupy.random.random(tuple(case.shape), dtype=np.dtype(part_type(case)).type)
+
+    def from_host(self, array: Any) -> Any:
+        return self.cupy.asarray(array)
 
     def to_host(self, array: Any) -> Any:
         return self.cupy.asnumpy(array)
@@ -83,7 +90,11 @@ class Torch(DevicePeer):
 
     def forms(self, case: Case) -> dict[str, Form]:
         torch = self.torch
-        formula = function_of(case, torch, upload=lambda a: torch.from_numpy(a).to(self.device))
+        # These give an `info` in place of waiting for it.
+        unchecked = {
+            name: getattr(torch.linalg, f"{name}_ex") for name in ("inv", "solve", "cholesky")
+        }
+        formula = function_of(case, torch, upload=self.from_host, **unchecked)
         if is_fusible(case):
             return {"PyTorch": formula, "torch.compile": torch.compile(formula, dynamic=False)}
         return {"PyTorch": formula}
@@ -94,6 +105,9 @@ class Torch(DevicePeer):
 
     def cast(self, array: Any, dtype: str) -> Any:
         return array.to(getattr(self.torch, dtype))
+
+    def from_host(self, array: Any) -> Any:
+        return self.torch.from_numpy(array).to(self.device)
 
     def to_host(self, array: Any) -> Any:
         return array.cpu().numpy()
@@ -120,7 +134,15 @@ class Jax(DevicePeer):
         self.jax.config.update("jax_default_matmul_precision", precision)
         if case.name == "upload":
             return {"JAX": self.jax.device_put}
-        return {"JAX": self.jax.jit(function_of(case, import_module("jax.numpy")))}
+        numpy = import_module("jax.numpy")
+        one_triangle = {
+            name: partial(getattr(numpy.linalg, name), symmetrize_input=False)
+            for name in ("cholesky", "eigh")
+        }
+        return {"JAX": self.jax.jit(function_of(case, numpy, **one_triangle))}
+
+    def from_host(self, array: Any) -> Any:
+        return self.jax.device_put(array)
 
     def uniform(self, case: Case) -> Any:
         """Drawn flat, so that cases of one size share a compiled generator."""
@@ -130,20 +152,37 @@ class Jax(DevicePeer):
         return flat.reshape(case.shape)
 
     def wait(self, result: Any) -> None:
-        result.block_until_ready()
+        self.jax.block_until_ready(result)
 
 
 class BareLaunch(Peer):
-    """A C loop of cuLaunchKernel: the least that a call can cost."""
+    """The CUDA driver alone: the least that a call, or a whole process, can cost."""
 
     def __init__(self, table: str) -> None:
         super().__init__(table)
-        with tempfile.TemporaryDirectory() as folder:
-            built, source = f"{folder}/bare_launch.so", Path(__file__).with_name("bare_launch.c")
-            words = [os.environ.get("CC", "cc"), "-O2", "-shared", "-fPIC", "-o", built]
-            subprocess.run([*words, str(source), "-ldl"], check=True)
-            self.library = ctypes.CDLL(built)
+        with self.built("-shared", "-fPIC") as library:
+            self.library = ctypes.CDLL(library)
         self.version = f"cuLaunchKernel, CUDA driver {self.call('open_driver')}"
+
+    @staticmethod
+    @contextlib.contextmanager
+    def built(*options: str) -> Iterator[str]:
+        with tempfile.TemporaryDirectory() as folder:
+            path, source = f"{folder}/bare_launch", Path(__file__).with_name("bare_launch.c")
+            compiler = os.environ.get("CC", "cc")
+            subprocess.run([compiler, "-O2", *options, "-o", path, source, "-ldl"], check=True)
+            yield path
+
+    def measure(self, case: Case) -> dict[str, Outcome]:
+        if case.timing != "process":
+            return super().measure(case)
+        times = []
+        with self.built() as program:
+            for _ in range(5):
+                start = time.perf_counter()
+                subprocess.run([program], check=True)
+                times.append(time.perf_counter() - start)
+        return {BARE_START: Outcome(1e3 * statistics.median(times))}
 
     def call(self, name: str, *arguments: Any) -> int:
         status = int(getattr(self.library, name)(*arguments))

@@ -4,6 +4,7 @@ import contextlib
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,16 @@ def host_random(case: Case) -> Any:
     return parts.view(dtype)[..., 0] if dtype.kind == "c" else parts.astype(dtype, copy=False)
 
 
+def structured(case: Case, a: Any) -> Any:
+    """As `anygpu bench` makes it."""
+    if case.structure == "general":
+        return a
+    n = case.shape[-1]
+    a = np.where(np.tri(n, dtype=bool), a, a.swapaxes(-1, -2))
+    a[..., range(n), range(n)] += 2 * n**0.5 if case.structure == "definite" else 0
+    return a
+
+
 class Peer:
     """As it stands, one whose arrays are NumPy's."""
 
@@ -45,6 +56,9 @@ class Peer:
 
     def random(self, case: Case) -> Any:
         return host_random(case)
+
+    def from_host(self, array: Any) -> Any:
+        return array
 
     def to_host(self, array: Any) -> Any:
         return np.asarray(array)
@@ -64,7 +78,11 @@ class Peer:
         return (time.perf_counter() - start) / calls, result
 
     def time_form(self, case: Case, form: Form, inputs: list[Any]) -> Outcome:
-        verify.result(case, inputs, self.run_batch(form, inputs, 1)[1], self.to_host)
+        first_seconds, result = self.run_batch(form, inputs, 1)
+        verify.result(case, inputs, result, self.to_host)
+        del result
+        if case.timing == "first":
+            return Outcome(1e3 * first_seconds)
         calls = 1
         while self.run_batch(form, inputs, calls)[0] * calls < BATCH_SECONDS:
             calls *= 2
@@ -72,12 +90,26 @@ class Peer:
         times = [self.run_batch(form, inputs, calls)[0] for _ in range(7 if on_cpu else 5)]
         return Outcome(1e3 * (min(times) if on_cpu else statistics.median(times)))
 
+    def inputs(self, case: Case) -> list[Any]:
+        if case.name == "upload":
+            return [host_random(case)]
+        if case.timing == "first" or case.structure != "general":
+            made = [self.from_host(structured(case, host_random(case))) for _ in range(case.inputs)]
+            self.wait(made)
+            return made
+        if case.sides:
+            return [
+                self.random(case),
+                self.random(replace(case, shape=[case.shape[0], case.sides])),
+            ]
+        return [self.random(case) for _ in range(case.inputs)]
+
     def measure(self, case: Case) -> dict[str, Outcome]:
-        forms = self.forms(case) if case.name != "copy" else {}
+        takes_part = case.name != "copy" and case.timing in ("steady", "first")
+        forms = self.forms(case) if takes_part else {}
         if not forms:
             return {}
-        make = host_random if case.name == "upload" else self.random
-        inputs = [make(case) for _ in range(case.inputs)]
+        inputs = self.inputs(case)
         outcomes = {}
         for name, form in forms.items():
             try:

@@ -13,6 +13,9 @@ class Case:
     dtype: str
     shape: list[int]
     reuses_output: bool
+    timing: str  # steady; generic, with nothing compiled; of the first call; of the whole process
+    structure: str  # of a: general, symmetric or definite
+    sides: int  # b's columns, where it is a right-hand side
 
 
 @dataclass(frozen=True)

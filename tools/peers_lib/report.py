@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from .records import Case, Outcome, Run
-from .targets import PORTABLE_SHARES, TARGETS, YARDSTICKS, Target
+from .targets import PORTABLE_SHARES, SHARES_OF_PEERS, TARGETS, YARDSTICKS, Target
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ def against_peers(run: Run) -> Iterator[Comparison]:
         ms = run.anygpu.get(name, Outcome()).ms
         for target in TARGETS[run.table].get(name, [Target(0)]):
             other = fastest(run.peers.get(name, {}), target.yardstick)
+            if target.own_case:
+                other = f"anygpu's {target.own_case}", run.anygpu.get(target.own_case, Outcome()).ms
             yield Comparison(name, "anygpu", ms, *other, target.ratio or None)
 
 
@@ -52,7 +54,9 @@ def against_libraries(run: Run) -> Iterator[Comparison]:
     """Everyone calls the vendor's library on these cases, so the best time is the library's."""
     for device, outcomes in run.portable.items():
         for name, outcome in outcomes.items():
-            callers = {**run.peers.get(name, {}), "anygpu": run.anygpu.get(name, Outcome())}
+            callers = dict(run.peers.get(name, {}))
+            if name not in SHARES_OF_PEERS:
+                callers["anygpu"] = run.anygpu.get(name, Outcome())
             yield Comparison(name, device, outcome.ms, *fastest(callers), PORTABLE_SHARES[name])
 
 
@@ -89,7 +93,7 @@ def markdown(run: Run) -> str:
         ["Case", "anygpu, ms", "Fastest peer", "ms", "Ratio", "Target", ""],
         (
             [titles[c.case], figure(c.ms), c.other, figure(c.other_ms)]
-            + [figure(c.ratio, ".3f", "×"), figure(c.target, "g", "×"), c.verdict]
+            + [figure(c.ratio, ".3f", "×"), figure(c.target, ".3g", "×"), c.verdict]
             for c in against_peers(run)
         ),
     )

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 # These are yardsticks, not peers: only a target that names one is measured against it.
 BARE_LAUNCH = "bare launch"
+BARE_START = "bare driver start-up"
 DIRECT_BLAS = "BLAS, called directly"
-YARDSTICKS = (BARE_LAUNCH, DIRECT_BLAS)
+YARDSTICKS = (BARE_LAUNCH, BARE_START, DIRECT_BLAS)
 
 
 class Target(NamedTuple):
     ratio: float
     yardstick: str | None = None  # default: the fastest peer
+    own_case: str | None = None  # or anygpu's own time on another case
 
 
 LEVEL = [Target(0.98)]
@@ -25,20 +27,40 @@ TARGETS = {
         "sum-rows": LEVEL,
         "sum-fused": LEVEL,
         "small-add": [Target(2.5), Target(1 / 1.25, BARE_LAUNCH)],
+        "first-result": [Target(100)],
+        "process": [Target(1 / 1.3, BARE_START)],
+        "add-bytecode": [Target(0.90, own_case="add")],
+        "fused-bytecode": [Target(0.65, own_case="fused")],
         "upload": [Target(3)],
         "matmul-f32": LEVEL,
         "matmul-f64": LEVEL,
         "matmul-f16": LEVEL,
         "matmul-c64": LEVEL,
+        "matmul-3x3": [Target(1.6)],
+        "matmul-4x4": [Target(1.6)],
+        "matmul-16x16": [Target(1.5)],
+        "inv-3x3": [Target(6)],
+        "inv-4x4": [Target(6)],
+        "inv-16x16": [Target(3)],
+        "eigh-3x3": [Target(4)],
+        "solve": [Target(0.95)],
+        "cholesky": [Target(0.95)],
+        "qr": [Target(0.95)],
+        "eigh": [Target(0.95)],
+        "svd": [Target(3)],
         "fft-batch": LEVEL,
         "fft-long": LEVEL,
         "fft2": LEVEL,
         "rfftn": LEVEL,
+        "ifft-batch": [Target(1.8)],
+        "fft-prime": [Target(1.5)],
     },
     "cpu": {
         "add-into": [Target(1.2)],
         "fused": [Target(5)],
         "sum": [Target(1.3)],
+        "matmul-3x3": [Target(10)],
+        "inv-3x3": [Target(10)],
         "matmul-f32": [Target(0.98, DIRECT_BLAS)],
         "fft-batch": [Target(1)],
     },
@@ -53,4 +75,12 @@ PORTABLE_SHARES = {
     "fft-long": 0.70,
     "fft2": 0.70,
     "rfftn": 0.70,
+    "solve": 0.30,
+    "cholesky": 0.30,
+    "qr": 0.30,
+    "eigh": 0.15,
+    "svd": 0.50,
 }
+
+# Here anygpu calls a faster routine than the peers do, and the share is of theirs.
+SHARES_OF_PEERS = {"svd"}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .expression import function_of
+from .expression import FACTORISATIONS, function_of
 from .records import Case
 
 ALL = slice(None)
@@ -50,10 +50,13 @@ def sample(
         formula = function_of(case, np, sum=lambda x: np.sum(x, dtype=np.float64))
         wanted = formula(*map(to_host, inputs))
         return to_host(out), wanted, max(abs(wanted), size**0.5)
-    if "fft" in case.expression and (len(case.shape) == 1 or case.expression != "fft(a)"):
+    if "fft" in case.expression and (
+        len(case.shape) == 1 or case.expression not in ("fft(a)", "ifft(a)")
+    ):
         bins = [extent // 3 for extent in out.shape]
         return to_host(out[tuple(bins)]), one_bin(to_host(inputs[0]), bins), size**0.5
-    parts = NEEDS.get(case.expression, [TAIL] * len(inputs))
+    tails = [TAIL] * len(inputs)
+    parts = NEEDS.get(case.expression, tails) if len(case.shape) == 2 else tails
     hosts = [
         x[part] if isinstance(x, np.ndarray) else to_host(x[part])
         for x, part in zip(inputs, parts, strict=True)
@@ -62,8 +65,51 @@ def sample(
     return to_host(out[TAIL]), wanted, float(np.sqrt(np.mean(abs(wanted) ** 2)))
 
 
+def residual(routine: str, a: Any, b: Any, factors: list[Any]) -> float:
+    """Of one matrix, by what both sides do to a random vector."""
+    z = np.random.default_rng().uniform(-1, 1, b.shape[1])
+
+    def gap(x: Any, y: Any, *matrices: Any) -> float:
+        gains = [np.linalg.norm(m) / m.shape[1] ** 0.5 for m in matrices]
+        return float(np.linalg.norm(x - y) / np.linalg.norm(z) / np.prod(gains))
+
+    def skew(q: Any) -> float:
+        return gap(q.T @ (q @ z), z)
+
+    match routine, *factors:
+        case "inv", x:
+            return min(gap(a @ (x @ z), z, a, x), gap(x @ (a @ z), z, a, x))
+        case "solve", x:
+            return gap(a @ (x @ z), b @ z, a, x)
+        case "cholesky", lower:
+            return gap(lower @ (lower.T @ z), a @ z, a)
+        case "qr", q, r:
+            return gap(q @ (r @ z), a @ z, a) + skew(q)
+        case "eigh", w, v:
+            return gap(v @ (w * (v.T @ z)), a @ z, a) + skew(v)
+        case "svd", u, s, vh:
+            return gap(u @ (s * (vh @ z)), a @ z, a) + skew(u) + skew(vh)
+    raise WrongResult(f"{routine} gave {len(factors)} results")
+
+
+def factorisation(case: Case, inputs: list[Any], out: Any, to_host: Callable[[Any], Any]) -> None:
+    """Of a batch, the last matrix. The limit is that of `anygpu bench`."""
+    outputs = [x for x in (out if isinstance(out, tuple) else [out]) if "int" not in str(x.dtype)]
+    given, factors = (
+        [widened(to_host(x[-1] if len(case.shape) > 2 else x)) for x in arrays]
+        for arrays in (inputs, outputs)
+    )
+    error = residual(case.expression.partition("(")[0], given[0], given[-1], factors)
+    limit = 30 * case.shape[-1] * float(np.finfo(case.dtype).eps)
+    if not error <= limit:
+        raise WrongResult(f"the residual is {error:.2g}, over {limit:.2g}")
+
+
 def result(case: Case, inputs: list[Any], out: Any, to_host: Callable[[Any], Any]) -> None:
     """The limit is far above rounding, and below the error of TF32."""
+    if case.expression.startswith(FACTORISATIONS):
+        factorisation(case, inputs, out, to_host)
+        return
     got, wanted, scale = sample(case, inputs, out, to_host)
     if np.finfo(got.dtype).bits != np.finfo(case.dtype).bits:
         raise WrongResult(f"the result is {got.dtype}")

@@ -6,6 +6,7 @@ import os
 import select
 import subprocess
 import sys
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from .records import Case, Outcome
 
 TIME_LIMIT_SECONDS = 120
+CACHE_VARIABLES = ("CUPY_CACHE_DIR", "PYTORCH_KERNEL_CACHE_PATH", "CUDA_CACHE_PATH")
 
 
 class WorkerError(Exception):
@@ -22,7 +24,8 @@ class WorkerError(Exception):
 class Worker:
     """Starts at once. One that dies in a case is started again for the next."""
 
-    def __init__(self, name: str, table: str) -> None:
+    def __init__(self, name: str, table: str, has_empty_caches: bool) -> None:
+        self.caches = tempfile.TemporaryDirectory() if has_empty_caches else None
         self.name = name
         self.table = table
         self.version = "not started"
@@ -30,10 +33,11 @@ class Worker:
         self.process = self.start()
 
     def start(self) -> "subprocess.Popen[bytes]":
+        caches = dict.fromkeys(CACHE_VARIABLES, self.caches.name) if self.caches else {}
         return subprocess.Popen(
             [sys.executable, "-B", "-m", "peers_lib.serve", self.name, self.table],
             cwd=Path(__file__).resolve().parent.parent,
-            env={"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ},
+            env={"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ, **caches},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )

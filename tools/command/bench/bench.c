@@ -1,5 +1,5 @@
 /* `anygpu bench`: measures the cases of one table, and prints each as soon as it is done. */
-#include "measure.h"
+#include "apart.h"
 #include "tools/command/check/subject.h"
 #include "tools/command/command.h"
 
@@ -7,6 +7,7 @@
 
 typedef struct bench {
     const char *selector, *names, *table_name;
+    const char *child_case; /* set in a process that measures for another */
     bool help, json, list, small;
     const bench_table *table;
     const ag_device *device;
@@ -62,22 +63,26 @@ static void print_heading(const bench *s)
         printf("\"cases\": [");
     } else if (!s->list) {
         print_device(s->device, false);
-        printf("\n\n%-15s %-25s %-10s %-12s %10s  %s\n", "case", "expression", "type", "shape",
+        printf("\n\n%-15s %-25s %-10s %-13s %10s  %s\n", "case", "expression", "type", "shape",
                "ms", "rate");
     }
 }
 
 static void print_case(bench *s, const bench_case *what)
 {
+    static const char *const timings[] = {"steady", "generic", "first", "process"};
+    static const char *const structures[] = {"general", "symmetric", "definite"};
     char shape[64];
     const char *dtype = ag_dtype_name(what->dtype);
     if (s->json)
         printf("%s\n {\"name\": \"%s\", \"expression\": \"%s\", \"inputs\": %d, \"dtype\": \"%s\", "
-               "\"shape\": [%s], \"reuses_output\": %s",
+               "\"shape\": [%s], \"reuses_output\": %s, \"timing\": \"%s\", \"structure\": \"%s\", "
+               "\"sides\": %ld",
                s->printed++ ? "," : "", what->name, what->expression, what->input_count, dtype,
-               shape_text(what, ", ", shape), what->reuses_output ? "true" : "false");
+               shape_text(what, ", ", shape), what->reuses_output ? "true" : "false",
+               timings[what->timing], structures[what->structure], (long)what->sides);
     else
-        printf("%-15s %-25s %-10s %-12s", what->name, what->expression, dtype,
+        printf("%-15s %-25s %-10s %-13s", what->name, what->expression, dtype,
                shape_text(what, "x", shape));
 }
 
@@ -93,12 +98,14 @@ static void print_problem(const bench *s, const char *kind, const char *reason)
 
 static void print_rates(const bench *s, const bench_case *what, const measurement *m)
 {
-    double ms = m->seconds * 1e3, rate = (what->flops ? what->flops(what) : m->bytes) / m->seconds;
+    double rate = (what->flops ? what->flops(what) : m->bytes) / m->seconds;
+    printf(s->json ? ", \"ms\": %.6g" : " %10.4g", m->seconds * 1e3);
+    if (what->has_no_rate)
+        return;
     if (s->json)
-        printf(", \"ms\": %.6g, \"%s\": %.6g", ms, what->flops ? "gflop_per_s" : "gb_per_s",
-               rate / 1e9);
+        printf(", \"%s\": %.6g", what->flops ? "gflop_per_s" : "gb_per_s", rate / 1e9);
     else
-        printf(" %10.4g  %.1f %s", ms, rate / 1e9, what->flops ? "GFLOP/s" : "GB/s");
+        printf("  %.1f %s", rate / 1e9, what->flops ? "GFLOP/s" : "GB/s");
     if (!what->flops && !what->starts_on_host && s->copy_rate > 0)
         printf(s->json ? ", \"percent_of_copy\": %.1f" : ", %.0f%% of the copy's",
                100 * rate / s->copy_rate);
@@ -110,10 +117,12 @@ static void run_case(bench *s, const bench_case *what)
         print_problem(s, "skipped", "the device has no float64");
         return;
     }
-    measurement m = measure(s->device, s->table, what);
+    measurement m = what->timing == TIME_STEADY
+                        ? measure(s->device->id, s->table, what)
+                        : measure_apart(s->selector, s->table, what, s->small);
     if (*m.error) {
-        print_problem(s, "failed", m.error);
-        s->failed++;
+        print_problem(s, m.lacks_pack ? "skipped" : "failed", m.error);
+        s->failed += !m.lacks_pack;
         return;
     }
     print_rates(s, what, &m);
@@ -154,6 +163,8 @@ static int read_arguments(bench *s, int argc, char **argv)
             s->selector = given;
         else if (command_option(argv, &i, "--case", &given))
             s->names = given;
+        else if (command_option(argv, &i, CHILD_OPTION, &given))
+            s->child_case = given;
         else if (command_option(argv, &i, "--table", &given))
             s->table_name = given;
         else
@@ -179,18 +190,37 @@ static int print_help(void)
     return EXIT_DONE;
 }
 
+static void choose_table(bench *s)
+{
+    bool on_cpu = s->table_name ? strcmp(s->table_name, "cpu") == 0
+                                : s->device && s->device->type == AG_DEVICE_CPU;
+    s->table = on_cpu ? &cpu_table : &gpu_table;
+}
+
+static int run_as_child(bench *s)
+{
+    choose_table(s);
+    for (size_t i = 0; i < s->table->count; i++) {
+        bench_case what = sized(s, s->table->cases[i]);
+        if (strcmp(what.name, s->child_case) == 0)
+            return measure_for_parent(s->selector, s->table, &what);
+    }
+    return command_usage("no case is named '%s'", s->child_case);
+}
+
 int bench_main(int argc, char **argv)
 {
     bench s = {0};
     int exit_status = read_arguments(&s, argc, argv);
     if (exit_status == EXIT_DONE && s.help)
         return print_help();
+    if (exit_status == EXIT_DONE && s.child_case)
+        return run_as_child(&s);
     if (exit_status == EXIT_DONE)
         exit_status = choose_device(s.selector, &s.device);
     if (exit_status != EXIT_DONE)
         return exit_status;
-    bool on_cpu = s.table_name ? strcmp(s.table_name, "cpu") == 0 : s.device->type == AG_DEVICE_CPU;
-    s.table = on_cpu ? &cpu_table : &gpu_table;
+    choose_table(&s);
     exit_status = check_names(&s);
     if (exit_status != EXIT_DONE)
         return exit_status;

@@ -4,7 +4,7 @@
 
 #include "tools/command/check/element.h"
 
-enum { MAX_INPUTS = 3, MAX_CASE_DIMS = 3 };
+enum { MAX_INPUTS = 3, MAX_OUTPUTS = 4, MAX_CASE_DIMS = 3 };
 
 typedef struct bench_case bench_case;
 
@@ -22,16 +22,34 @@ typedef struct expectation {
     int64_t terms;
 } expectation;
 
+/* What is timed. All but the first get a process of their own, with no disk cache. */
+typedef enum timing {
+    TIME_STEADY,  /* calls after a warm-up, with specialised kernels */
+    TIME_GENERIC, /* the same with nothing compiled: bytecode from a pack */
+    TIME_FIRST,   /* the first call on an open device, until its result is there */
+    TIME_PROCESS, /* a process that makes one call, from its start to its exit */
+} timing;
+
+/* Of the first input's last two axes. */
+typedef enum structure { GENERAL, SYMMETRIC, DEFINITE } structure;
+
+struct factors;
+
 struct bench_case {
     const char *name;
-    const char *expression; /* in a, b and c, which have one type and shape */
+    const char *expression; /* in a, b and c, which have one type, and one shape but for `sides` */
     int input_count;
     ag_dtype dtype;
-    int64_t shape[MAX_CASE_DIMS];                         /* ends at the first 0 */
-    ag_status (*call)(const operands *o, ag_array **out); /* NULL: ag_eval of the expression */
+    int64_t shape[MAX_CASE_DIMS]; /* ends at the first 0 */
+    /* Fills out[0] and on, with any `info` last. NULL: ag_eval of the expression. */
+    ag_status (*call)(const operands *o, ag_array **out);
     expectation (*expect)(const bench_case *what, int64_t position);
-    double (*flops)(const bench_case *what); /* NULL where memory sets the pace */
-    bool reuses_output, starts_on_host;
+    double (*residual)(const struct factors *f); /* in place of `expect` */
+    double (*flops)(const bench_case *what);     /* NULL where memory sets the pace */
+    bool reuses_output, starts_on_host, has_no_rate;
+    timing timing;
+    structure structure;
+    int64_t sides; /* b's columns, where it is a right-hand side */
 };
 
 typedef struct bench_table {
@@ -47,5 +65,12 @@ extern const bench_table gpu_table, cpu_table;
 
 int case_ndim(const bench_case *what);
 int64_t case_size(const bench_case *what);
+
+int64_t last_extent(const bench_case *what);
+
+static inline bool is_timed_once(const bench_case *what)
+{
+    return what->timing == TIME_FIRST || what->timing == TIME_PROCESS;
+}
 
 #endif

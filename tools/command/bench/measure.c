@@ -1,6 +1,7 @@
 #include "measure.h"
 
 #include "inputs.h"
+#include "residuals.h"
 #include "tools/command/command.h"
 
 #include <stdlib.h>
@@ -16,16 +17,22 @@ static ag_status evaluate(const operands *o, ag_array **out)
     return ag_eval(o->queue, o->what->expression, o->what->input_count, args, out);
 }
 
+static void release_outputs(ag_array **out)
+{
+    for (int i = 0; i < MAX_OUTPUTS && out[i]; i++) {
+        ag_array_release(out[i]);
+        out[i] = NULL;
+    }
+}
+
 /* Gives the time of one call. */
 static ag_status run_batch(const operands *o, long calls, ag_array **out, double *seconds)
 {
     ag_status status = AG_OK;
     double start = seconds_now();
     for (long i = 0; status == AG_OK && i < calls; i++) {
-        if (!o->what->reuses_output) {
-            ag_array_release(*out);
-            *out = NULL;
-        }
+        if (!o->what->reuses_output)
+            release_outputs(out);
         status = (o->what->call ? o->what->call : evaluate)(o, out);
     }
     if (status == AG_OK)
@@ -39,12 +46,20 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double counted_time(const bench_table *table, double *times)
+{
+    qsort(times, table->batches, sizeof *times, compare_times);
+    return times[table->counted];
+}
+
 /* The warm-up doubles the batch until it is long enough. */
 static ag_status time_calls(const bench_table *table, const operands *o, ag_array **out,
                             double *seconds)
 {
     long calls = 1;
     ag_status status = run_batch(o, 1, out, seconds);
+    if (is_timed_once(o->what))
+        return status;
     while (status == AG_OK && (status = run_batch(o, calls, out, seconds)) == AG_OK &&
            *seconds * (double)calls < BATCH_SECONDS)
         calls *= 2;
@@ -52,8 +67,7 @@ static ag_status time_calls(const bench_table *table, const operands *o, ag_arra
     double times[MAX_BATCHES] = {0};
     for (int i = 0; status == AG_OK && i < table->batches; i++)
         status = run_batch(o, calls, out, &times[i]);
-    qsort(times, table->batches, sizeof *times, compare_times);
-    *seconds = times[table->counted];
+    *seconds = counted_time(table, times);
     return status;
 }
 
@@ -72,14 +86,21 @@ static ag_status read_element(const ag_array *x, int64_t position, value *elemen
     return status;
 }
 
-/* The last element, and others spread by the golden ratio. The limit is far above rounding, and
- * far below the error of TF32 or of a lost term. */
+/* The last, and others spread by the golden ratio. */
+static int64_t sample_of(int64_t count, int which)
+{
+    return count - 1 - (int64_t)(fmod(which * 0.6180339887498949, 1) * (double)count);
+}
+
+/* The limit is far above rounding, and far below the error of TF32 or of a lost term. */
 static ag_status check_samples(const bench_case *what, const ag_array *out, measurement *m)
 {
     real tolerance = epsilon(what->dtype) * (is_half(what->dtype) ? 4 : 256);
     int64_t size = ag_array_size(out), terms = 0;
-    for (int i = 0; i < MAX_SAMPLES && i < size && (i < 2 || terms < MAX_SAMPLED_TERMS); i++) {
-        int64_t position = size - 1 - (int64_t)(fmod(i * 0.6180339887498949, 1) * (double)size);
+    for (int i = 0; i < (is_timed_once(what) ? 1 : MAX_SAMPLES) && i < size &&
+                    (i < 2 || terms < MAX_SAMPLED_TERMS);
+         i++) {
+        int64_t position = sample_of(size, i);
         value got;
         ag_status status = read_element(out, position, &got);
         if (status != AG_OK)
@@ -96,31 +117,58 @@ static ag_status check_samples(const bench_case *what, const ag_array *out, meas
     return AG_OK;
 }
 
-static double bytes_moved(const bench_case *what, const ag_array *out)
+static ag_status check_residuals(const operands *o, ag_array **out, measurement *m)
 {
-    double read = (double)(what->input_count * case_size(what) * ag_dtype_size(what->dtype));
-    double written = (double)(ag_array_size(out) * ag_dtype_size(ag_array_dtype(out)));
-    return what->starts_on_host ? written : read + written;
+    int64_t count = case_ndim(o->what) > 2 ? o->what->shape[0] : 1;
+    for (int i = 0; i < MAX_SAMPLES && i < count && !*m->error; i++) {
+        double residual = NAN;
+        ag_status status = residual_of(o, out, sample_of(count, i), &residual);
+        if (status != AG_OK)
+            return status;
+        if (!(residual <= RESIDUAL_LIMIT))
+            snprintf(m->error, sizeof m->error, "matrix %ld has a residual of %.3g eps, over %d",
+                     (long)sample_of(count, i), residual, RESIDUAL_LIMIT);
+    }
+    return AG_OK;
 }
 
-measurement measure(const ag_device *device, const bench_table *table, const bench_case *what)
+static double bytes_of(ag_array *const *arrays, int count)
+{
+    double bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += (double)(ag_array_size(arrays[i]) * ag_dtype_size(ag_array_dtype(arrays[i])));
+    return bytes;
+}
+
+static ag_compile_policy policy_for(const bench_case *what)
+{
+    return is_timed_once(what)            ? AG_COMPILE_AUTO
+           : what->timing == TIME_GENERIC ? AG_COMPILE_NEVER
+                                          : AG_COMPILE_EAGER;
+}
+
+measurement measure(const char *selector, const bench_table *table, const bench_case *what)
 {
     measurement m = {0};
     operands o = {.what = what};
-    ag_array *out = NULL;
-    ag_status status =
-        ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = device->id), &o.queue);
+    ag_array *out[MAX_OUTPUTS] = {0};
+    ag_status status = ag_queue_open(
+        AG_OPTIONS(ag_queue_options, .selector = selector, .compile = policy_for(what)), &o.queue);
     if (status == AG_OK)
         status = make_inputs(&o);
     if (status == AG_OK)
-        status = time_calls(table, &o, &out, &m.seconds);
+        status = ag_queue_wait(o.queue);
     if (status == AG_OK)
-        status = check_samples(what, out, &m);
+        status = time_calls(table, &o, out, &m.seconds);
+    if (status == AG_OK)
+        status = what->residual ? check_residuals(&o, out, &m) : check_samples(what, out[0], &m);
     if (status != AG_OK)
         snprintf(m.error, sizeof m.error, "%s",
                  *ag_error_message() ? ag_error_message() : "out of host memory");
-    m.bytes = bytes_moved(what, out);
-    ag_array_release(out);
+    m.lacks_pack = status == AG_ERR_UNSUPPORTED && what->timing == TIME_GENERIC;
+    m.bytes =
+        bytes_of(out, MAX_OUTPUTS) + (what->starts_on_host ? 0 : bytes_of(o.inputs, MAX_INPUTS));
+    release_outputs(out);
     release_inputs(&o);
     ag_queue_release(o.queue);
     return m;

@@ -1,1 +1,9 @@
-command_sources += files('bench.c', 'cases.c', 'inputs.c', 'measure.c', 'reference.c')
+command_sources += files(
+  'apart.c',
+  'bench.c',
+  'cases.c',
+  'inputs.c',
+  'measure.c',
+  'reference.c',
+  'residuals.c',
+)

@@ -14,11 +14,6 @@ static double complex complex_at(const bench_case *what, int input, int64_t posi
     return input_part(what, input, 0, position) + I * input_part(what, input, 1, position);
 }
 
-static int64_t last_extent(const bench_case *what)
-{
-    return what->shape[case_ndim(what) - 1];
-}
-
 expectation expect_input(const bench_case *what, int64_t position)
 {
     return (expectation){real_at(what, A, position), 0, 1};
@@ -79,7 +74,8 @@ expectation expect_distance(const bench_case *what, int64_t position)
 
 expectation expect_matmul(const bench_case *what, int64_t position)
 {
-    int64_t side = what->shape[0], row = position / side, column = position % side;
+    int64_t side = last_extent(what), row = position / side;
+    int64_t column = row / side * side * side + position % side;
     double complex total = 0;
     for (int64_t k = 0; k < side; k++)
         total += complex_at(what, A, row * side + k) * complex_at(what, B, k * side + column);
@@ -132,6 +128,13 @@ static expectation transform(const bench_case *what, int rank, int64_t position)
 expectation expect_fft(const bench_case *what, int64_t position)
 {
     return transform(what, 1, position);
+}
+
+expectation expect_ifft(const bench_case *what, int64_t position)
+{
+    int64_t n = last_extent(what), bin = position % n;
+    expectation mirrored = transform(what, 1, position - bin + (n - bin) % n);
+    return (expectation){mirrored.value / (double)n, mirrored.gauge / (double)n, mirrored.terms};
 }
 
 expectation expect_fftn(const bench_case *what, int64_t position)

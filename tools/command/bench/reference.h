@@ -15,6 +15,7 @@ expectation expect_matmul(const bench_case *what, int64_t position);
 
 /* Along the last axis, and along all. A real input gives half of the last. */
 expectation expect_fft(const bench_case *what, int64_t position);
+expectation expect_ifft(const bench_case *what, int64_t position);
 expectation expect_fftn(const bench_case *what, int64_t position);
 
 #endif

@@ -1,0 +1,16 @@
+/* Measures a case in new processes, where no kernel has been compiled or loaded. */
+#ifndef BENCH_APART_H
+#define BENCH_APART_H
+
+#include "measure.h"
+
+/* Tells a copy of this command which case to measure for its parent. */
+#define CHILD_OPTION "--as-child"
+
+measurement measure_apart(const char *selector, const bench_table *table, const bench_case *what,
+                          bool small);
+
+/* The child's side. Returns the exit status. */
+int measure_for_parent(const char *selector, const bench_table *table, const bench_case *what);
+
+#endif
