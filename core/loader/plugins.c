@@ -108,20 +108,25 @@ static const char *missing_slot(const ag_plugin *s)
     return NULL;
 }
 
+/* Sets them once, since other threads may be using them by the second time. */
 static ag_status load_slots(plugin *p)
 {
+    if (p->slots.abi)
+        return AG_OK;
     ag_plugin_entry_fn *entry;
+    ag_plugin slots = {0};
     TRY(load_entry(p, "ag_plugin_entry", &entry));
     const ag_plugin *table = entry(OLDEST_ABI, AG_PLUGIN_ABI, &host_services);
     if (table)
-        memcpy(&p->slots, table, table->size < sizeof p->slots ? table->size : sizeof p->slots);
-    if (p->slots.abi < OLDEST_ABI || p->slots.abi > AG_PLUGIN_ABI)
+        memcpy(&slots, table, table->size < sizeof slots ? table->size : sizeof slots);
+    if (slots.abi < OLDEST_ABI || slots.abi > AG_PLUGIN_ABI)
         return FAIL(AG_ERR_UNSUPPORTED,
                     "%s speaks no plugin ABI version from %d to %d: install matching versions",
                     p->path, OLDEST_ABI, AG_PLUGIN_ABI);
-    const char *missing = missing_slot(&p->slots);
+    const char *missing = missing_slot(&slots);
     if (missing)
         return FAIL(AG_ERR_UNSUPPORTED, "%s lacks the slot %s", p->path, missing);
+    p->slots = slots;
     return AG_OK;
 }
 
@@ -187,6 +192,31 @@ void plugin_open(plugin *p)
     keep_outcome(p, status == AG_OK ? list_devices(p) : status);
 }
 
+ag_status plugin_load(const char *name, plugin **loaded)
+{
+    plugin_list *list;
+    TRY(plugins_enter(&list));
+    *loaded = search_find(list, name, strlen(name));
+    if (!*loaded)
+        return plugins_leave(
+            FAIL(AG_ERR_ARGUMENT, "%.200s.so is not installed; looked in %s", name, list->folders));
+    return plugins_leave(load_slots(*loaded));
+}
+
+/* A device in a caller's own context shares those of the device that its plugin lists. */
+const pack_list *device_packs(const device *d)
+{
+    device *listed = &d->plugin->devices[d->index];
+    if (!listed->packs.is_chosen) {
+        pthread_mutex_lock(&lock);
+        if (!listed->packs.is_chosen)
+            packs_choose(listed, installed.packs, installed.pack_count);
+        listed->packs.is_chosen = true;
+        pthread_mutex_unlock(&lock);
+    }
+    return &listed->packs;
+}
+
 ag_status device_check_fork(const device *d)
 {
     if (!d->lost_in_fork)
@@ -200,6 +230,7 @@ ag_status device_check_fork(const device *d)
 ag_status device_open(device *d)
 {
     TRY(device_check_fork(d));
+    device_packs(d);
     pthread_mutex_lock(&lock);
     ag_status status = d->is_open ? AG_OK : d->plugin->slots.device_open(d->index, &d->handle);
     d->is_open = status == AG_OK;

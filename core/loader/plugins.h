@@ -2,6 +2,7 @@
 #ifndef LOADER_PLUGINS_H
 #define LOADER_PLUGINS_H
 
+#include "core/packs/installed.h"
 #include "core/runtime/error.h"
 #include "core/runtime/kernel_cache.h"
 
@@ -14,6 +15,7 @@ typedef struct device {
     void *handle;
     char id[64];
     kernel_cache kernels;
+    pack_list packs; /* through device_packs */
 } device;
 
 typedef struct plugin {
@@ -29,6 +31,8 @@ typedef struct plugin {
 typedef struct plugin_list {
     plugin *plugins;
     size_t count;
+    char **packs; /* the paths of those in the same folders */
+    size_t pack_count;
     char folders[2048]; /* where they were looked for, for messages */
 } plugin_list;
 
@@ -48,6 +52,12 @@ ag_status plugins_leave(ag_status status);
 void plugin_open(plugin *p);
 
 /* The rest take the lock themselves. */
+
+/* Loads the plugin of this name for its compiler, and starts no driver. */
+ag_status plugin_load(const char *name, plugin **loaded);
+
+/* Chooses them on first use. */
+const pack_list *device_packs(const device *d);
 
 ag_status device_open(device *d);
 ag_status device_check_fork(const device *d);

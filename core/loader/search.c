@@ -1,5 +1,6 @@
 #include "search.h"
 
+#include "core/packs/format.h"
 #include "core/runtime/text.h"
 
 #include <dirent.h>
@@ -19,7 +20,7 @@ static int compare_plugins(const void *left, const void *right)
     return rank(a) != rank(b) ? rank(a) - rank(b) : strcmp(a->name, b->name);
 }
 
-static plugin *find(const plugin_list *list, const char *name, size_t length)
+plugin *search_find(const plugin_list *list, const char *name, size_t length)
 {
     for (size_t i = 0; i < list->count; i++)
         if (strlen(list->plugins[i].name) == length &&
@@ -28,10 +29,26 @@ static plugin *find(const plugin_list *list, const char *name, size_t length)
     return NULL;
 }
 
+static ag_status add_pack(plugin_list *list, const char *folder, const char *file)
+{
+    char **grown = realloc(list->packs, (list->pack_count + 1) * sizeof *grown);
+    if (!grown)
+        return FAIL_NO_MEMORY();
+    list->packs = grown;
+    if (asprintf(&grown[list->pack_count], "%s/%s", folder, file) < 0)
+        return FAIL_NO_MEMORY();
+    list->pack_count++;
+    return AG_OK;
+}
+
 static ag_status add_file(plugin_list *list, const char *folder, const char *file)
 {
     const char *suffix = strrchr(file, '.');
-    if (!suffix || file[0] == '.' || strcmp(suffix, ".so") != 0 || find(list, file, suffix - file))
+    if (!suffix || file[0] == '.')
+        return AG_OK;
+    if (strcmp(suffix, PACK_SUFFIX) == 0)
+        return add_pack(list, folder, file);
+    if (strcmp(suffix, ".so") != 0 || search_find(list, file, suffix - file))
         return AG_OK;
     plugin *grown = realloc(list->plugins, (list->count + 1) * sizeof *grown);
     if (!grown)
@@ -55,13 +72,15 @@ static ag_status add_folder(plugin_list *list, const char *folder)
         return AG_OK;
     }
     text_append(list->folders, sizeof list->folders, "%s%s", separator, folder);
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return AG_OK;
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, versionsort);
     ag_status status = AG_OK;
-    for (struct dirent *entry; status == AG_OK && (entry = readdir(listing));)
-        status = add_file(list, folder, entry->d_name);
-    closedir(listing);
+    for (int i = 0; i < count; i++) {
+        if (status == AG_OK)
+            status = add_file(list, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
     return status;
 }
 
@@ -94,12 +113,15 @@ ag_status search_plugins(plugin_list *list, plugin *portable)
             free(list->plugins[i].name);
             free(list->plugins[i].path);
         }
+        for (size_t i = 0; i < list->pack_count; i++)
+            free(list->packs[i]);
         free(list->plugins);
+        free(list->packs);
         *list = (plugin_list){0};
         return status;
     }
 
-    plugin *found = find(list, "portable", strlen("portable"));
+    plugin *found = search_find(list, "portable", strlen("portable"));
     if (found) {
         *portable = *found;
         *found = list->plugins[--list->count];

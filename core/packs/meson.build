@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('digest.c', 'dry_run.c', 'installed.c', 'precompile.c', 'read.c', 'write.c')

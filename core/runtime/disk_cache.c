@@ -5,7 +5,9 @@
 #include "error.h"
 #include "hash.h"
 
+#include <anygpu/precompile.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -46,7 +48,15 @@ static void make_folders(char *path)
     mkdir(path, S_IRWXU);
 }
 
-/* A descriptor, or -1. A folder that others can write to is not trusted with code. */
+/* A folder that others can write to is not trusted with code. */
+static bool is_private(int folder)
+{
+    struct stat about;
+    return fstat(folder, &about) == 0 && about.st_uid == geteuid() &&
+           !(about.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* A descriptor, or -1. */
 static int open_folder(bool create)
 {
     char path[PATH_MAX];
@@ -55,14 +65,19 @@ static int open_folder(bool create)
     if (create)
         make_folders(path);
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct stat about;
-    if (folder >= 0 && (fstat(folder, &about) != 0 || about.st_uid != geteuid() ||
-                        about.st_mode & (S_IWGRP | S_IWOTH))) {
+    if (folder >= 0 && !is_private(folder)) {
         log_message(AG_LOG_INFO, "not using the kernel cache %s: others can write to it", path);
         close(folder);
         return -1;
     }
     return folder;
+}
+
+char *disk_cache_key(const char *backend, const char *target, const char *compiler,
+                     const char *source)
+{
+    char *key;
+    return asprintf(&key, "%s\n%s\n%s\n%s", backend, target, compiler, source) < 0 ? NULL : key;
 }
 
 static void entry_name(const char *key, char *name)
@@ -115,10 +130,15 @@ bool disk_cache_read(const char *key, ag_binary *binary)
     return found;
 }
 
+typedef struct tally {
+    uint64_t count, bytes;
+    time_t oldest;
+} tally;
+
 /* Removes the entries that were last used before `cutoff`, and sums up the rest. */
-static void sweep(DIR *listing, time_t cutoff, uint64_t *bytes, time_t *oldest)
+static tally sweep(DIR *listing, time_t cutoff)
 {
-    *bytes = 0;
+    tally kept = {0};
     rewinddir(listing);
     for (struct dirent *entry; (entry = readdir(listing));) {
         struct stat about;
@@ -129,21 +149,19 @@ static void sweep(DIR *listing, time_t cutoff, uint64_t *bytes, time_t *oldest)
             unlinkat(dirfd(listing), entry->d_name, 0);
             continue;
         }
-        if (*bytes == 0 || about.st_mtime < *oldest)
-            *oldest = about.st_mtime;
-        *bytes += about.st_size;
+        if (kept.count++ == 0 || about.st_mtime < kept.oldest)
+            kept.oldest = about.st_mtime;
+        kept.bytes += about.st_size;
     }
+    return kept;
 }
 
 /* While the cache is too large, drops the oldest eighth of the time that it spans. */
 static void enforce_cap(DIR *listing)
 {
-    uint64_t bytes;
-    time_t oldest = 0;
-    sweep(listing, 0, &bytes, &oldest);
-    while (bytes > MAX_CACHE_BYTES) {
-        time_t age = time(NULL) - oldest;
-        sweep(listing, oldest + (age > 0 ? age / 8 : 0) + 1, &bytes, &oldest);
+    for (tally kept = sweep(listing, 0); kept.bytes > MAX_CACHE_BYTES;) {
+        time_t age = time(NULL) - kept.oldest;
+        kept = sweep(listing, kept.oldest + (age > 0 ? age / 8 : 0) + 1);
     }
 }
 
@@ -174,4 +192,49 @@ void disk_cache_write(const char *key, const ag_binary *binary)
     }
     enforce_cap(listing);
     closedir(listing);
+}
+
+static ag_status survey(bool clears, ag_cache_info *info)
+{
+    static _Thread_local char path[PATH_MAX];
+    *info = (ag_cache_info){.folder = path, .max_bytes = MAX_CACHE_BYTES};
+    if (!folder_path(path))
+        return FAIL(AG_ERR_UNSUPPORTED, "there is no kernel cache: set ANYGPU_CACHE_DIR or HOME");
+    DIR *listing = opendir(path);
+    if (!listing && errno == ENOENT)
+        return AG_OK;
+    const char *trouble = !listing                      ? strerror(errno)
+                          : !is_private(dirfd(listing)) ? "others can write to it"
+                                                        : NULL;
+    if (!trouble && clears)
+        sweep(listing, LONG_MAX);
+    if (!trouble) {
+        tally kept = sweep(listing, 0);
+        info->module_count = kept.count;
+        info->bytes = kept.bytes;
+    }
+    if (listing)
+        closedir(listing);
+    if (trouble)
+        return FAIL(AG_ERR_UNSUPPORTED, "the kernel cache %s cannot be used: %s", path, trouble);
+    return AG_OK;
+}
+
+ag_status ag_cache_describe(ag_cache_info *info)
+{
+    REQUIRE(info);
+    ag_cache_info now;
+    TRY(survey(false, &now));
+    return report_write(info, &now, sizeof now);
+}
+
+ag_status ag_cache_clear(void)
+{
+    ag_cache_info left;
+    TRY(survey(true, &left));
+    if (left.module_count)
+        return FAIL(AG_ERR_UNSUPPORTED,
+                    "%" PRIu64 " files are left in %s: it is read-only, or in use",
+                    left.module_count, left.folder);
+    return AG_OK;
 }

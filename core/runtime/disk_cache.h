@@ -4,9 +4,19 @@
 
 #include <anygpu/plugin.h>
 
+/* All that a module's code depends on, for the caller to free; NULL for lack of memory. */
+char *disk_cache_key(const char *backend, const char *target, const char *compiler,
+                     const char *source);
+
 /* False unless there is a whole entry for exactly this key. */
 bool disk_cache_read(const char *key, ag_binary *binary);
 
 void disk_cache_write(const char *key, const ag_binary *binary);
+
+static inline void binary_release(const ag_binary *binary)
+{
+    if (binary->release)
+        binary->release(binary->data);
+}
 
 #endif

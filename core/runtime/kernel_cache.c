@@ -4,7 +4,6 @@
 #include "hash.h"
 #include "queue.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct cached_kernel {
@@ -13,11 +12,20 @@ typedef struct cached_kernel {
     char name[];
 } cached_kernel;
 
+/* Where a module has been looked for. It only ever moves down this list. */
+typedef enum module_state {
+    UNSOUGHT,
+    NOT_PREBUILT, /* neither in the plugin nor in a pack */
+    NOT_ON_DISK,
+    COMPILED, /* loaded, from the disk cache or the compiler */
+    PREBUILT, /* loaded, from the plugin or a pack */
+} module_state;
+
 typedef struct cached_module {
     struct cached_module *next;
     cached_kernel *_Atomic kernels;
     pthread_mutex_t lock; /* so that threads which race for a module build it once */
-    bool is_loaded;
+    _Atomic module_state state;
     void *handle;
     module_recipe recipe; /* its key is the one below */
     char key[];
@@ -58,66 +66,102 @@ static cached_module *find_or_add_module(kernel_cache *cache, const module_recip
     return found;
 }
 
-static ag_status load_binary(ag_queue *queue, const ag_binary *binary, void **module)
+static bool is_loaded(const cached_module *module)
 {
-    return queue->slots->module_load(queue->context.device, binary->data, binary->bytes, module);
+    return module->state >= COMPILED;
 }
 
-static void release_binary(const ag_binary *binary)
+/* AG_DECLINED where it is not there. */
+static ag_status load_prebuilt(device *d, const module_recipe *recipe, void **handle)
 {
-    if (binary->release)
-        binary->release(binary->data);
+    const ag_plugin *slots = &d->plugin->slots;
+    if (d->kernels.recorder)
+        return d->kernels.recorder->visit(d->kernels.recorder, recipe);
+    if (recipe->builtin && slots->module_builtin) {
+        ag_status status = slots->module_builtin(d->handle, recipe->builtin, handle);
+        if (status != AG_DECLINED)
+            return status;
+    }
+    if (device_packs(d)->count == 0)
+        return AG_DECLINED;
+    char *source;
+    TRY(recipe->write_source(recipe->key, &d->info, &source));
+    bool found = packs_load(d, source, handle);
+    free(source);
+    return found ? AG_OK : AG_DECLINED;
 }
 
-/* `key` holds all that the code depends on. */
+/* Needs the module's lock. Not finding it is no failure. */
+static ag_status seek_prebuilt(device *d, cached_module *module, const module_recipe *recipe)
+{
+    if (module->state != UNSOUGHT)
+        return AG_OK;
+    ag_status status = load_prebuilt(d, recipe, &module->handle);
+    if (status != AG_OK && status != AG_DECLINED)
+        return status;
+    module->state = status == AG_OK ? PREBUILT : NOT_PREBUILT;
+    return AG_OK;
+}
+
+static ag_status load_binary(const device *d, const ag_binary *binary, void **handle)
+{
+    return d->plugin->slots.module_load(d->handle, binary->data, binary->bytes, handle);
+}
+
+/* `key` holds all that the code depends on. AG_DECLINED where the policy forbids compiling. */
 static ag_status load_or_compile(ag_queue *queue, const char *key, const char *source,
-                                 void **module)
+                                 void **handle)
 {
     ag_binary binary = {0};
     if (disk_cache_read(key, &binary)) {
-        ag_status status = load_binary(queue, &binary, module);
-        release_binary(&binary);
+        ag_status status = load_binary(queue->device, &binary, handle);
+        binary_release(&binary);
         if (status == AG_OK)
             return AG_OK;
     }
+    if (queue->compile == AG_COMPILE_NEVER)
+        return AG_DECLINED;
 
     const ag_device *info = queue->context.info;
     log_message(AG_LOG_DEBUG, "compiling %zu bytes of source for %s", strlen(source), info->target);
     binary = (ag_binary){0};
     TRY(queue->slots->compile(info->target, source, &binary));
     queue->kernels_compiled++;
-    ag_status status = load_binary(queue, &binary, module);
+    ag_status status = load_binary(queue->device, &binary, handle);
     if (status == AG_OK)
         disk_cache_write(key, &binary);
-    release_binary(&binary);
+    binary_release(&binary);
     return status;
 }
 
-static ag_status load_module(ag_queue *queue, const module_recipe *recipe, void **module)
+ag_status ag_device_compiler(const ag_device *info, const char **name)
 {
-    const ag_plugin *slots = queue->slots;
-    const ag_device *info = queue->context.info;
-    if (recipe->builtin && slots->module_builtin) {
-        ag_status status = slots->module_builtin(queue->context.device, recipe->builtin, module);
-        if (status != AG_DECLINED)
-            return status;
-    }
+    REQUIRE(info);
+    REQUIRE(name);
+    const ag_plugin *slots = &device_of(info)->plugin->slots;
     if (!slots->compile)
-        return FAIL(AG_ERR_UNSUPPORTED, "%s has no compiler, and this kernel is not built into it",
-                    info->id);
+        return FAIL(AG_ERR_UNSUPPORTED, "the plugin %s has no compiler", info->backend);
+    return slots->compiler_version(name);
+}
 
+/* Needs the module's lock. Under the policy `never` it may find nothing, which is no failure. */
+static ag_status seek_compiled(ag_queue *queue, cached_module *module, const module_recipe *recipe)
+{
+    const ag_device *info = queue->context.info;
     const char *compiler;
-    char *source, *key;
-    TRY(slots->compiler_version(&compiler));
+    char *source;
+    if (ag_device_compiler(info, &compiler) != AG_OK)
+        return packs_explain_miss(queue->device, "provide the compiler: ", ag_error_message());
     TRY(recipe->write_source(recipe->key, info, &source));
-    if (asprintf(&key, "%s\n%s\n%s\n%s", info->backend, info->target, compiler, source) < 0) {
-        free(source);
-        return FAIL_NO_MEMORY();
-    }
-    ag_status status = load_or_compile(queue, key, source, module);
+    char *key = disk_cache_key(info->backend, info->target, compiler, source);
+    ag_status status =
+        key ? load_or_compile(queue, key, source, &module->handle) : FAIL_NO_MEMORY();
     free(key);
     free(source);
-    return status;
+    if (status != AG_OK && status != AG_DECLINED)
+        return status;
+    module->state = status == AG_OK ? COMPILED : NOT_ON_DISK;
+    return AG_OK;
 }
 
 static bool find_kernel(cached_module *module, const char *name, void **handle)
@@ -130,14 +174,9 @@ static bool find_kernel(cached_module *module, const char *name, void **handle)
     return kernel != NULL;
 }
 
-/* Needs the module's lock. */
-static ag_status add_kernel(ag_queue *queue, cached_module *module, const module_recipe *recipe,
-                            const char *name, void **handle)
+/* Needs the module's lock, and the module loaded. */
+static ag_status add_kernel(ag_queue *queue, cached_module *module, const char *name, void **handle)
 {
-    if (!module->is_loaded)
-        TRY(load_module(queue, recipe, &module->handle));
-    module->is_loaded = true;
-
     size_t name_bytes = strlen(name) + 1;
     cached_kernel *kernel = malloc(sizeof *kernel + name_bytes);
     if (!kernel)
@@ -155,36 +194,103 @@ static ag_status add_kernel(ag_queue *queue, cached_module *module, const module
     return AG_OK;
 }
 
-ag_status kernel_find(ag_context *context, const module_recipe *recipe, const char *name,
-                      void **kernel)
+/* Needs the module's lock. */
+static ag_status find_locked(ag_queue *queue, cached_module *module, const module_recipe *recipe,
+                             const char *name, bool only_ready, void **kernel)
 {
-    ag_queue *queue = queue_of(context);
+    TRY(seek_prebuilt(queue->device, module, recipe));
+    if (!is_loaded(module) && only_ready)
+        return AG_DECLINED;
+    if (!is_loaded(module))
+        TRY(seek_compiled(queue, module, recipe));
+    if (!is_loaded(module))
+        return packs_explain_miss(queue->device, "allow compiling: ",
+                                  "the queue's policy, or ANYGPU_COMPILE, is `never`");
+    return find_kernel(module, name, kernel) ? AG_OK : add_kernel(queue, module, name, kernel);
+}
+
+static ag_status find(ag_queue *queue, const module_recipe *recipe, const char *name,
+                      bool only_ready, void **kernel)
+{
     cached_module *module = find_or_add_module(&queue->device->kernels, recipe);
     if (!module)
         return FAIL_NO_MEMORY();
     if (find_kernel(module, name, kernel))
         return AG_OK;
+    /* Without the lock, which another queue may hold for as long as it compiles. */
+    if (only_ready && module->state != UNSOUGHT && !is_loaded(module))
+        return AG_DECLINED;
 
     pthread_mutex_lock(&module->lock);
-    ag_status status =
-        find_kernel(module, name, kernel) ? AG_OK : add_kernel(queue, module, recipe, name, kernel);
+    ag_status status = find_locked(queue, module, recipe, name, only_ready, kernel);
     pthread_mutex_unlock(&module->lock);
     return status;
+}
+
+ag_status kernel_find(ag_context *context, const module_recipe *recipe, const char *name,
+                      void **kernel)
+{
+    return find(queue_of(context), recipe, name, false, kernel);
 }
 
 ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, const char *name,
                             void **kernel)
 {
-    cached_module *module = find_or_add_module(&queue_of(context)->device->kernels, recipe);
-    if (!module)
-        return FAIL_NO_MEMORY();
-    return find_kernel(module, name, kernel) ? AG_OK : AG_DECLINED;
+    return find(queue_of(context), recipe, name, true, kernel);
 }
 
+static bool has_compiler(device *d)
+{
+    kernel_cache *cache = &d->kernels;
+    const char *name;
+    if (!cache->has_sought_compiler) {
+        cache->has_compiler = ag_device_compiler(&d->info, &name) == AG_OK;
+        cache->has_sought_compiler = true;
+    }
+    return cache->has_compiler;
+}
+
+/* A failure here shows again when the kernel is asked for. */
 bool kernel_is_available(ag_context *context, const module_recipe *recipe)
 {
-    const ag_plugin *slots = queue_of(context)->slots;
-    const char *compiler;
-    return (recipe->builtin && slots->module_builtin) ||
-           (slots->compile && slots->compiler_version(&compiler) == AG_OK);
+    ag_queue *queue = queue_of(context);
+    device *d = queue->device;
+    cached_module *module = find_or_add_module(&d->kernels, recipe);
+    if (!module)
+        return false;
+    if (module->state == UNSOUGHT) {
+        pthread_mutex_lock(&module->lock);
+        seek_prebuilt(d, module, recipe);
+        pthread_mutex_unlock(&module->lock);
+    }
+    if (module->state == PREBUILT)
+        return true;
+    if (queue->compile != AG_COMPILE_NEVER)
+        return has_compiler(d);
+
+    /* Forms may round differently, so where packs can serve, a cache does not decide the form. */
+    if (device_packs(d)->has_generic)
+        return false;
+    if (module->state == NOT_PREBUILT && has_compiler(d)) {
+        pthread_mutex_lock(&module->lock);
+        if (!is_loaded(module))
+            seek_compiled(queue, module, recipe);
+        pthread_mutex_unlock(&module->lock);
+    }
+    return is_loaded(module);
+}
+
+void kernel_cache_forget(kernel_cache *cache)
+{
+    for (size_t i = 0; i < KERNEL_CACHE_BUCKETS; i++) {
+        for (cached_module *module = cache->buckets[i], *next; module; module = next) {
+            for (cached_kernel *kernel = module->kernels, *later; kernel; kernel = later) {
+                later = kernel->next;
+                free(kernel);
+            }
+            next = module->next;
+            pthread_mutex_destroy(&module->lock);
+            free(module);
+        }
+    }
 }

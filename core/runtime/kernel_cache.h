@@ -9,6 +9,8 @@ enum { KERNEL_CACHE_BUCKETS = 1024 };
 /* Starts zeroed. */
 typedef struct kernel_cache {
     struct cached_module *_Atomic buckets[KERNEL_CACHE_BUCKETS];
+    _Atomic bool has_sought_compiler, has_compiler;
+    module_visitor *recorder; /* is shown each module, in place of loading it */
 } kernel_cache;
 
 /* As portable_services has it. */
@@ -17,5 +19,8 @@ ag_status kernel_find(ag_context *context, const module_recipe *recipe, const ch
 ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, const char *name,
                             void **kernel);
 bool kernel_is_available(ag_context *context, const module_recipe *recipe);
+
+/* Frees a cache that has a recorder, and so has loaded nothing. */
+void kernel_cache_forget(kernel_cache *cache);
 
 #endif

@@ -14,6 +14,8 @@ int devices_main(int argc, char **argv);
 int eval_main(int argc, char **argv);
 int check_main(int argc, char **argv);
 int bench_main(int argc, char **argv);
+int precompile_main(int argc, char **argv);
+int cache_main(int argc, char **argv);
 
 /* Both print "anygpu: " and the message to stderr, and return the exit status of their name. */
 int command_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));

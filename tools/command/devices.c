@@ -8,10 +8,11 @@
 
 static const char help[] =
     "Usage: anygpu devices [--json] [--device SELECTOR]\n"
-    "Lists the selected devices, best first, with what serves each kind of work on them. Then\n"
-    "says how each plugin stands, and what any GPU that no plugin serves is missing.";
+    "Lists the selected devices, best first, with what serves each kind of work on them, and\n"
+    "their packs and compilers. Then says how each plugin stands, and what any GPU that no plugin\n"
+    "serves is missing.";
 
-enum { MAX_UNSERVED = 64 };
+enum { MAX_UNSERVED = 64, MAX_PACKS = 256 };
 
 static const char *const domains[] = {[AG_DOMAIN_ELEMENTWISE] = "elementwise",
                                       [AG_DOMAIN_MATMUL] = "matmul",
@@ -88,6 +89,40 @@ static const char *implementation(const ag_device *device, size_t domain)
     return ag_device_implementation(device, (ag_domain)domain, &name) == AG_OK ? name : NULL;
 }
 
+/* NULL where there is none; the library's message then says why. */
+static const char *compiler(const ag_device *device)
+{
+    const char *name;
+    return ag_device_compiler(device, &name) == AG_OK ? name : NULL;
+}
+
+static size_t list_packs(const ag_device *device, const ag_pack **packs)
+{
+    size_t count = 0;
+    ag_device_packs(device, packs, MAX_PACKS, &count);
+    return count < MAX_PACKS ? count : MAX_PACKS;
+}
+
+static void print_row(const char *label, const char *name)
+{
+    printf("  %-12s %s%s\n", label, name ? name : "none: ", name ? "" : ag_error_message());
+}
+
+static void print_packs(const ag_device *device)
+{
+    const ag_pack *packs[MAX_PACKS];
+    size_t count = list_packs(device, packs);
+    if (count == 0)
+        print_row("packs", "none");
+    for (size_t i = 0; i < count; i++) {
+        printf("  %-12s %s (%s, %zu modules", i ? "" : "packs", packs[i]->path,
+               packs[i]->recipe->target, packs[i]->module_count);
+        if (strcmp(packs[i]->version, ag_version()) != 0)
+            printf("; from anygpu %s: see `anygpu precompile --rebuild`", packs[i]->version);
+        puts(")");
+    }
+}
+
 static void print_device(const ag_device *d)
 {
     printf("%s  %s\n  %s%s", d->id, d->name,
@@ -101,11 +136,10 @@ static void print_device(const ag_device *d)
     if (*d->pci_address)
         printf(", PCI %s", d->pci_address);
     putchar('\n');
-    for (size_t domain = 0; domain < ARRAY_LENGTH(domains); domain++) {
-        const char *name = implementation(d, domain);
-        printf("  %-12s %s%s\n", domains[domain],
-               name ? name : "none: ", name ? "" : ag_error_message());
-    }
+    for (size_t domain = 0; domain < ARRAY_LENGTH(domains); domain++)
+        print_row(domains[domain], implementation(d, domain));
+    print_packs(d);
+    print_row("compiler", compiler(d));
     putchar('\n');
 }
 
@@ -137,6 +171,19 @@ static const char *json_item(size_t index)
     return index ? ",\n  {" : "\n  {";
 }
 
+static void print_packs_json(const ag_device *device)
+{
+    const ag_pack *packs[MAX_PACKS];
+    printf(", \"packs\": [");
+    for (size_t i = 0, count = list_packs(device, packs); i < count; i++) {
+        json_field(i ? ", {" : "{", "path", packs[i]->path);
+        json_field(", ", "target", packs[i]->recipe->target);
+        json_field(", ", "version", packs[i]->version);
+        printf(", \"modules\": %zu}", packs[i]->module_count);
+    }
+    putchar(']');
+}
+
 static void print_device_json(const ag_device *d, size_t index)
 {
     json_field(json_item(index), "id", d->id);
@@ -153,7 +200,9 @@ static void print_device_json(const ag_device *d, size_t index)
     for (size_t domain = 0; domain < ARRAY_LENGTH(domains); domain++)
         json_field(domain ? ", " : ", \"implementations\": {", domains[domain],
                    implementation(d, domain));
-    printf("}}");
+    json_field("}, ", "compiler", compiler(d));
+    print_packs_json(d);
+    putchar('}');
 }
 
 static void print_json(const survey *s)

@@ -12,6 +12,8 @@ static const struct {
     {"eval", eval_main, "evaluate a NumPy expression on files and numbers"},
     {"check", check_main, "run the conformance suite on the selected device"},
     {"bench", bench_main, "run the benchmarks on the selected device"},
+    {"precompile", precompile_main, "build a pack of kernels, so that no compiler is needed later"},
+    {"cache", cache_main, "show or clear the cache of compiled kernels"},
 };
 
 static int print_help(void)
@@ -19,7 +21,7 @@ static int print_help(void)
     puts("Usage: anygpu COMMAND [--device SELECTOR] [ARGUMENT]...\n"
          "NumPy's maths on whichever GPU is present, or on the CPU.\n");
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
-        printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+        printf("  %-11s %s\n", commands[i].name, commands[i].summary);
     puts("\n`anygpu COMMAND --help` lists a command's arguments; `anygpu --version` gives the\n"
          "version. A selector, such as cuda:1, gpu or cpu, picks among the devices that\n"
          "DEVICE_SELECTOR allows.\n\n"

@@ -13,4 +13,5 @@ command_sources += command_pci_sources + files(
   'outputs.c',
   'precompile.c',
   'print.c',
+  'workers.c',
 )

@@ -1,7 +1,7 @@
 /* Takes an FFT job axis by axis: the last from input to output, and the others in place. */
+#include "modules.h"
 #include "passes.h"
 #include "plugins/portable/families.h"
-#include "plugins/portable/launch.h"
 
 enum { MIN_TUNED_GROUP_SIZE = 64 };
 
@@ -43,9 +43,8 @@ static int64_t describe_last_axis(const ag_fft_job *job, fft_transform *t)
     return length % 2 ? length : length / 2;
 }
 
-ag_status portable_fft(ag_context *context, const ag_fft_job *job)
+static ag_status run_job(ag_context *context, const fft_engine *engine, const ag_fft_job *job)
 {
-    fft_engine engine = choose_engine(context->info, job);
     fft_transform transforms[AG_MAX_FFT_RANK];
     int count = 0;
     int64_t inner = job->inner;
@@ -64,14 +63,29 @@ ag_status portable_fft(ag_context *context, const ag_fft_job *job)
         };
         if (count == 1)
             length = describe_last_axis(job, t);
-        TRY(plan_find(context, &engine, length, inner, &t->plan));
+        TRY(plan_find(context, engine, length, inner, &t->plan));
         inner *= t->to.pitch;
     }
     return transforms_run(context, transforms, count);
 }
 
+ag_status portable_fft(ag_context *context, const ag_fft_job *job)
+{
+    fft_engine engine = choose_engine(context->info, job);
+    ag_status status = run_job(context, &engine, job);
+    engine.tuned = false;
+    return status == AG_DECLINED ? run_job(context, &engine, job) : status;
+}
+
+static ag_status visit_generic(module_visitor *visitor, ag_dtype dtype)
+{
+    fft_module module = generic_module(&(fft_engine){visitor->target, dtype, false});
+    module_recipe recipe = fft_recipe(&module);
+    return visitor->visit(visitor, &recipe);
+}
+
 ag_status fft_modules(module_visitor *visitor)
 {
-    (void)visitor;
-    return AG_OK;
+    TRY(visit_generic(visitor, AG_C64));
+    return visitor->target->features & AG_FEATURE_FLOAT64 ? visit_generic(visitor, AG_C128) : AG_OK;
 }

@@ -106,6 +106,10 @@ static ag_status run_pass(ag_context *context, const fft_transform *t, const swe
     bool tuned = plan->engine.tuned;
     fft_module module = tuned ? tuned_module(&plan->engine, &pass.form, plan->passes[index].radices)
                               : generic_module(&plan->engine);
+    if (t->only_asks) {
+        module_recipe recipe = fft_recipe(&module);
+        return core->kernel_is_available(context, &recipe) ? AG_OK : AG_DECLINED;
+    }
     return launch(context, plan, &module, tuned ? "fft_tuned" : "fft_generic", &pass,
                   from.at.buffer, to.at.buffer, is_last ? s->scale : 1);
 }
@@ -175,7 +179,7 @@ static ag_status run_transform(ag_context *context, const fft_transform *t, ag_s
         whole.out_count = t->to.pitch;
 
     TRY(convolves(plan) ? convolve(context, t, whole) : run_sweep(context, t, &whole));
-    return bins_apart ? make_bins(context, t) : AG_OK;
+    return bins_apart && !t->only_asks ? make_bins(context, t) : AG_OK;
 }
 
 static bool needs_scratch(const fft_transform *t, int which)
@@ -199,6 +203,12 @@ static ag_status acquire(ag_context *context, const fft_transform *transforms, i
 ag_status transforms_run(ag_context *context, const fft_transform *transforms, int count)
 {
     ag_scratch *scratch[2] = {NULL, NULL};
+    for (int i = 0; i < count && transforms->plan->engine.tuned; i++) {
+        fft_transform question = transforms[i];
+        question.only_asks = true;
+        TRY(run_transform(context, &question, scratch));
+    }
+
     ag_status status = AG_OK;
     for (int which = 0; which < 2 && status == AG_OK; which++)
         status = acquire(context, transforms, count, which, &scratch[which]);

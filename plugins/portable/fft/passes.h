@@ -18,9 +18,11 @@ typedef struct fft_transform {
     int64_t outer, inner;
     bool backward;
     double scale;
+    bool only_asks; /* whether its modules are available, and launches nothing */
 } fft_transform;
 
-/* Runs them in order, after acquiring all the scratch memory that they need. */
+/* Runs them in order, after acquiring all the scratch memory that they need. Declines, having
+ * done nothing, where a tuned module is not available. */
 ag_status transforms_run(ag_context *context, const fft_transform *transforms, int count);
 
 #endif

@@ -1,0 +1,50 @@
+/* The pack file, as docs/packs.md specifies it. Every later release must read what this writes. */
+#ifndef PACKS_FORMAT_H
+#define PACKS_FORMAT_H
+
+#include "digest.h"
+
+#include <anygpu/plugin.h>
+#include <anygpu/precompile.h>
+
+#define PACK_SUFFIX ".agpack"
+#define PACK_MAGIC "\211AGPACK\n"
+
+enum { PACK_VERSION = 1 };
+
+/* The index is a header, the entries, the notes, and the digest of those three. The code follows.
+ * Numbers are little-endian. */
+typedef struct pack_header {
+    char magic[8];
+    uint32_t version, entry_count;
+    uint64_t notes_bytes;
+} pack_header;
+
+typedef struct pack_entry {
+    digest source, code;
+    uint64_t offset, bytes;
+} pack_entry;
+
+/* A note is a key and a value, each ended by a NUL. */
+#define NOTE_BACKEND "backend"
+#define NOTE_TARGET "target"
+#define NOTE_VERSION "anygpu"
+#define NOTE_COMPILER "compiler"
+#define NOTE_GENERIC "generic"
+#define NOTE_EXPRESSION "expression"
+
+/* read.c */
+
+/* False unless the pack holds whole code for this source. Damage is logged. */
+bool pack_read(const ag_pack *pack, digest source, ag_binary *binary);
+
+/* write.c */
+
+typedef struct pack_module {
+    digest source;
+    ag_binary code;
+} pack_module;
+
+ag_status pack_write(const ag_pack *about, const pack_module *modules);
+
+#endif

@@ -1,0 +1,26 @@
+/* The packs in the plugins' folders that serve one device. */
+#ifndef PACKS_INSTALLED_H
+#define PACKS_INSTALLED_H
+
+#include <anygpu/precompile.h>
+
+/* Best first. Starts zeroed, and never changes once it is chosen. */
+typedef struct pack_list {
+    const ag_pack **packs;
+    size_t count;
+    bool has_generic;
+    _Atomic bool is_chosen;
+} pack_list;
+
+struct device;
+
+/* Fills the device's list. A file that is no use is logged, and skipped. */
+void packs_choose(struct device *d, char *const *paths, size_t path_count);
+
+/* Loads a module from the best pack whose code for this source is whole, and the driver takes. */
+bool packs_load(const struct device *d, const char *source, void **module);
+
+/* Fails for a module that is in no pack and may not be compiled, and names both ways out. */
+ag_status packs_explain_miss(const struct device *d, const char *other_remedy, const char *detail);
+
+#endif

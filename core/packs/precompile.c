@@ -1,0 +1,175 @@
+/* From a recipe to the sources of its modules, and from those to a pack. */
+#include "core/loader/plugins.h"
+#include "core/runtime/disk_cache.h"
+#include "dry_run.h"
+#include "format.h"
+
+#include <stdlib.h>
+
+typedef struct build {
+    module_visitor visitor; /* first, so that the visitor is the build */
+    ag_pack_recipe recipe;
+    plugin *backend;
+    ag_device target;
+    const char *compiler;
+    ag_claim_fn *claim;
+    void *claim_data;
+    char **sources;
+    pack_module *modules;
+    size_t count;
+} build;
+
+/* Settings may follow a target's name, as in gfx90a:xnack-. */
+static bool lists_target(const char *list, const char *target)
+{
+    for (size_t length; *list; list += length + strspn(list + length, " ")) {
+        length = strcspn(list, " ");
+        if (length == strcspn(target, ":") && memcmp(list, target, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const ag_device *find_device(const plugin *p, const char *target)
+{
+    for (uint32_t i = 0; i < p->device_count; i++)
+        if (strcmp(p->devices[i].info.target, target) == 0)
+            return &p->devices[i].info;
+    return NULL;
+}
+
+/* No driver is started for a target that the compiler lists. */
+static ag_status describe_target(plugin *p, const char *target, ag_device *info)
+{
+    const ag_plugin *slots = &p->slots;
+    const char *names = NULL;
+    if (slots->target_names && slots->target_describe)
+        TRY(slots->target_names(&names));
+    if (names && lists_target(names, target))
+        return slots->target_describe(target, info);
+
+    plugin_list *list;
+    TRY(plugins_enter(&list));
+    plugin_open(p);
+    plugins_leave(AG_OK);
+    const ag_device *present = find_device(p, target);
+    if (!present)
+        return FAIL(AG_ERR_ARGUMENT, "%s cannot build for '%.200s'; its targets are %s", p->name,
+                    target, names ? names : "those of its devices, which `anygpu devices` shows");
+    *info = *present;
+    return device_open(device_of(present));
+}
+
+static ag_status begin(build *b, const ag_pack_recipe *recipe)
+{
+    REQUIRE(recipe);
+    TRY(options_read(recipe, &b->recipe, sizeof b->recipe));
+    recipe = &b->recipe;
+    REQUIRE(recipe->backend);
+    REQUIRE(recipe->target);
+    if (recipe->expression_count)
+        REQUIRE(recipe->expressions);
+    TRY(plugin_load(recipe->backend, &b->backend));
+    if (!b->backend->slots.compile)
+        return FAIL(AG_ERR_UNSUPPORTED, "%s has no compiler, so it has no packs", recipe->backend);
+    TRY(describe_target(b->backend, recipe->target, &b->target));
+    b->target.size = sizeof b->target;
+    b->target.id = recipe->target;
+    b->target.backend = b->recipe.backend = b->backend->name;
+    return b->backend->slots.compiler_version(&b->compiler);
+}
+
+/* Takes over the source, unless it fails. */
+static ag_status add_source(build *b, char *source, digest sum)
+{
+    char **sources = realloc(b->sources, (b->count + 1) * sizeof *sources);
+    if (sources)
+        b->sources = sources;
+    pack_module *modules = sources ? realloc(b->modules, (b->count + 1) * sizeof *modules) : NULL;
+    if (!modules)
+        return FAIL_NO_MEMORY();
+    b->modules = modules;
+    sources[b->count] = source;
+    modules[b->count++] = (pack_module){.source = sum};
+    return AG_OK;
+}
+
+static ag_status add_module(module_visitor *visitor, const module_recipe *recipe)
+{
+    build *b = (build *)visitor;
+    char *source;
+    TRY(recipe->write_source(recipe->key, &b->target, &source));
+    digest sum = digest_of(source, strlen(source));
+    bool is_new = true;
+    for (size_t i = 0; i < b->count; i++)
+        is_new &= !digest_equal(b->modules[i].source, sum);
+    ag_status status = is_new ? add_source(b, source, sum) : AG_OK;
+    if (!is_new || status != AG_OK)
+        free(source);
+    return status;
+}
+
+static ag_status list_modules(build *b)
+{
+    const portable_tables *portable = portable_open();
+    if (!portable)
+        return FAIL(AG_ERR_UNSUPPORTED, "%s", portable_failure());
+    if (b->target.dialect == AG_DIALECT_NONE || b->target.dialect == AG_DIALECT_HOST)
+        return FAIL(AG_ERR_UNSUPPORTED, "%s has its kernels built in, and needs no pack",
+                    b->target.backend);
+    b->visitor = (module_visitor){&b->target, add_module};
+    if (!b->recipe.omit_generic)
+        TRY(portable->list_modules(&b->visitor));
+    return dry_run(&b->recipe, &b->visitor);
+}
+
+static ag_status compile_module(const build *b, const char *source, ag_binary *code)
+{
+    char *key = disk_cache_key(b->recipe.backend, b->recipe.target, b->compiler, source);
+    if (!key)
+        return FAIL_NO_MEMORY();
+    ag_status status = AG_OK;
+    if (!disk_cache_read(key, code)) {
+        status = b->backend->slots.compile(b->recipe.target, source, code);
+        if (status == AG_OK)
+            disk_cache_write(key, code);
+    }
+    free(key);
+    return status;
+}
+
+static ag_status compile_all(build *b, const ag_pack_recipe *recipe)
+{
+    TRY(begin(b, recipe));
+    TRY(list_modules(b));
+    for (size_t i = 0; i < b->count; i++)
+        if (!b->claim || b->claim(b->claim_data, i))
+            TRY(compile_module(b, b->sources[i], &b->modules[i].code));
+    return AG_OK;
+}
+
+static ag_status end(build *b, ag_status status)
+{
+    for (size_t i = 0; i < b->count; i++) {
+        free(b->sources[i]);
+        binary_release(&b->modules[i].code);
+    }
+    free(b->sources);
+    free(b->modules);
+    return status;
+}
+
+ag_status ag_precompile(const ag_pack_recipe *recipe, const char *path)
+{
+    REQUIRE(path);
+    build b = {0};
+    ag_status status = compile_all(&b, recipe);
+    ag_pack about = {sizeof about, path, &b.recipe, AG_VERSION, b.compiler, b.count};
+    return end(&b, status == AG_OK ? pack_write(&about, b.modules) : status);
+}
+
+ag_status ag_precompile_to_cache(const ag_pack_recipe *recipe, ag_claim_fn *claim, void *data)
+{
+    build b = {.claim = claim, .claim_data = data};
+    return end(&b, compile_all(&b, recipe));
+}

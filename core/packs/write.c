@@ -1,0 +1,95 @@
+/* A pack holds no time and no path, so the same code gives the same file. */
+#include "format.h"
+
+#include "core/runtime/error.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void put_note(FILE *stream, const char *key, const char *value)
+{
+    fprintf(stream, "%s%c%s%c", key, '\0', value, '\0');
+}
+
+static void put_notes(FILE *stream, const ag_pack *about)
+{
+    const ag_pack_recipe *recipe = about->recipe;
+    put_note(stream, NOTE_BACKEND, recipe->backend);
+    put_note(stream, NOTE_TARGET, recipe->target);
+    put_note(stream, NOTE_VERSION, about->version);
+    put_note(stream, NOTE_COMPILER, about->compiler);
+    put_note(stream, NOTE_GENERIC, recipe->omit_generic ? "no" : "yes");
+    for (size_t i = 0; i < recipe->expression_count; i++)
+        put_note(stream, NOTE_EXPRESSION, recipe->expressions[i]);
+}
+
+/* The index without its digest, for the caller to free, or NULL. */
+static char *make_index(const ag_pack *about, const pack_module *modules, size_t *bytes)
+{
+    char *index = NULL;
+    FILE *stream = open_memstream(&index, bytes);
+    if (!stream)
+        return NULL;
+    size_t notes_at = sizeof(pack_header) + about->module_count * sizeof(pack_entry);
+    bool failed = fseek(stream, (long)notes_at, SEEK_SET) != 0;
+    put_notes(stream, about);
+    failed |= ferror(stream);
+    if (fclose(stream) != 0 || failed || !index) {
+        free(index);
+        return NULL;
+    }
+
+    pack_header *header = (pack_header *)index;
+    *header = (pack_header){.version = htole32(PACK_VERSION),
+                            .entry_count = htole32(about->module_count),
+                            .notes_bytes = htole64(*bytes - notes_at)};
+    memcpy(header->magic, PACK_MAGIC, sizeof header->magic);
+    pack_entry *entry = (pack_entry *)(header + 1);
+    uint64_t offset = *bytes + sizeof(digest);
+    for (const pack_module *m = modules; m < modules + about->module_count; m++) {
+        *entry++ = (pack_entry){m->source, digest_of(m->code.data, m->code.bytes), htole64(offset),
+                                htole64(m->code.bytes)};
+        offset += m->code.bytes;
+    }
+    return index;
+}
+
+/* Closes the stream. A failure leaves its cause in errno. */
+static bool put_pack(FILE *stream, const ag_pack *about, const pack_module *modules)
+{
+    size_t bytes;
+    char *index = make_index(about, modules, &bytes);
+    bool written = index != NULL;
+    if (written) {
+        digest sum = digest_of(index, bytes);
+        fwrite(index, 1, bytes, stream);
+        fwrite(&sum, 1, sizeof sum, stream);
+        for (size_t i = 0; i < about->module_count; i++)
+            fwrite(modules[i].code.data, 1, modules[i].code.bytes, stream);
+        written = fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
+    }
+    free(index);
+    return fclose(stream) == 0 && written;
+}
+
+ag_status pack_write(const ag_pack *about, const pack_module *modules)
+{
+    struct stat old;
+    if (stat(about->path, &old) == 0 && !S_ISREG(old.st_mode))
+        return FAIL(AG_ERR_ARGUMENT, "cannot write %s: it is not a regular file", about->path);
+    char *temporary;
+    if (asprintf(&temporary, "%s.%d", about->path, (int)gettid()) < 0)
+        return FAIL_NO_MEMORY();
+    FILE *stream = fopen(temporary, "wbxe");
+    ag_status status = AG_OK;
+    if (!stream || !put_pack(stream, about, modules) || rename(temporary, about->path) != 0)
+        status = FAIL(AG_ERR_ARGUMENT, "cannot write %s: %s", about->path, strerror(errno));
+    if (stream && status != AG_OK)
+        unlink(temporary);
+    free(temporary);
+    return status;
+}

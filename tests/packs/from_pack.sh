@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Builds a pack, and runs `anygpu check` from it alone: no compiler, no maths library, no cache.
+# Usage: from_pack.sh ANYGPU BACKEND:TARGET [ARGUMENT OF CHECK]...
+set -euo pipefail
+
+anygpu=$1 target=$2
+shift 2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+"$anygpu" precompile "$target" -o "$work/generic.agpack"
+bytes=$(stat -c %s "$work/generic.agpack")
+echo "the pack for $target has $bytes bytes"
+[ "$bytes" -lt 10000000 ]
+
+export ANYGPU_PLUGIN_PATH=$work ANYGPU_CACHE_DIR=$work/cache
+LD_DEBUG=files LD_DEBUG_OUTPUT=$work/loaded ANYGPU_DISABLE=libraries,nvrtc,hiprtc,ocloc \
+    "$anygpu" check "$@" &
+wait $!
+
+grep -q "calling init: .*/${target%%:*}.so" "$work/loaded.$!"
+if grep -E 'calling init: .*/lib(nvrtc|nvJitLink|cudart|ocloc|(cu|hip)(blas|fft|solver))' "$work/loaded.$!"; then
+    echo "a toolkit's library was loaded" >&2
+    exit 1
+fi

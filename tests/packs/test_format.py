@@ -1,0 +1,118 @@
+"""The pack file, read and written here from docs/packs.md alone; and damage to it."""
+
+import hashlib
+import os
+import struct
+import unittest
+from pathlib import Path
+
+from harness import LARGE_FFT, NO_COMPILER, PackTest
+
+MAGIC = b"\x89AGPACK\n"
+HEADER = struct.Struct("<8sIIQ")
+ENTRY = struct.Struct("<16s16sQQ")
+PACK = Path("a.agpack")
+
+
+def digest(data):
+    return hashlib.blake2b(data, digest_size=16).digest()
+
+
+def parse(data):
+    """The notes as pairs, and the code by the digest of its source."""
+    magic, version, count, notes_bytes = HEADER.unpack_from(data)
+    notes_at = HEADER.size + count * ENTRY.size
+    end = notes_at + notes_bytes
+    assert (magic, version, data[end : end + 16]) == (MAGIC, 1, digest(data[:end]))
+    modules = {}
+    for source, checksum, offset, size in ENTRY.iter_unpack(data[HEADER.size : notes_at]):
+        modules[source] = data[offset : offset + size]
+        assert digest(modules[source]) == checksum
+    words = data[notes_at:end].decode().split("\0")[:-1]
+    return list(zip(words[::2], words[1::2], strict=True)), modules
+
+
+def compose(notes, modules, version=1, place=lambda offset, size: (offset, size)):
+    text = "".join(f"{key}\0{value}\0" for key, value in notes).encode()
+    index = HEADER.pack(MAGIC, version, len(modules), len(text))
+    offset = len(index) + len(modules) * ENTRY.size + len(text) + 16
+    for source, code in modules.items():
+        index += ENTRY.pack(source, digest(code), *place(offset, len(code)))
+        offset += len(code)
+    index += text
+    return index + digest(index) + b"".join(modules.values())
+
+
+class Format(PackTest):
+    def setUp(self):
+        super().setUp()
+        self.precompile("toy:t2", "--no-generic", "-e", LARGE_FFT, "-o", PACK, "-j", "1")
+        self.whole = PACK.read_bytes()
+        self.notes, self.modules = parse(self.whole)
+
+    def assert_miss(self, data, words):
+        """With this as the pack, the compiler is used, and the log says why."""
+        PACK.write_bytes(data)
+        log = self.eval(LARGE_FFT, ANYGPU_LOG="info").stderr
+        self.assertEqual(self.seen("compile"), ["tuned-fft"])
+        self.assertEqual(self.seen("load"), ["t2/tuned-fft"])
+        self.assertRegex(log, words)
+
+    def test_the_file_is_as_specified(self):
+        version = self.command("--version").stdout.split()[1]
+        expected = {"backend": "toy", "target": "t2", "anygpu": version, "compiler": "toycc 1"}
+        self.assertEqual(dict(self.notes), expected | {"generic": "no", "expression": LARGE_FFT})
+        self.assertEqual(list(self.modules.values()), [b"t2/tuned-fft\0"])
+        self.assertEqual(compose(self.notes, self.modules), self.whole)
+
+    def test_digests_are_right_at_the_edges_of_a_block(self):
+        sizes = 0, 1, 127, 128, 129, 256, 1000
+        PACK.write_bytes(compose(self.notes, {digest(bytes(n)): os.urandom(n) for n in sizes}))
+        self.assertIn("modules     7\n", self.precompile("--show", PACK).stdout)
+
+    def test_unknown_notes_are_ignored(self):
+        PACK.write_bytes(compose([("colour", "target"), *self.notes], self.modules))
+        self.eval(LARGE_FFT, **NO_COMPILER)
+
+    def test_a_changed_byte_is_a_miss(self):
+        for at in [*range(0, len(self.whole), 11), 12, 15, 16, 23, len(self.whole) - 1]:
+            with self.subTest(at=at):
+                data = bytearray(self.whole)
+                data[at] ^= 0x80
+                self.assert_miss(data, "damaged|not a pack|does not know")
+
+    def test_a_truncated_pack_is_a_miss(self):
+        for size in 0, 8, 24, 100, len(self.whole) - 14, len(self.whole) - 1:
+            with self.subTest(size=size):
+                self.assert_miss(self.whole[:size], "damaged|not a pack")
+
+    def test_a_foreign_or_malformed_pack_is_a_miss(self):
+        notes, modules = self.notes, self.modules
+        self.assert_miss(compose(notes, modules, version=2), "version 2, .* upgrade")
+        self.assert_miss(compose([("backend", "cuda"), *notes], modules), "no use to toy:0")
+        self.assert_miss(compose(notes[1:], modules), "index .* is damaged")
+        self.assert_miss(compose(notes, modules, place=lambda _, n: (2**64 - 1, n)), "damaged")
+        self.assert_miss(compose(notes, modules, place=lambda at, _: (at, 2**64 - 1)), "damaged")
+
+    def test_what_is_not_a_file_is_skipped(self):
+        os.mkfifo("0.agpack")
+        os.mkdir("1.agpack")
+        os.symlink("nowhere", "2.agpack")
+        self.eval(LARGE_FFT, **NO_COMPILER)
+
+    def test_damage_costs_only_its_own_module_and_can_be_mended(self):
+        PACK.write_bytes(compose(self.notes, self.modules | {digest(b"x"): b"unused"})[:-1])
+        self.eval(LARGE_FFT, **NO_COMPILER)
+        self.assertIn("module 1 of a.agpack", self.precompile("--show", PACK, status=1).stderr)
+        self.precompile("--rebuild", PACK)
+        self.assertEqual(PACK.read_bytes(), self.whole)
+
+    def test_a_pack_from_a_release_with_other_kernels_is_never_run(self):
+        notes = [(key, "0.0.1" if key == "anygpu" else value) for key, value in self.notes]
+        self.assert_miss(compose(notes, {digest(b"older source"): b"t2/wrong\0"}), "serves toy:0")
+        message = self.eval(LARGE_FFT, status=1, **NO_COMPILER).stderr
+        self.assertRegex(message, "a.agpack, from anygpu 0.0.1, .*precompile --rebuild")
+        self.assertIn("from anygpu 0.0.1", self.command("devices").stdout)
+
+
+unittest.main()
