@@ -1,14 +1,16 @@
 common_linalg_sources = []
 subdir('linalg')
 
-plugin_common = static_library(
-  'plugin_common',
+plugin_common_sources = common_linalg_sources + files(
+  'blas_layout.c',
   'host.c',
   'library.c',
   'operands.c',
   'plan_cache.c',
-  'blas_layout.c',
-  common_linalg_sources,
+)
+plugin_common = static_library(
+  'plugin_common',
+  plugin_common_sources,
   include_directories: project_includes,
   dependencies: dl_dep,
   pic: true,
