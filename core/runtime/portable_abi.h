@@ -2,6 +2,8 @@
 #ifndef RUNTIME_PORTABLE_ABI_H
 #define RUNTIME_PORTABLE_ABI_H
 
+#include "core/kernels/user_abi.h"
+
 #include <anygpu/plugin.h>
 #include <anygpu/queue.h>
 
@@ -55,6 +57,15 @@ typedef struct portable_tables {
     void (*trim)(ag_context *context);
     /* Shows the modules that between them can run every job, and so make up a pack. */
     ag_status (*list_modules)(module_visitor *visitor);
+
+    /* A user's kernels. The module holds all of a text's, and its recipe points to that text. */
+    module_recipe (*user_module)(const char *text);
+    /* Reading fills in all but the handle, and building adds that. */
+    ag_status (*user_read)(const char *text, const char *name, user_kernel *kernel);
+    ag_status (*user_build)(ag_context *context, const char *text, user_kernel *kernel);
+    /* The shape is not empty. */
+    ag_status (*user_launch)(ag_context *context, const user_kernel *kernel, const int64_t *shape,
+                             const user_argument *arguments);
 } portable_tables;
 
 typedef const portable_tables *portable_entry_fn(const ag_host *host,

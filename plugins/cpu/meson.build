@@ -3,6 +3,7 @@ cpu_sources = files(
   'buffers.c',
   'fft.c',
   'fftw.c',
+  'kernels.c',
   'lapack.c',
   'native.c',
       'plugin.c',
@@ -12,10 +13,14 @@ cpu_sources = files(
 )
 cpu_dependencies = [dependency('openmp', required: false)]
 cpu_libraries = []
-cpu_args = ['-DCPU_OPENS_FFTW=@0@'.format(get_option('fftw').allowed().to_int())]
+cpu_args = [
+  '-DCPU_FAMILY="@0@"'.format(host_machine.cpu_family()),
+  '-DCPU_OPENS_FFTW=@0@'.format(get_option('fftw').allowed().to_int()),
+]
 
 subdir('elementwise')
 subdir('builtin')
+subdir('compiled')
 
 plugins += {
   'cpu': {

@@ -1,6 +1,7 @@
 /* cpu.so's table, and its one device. */
 #include "buffers.h"
-#include "builtin/builtin.h"
+#include "compiled/compiled.h"
+#include "kernels.h"
 #include "maths.h"
 #include "native.h"
 #include "plugins/common/operands.h"
@@ -9,7 +10,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -43,19 +43,11 @@ static void read_brand(ag_device *info)
 static ag_status device_describe(uint32_t index, ag_device *info)
 {
     (void)index;
-    struct utsname system;
-    const char *architecture = uname(&system) == 0 ? system.machine : "host";
-    snprintf(info->target, sizeof info->target, "%s", architecture);
-    snprintf(info->name, sizeof info->name, "%s processor", architecture);
+    TRY(target_describe(target_own(), info));
+    snprintf(info->name, sizeof info->name, CPU_FAMILY " processor");
     read_brand(info);
-    info->type = AG_DEVICE_CPU;
-    info->dialect = AG_DIALECT_HOST;
-    info->features = AG_FEATURE_FLOAT64 | AG_FEATURE_ROUNDED_DIVIDE_SQRT | AG_FEATURE_SUBNORMALS;
     info->memory_bytes = info->max_buffer_bytes = buffers_capacity();
     info->compute_units = threads_available();
-    info->max_group_size = 1;
-    info->local_memory_bytes = 64 << 10; /* it lies on a thread's stack */
-    info->max_argument_bytes = 4096;
     return AG_OK;
 }
 
@@ -125,9 +117,12 @@ static const ag_plugin plugin = {
     .upload = upload,
     .download = download,
     .copy = copy,
-    .module_builtin = builtin_module,
-    .kernel_get = builtin_kernel_get,
-    .launch = builtin_launch,
+    .compiler_version = compiler_version,
+    .compile = compiler_compile,
+    .module_load = module_load,
+    .module_builtin = module_builtin,
+    .kernel_get = kernel_get,
+    .launch = kernel_launch,
     .elementwise = interpreter_elementwise,
     .matmul = blas_matmul,
     .fft = fftw_fft,
@@ -137,6 +132,9 @@ static const ag_plugin plugin = {
     .queue_native = queue_native,
     .buffer_native = address_native,
     .buffer_wrap = buffer_wrap,
+    .target_describe = target_describe,
+    .target_fit = target_fit,
+    .target_names = target_names,
 };
 
 const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)

@@ -1,6 +1,7 @@
 /* portable.so's tables: where its kernels stand in a device's implementation list. */
 #include "families.h"
 #include "launch.h"
+#include "user/user.h"
 
 static bool is_eigen(const ag_linalg_job *job)
 {
@@ -42,6 +43,10 @@ static const portable_tables tables = {
                 .linalg = portable_linalg},
     .trim = portable_fft_trim,
     .list_modules = list_modules,
+    .user_module = user_module,
+    .user_read = user_read,
+    .user_build = user_build,
+    .user_launch = user_launch,
 };
 
 const portable_tables *ag_portable_entry(const ag_host *offered, const portable_services *services)

@@ -45,7 +45,7 @@ void source_include(source *s, const char *name)
     include_file(s, name, strlen(name));
 }
 
-void source_begin(source *s, const ag_device *device, type_set types)
+void source_open(source *s, const ag_device *device)
 {
     static const char *const dialects[] = {
         [AG_DIALECT_HOST] = "HOST",
@@ -56,12 +56,19 @@ void source_begin(source *s, const ag_device *device, type_set types)
     *s = (source){0};
     s->stream = open_memstream(&s->text, &s->length);
     source_printf(s, "#define AG_ON_%s 1\n", dialects[device->dialect]);
+}
+
+void source_begin(source *s, const ag_device *device, type_set types)
+{
+    source_open(s, device);
 #define DEFINE_IF_USED(ID, ...)                                                                    \
     if (types & TYPE_BIT(AG_##ID))                                                                 \
         source_printf(s, "#define AG_USES_" #ID " 1\n");
     AG_TYPES(DEFINE_IF_USED)
 #undef DEFINE_IF_USED
     source_include(s, "dialect.h");
+    if (device->dialect == AG_DIALECT_HOST)
+        source_include(s, "host_exports.h");
 }
 
 ag_status source_finish(source *s, char **text)

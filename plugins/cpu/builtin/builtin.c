@@ -11,9 +11,8 @@ _Thread_local uint32_t ag_host_group_id, ag_host_group_count;
 
 _Atomic bool builtin_uses_avx2;
 
-ag_status builtin_module(void *device, const char *name, void **module)
+ag_status builtin_module(const char *name, void **module)
 {
-    (void)device;
 #ifdef __x86_64__
     builtin_uses_avx2 = __builtin_cpu_supports("avx2") && !host->is_disabled("avx2", false);
 #endif
@@ -32,9 +31,8 @@ ag_status builtin_module(void *device, const char *name, void **module)
     return AG_DECLINED;
 }
 
-ag_status builtin_kernel_get(void *device, void *module, const char *name, void **kernel)
+ag_status builtin_kernel_get(void *module, const char *name, void **kernel)
 {
-    (void)device;
     for (builtin_kernel *candidate = module; candidate->name; candidate++) {
         if (strcmp(candidate->name, name) == 0) {
             *kernel = candidate;
@@ -58,9 +56,8 @@ static void run_group(void *data, int64_t group)
     running->kernel->run_group(running->launch->arguments);
 }
 
-ag_status builtin_launch(void *queue, void *kernel, const ag_launch *launch)
+ag_status builtin_launch(void *kernel, const ag_launch *launch)
 {
-    (void)queue;
     running_launch running = {kernel, launch};
     threads_run(launch->groups[0], run_group, &running);
     return AG_OK;

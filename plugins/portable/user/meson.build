@@ -1,1 +1,8 @@
-portable_sources += files()
+portable_sources += files('declaration.c', 'generate.c', 'tokens.c', 'user.c')
+kernel_files += files(
+  '../kernels/host_exports.h',
+  '../kernels/user/user_dialect.h',
+  '../kernels/user/user_entry.h',
+  '../kernels/user/user_half.h',
+  '../kernels/user/user_range.h',
+)

@@ -1,0 +1,221 @@
+/* The user's own kernels: checking a launch's arguments. portable.so reads the source. */
+#include "core/ops/result.h"
+#include "core/runtime/number.h"
+#include "core/runtime/queue.h"
+#include "core/runtime/text.h"
+
+#include <anygpu/create.h>
+#include <anygpu/kernel.h>
+#include <stdlib.h>
+
+struct ag_kernel {
+    atomic_size_t references;
+    ag_queue *queue;
+    user_kernel built;
+};
+
+static ag_status build(ag_queue *queue, const char *source, const char *name, user_kernel *built)
+{
+    const ag_device *info = queue->context.info;
+    if (!queue->slots->launch || info->dialect == AG_DIALECT_NONE)
+        return FAIL(AG_ERR_UNSUPPORTED, "the plugin of %s runs no kernels", info->id);
+    if (!queue->portable)
+        return FAIL(AG_ERR_UNSUPPORTED, "kernels need portable.so: %s", portable_failure());
+    TRY(queue->portable->user_read(source, name, built));
+    for (int i = 0; i < built->parameter_count; i++)
+        TRY(dtype_check(info, built->parameters[i].dtype));
+    TRY(queue_enter(queue));
+    return queue_leave(queue, queue->portable->user_build(&queue->context, source, built));
+}
+
+ag_status ag_kernel_create(ag_queue *queue, const char *source, const char *name,
+                           ag_kernel **kernel)
+{
+    REQUIRE(queue);
+    REQUIRE(source);
+    REQUIRE(name);
+    REQUIRE(kernel);
+    ag_kernel *k = malloc(sizeof *k);
+    if (!k)
+        return FAIL_NO_MEMORY();
+    ag_status status = build(queue, source, name, &k->built);
+    if (status != AG_OK) {
+        free(k);
+        return status;
+    }
+    atomic_init(&k->references, 1);
+    k->queue = ag_queue_retain(queue);
+    *kernel = k;
+    return AG_OK;
+}
+
+ag_kernel *ag_kernel_retain(ag_kernel *kernel)
+{
+    if (kernel)
+        atomic_fetch_add_explicit(&kernel->references, 1, memory_order_relaxed);
+    return kernel;
+}
+
+void ag_kernel_release(ag_kernel *kernel)
+{
+    if (!kernel || atomic_fetch_sub_explicit(&kernel->references, 1, memory_order_acq_rel) > 1)
+        return;
+    ag_queue_release(kernel->queue);
+    free(kernel);
+}
+
+/* One launch. The arrays run over the kernel's parameters. */
+typedef struct call {
+    const user_kernel *kernel;
+    ag_queue *queue;
+    bool is_bound[USER_MAX_PARAMETERS];
+    const ag_array *arrays[USER_MAX_PARAMETERS]; /* NULL for a number */
+    ag_array *copies[USER_MAX_PARAMETERS];       /* what the kernel sees instead, or NULL */
+    user_argument arguments[USER_MAX_PARAMETERS];
+} call;
+
+static ag_status bind_number(const ag_number *number, ag_dtype dtype, ag_scalar *scalar)
+{
+    TRY(number_check(number));
+    if (number->kind == AG_NUMBER_COMPLEX && !dtype_is_complex(dtype))
+        return FAIL(AG_ERR_TYPE, "it is %s, but was given a complex number", ag_type(dtype)->name);
+    if (!number_is_whole(number) && !dtype_is_inexact(dtype))
+        return FAIL(AG_ERR_TYPE, "it is %s, but was given a real number", ag_type(dtype)->name);
+    return number_to_scalar(number, dtype, scalar);
+}
+
+static ag_status bind_array(call *c, int place, const ag_array *x)
+{
+    const user_parameter *parameters = c->kernel->parameters, *own = &parameters[place];
+    if (x->dtype != own->dtype)
+        return FAIL(AG_ERR_TYPE, "it points to %s, but the array is %s: cast it with ag_astype",
+                    ag_type(own->dtype)->name, ag_type(x->dtype)->name);
+    if (!c->queue)
+        c->queue = x->queue;
+    TRY(array_check_queue(x, c->queue));
+    if (own->is_written && array_check_output(x, c->queue, x->dtype, x->ndim, x->shape) != AG_OK)
+        return FAIL(AG_ERR_ARGUMENT, "it is not const, and %s", ag_error_message());
+    for (int i = 0; own->is_written && i < c->kernel->parameter_count; i++)
+        if (c->arrays[i] && parameters[i].is_written && array_overlaps(x, c->arrays[i]))
+            return FAIL(AG_ERR_ARGUMENT, "its array overlaps that of `%s`, and neither is const",
+                        parameters[i].name);
+    c->arrays[place] = x;
+    return AG_OK;
+}
+
+static ag_status bind(call *c, int place, const ag_arg *arg)
+{
+    const user_parameter *parameter = &c->kernel->parameters[place];
+    if (c->is_bound[place])
+        return FAIL(AG_ERR_ARGUMENT, "it was given two arguments");
+    c->is_bound[place] = true;
+    if (!arg->array == !arg->number)
+        return FAIL(AG_ERR_ARGUMENT, "its argument must hold either an array or a number");
+    if (parameter->is_array != (arg->array != NULL))
+        return FAIL(AG_ERR_TYPE, "it takes %s",
+                    parameter->is_array ? "an array, not a number" : "a number, not an array");
+    return arg->array ? bind_array(c, place, arg->array)
+                      : bind_number(arg->number, parameter->dtype, &c->arguments[place].number);
+}
+
+/* Adds the names that the kernel takes to the message. */
+static ag_status fail_with_names(const user_kernel *kernel)
+{
+    char names[USER_MAX_PARAMETERS * (USER_NAME_BYTES + 2)] = "";
+    for (int i = 0; i < kernel->parameter_count; i++)
+        text_append(names, sizeof names, "%s%s", i ? ", " : "", kernel->parameters[i].name);
+    return FAIL(AG_ERR_ARGUMENT, "the kernel %s takes (%s), but %s", kernel->name, names,
+                ag_error_message());
+}
+
+static ag_status bind_all(call *c, int count, const ag_arg *args)
+{
+    const user_kernel *kernel = c->kernel;
+    if (count != kernel->parameter_count) {
+        error_set("was given %d argument%s", count, count == 1 ? "" : "s");
+        return fail_with_names(kernel);
+    }
+    REQUIRE(args);
+    for (int i = 0; i < count; i++) {
+        const char *name = args[i].name;
+        int place = name ? 0 : i;
+        while (name && place < count && strcmp(kernel->parameters[place].name, name) != 0)
+            place++;
+        if (place == count) {
+            error_set("was given `%.80s`", name);
+            return fail_with_names(kernel);
+        }
+        ag_status status = bind(c, place, &args[i]);
+        if (status != AG_OK)
+            return FAIL(status, "parameter `%s` of the kernel %s: %s",
+                        kernel->parameters[place].name, kernel->name, ag_error_message());
+    }
+    return AG_OK;
+}
+
+/* A kernel's pointers never alias, which lets compilers vectorise it and load early. */
+static bool needs_copy(const call *c, int place)
+{
+    const ag_array *x = c->arrays[place];
+    for (int i = 0; i < c->kernel->parameter_count; i++)
+        if (i != place && c->arrays[i] && c->kernel->parameters[i].is_written &&
+            array_overlaps(x, c->arrays[i]) && array_is_contiguous(c->arrays[i]))
+            return true;
+    return !array_is_contiguous(x);
+}
+
+static ag_status enqueue(const call *c, const int64_t *shape)
+{
+    ag_queue *queue = c->queue;
+    TRY(queue_enter(queue));
+    ag_status status =
+        queue->portable->user_launch(&queue->context, c->kernel, shape, c->arguments);
+    if (status == AG_OK && queue->trace) {
+        char step[USER_NAME_BYTES + sizeof(shape_text) + 8] = "";
+        text_append(step, sizeof step, "kernel %s %s", c->kernel->name,
+                    shape_format(c->kernel->ndim, shape).text);
+        queue->trace(queue->trace_data, step, "user");
+    }
+    return queue_leave(queue, status);
+}
+
+static ag_status run(call *c, const int64_t *shape)
+{
+    for (int i = 0; i < c->kernel->parameter_count; i++) {
+        if (!c->arrays[i])
+            continue;
+        if (needs_copy(c, i))
+            TRY(ag_copy(c->arrays[i], &c->copies[i]));
+        c->arguments[i].at = array_address(c->copies[i] ? c->copies[i] : c->arrays[i]);
+    }
+    TRY(enqueue(c, shape));
+    for (int i = 0; i < c->kernel->parameter_count; i++)
+        if (c->copies[i] && c->kernel->parameters[i].is_written)
+            TRY(array_assign(c->arrays[i], c->copies[i]));
+    return AG_OK;
+}
+
+ag_status ag_kernel_launch(const ag_kernel *kernel, int ndim, const int64_t *shape, int arg_count,
+                           const ag_arg *args)
+{
+    REQUIRE(kernel);
+    const user_kernel *built = &kernel->built;
+    TRY(shape_check(ndim, shape, AG_U8));
+    if (ndim != built->ndim)
+        return FAIL(AG_ERR_SHAPE, "the kernel %s runs over %d ax%cs, but the shape is %s",
+                    built->name, built->ndim, built->ndim == 1 ? 'i' : 'e',
+                    shape_format(ndim, shape).text);
+    call c = {.kernel = built};
+    TRY(bind_all(&c, arg_count, args));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every kernel takes an array */
+    if (c.queue->device != kernel->queue->device)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "the kernel %s was made for another device or context than its arrays' (%s): "
+                    "create it with their queue",
+                    built->name, c.queue->context.info->id);
+
+    ag_status status = shape_size(ndim, shape) ? run(&c, shape) : AG_OK;
+    for (int i = 0; i < built->parameter_count; i++)
+        ag_array_release(c.copies[i]);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* A temporary folder that only this user can enter, with the files of one build. */
+#ifndef CPU_COMPILED_FOLDER_H
+#define CPU_COMPILED_FOLDER_H
+
+#include "plugins/common/host.h"
+
+#include <limits.h>
+
+typedef struct folder {
+    char path[PATH_MAX - 16];
+    char source[PATH_MAX], library[PATH_MAX], log[PATH_MAX]; /* none exists at first */
+} folder;
+
+/* No two of a process's folders have one name. */
+ag_status folder_create(folder *f);
+void folder_remove(const folder *f);
+
+ag_status file_write(const char *path, const void *data, size_t bytes);
+
+/* The contents and a zero byte after them, for the caller to free; NULL if there are none. */
+char *file_read(const char *path, size_t *bytes);
+
+#endif

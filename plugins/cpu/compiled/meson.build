@@ -1,0 +1,2 @@
+cpu_sources += files('compiler.c', 'folder.c', 'module.c', 'target.c')
+cpu_dependencies += dependency('libffi')

@@ -1,0 +1,260 @@
+/* One source gives the same results on every device. */
+#include "fixture.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static ag_kernel *kernel(const char *name)
+{
+    char *source = read_text(getenv("TESTED_KERNELS"));
+    ag_kernel *made = kernel_from(source, name);
+    free(source);
+    return made;
+}
+
+/* The array is longer than the launch, so that a position beyond it shows. */
+static void assert_covers(const ag_kernel *count, int ndim, const int64_t *shape)
+{
+    int64_t size = 1;
+    for (int d = 0; d < ndim; d++)
+        size *= shape[d];
+    char text[128];
+    snprintf(text, sizeof text, "ones(%" PRId64 " + 2000, int32)", size);
+    ag_array *out = array(text);
+    assert_ok(ag_kernel_launch(count, ndim, shape,
+                               AG_ARGS(AG_INT("rows", shape[ndim > 1 ? ndim - 2 : 0]),
+                                       AG_INT("columns", shape[ndim - 1]), AG_ARRAY("out", out))));
+    snprintf(text, sizeof text, "i = arange(x.size); x == 1 + i * (i < %" PRId64 ")", size);
+    assert_all(out, text);
+}
+
+/* Enough positions for a GPU's threads to take several each. */
+static int64_t many(void)
+{
+    return 17000 * (int64_t)ag_queue_device(queue)->compute_units;
+}
+
+START_TEST(each_position_runs_once)
+{
+    ag_kernel *line = kernel("count_1"), *plane = kernel("count_2"), *block = kernel("count_3");
+    const int64_t lengths[] = {0, 1, 255, 257, 1025, many() + 1};
+    for (size_t i = 0; i < ARRAY_LENGTH(lengths); i++)
+        assert_covers(line, 1, &lengths[i]);
+    const int64_t planes[][2] = {
+        {1, 1}, {4, 0}, {1, 700}, {700, 1}, {5, 3}, {13, 131}, {many() / 300 | 1, 301}};
+    for (size_t i = 0; i < ARRAY_LENGTH(planes); i++)
+        assert_covers(plane, 2, planes[i]);
+    const int64_t blocks[][3] = {{1, 1, 1},   {300, 3, 3}, {3, 1, 300},
+                                 {5, 67, 19}, {0, 2, 2},   {many() / 200, 11, 19}};
+    for (size_t i = 0; i < ARRAY_LENGTH(blocks); i++)
+        assert_covers(block, 3, blocks[i]);
+}
+END_TEST
+
+START_TEST(each_group_runs_once_beyond_the_limits_of_a_grid)
+{
+    ag_kernel *groups = kernel("count_groups");
+    assert_covers(groups, AG_SHAPE(3, 5, 7));
+    assert_covers(groups, AG_SHAPE(1, 65537, 1));
+    assert_covers(groups, AG_SHAPE(65537, 1, 1));
+}
+END_TEST
+
+START_TEST(positions_go_beyond_32_bits)
+{
+    ag_array *out = array("zeros(3, int64)");
+    int64_t count = (INT64_C(1) << 33) + 5;
+    assert_ok(ag_kernel_launch(kernel("mark_last"), AG_SHAPE(count),
+                               AG_ARGS(AG_INT("last", count - 2), AG_ARRAY("out", out))));
+    assert_all(out, "x == [2**33 + 3, 2**33 + 4, 0]");
+}
+END_TEST
+
+START_TEST(nothing_is_contracted)
+{
+    ag_array *y = array("full(1000, -1, float32)");
+    double a = 1 + 0x1p-13;
+    assert_ok(launch_saxpy(kernel("saxpy"), a, array("full(1000, 1 + 2**-13, float32)"), y));
+    assert_all(y, "x == 2**-12");
+}
+END_TEST
+
+START_TEST(views_keep_their_offsets_and_strides)
+{
+    ag_kernel *saxpy = kernel("saxpy");
+    ag_array *x = array("arange(10, dtype=float32)"), *y = array("ones(6, float32)");
+    assert_ok(launch_saxpy(saxpy, 2, sliced(x, AG_INDEX(AG_RANGE(7, 10, 1))),
+                           sliced(y, AG_INDEX(AG_RANGE(1, 4, 1)))));
+    assert_all(y, "x == [1, 15, 17, 19, 1, 1]");
+    assert_ok(launch_saxpy(saxpy, 100, sliced(x, AG_INDEX(AG_RANGE(AG_OPEN, 6, -1))),
+                           sliced(y, AG_INDEX(AG_RANGE(0, 6, 2)))));
+    assert_all(y, "x == [901, 15, 817, 19, 701, 1]");
+}
+END_TEST
+
+START_TEST(an_input_that_overlaps_an_output_is_read_as_it_was)
+{
+    ag_array *x = array("arange(3001, dtype=float32)");
+    assert_ok(launch_saxpy(kernel("saxpy"), 1, sliced(x, AG_INDEX(AG_RANGE(0, -1, 1))),
+                           sliced(x, AG_INDEX(AG_RANGE(1, AG_OPEN, 1)))));
+    assert_all(x, "x == maximum(2 * arange(3001) - 1, 0)");
+}
+END_TEST
+
+START_TEST(groups_share_local_memory_across_barriers)
+{
+    ag_array *x = array("reshape(arange(45 * 1230, dtype=float32) % 7, (45, 1230))");
+    ag_array *turned = array("zeros((1230, 45), float32)");
+    assert_ok(ag_kernel_launch(kernel("transpose"), AG_SHAPE(3, 62),
+                               AG_ARGS(AG_INT("rows", 45), AG_INT("columns", 1230),
+                                       AG_ARRAY("in", x), AG_ARRAY("out", turned))));
+    assert_all(turned, "x.T == reshape(arange(45 * 1230) % 7, (45, 1230))");
+
+    ag_kernel *dot = kernel("dot");
+    ag_array *y = array("arange(1230, dtype=float32)"), *out = array("zeros(45, float32)");
+    assert_ok(ag_kernel_launch(
+        dot, AG_SHAPE(45),
+        AG_ARGS(AG_INT("n", 1230), AG_ARRAY("x", x), AG_ARRAY("y", y), AG_ARRAY("out", out))));
+    assert_all(out, "x == reshape(arange(45 * 1230) % 7, (45, 1230)) @ arange(1230)");
+
+    ag_array *none = array("zeros(0, float32)");
+    assert_ok(ag_kernel_launch(
+        dot, AG_SHAPE(45),
+        AG_ARGS(AG_INT("n", 0), AG_ARRAY("x", none), AG_ARRAY("y", none), AG_ARRAY("out", out))));
+    assert_all(out, "x == 0");
+}
+END_TEST
+
+START_TEST(numbers_of_every_type_arrive)
+{
+    ag_array *out = array("zeros(17)");
+    const ag_number top = {AG_NUMBER_UINT, INT64_MIN, 0, 0};
+    assert_ok(ag_kernel_launch(
+        kernel("numbers"), AG_SHAPE(17),
+        AG_ARGS(AG_INT("b", 2), AG_INT("i8", -128), AG_INT("i16", -300), AG_INT("i32", -70000),
+                AG_INT("i64", -5000000000), AG_INT("u8", 255), AG_INT("u16", 65535),
+                AG_INT("u32", 4000000000), {"u64", NULL, &top}, AG_REAL("f16", 1.5),
+                AG_REAL("bf16", -2.5), AG_INT("f32", 3), AG_REAL("f64", 0.1),
+                AG_COMPLEX("c64", 4, 5), AG_COMPLEX("c128", 0.6, 0.7), AG_ARRAY("out", out))));
+    assert_all(out, "x == [1, -128, -300, -70000, -5e9, 255, 65535, 4e9, 2.0**63, 3, 1.5, -2.5, "
+                    "0.1, 4, 5, 0.6, 0.7]");
+}
+END_TEST
+
+START_TEST(small_and_complex_elements_round_as_the_librarys_do)
+{
+    ag_array *flags = array("arange(99) % 3 == 0"), *halves = array("float16(arange(99))");
+    ag_array *brains = array("bfloat16(arange(99))"),
+             *z = array("complex64(arange(99) / (7 + 3j))");
+    assert_ok(ag_kernel_launch(kernel("elements"), AG_SHAPE(99),
+                               AG_ARGS(AG_ARRAY("flags", flags), AG_ARRAY("halves", halves),
+                                       AG_ARRAY("brains", brains), AG_ARRAY("z", z))));
+    assert_all(flags, "x == (arange(99) % 3 != 0)");
+    assert_all(halves, "x == float16(arange(99)) / 3");
+    assert_all(brains, "x == bfloat16(arange(99)) / 3");
+    assert_all(z, "x == square(complex64(arange(99) / (7 + 3j)))");
+}
+END_TEST
+
+START_TEST(maths_functions_exist_under_both_names)
+{
+    const double x = 0.375, y = 2.5;
+    const double expected[] = {
+        acos(x),  acosh(y),    asin(x),      asinh(x),   atan(x),    atanh(x),   cbrt(x),
+        ceil(x),  cos(x),      cosh(x),      erf(x),     erfc(x),    exp(x),     exp2(x),
+        expm1(x), fabs(x),     floor(y),     log(x),     log10(x),   log1p(x),   log2(x),
+        rint(y),  round(y),    sin(x),       sinh(x),    sqrt(x),    tan(x),     tanh(x),
+        trunc(y), atan2(x, y), -x,           fmax(x, y), fmin(x, y), fmod(y, x), hypot(x, y),
+        x,        pow(x, y),   fma(x, y, y),
+    };
+    float values[2 * ARRAY_LENGTH(expected)];
+    ag_array *out = array("zeros(76, float32)"), *facts = array("zeros(2, int32)");
+    assert_ok(ag_kernel_launch(
+        kernel("maths"), AG_SHAPE(1),
+        AG_ARGS(AG_REAL("x", x), AG_REAL("y", y), AG_ARRAY("out", out), AG_ARRAY("facts", facts))));
+    assert_ok(ag_download(out, values, sizeof values));
+    for (size_t i = 0; i < ARRAY_LENGTH(values); i++) /* OpenCL allows 16 ULP */
+        ck_assert_double_eq_tol(values[i], expected[i / 2], 0x1p-19 * fabs(expected[i / 2]));
+    assert_all(facts, "x == 1");
+}
+END_TEST
+
+START_TEST(the_users_names_clash_with_nothing)
+{
+    ag_array *out = array("zeros(3, float32)");
+    assert_ok(ag_kernel_launch(kernel("step"), AG_SHAPE(3),
+                               AG_ARGS(AG_INT("kernel", 1), AG_ARRAY("new", out),
+                                       AG_ARRAY("class", array("float32([1, 2, 3])")))));
+    assert_all(out, "x == [18, 0, 36]");
+}
+END_TEST
+
+START_TEST(a_kernel_may_be_defined_in_each_branch_of_a_condition)
+{
+    ag_array *out = array("zeros(2, int32)");
+    assert_ok(ag_kernel_launch(kernel("dialect"), AG_SHAPE(2), AG_ARGS(AG_ARRAY("out", out))));
+    ag_dialect dialect = ag_queue_device(queue)->dialect;
+    assert_all(out, dialect == AG_DIALECT_CUDA || dialect == AG_DIALECT_HIP ? "x == 1" : "x == 2");
+}
+END_TEST
+
+static void assert_refused(const char *source, const char *words)
+{
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* ocloc prints when it fails, which would spoil the TAP */
+    ag_kernel *made = NULL;
+    assert_fails(ag_kernel_create(queue, source, "k", &made), AG_ERR_COMPILE, words);
+    ck_assert_ptr_null(made);
+}
+
+START_TEST(a_compilers_error_has_the_users_line)
+{
+    bool is_nvrtc = ag_queue_device(queue)->dialect == AG_DIALECT_CUDA;
+    assert_refused(SAXPY "#if 0\n" SAXPY "#endif\n"
+                         "AG_KERNEL void k(ag_position i,\n"
+                         "                 AG_GLOBAL float *y) {\n"
+                         "    y[i] = missing;\n"
+                         "}",
+                   is_nvrtc ? "<kernel>(13)" : "<kernel>:13:");
+}
+END_TEST
+
+START_TEST(the_compiler_confirms_the_signature)
+{
+    assert_refused("#if 1\ntypedef int T;\n#else\ntypedef float T;\n#endif\n"
+                   "AG_KERNEL void k(ag_position i, T a, AG_GLOBAL float *y) { y[i] = a; }",
+                   "<kernel>");
+    assert_refused("AG_KERNEL void k(ag_position i, AG_GLOBAL const float *x, AG_GLOBAL float *y)"
+                   "{ x[i] = y[i]; }",
+                   "<kernel>");
+    assert_refused("AG_GROUP_KERNEL void k(ag_position i, AG_GLOBAL float *y,"
+                   "                       AG_LOCAL float a[8192], AG_LOCAL bool b[1]) {}",
+                   "ag_local_memory_must_fit_in_32_KiB");
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_with_case("kernels on a device", &tests);
+    tcase_add_checked_fixture(tests, open_queues, close_queues);
+    tcase_add_test(tests, each_position_runs_once);
+    tcase_add_test(tests, each_group_runs_once_beyond_the_limits_of_a_grid);
+    const char *selector = getenv("DEVICE_SELECTOR");
+    if (getenv("DEVICE_IS_REAL") || (selector && strcmp(selector, "cpu") == 0))
+        tcase_add_test(tests, positions_go_beyond_32_bits); /* minutes on a stand-in */
+    tcase_add_test(tests, nothing_is_contracted);
+    tcase_add_test(tests, views_keep_their_offsets_and_strides);
+    tcase_add_test(tests, an_input_that_overlaps_an_output_is_read_as_it_was);
+    tcase_add_test(tests, groups_share_local_memory_across_barriers);
+    tcase_add_test(tests, numbers_of_every_type_arrive);
+    tcase_add_test(tests, small_and_complex_elements_round_as_the_librarys_do);
+    tcase_add_test(tests, maths_functions_exist_under_both_names);
+    tcase_add_test(tests, the_users_names_clash_with_nothing);
+    tcase_add_test(tests, a_kernel_may_be_defined_in_each_branch_of_a_condition);
+    tcase_add_test(tests, a_compilers_error_has_the_users_line);
+    tcase_add_test(tests, the_compiler_confirms_the_signature);
+    return suite;
+}
