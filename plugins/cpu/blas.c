@@ -15,7 +15,6 @@ enum {
     /* OpenBLAS keeps to one thread below these, so threads go to the batch. */
     SERIAL_GEMM_VOLUME = 1 << 18,
     SERIAL_GEMV_VOLUME = 1 << 12,
-    MAX_CALLERS = 32, /* it has buffers for only so many calls at once */
 };
 
 /* Real factors are passed by value, and complex ones by address. */
@@ -148,7 +147,7 @@ static ag_status multiply_batch(ag_context *context, const ag_matmul_job *job,
     (void)context, (void)data;
     int workers = 1;
     if (volume(job) <= (has_vector(gemm) ? SERIAL_GEMV_VOLUME : SERIAL_GEMM_VOLUME))
-        workers = threads_worth(min_i64(gemm->count, MAX_CALLERS),
+        workers = threads_worth(min_i64(gemm->count, BLAS_MAX_CALLERS),
                                 (double)gemm->count * (volume(job) / 4 + 512));
     threads_share(workers, gemm->count, multiply_some, &(batch){job, gemm});
     return AG_OK;

@@ -1,12 +1,327 @@
+/* Linear algebra through the system's LAPACK. */
+#include "buffers.h"
 #include "maths.h"
+#include "plugins/common/library.h"
+#include "plugins/common/linalg/driver.h"
+#include "threads.h"
 
-ag_status lapack_linalg(ag_context *context, const ag_linalg_job *job)
+#include <float.h>
+#include <limits.h>
+#include <pthread.h>
+
+enum {
+    SERIAL_ELEMENTS =
+        96 * 96,      /* OpenBLAS keeps to one thread up to here, so they go to the batch */
+    CALL_COST = 4096, /* in the units of threads_worth */
+};
+
+/* Fortran takes everything by address, and then the length of each letter. */
+typedef const int *integer;
+typedef const char *letter;
+#define MATRIX(name) void *name, integer name##_leading
+#define WORK(name) void *name, integer name##_length
+
+/* A real and a complex routine differ where the complex one needs a real work area too. */
+typedef struct routines {
+    void (*getrf)(integer m, integer n, MATRIX(a), int *pivots, int *info);
+    void (*getrs)(letter form, integer n, integer sides, MATRIX(a), int *pivots, MATRIX(b),
+                  int *info, size_t);
+    void (*trsm)(letter side, letter triangle, letter form, letter diagonal, integer m, integer n,
+                 const void *alpha, MATRIX(a), MATRIX(b), size_t, size_t, size_t, size_t);
+    void (*potrf)(letter triangle, integer n, MATRIX(a), int *info, size_t);
+    void (*geqrf)(integer m, integer n, MATRIX(a), void *taus, WORK(work), int *info);
+    void (*ungqr)(integer m, integer n, integer k, MATRIX(a), void *taus, WORK(work), int *info);
+    union {
+        void (*real)(letter job, letter triangle, integer n, MATRIX(a), void *values, WORK(work),
+                     WORK(integers), int *info, size_t, size_t);
+        void (*complex)(letter job, letter triangle, integer n, MATRIX(a), void *values, WORK(work),
+                        WORK(reals), WORK(integers), int *info, size_t, size_t);
+    } heevd;
+    union {
+        void (*real)(letter job, integer m, integer n, MATRIX(a), void *values, MATRIX(u),
+                     MATRIX(vh), WORK(work), void *integers, int *info, size_t);
+        void (*complex)(letter job, integer m, integer n, MATRIX(a), void *values, MATRIX(u),
+                        MATRIX(vh), WORK(work), void *reals, void *integers, int *info, size_t);
+    } gesdd;
+    union {
+        void (*real)(letter left_job, letter right_job, integer n, MATRIX(a), void *real_parts,
+                     void *imaginary_parts, MATRIX(left), MATRIX(right), WORK(work), int *info,
+                     size_t, size_t);
+        void (*complex)(letter left_job, letter right_job, integer n, MATRIX(a), void *values,
+                        MATRIX(left), MATRIX(right), WORK(work), void *reals, int *info, size_t,
+                        size_t);
+    } geev;
+} routines;
+
+typedef struct functions {
+    routines of_type[4];            /* from AG_F32 on */
+    void (*set_threads)(int count); /* OpenBLAS alone */
+} functions;
+
+/* clang-format off */
+#define SYMBOL(dtype, field, name) {#name "_", offsetof(functions, of_type[dtype - AG_F32].field), false}
+#define SYMBOLS(dtype, t, ungqr_name, heevd_name)                                                  \
+    SYMBOL(dtype, getrf, t##getrf), SYMBOL(dtype, getrs, t##getrs), SYMBOL(dtype, trsm, t##trsm),  \
+    SYMBOL(dtype, potrf, t##potrf), SYMBOL(dtype, geqrf, t##geqrf),                                \
+    SYMBOL(dtype, ungqr, ungqr_name), SYMBOL(dtype, heevd, heevd_name),                            \
+    SYMBOL(dtype, gesdd, t##gesdd), SYMBOL(dtype, geev, t##geev)
+static const library_symbol symbols[] = {
+    SYMBOLS(AG_F32, s, sorgqr, ssyevd),
+    SYMBOLS(AG_F64, d, dorgqr, dsyevd),
+    SYMBOLS(AG_C64, c, cungqr, cheevd),
+    SYMBOLS(AG_C128, z, zungqr, zheevd),
+    {"openblas_set_num_threads", offsetof(functions, set_threads), true},
+};
+/* clang-format on */
+
+static functions lapack;
+static const char *found_name;
+
+/* One at a time, since OpenBLAS may be built without LAPACK. */
+static void open_lapack(void)
 {
-    (void)context, (void)job;
-    return AG_DECLINED;
+    static const char *const files[] = {"libopenblas.so.0", "libflexiblas.so.3", "liblapack.so.3"};
+    for (size_t i = 0; i < ARRAY_LENGTH(files) && !found_name; i++) {
+        library lib;
+        if (library_open("lapack", true, (const char *[]){files[i], NULL}, &lib) == AG_OK &&
+            library_bind(&lib, symbols, ARRAY_LENGTH(symbols), &lapack) == AG_OK)
+            found_name = "LAPACK";
+    }
+    if (!found_name)
+        host_log(AG_LOG_INFO, "no LAPACK for the CPU: %s", host->error_message());
 }
 
 const char *lapack_name(void)
 {
-    return NULL;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_lapack);
+    return found_name;
+}
+
+/* One matrix */
+
+/* With a length of -1, a routine only writes the length that it wants into `work`. */
+typedef struct work_areas {
+    void *work, *reals, *integers;
+    int length, real_count, integer_count;
+} work_areas;
+
+/* The arguments, as Fortran wants them. */
+typedef struct task {
+    const lapack_call *call;
+    const routines *in;
+    bool is_complex;
+    int m, n, k, sides, info;
+    void *a, *b, *values, *u, *vh, *pivots;
+    work_areas areas;
+} task;
+
+#define WORK_OF(t) (t)->areas.work, &(t)->areas.length
+
+static letter triangle_of(const task *t)
+{
+    return t->call->upper ? "U" : "L";
+}
+
+static letter form_of(const task *t)
+{
+    return t->call->transposed ? "T" : "N";
+}
+
+static void trsm(task *t)
+{
+    static const float one_single[2] = {1};
+    static const double one_double[2] = {1};
+    bool is_single = real_type_of(t->call->a.operand.dtype) == AG_F32;
+    t->in->trsm("L", triangle_of(t), form_of(t), t->call->unit_diagonal ? "U" : "N", &t->n,
+                &t->sides, is_single ? (const void *)one_single : one_double, t->a, &t->n, t->b,
+                &t->n, 1, 1, 1, 1);
+}
+
+static void heevd(task *t)
+{
+    letter job = t->call->vectors ? "V" : "N";
+    const work_areas *w = &t->areas;
+    if (t->is_complex)
+        t->in->heevd.complex(job, "L", &t->n, t->a, &t->n, t->values, WORK_OF(t), w->reals,
+                             &w->real_count, w->integers, &w->integer_count, &t->info, 1, 1);
+    else
+        t->in->heevd.real(job, "L", &t->n, t->a, &t->n, t->values, WORK_OF(t), w->integers,
+                          &w->integer_count, &t->info, 1, 1);
+}
+
+static void gesdd(task *t)
+{
+    letter job = !t->call->vectors ? "N" : t->call->full ? "A" : "S";
+    if (t->is_complex)
+        t->in->gesdd.complex(job, &t->m, &t->n, t->a, &t->m, t->values, t->u, &t->m, t->vh, &t->n,
+                             WORK_OF(t), t->areas.reals, t->areas.integers, &t->info, 1);
+    else
+        t->in->gesdd.real(job, &t->m, &t->n, t->a, &t->m, t->values, t->u, &t->m, t->vh, &t->n,
+                          WORK_OF(t), t->areas.integers, &t->info, 1);
+}
+
+static void geev(task *t)
+{
+    letter job = t->call->vectors ? "V" : "N";
+    char *imaginary = (char *)t->values + (size_t)t->n * ag_type(t->call->a.operand.dtype)->bytes;
+    if (t->is_complex)
+        t->in->geev.complex("N", job, &t->n, t->a, &t->n, t->values, NULL, &t->n, t->u, &t->n,
+                            WORK_OF(t), t->areas.reals, &t->info, 1, 1);
+    else
+        t->in->geev.real("N", job, &t->n, t->a, &t->n, t->values, imaginary, NULL, &t->n, t->u,
+                         &t->n, WORK_OF(t), &t->info, 1, 1);
+}
+
+/* Returns LAPACK's info. */
+static int run_one(const lapack_call *call, int64_t index, work_areas areas)
+{
+    ag_dtype dtype = call->a.operand.dtype;
+    task t = {
+        .call = call,
+        .in = &lapack.of_type[dtype - AG_F32],
+        .is_complex = is_complex_type(dtype),
+        .m = call->a.rows,
+        .n = call->a.columns,
+        .k = call->values.columns,
+        .sides = call->b.columns,
+        .a = matrix_pointer(call->a, index),
+        .b = matrix_pointer(call->b, index),
+        .values = matrix_pointer(call->values, index),
+        .u = matrix_pointer(call->u, index),
+        .vh = matrix_pointer(call->vh, index),
+        .pivots = matrix_pointer(call->pivots, index),
+        .areas = areas,
+    };
+    switch (call->routine) {
+    case GETRF:
+        t.in->getrf(&t.m, &t.n, t.a, &t.m, t.pivots, &t.info);
+        break;
+    case GETRS:
+        t.in->getrs(form_of(&t), &t.n, &t.sides, t.a, &t.n, t.pivots, t.b, &t.n, &t.info, 1);
+        break;
+    case TRSM:
+        trsm(&t);
+        break;
+    case POTRF:
+        t.in->potrf(triangle_of(&t), &t.n, t.a, &t.n, &t.info, 1);
+        break;
+    case GEQRF:
+        t.in->geqrf(&t.m, &t.n, t.a, &t.m, t.values, WORK_OF(&t), &t.info);
+        break;
+    case UNGQR:
+        t.in->ungqr(&t.m, &t.n, &t.k, t.a, &t.m, t.values, WORK_OF(&t), &t.info);
+        break;
+    case HEEVD:
+        heevd(&t);
+        break;
+    case GESVD:
+        gesdd(&t);
+        break;
+    case GEEV:
+        geev(&t);
+        break;
+    }
+    return t.info;
+}
+
+/* The batch */
+
+typedef struct batch {
+    const lapack_call *call;
+    work_areas lengths;
+    char *memory; /* each worker's areas, one after another */
+    int64_t work_bytes, real_bytes, integer_bytes;
+} batch;
+
+/* The least that LAPACK documents for the routine's real area, or where that has none, its main
+ * one. */
+static double least_reals(const lapack_call *call)
+{
+    double m = (double)call->a.rows, n = (double)call->a.columns;
+    if (!call->vectors || call->routine == GEEV)
+        return 7 * n;
+    if (call->routine == HEEVD)
+        return 2 * n * n + 6 * n + 1;
+    return n * (is_complex_type(call->a.operand.dtype) ? 2 * m + 5 * n + 5 : 4 * n + 7);
+}
+
+/* Declines where LAPACK's integers cannot count them. */
+static ag_status size_areas(batch *all)
+{
+    const lapack_call *call = all->call;
+    ag_dtype dtype = call->a.operand.dtype;
+    if (call->routine < GEQRF)
+        return AG_OK;
+    if (least_reals(call) + (double)call->a.rows * 128 > INT_MAX)
+        return AG_DECLINED;
+
+    ag_scalar answer = {{0}}, unused[2];
+    run_one(call, 0, (work_areas){&answer, &unused[0], &unused[1], -1, -1, -1});
+    /* A float32 may have rounded it down. */
+    double length =
+        real_type_of(dtype) == AG_F32 ? answer.f32[0] * (1 + (double)FLT_EPSILON) : answer.f64[0];
+    if (length < 1 || length > INT_MAX)
+        return AG_DECLINED;
+
+    work_areas *w = &all->lengths;
+    w->length = (int)length;
+    w->real_count = is_complex_type(dtype) ? (int)least_reals(call) : 0;
+    w->integer_count = 8 * (int)call->a.columns;
+    all->work_bytes = whole_lines((int64_t)w->length * ag_type(dtype)->bytes);
+    all->real_bytes = whole_lines((int64_t)w->real_count * ag_type(real_type_of(dtype))->bytes);
+    all->integer_bytes = whole_lines(w->integer_count * (int64_t)sizeof(int));
+    return AG_OK;
+}
+
+static int64_t worker_bytes(const batch *all)
+{
+    return all->work_bytes + all->real_bytes + all->integer_bytes;
+}
+
+static void run_some(void *data, int worker, int64_t first, int64_t end)
+{
+    const batch *all = data;
+    work_areas areas = all->lengths;
+    char *memory = all->memory + worker * worker_bytes(all);
+    areas.work = memory;
+    areas.reals = memory + all->work_bytes;
+    areas.integers = memory + all->work_bytes + all->real_bytes;
+    int32_t *statuses = matrix_pointer(all->call->statuses, 0);
+    for (int64_t i = first; i < end; i++) {
+        int info = run_one(all->call, i, areas);
+        if (lapack_has_statuses(all->call->routine))
+            statuses[i] = info;
+    }
+}
+
+static int workers_for(const lapack_call *call)
+{
+    int64_t elements = call->a.rows * max_i64(call->a.columns, call->b.columns);
+    if (elements > SERIAL_ELEMENTS)
+        return 1;
+    double cost = (double)(elements * min_i64(call->a.rows, call->a.columns)) + CALL_COST;
+    return threads_worth(min_i64(call->a.batch, BLAS_MAX_CALLERS), (double)call->a.batch * cost);
+}
+
+static ag_status run_batch(workbench *bench, const lapack_call *call)
+{
+    batch all = {.call = call};
+    TRY(size_areas(&all));
+    int workers = workers_for(call);
+    ag_address memory;
+    TRY(workbench_bytes(bench, workers * worker_bytes(&all), &memory));
+    all.memory = address_pointer(memory);
+    threads_share(workers, call->a.batch, run_some, &all);
+    return AG_OK;
+}
+
+ag_status lapack_linalg(ag_context *context, const ag_linalg_job *job)
+{
+    if (!lapack_name())
+        return AG_DECLINED;
+    /* An OpenBLAS that is built on OpenMP would hang there, as we would. */
+    if (threads_in_forked_child() && lapack.set_threads)
+        lapack.set_threads(1);
+    return lapack_drive(context, job, &(lapack_library){.run = run_batch});
 }

@@ -7,6 +7,8 @@
 ag_status interpreter_elementwise(ag_context *context, const ag_elementwise_job *job);
 const char *interpreter_name(void);
 
+enum { BLAS_MAX_CALLERS = 32 }; /* OpenBLAS has buffers for only so many calls at once */
+
 ag_status blas_matmul(ag_context *context, const ag_matmul_job *job);
 const char *blas_name(void);
 

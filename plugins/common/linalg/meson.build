@@ -1,1 +1,7 @@
-common_linalg_sources += files('formula.c', 'guard.c', 'matrices.c')
+common_linalg_sources += files(
+  'determinant.c',
+  'driver.c',
+  'formula.c',
+  'guard.c',
+  'matrices.c',
+)

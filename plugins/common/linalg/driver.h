@@ -1,0 +1,56 @@
+/* A linalg job as calls to a library of LAPACK's shape. The driver guards the input, lays it out in
+ * columns, and makes the job's results from the library's. It never waits. */
+#ifndef LINALG_DRIVER_H
+#define LINALG_DRIVER_H
+
+#include "matrices.h"
+
+/* As in LAPACK, by their complex names. Each overwrites what LAPACK's does. */
+typedef enum lapack_routine {
+    GETRF, /* a; pivots, statuses */
+    GETRS, /* a, pivots, transposed; b */
+    TRSM,  /* a, upper, unit_diagonal, transposed; b. From the left, with alpha 1 */
+    POTRF, /* a, upper; statuses */
+    GEQRF, /* a; the taus as values */
+    UNGQR, /* the taus as values; a */
+    HEEVD, /* a's lower triangle, vectors; values, statuses */
+    GESVD, /* a, which is not wide, vectors, full; values, u, vh, statuses */
+    /* a, vectors; values, statuses, and the right vectors as u. For a real matrix, the values have
+     * a row of real parts and one of imaginary parts, and a pair of vectors shares two columns. */
+    GEEV,
+} lapack_routine;
+
+/* The others leave the statuses as they are. */
+static inline bool lapack_has_statuses(lapack_routine routine)
+{
+    return routine == GETRF || routine == POTRF || routine >= HEEVD;
+}
+
+/* One routine on each matrix of a batch, whose elements are all finite but for b's. Matrices are in
+ * columns with no gaps, and the rest are contiguous rows. */
+typedef struct lapack_call {
+    lapack_routine routine;
+    matrices a, b, values, u, vh;
+    matrices pivots;   /* int32, counting from 1 */
+    matrices statuses; /* int32: LAPACK's info */
+    bool upper, unit_diagonal, transposed, vectors, full;
+} lapack_call;
+
+typedef struct lapack_library {
+    /* Enqueues the call. What it takes from the bench is released when it returns. */
+    ag_status (*run)(workbench *bench, const lapack_call *call);
+    bool is_slow_on_upper; /* POTRF: by more than two transposed copies take */
+} lapack_library;
+
+/* Declines sizes over INT_MAX. If the library declines a call, so does this: the results may then
+ * hold anything, but no input has changed. */
+ag_status lapack_drive(ag_context *context, const ag_linalg_job *job,
+                       const lapack_library *library);
+
+/* For a library whose buffers are addresses: one of the batch, or NULL where there is none. */
+static inline void *matrix_pointer(matrices x, int64_t index)
+{
+    return x.operand.at.buffer ? address_pointer(matrices_some(x, index, 1).operand.at) : NULL;
+}
+
+#endif
