@@ -114,5 +114,3 @@ foreach backend, wanted : arch_options
     run_command('ln', '-sf', '..' / 'packs' / pack, build_plugin_folder, check: true)
   endforeach
 endforeach
-
-executable('bench_start', 'bench_start.c', dependencies: [anygpu_dep, dl_dep, m_dep])
