@@ -32,6 +32,7 @@ typedef struct pack_entry {
 #define NOTE_COMPILER "compiler"
 #define NOTE_GENERIC "generic"
 #define NOTE_EXPRESSION "expression"
+#define NOTE_KERNELS "kernels"
 
 /* read.c */
 

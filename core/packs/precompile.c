@@ -69,10 +69,14 @@ static ag_status begin(build *b, const ag_pack_recipe *recipe)
     REQUIRE(recipe->target);
     if (recipe->expression_count)
         REQUIRE(recipe->expressions);
+    for (size_t i = 0; i < recipe->kernel_source_count; i++)
+        REQUIRE(recipe->kernel_sources && recipe->kernel_sources[i]);
     TRY(plugin_load(recipe->backend, &b->backend));
     if (!b->backend->slots.compile)
         return FAIL(AG_ERR_UNSUPPORTED, "%s has no compiler, so it has no packs", recipe->backend);
     TRY(describe_target(b->backend, recipe->target, &b->target));
+    if (b->target.dialect == AG_DIALECT_NONE || (unsigned)b->target.dialect > AG_DIALECT_OPENCL)
+        return FAIL(AG_ERR_UNSUPPORTED, "%s names no dialect that anygpu knows", recipe->backend);
     b->target.size = sizeof b->target;
     b->target.id = recipe->target;
     b->target.backend = b->recipe.backend = b->backend->name;
@@ -109,18 +113,35 @@ static ag_status add_module(module_visitor *visitor, const module_recipe *recipe
     return status;
 }
 
+static ag_status list_user_kernels(build *b, const portable_tables *portable)
+{
+    for (size_t i = 0; i < b->recipe.kernel_source_count; i++) {
+        module_recipe module = portable->user_module(b->recipe.kernel_sources[i]);
+        ag_status status = add_module(&b->visitor, &module);
+        if (status != AG_OK)
+            return FAIL(status, "kernel source %zu of the pack: %s", i + 1, ag_error_message());
+    }
+    return AG_OK;
+}
+
 static ag_status list_modules(build *b)
 {
     const portable_tables *portable = portable_open();
     if (!portable)
         return FAIL(AG_ERR_UNSUPPORTED, "%s", portable_failure());
-    if (b->target.dialect == AG_DIALECT_NONE || b->target.dialect == AG_DIALECT_HOST)
-        return FAIL(AG_ERR_UNSUPPORTED, "%s has its kernels built in, and needs no pack",
-                    b->target.backend);
     b->visitor = (module_visitor){&b->target, add_module};
-    if (!b->recipe.omit_generic)
-        TRY(portable->list_modules(&b->visitor));
-    return dry_run(&b->recipe, &b->visitor);
+    TRY(list_user_kernels(b, portable));
+    if (b->backend->slots.module_builtin) {
+        b->recipe.omit_generic = true;
+        if (b->count > 0)
+            return AG_OK;
+        return FAIL(AG_ERR_UNSUPPORTED,
+                    "%s needs a pack only for your own kernels: the rest are "
+                    "built into it",
+                    b->target.backend);
+    }
+    TRY(dry_run(&b->recipe, &b->visitor));
+    return b->recipe.omit_generic ? AG_OK : portable->list_modules(&b->visitor);
 }
 
 static ag_status compile_module(const build *b, const char *source, ag_binary *code)

@@ -105,6 +105,7 @@ static ag_status read_notes(pack_file *file)
         !find_notes(file, NOTE_GENERIC, &generic, 1))
         return report_bad_index(file);
     recipe->omit_generic = strcmp(generic, "no") == 0;
+    TRY(list_notes(file, NOTE_KERNELS, &recipe->kernel_sources, &recipe->kernel_source_count));
     return list_notes(file, NOTE_EXPRESSION, &recipe->expressions, &recipe->expression_count);
 }
 
@@ -146,6 +147,7 @@ void ag_pack_close(const ag_pack *pack)
     if (file->descriptor >= 0)
         close(file->descriptor);
     free((void *)file->recipe.expressions);
+    free((void *)file->recipe.kernel_sources);
     free(file->index);
     free(file);
 }

@@ -25,6 +25,8 @@ static void put_notes(FILE *stream, const ag_pack *about)
     put_note(stream, NOTE_GENERIC, recipe->omit_generic ? "no" : "yes");
     for (size_t i = 0; i < recipe->expression_count; i++)
         put_note(stream, NOTE_EXPRESSION, recipe->expressions[i]);
+    for (size_t i = 0; i < recipe->kernel_source_count; i++)
+        put_note(stream, NOTE_KERNELS, recipe->kernel_sources[i]);
 }
 
 /* The index without its digest, for the caller to free, or NULL. */

@@ -194,6 +194,11 @@ void disk_cache_write(const char *key, const ag_binary *binary)
     closedir(listing);
 }
 
+static ag_status report_unfit(const char *path, const char *why)
+{
+    return FAIL(AG_ERR_UNSUPPORTED, "the kernel cache %s cannot be used: %s", path, why);
+}
+
 static ag_status survey(bool clears, ag_cache_info *info)
 {
     static _Thread_local char path[PATH_MAX];
@@ -201,23 +206,16 @@ static ag_status survey(bool clears, ag_cache_info *info)
     if (!folder_path(path))
         return FAIL(AG_ERR_UNSUPPORTED, "there is no kernel cache: set ANYGPU_CACHE_DIR or HOME");
     DIR *listing = opendir(path);
-    if (!listing && errno == ENOENT)
-        return AG_OK;
-    const char *trouble = !listing                      ? strerror(errno)
-                          : !is_private(dirfd(listing)) ? "others can write to it"
-                                                        : NULL;
-    if (!trouble && clears)
+    if (!listing)
+        return errno == ENOENT ? AG_OK : report_unfit(path, strerror(errno));
+    bool is_fit = is_private(dirfd(listing));
+    if (is_fit && clears)
         sweep(listing, LONG_MAX);
-    if (!trouble) {
-        tally kept = sweep(listing, 0);
-        info->module_count = kept.count;
-        info->bytes = kept.bytes;
-    }
-    if (listing)
-        closedir(listing);
-    if (trouble)
-        return FAIL(AG_ERR_UNSUPPORTED, "the kernel cache %s cannot be used: %s", path, trouble);
-    return AG_OK;
+    tally kept = sweep(listing, LONG_MIN);
+    closedir(listing);
+    info->module_count = kept.count;
+    info->bytes = kept.bytes;
+    return is_fit ? AG_OK : report_unfit(path, "others can write to it");
 }
 
 ag_status ag_cache_describe(ag_cache_info *info)

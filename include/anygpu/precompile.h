@@ -18,6 +18,8 @@ typedef struct ag_pack_recipe {
      * The pack gets the specialised kernels that they would run. */
     const char *const *expressions;
     size_t expression_count;
+    const char *const *kernel_sources; /* each exactly as ag_kernel_create will be given it */
+    size_t kernel_source_count;
     bool omit_generic; /* leaves out the generic kernels, which between them can run everything */
 } ag_pack_recipe;
 

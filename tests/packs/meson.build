@@ -1,3 +1,8 @@
+if 'cpu' not in plugin_modules
+  test('packs', skip, args: 'cpu.so is not built')
+  subdir_done()
+endif
+
 toy_plugin = shared_module('toy', 'toy_plugin.c', name_prefix: '', dependencies: plugin_common_dep)
 
 foreach name : ['format', 'lookup', 'commands']
@@ -26,3 +31,30 @@ test(
   suite: 'full',
   timeout: 300,
 )
+
+from_pack = find_program('from_pack.sh')
+foreach standin, target : {'cuda': ['cuda', 'sm_90'], 'rocm5': ['hip', 'gfx90a']}
+  test(
+    f'packs alone on the @standin@ stand-in',
+    on_standin,
+    args: [standin, target[1], from_pack.full_path(), anygpu_command, ':'.join(target)],
+    env: test_environment,
+    depends: [standin_needs, standins.get(standin, [])],
+    suite: 'full',
+    timeout: 2400,
+  )
+endforeach
+
+if is_variable('standin_driver')
+  test(
+    'packs alone on the levelzero stand-in',
+    from_pack,
+    args: [anygpu_command, 'levelzero:spirv'],
+    env: old_driver,
+    depends: [all_plugins, standin_driver],
+    suite: 'full',
+    timeout: 2400,
+  )
+else
+  test('packs alone on the levelzero stand-in', skip, args: 'it is not built', suite: 'full')
+endif

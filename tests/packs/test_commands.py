@@ -4,7 +4,7 @@ import os
 import unittest
 from pathlib import Path
 
-from harness import NO_COMPILER, SMALL_FFT, PackTest
+from harness import COMMAND, NO_COMPILER, SMALL_FFT, PackTest
 
 
 class Precompile(PackTest):
@@ -78,6 +78,8 @@ class Precompile(PackTest):
             ["install toycc", ["toy:t2"], NO_COMPILER],
             ["toycc cannot compile this", ["toy:t2"], {"TOY_FAILS": "fft_generic"}],
             ["expression 2 of the pack: line 1", ["toy:t2", "-e", "1", "-e", "sin(y)"], {}],
+            ["cannot read absent", ["toy:t2", "--kernels", "absent"], {}],
+            ["it is empty, or is not text", ["toy:t2", "--kernels", COMMAND], {}],
             ["no device matches", ["--device", "toy:5"], {}],
             ["cannot write absent/a", ["toy:t2", "-o", "absent/a"], {}],
             ["not a regular file", ["toy:t2", "-o", "pipe"], {}],

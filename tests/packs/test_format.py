@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import struct
 import unittest
 from pathlib import Path
@@ -11,6 +12,7 @@ from harness import LARGE_FFT, NO_COMPILER, PackTest
 MAGIC = b"\x89AGPACK\n"
 HEADER = struct.Struct("<8sIIQ")
 ENTRY = struct.Struct("<16s16sQQ")
+FIXTURE = Path(__file__).absolute().parent / "version1.agpack"
 PACK = Path("a.agpack")
 
 
@@ -113,6 +115,23 @@ class Format(PackTest):
         message = self.eval(LARGE_FFT, status=1, **NO_COMPILER).stderr
         self.assertRegex(message, "a.agpack, from anygpu 0.0.1, .*precompile --rebuild")
         self.assertIn("from anygpu 0.0.1", self.command("devices").stdout)
+
+
+class FirstRelease(PackTest):
+    """version1.agpack was made by the first release and the toy plugin. Never replace it."""
+
+    def test_it_opens_whole_and_is_rebuilt_by_one_command(self):
+        shutil.copy(FIXTURE, PACK)
+        shown = self.precompile("--show", PACK).stdout
+        self.assertRegex(shown, "target +toy:t2\nanygpu +0.1.0\ncompiler +toycc 1\nmodules +3\n")
+        self.assertIn("k = 0.5; x = empty((4096), float32); exp(-k * x)\n", shown)
+        self.assertIn("AG_KERNEL void twice(", shown)
+
+        self.precompile("--rebuild", PACK)
+        kept = [note for note in parse(FIXTURE.read_bytes())[0] if note[0] != "anygpu"]
+        self.assertEqual([n for n in parse(PACK.read_bytes())[0] if n[0] != "anygpu"], kept)
+        self.eval("exp(-k * empty(4096, float32))", "k=0.25", **NO_COMPILER)
+        self.eval(LARGE_FFT, **NO_COMPILER)
 
 
 unittest.main()

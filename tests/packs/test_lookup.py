@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import unittest
+from pathlib import Path
 
-from harness import LARGE_FFT, NO_COMPILER, SMALL_FFT, PackTest
+from harness import COMMAND, LARGE_FFT, NO_COMPILER, SMALL_FFT, TOY_FOLDER, PackTest
 
 EVERY_DOMAIN = [
     SMALL_FFT,
@@ -65,10 +67,19 @@ class Lookup(PackTest):
         self.precompile("toy:t2", "--no-generic", "-e", SMALL_FFT)
         self.eval(SMALL_FFT, ANYGPU_DISABLE="packs")
         self.assertEqual(self.seen("compile"), ["generic-fft"])
-        toy = json.loads(self.command("devices", "--json").stdout)["plugins"]
-        folder = next(os.path.dirname(p["path"]) for p in toy if p["name"] == "toy")
-        self.eval(SMALL_FFT, ANYGPU_PLUGIN_PATH=f".:{folder}")
+        self.eval(SMALL_FFT, ANYGPU_PLUGIN_PATH=f".:{TOY_FOLDER}")
         self.assertEqual(self.seen("compile"), ["generic-fft"])
+
+    def test_packs_are_found_beside_the_plugins_of_a_moved_library(self):
+        built, plugins = Path(COMMAND).parents[1], Path("lib/anygpu/plugins-1")
+        plugins.mkdir(parents=True)
+        shutil.copy(built / "core/libanygpu.so.0", "lib")
+        shutil.copy(built / "plugins/portable.so", plugins)
+        shutil.copy(TOY_FOLDER / "toy.so", plugins)
+        self.precompile("toy:t2", "-o", plugins / "toy-t2.agpack")
+        os.rename("lib", "moved")
+        moved = {"LD_LIBRARY_PATH": os.path.abspath("moved"), "ANYGPU_PLUGIN_PATH": ""}
+        self.eval(SMALL_FFT, **moved, **NO_COMPILER)
 
 
 class Policies(PackTest):

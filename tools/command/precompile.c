@@ -18,6 +18,7 @@ static const char help[] =
     "  -o FILE            where to write it; by default BACKEND-TARGET.agpack\n"
     "  -e EXPRESSION      add the specialised kernels that this text runs. Each VALUE after it is\n"
     "                     a number, or an array's type and shape, such as float32[1024,3]\n"
+    "  --kernels FILE     add the kernels of this source, for ag_kernel_create\n"
     "  --no-generic       leave out the generic kernels, which can run everything\n"
     "  --rebuild PACK     build what PACK holds with this release, by default in its place\n"
     "  --show PACK        say what PACK holds, and check it for damage\n"
@@ -31,7 +32,7 @@ enum { MAX_PROCESSES = 1024 };
 typedef struct job {
     ag_pack_recipe recipe;
     const char *output, *selector, *rebuilt, *shown;
-    char **expressions;
+    char **expressions, **kernel_sources;
     int processes;
     bool wants_help;
 } job;
@@ -72,6 +73,22 @@ static int add_argument(job *j, const char *word)
     return EXIT_DONE;
 }
 
+static int add_kernels(job *j, const char *path)
+{
+    if (!path)
+        return command_usage("--kernels needs a file");
+    char **text = &j->kernel_sources[j->recipe.kernel_source_count++];
+    size_t capacity = 0;
+    FILE *file = fopen(path, "re");
+    ssize_t length = file ? getdelim(text, &capacity, '\0', file) : -1;
+    const char *trouble = !file || ferror(file)                    ? strerror(errno)
+                          : length < 0 || (*text)[length - 1] == 0 ? "it is empty, or is not text"
+                                                                   : NULL;
+    if (file)
+        fclose(file);
+    return trouble ? command_failed("cannot read %s: %s", path, trouble) : EXIT_DONE;
+}
+
 static int set_target(job *j, char *word)
 {
     char *colon = strchr(word, ':');
@@ -101,6 +118,8 @@ static int parse_word(job *j, char **argv, int *i)
     const char *value = word;
     if (command_option(argv, i, "-e", &value))
         return add_expression(j, value);
+    if (command_option(argv, i, "--kernels", &value))
+        return add_kernels(j, value);
     if (command_option(argv, i, "-j", &value))
         return set_processes(j, value);
     if (command_option(argv, i, "-o", &value))
@@ -127,7 +146,7 @@ static int parse_arguments(job *j, int argc, char **argv)
         status = parse_word(j, argv, &i);
     if (status != EXIT_DONE || j->wants_help)
         return status;
-    bool has_own_work = j->recipe.expression_count > 0;
+    bool has_own_work = j->recipe.expression_count > 0 || j->recipe.kernel_source_count > 0;
     if (j->shown && (j->rebuilt || j->output || j->recipe.target || has_own_work))
         return command_usage("--show builds nothing, and takes only a pack");
     if (j->rebuilt && (has_own_work || j->recipe.omit_generic))
@@ -150,6 +169,8 @@ static int show(const char *path)
            recipe->omit_generic ? "no" : "yes");
     for (size_t i = 0; i < recipe->expression_count; i++)
         printf("expression  %s\n", recipe->expressions[i]);
+    for (size_t i = 0; i < recipe->kernel_source_count; i++)
+        printf("kernels\n%s\n", recipe->kernel_sources[i]);
     bool is_whole = ag_pack_verify(pack) == AG_OK;
     ag_pack_close(pack);
     return is_whole ? EXIT_DONE : command_failed("%s", ag_error_message());
@@ -224,18 +245,27 @@ static int rebuild(job *j)
     return status;
 }
 
+static void free_texts(char **texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(texts[i]);
+    free(texts);
+}
+
 int precompile_main(int argc, char **argv)
 {
-    job j = {.expressions = calloc(argc, sizeof *j.expressions)};
+    job j = {.expressions = calloc(argc, sizeof *j.expressions),
+             .kernel_sources = calloc(argc, sizeof *j.kernel_sources)};
     j.recipe = (ag_pack_recipe){.size = sizeof j.recipe,
-                                .expressions = (const char *const *)j.expressions};
-    int status = j.expressions ? parse_arguments(&j, argc, argv) : out_of_memory();
+                                .expressions = (const char *const *)j.expressions,
+                                .kernel_sources = (const char *const *)j.kernel_sources};
+    int status =
+        j.expressions && j.kernel_sources ? parse_arguments(&j, argc, argv) : out_of_memory();
     if (status == EXIT_DONE && j.wants_help)
         puts(help);
     else if (status == EXIT_DONE)
         status = j.shown ? show(j.shown) : j.rebuilt ? rebuild(&j) : build(&j);
-    for (size_t i = 0; i < j.recipe.expression_count; i++)
-        free(j.expressions[i]);
-    free(j.expressions);
+    free_texts(j.expressions, j.recipe.expression_count);
+    free_texts(j.kernel_sources, j.recipe.kernel_source_count);
     return status;
 }
