@@ -175,9 +175,10 @@ ag_status ag_to_queue(const ag_array *x, ag_queue *queue, ag_array **out)
     REQUIRE(queue);
     if (x->queue == queue || !out)
         return ag_copy(x, out);
-    ag_array *target, *packed;
+    ag_array *target, *packed = NULL;
     TRY(begin_arrival(out, queue, x->dtype, x->ndim, x->shape, &target));
-    ag_status status = pack(x, &packed);
+    /* Two queues may wrap one memory. */
+    ag_status status = array_overlaps(x, target) ? ag_copy(x, &packed) : pack(x, &packed);
     if (status == AG_OK)
         status = copy_across(target, packed);
     ag_array_release(packed);

@@ -43,7 +43,7 @@ typedef struct ag_wrap_options {
     const int64_t *strides; /* in elements, of either sign. Default: C order */
     bool read_only;
     /* Called once the array and its views are released and the device is done with them, inside a
-     * later call on the queue: at the latest, a wait or its release. It may call anygpu. */
+     * later call on the queue: at the latest, ag_queue_wait or its release. It may call anygpu. */
     ag_release_fn *release;
     void *release_data;
 } ag_wrap_options;

@@ -78,6 +78,21 @@ START_TEST(an_output_may_overlap_an_array_of_ours)
 }
 END_TEST
 
+START_TEST(arrays_of_two_queues_may_overlap)
+{
+    ag_queue *other;
+    ag_array *x = wrap_floats(AG_SHAPE(4), NULL), *shifted;
+    assert_ok(ag_queue_wrap(&native, NULL, &other));
+    assert_ok(
+        ag_array_wrap(other, buffer, AG_F32, AG_SHAPE(4), WRAP(.offset = FLOATS(1)), &shifted));
+    assert_ok(ag_to_queue(x, other, &shifted));
+    assert_holds(&native, buffer, 0, AG_LIST(double, 0, 0, 1, 2, 3, 5));
+    ag_array_release(x);
+    ag_array_release(shifted);
+    ag_queue_release(other);
+}
+END_TEST
+
 START_TEST(a_product_may_be_written_over_its_operand)
 {
     ag_array *a = wrap_floats(AG_SHAPE(2, 2), WRAP(.offset = FLOATS(1)));
@@ -100,7 +115,7 @@ START_TEST(a_read_only_array_is_no_output)
                  "read-only");
     assert_fails(ag_upload(queue, (float[4]){0}, FLOATS(4), AG_F32, AG_SHAPE(4), &x),
                  AG_ERR_ARGUMENT, "read-only");
-    assert_holds(&native, buffer, 0, AG_LIST(double, 0, 1, 2, 3));
+    assert_values(x, AG_LIST(double, 0, 1, 2, 3));
     ag_array_release(x);
     ag_array_release(view);
 }
@@ -212,6 +227,7 @@ void add_array_tests(TCase *tests)
     tcase_add_test(tests, strides_may_be_negative);
     tcase_add_test(tests, an_output_may_overlap_another_wrapped_array);
     tcase_add_test(tests, an_output_may_overlap_an_array_of_ours);
+    tcase_add_test(tests, arrays_of_two_queues_may_overlap);
     tcase_add_test(tests, a_product_may_be_written_over_its_operand);
     tcase_add_test(tests, a_read_only_array_is_no_output);
     tcase_add_loop_test(tests, strides_that_repeat_elements_make_it_read_only, 0,

@@ -75,3 +75,39 @@ if levelzero_obstacle == ''
 else
   test('interop on the levelzero stand-in', skip, args: levelzero_obstacle)
 endif
+
+# Python cannot load a library that needs a sanitizer's runtime.
+foreach name : ['numpy', 'torch']
+  if get_option('b_sanitize') != 'none'
+    test('interop with ' + name, skip, args: 'needs a build with no sanitizer')
+    continue
+  endif
+  test(
+    'interop with ' + name,
+    find_program('test_@0@.py'.format(name)),
+    env: test_environment + {
+      'ANYGPU_LIBRARY': libanygpu.full_path(),
+      'PYTHONDONTWRITEBYTECODE': '1',
+    },
+    depends: [libanygpu, all_plugins],
+    timeout: 120,
+  )
+endforeach
+
+cudart_dep = cc.find_library('cudart', dirs: standin_cuda_root / 'lib64', required: false)
+if cudart_dep.found() and cc.check_header('cuda_runtime_api.h', args: cuda_include)
+  test(
+    'interop with the CUDA runtime',
+    executable(
+      'interop_cuda_runtime',
+      'cuda_runtime.c',
+      c_args: cuda_include,
+      dependencies: [anygpu_dep, cudart_dep, dl_dep],
+    ),
+    env: test_environment,
+    depends: all_plugins,
+    timeout: 120,
+  )
+else
+  test('interop with the CUDA runtime', skip, args: 'needs the CUDA Toolkit')
+endif
