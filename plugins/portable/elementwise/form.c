@@ -1,11 +1,28 @@
 #include "form.h"
 
-#include "plugins/portable/launch.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 enum { CHUNK_BYTES = 16 };
+
+const operation *operation_of(int op)
+{
+#define ROW(ID, name, arity, ...) [AG_OP_##ID] = {#name, arity},
+    static const operation operations[] = {
+        [AG_OP_CAST] = {NULL, 1}, [AG_OP_WHERE] = {NULL, 3}, AG_OPERATIONS(ROW)};
+#undef ROW
+    return &operations[op];
+}
+
+ag_op combining_operation(ag_reduction reduction)
+{
+    static const ag_op combiners[] = {
+        [AG_REDUCE_ADD] = AG_OP_ADD,         [AG_REDUCE_MULTIPLY] = AG_OP_MULTIPLY,
+        [AG_REDUCE_MINIMUM] = AG_OP_MINIMUM, [AG_REDUCE_MAXIMUM] = AG_OP_MAXIMUM,
+        [AG_REDUCE_ARGMIN] = AG_OP_LESS,     [AG_REDUCE_ARGMAX] = AG_OP_GREATER,
+    };
+    return combiners[reduction];
+}
 
 /* 32 bits must hold every count and offset, with room for the lanes beyond the edge. */
 static bool needs_long_index(const ag_elementwise_job *job)
@@ -47,6 +64,14 @@ void form_begin(kernel_form *form, const ag_device *device, const ag_elementwise
     }
 }
 
+type_set form_types(const kernel_form *form)
+{
+    type_set types = finds_position(form->reduction) ? TYPE_BIT(AG_I64) : 0;
+    for (int i = 0; i < form->map_count + form->finish_count; i++)
+        types |= TYPE_BIT(form->nodes[i].dtype);
+    return types;
+}
+
 /* Roughly the instructions of a node, in tens. */
 static int node_weight(const ag_node *node)
 {
@@ -79,12 +104,15 @@ static bool has_aligned_chunks(const ag_elementwise_job *job, const ag_operand *
            (x->at.offset & (width * ag_type(x->dtype)->bytes - 1)) == 0;
 }
 
-/* Threads that finish a ragged row take far longer, so there must be few of them. */
+/* Threads that finish a ragged row take far longer, so there must be few of them. In a
+ * reduction, that row must be all that goes into one result. */
 static bool suits_rows(const kernel_form *form, int64_t length, int width)
 {
     if ((length & (width - 1)) == 0)
         return true;
-    return form->layout != LAYOUT_ACROSS && (form->ndim == 1 || length >= 64 * width);
+    if (form->reduction && (form->layout == LAYOUT_ACROSS || form->kept_ndim < form->ndim - 1))
+        return false;
+    return form->ndim == 1 || length >= 64 * width;
 }
 
 void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int most)

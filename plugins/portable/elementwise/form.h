@@ -3,6 +3,10 @@
 #define ELEMENTWISE_FORM_H
 
 #include "plugins/common/operands.h"
+#include "plugins/portable/launch.h"
+#include "plugins/portable/source.h"
+
+#define SPECIALISED_KERNEL "ag_elementwise"
 
 enum { MAX_OPERANDS = AG_MAX_INPUTS + 1 };
 
@@ -35,6 +39,26 @@ typedef struct work_split {
     int64_t groups, outputs, items, lane_bits, splits, items_per_split;
 } work_split;
 
+/* One launch, in either form. */
+typedef struct planned_job {
+    const ag_elementwise_job *job;
+    const kernel_form *form;
+    work_split work;
+    /* Where a split reduction writes its values and positions, over the kept axes and the splits;
+     * otherwise NULL. */
+    const ag_operand *partials;
+} planned_job;
+
+typedef struct operation {
+    const char *name; /* of a row of AG_OPERATIONS */
+    int arity;        /* the arguments that are nodes */
+} operation;
+
+const operation *operation_of(int op);
+
+/* What joins two values, or says which is the better. */
+ag_op combining_operation(ag_reduction reduction);
+
 static inline const ag_operand *job_operand(const ag_elementwise_job *job, int index)
 {
     return index == 0 ? &job->output : &job->inputs[index - 1];
@@ -45,9 +69,24 @@ static inline bool finds_position(ag_reduction reduction)
     return reduction == AG_REDUCE_ARGMIN || reduction == AG_REDUCE_ARGMAX;
 }
 
+static inline ag_dtype reduced_type(const ag_elementwise_job *job)
+{
+    return job->map.nodes[job->map.count - 1].dtype;
+}
+
+/* Whether a reduction's bits depend on the order in which it joins its values. */
+static inline bool order_matters(const ag_elementwise_job *job)
+{
+    char kind = ag_type(reduced_type(job))->kind;
+    return (kind == 'f' || kind == 'c') && !finds_position(job->reduction);
+}
+
 /* A form that takes one element at a time. */
 void form_begin(kernel_form *form, const ag_device *device, const ag_elementwise_job *job,
                 layout kind);
+
+/* Those of its nodes, and of its positions. */
+type_set form_types(const kernel_form *form);
 
 /* How many copies of the map a thread should hold: fewer, the more code it is. */
 int form_copies(const ag_elementwise_job *job);
@@ -59,12 +98,15 @@ void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int 
 int64_t form_axis_steps(const kernel_form *form, const ag_elementwise_job *job, int axis);
 int64_t form_steps(const kernel_form *form, const ag_elementwise_job *job, int first, int end);
 
-/* generate.c: a module_recipe's write_source, for a key that is a form. */
-ag_status form_write_source(const void *key, const ag_device *device, char **text);
+/* generate.c: the specialised module, which points at the form. */
+module_recipe form_recipe(const kernel_form *form);
 
-/* parameters.c. Only a reduction takes `partials`. */
-ag_status form_launch(ag_context *context, const kernel_form *form, const ag_elementwise_job *job,
-                      const work_split *work, void *partials);
+/* parameters.c. A divisor is packed for ag_divide_short. */
+uint64_t pack_divisor(uint64_t d);
+ag_status launch_specialised(ag_context *context, void *kernel, const planned_job *plan);
+
+/* policy.c: launches the specialised kernel, or bytecode. */
+ag_status run_planned(ag_context *context, const planned_job *plan);
 
 /* reduce.c */
 ag_status run_reduction(ag_context *context, const ag_elementwise_job *job);

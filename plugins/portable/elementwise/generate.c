@@ -2,15 +2,6 @@
  */
 #include "form.h"
 
-#include "plugins/portable/source.h"
-
-#define ROW(ID, name, arity, ...) [AG_OP_##ID] = {#name, arity},
-static const struct {
-    const char *name;
-    int arity;
-} operations[] = {AG_OPERATIONS(ROW)};
-#undef ROW
-
 static const char *tag_of(int dtype)
 {
     return ag_type(dtype)->tag;
@@ -33,9 +24,9 @@ static void write_node(source *s, const ag_node *nodes, int index, bool is_finis
         source_printf(s, "ag_%s_from_%s(v%d)", tag_of(node->dtype), tag_of(nodes[args[0]].dtype),
                       args[0]);
     } else {
-        source_printf(s, "ag_%s_%s(v%d", operations[node->op].name, tag_of(nodes[args[0]].dtype),
+        source_printf(s, "ag_%s_%s(v%d", operation_of(node->op)->name, tag_of(nodes[args[0]].dtype),
                       args[0]);
-        if (operations[node->op].arity == 2)
+        if (operation_of(node->op)->arity == 2)
             source_printf(s, ", v%d", args[1]);
         source_printf(s, ")");
     }
@@ -79,15 +70,10 @@ static void write_form(source *s, const kernel_form *form)
 
 static void write_reduction(source *s, const kernel_form *form, const char *value_type)
 {
-    static const ag_op combiners[] = {
-        [AG_REDUCE_ADD] = AG_OP_ADD,         [AG_REDUCE_MULTIPLY] = AG_OP_MULTIPLY,
-        [AG_REDUCE_MINIMUM] = AG_OP_MINIMUM, [AG_REDUCE_MAXIMUM] = AG_OP_MAXIMUM,
-        [AG_REDUCE_ARGMIN] = AG_OP_LESS,     [AG_REDUCE_ARGMAX] = AG_OP_GREATER,
-    };
     define(s, "KEPT_NDIM", form->kept_ndim);
     define(s, "ACROSS", form->layout == LAYOUT_ACROSS);
     source_printf(s, "#define AG_VALUE_TYPE %s\n#define AG_COMBINE ag_%s_%s\n", value_type,
-                  operations[combiners[form->reduction]].name, value_type);
+                  operation_of(combining_operation(form->reduction))->name, value_type);
     if (finds_position(form->reduction))
         source_printf(s, "#define AG_POSITION x%d\n", form->operand_count - 1);
     source_printf(s, "AG_INLINE AG_OUTPUT_TYPE ag_finish(const ag_parameters *p, %s reduced)\n",
@@ -95,7 +81,7 @@ static void write_reduction(source *s, const kernel_form *form, const char *valu
     write_body(s, form->nodes + form->map_count, form->finish_count, true);
 }
 
-ag_status form_write_source(const void *key, const ag_device *device, char **text)
+static ag_status write_source(const void *key, const ag_device *device, char **text)
 {
     static const char *const kernels[] = {
         [LAYOUT_MAP] = "elementwise_map.h",
@@ -106,12 +92,9 @@ ag_status form_write_source(const void *key, const ag_device *device, char **tex
     const kernel_form *form = key;
     const ag_node *nodes = form->nodes;
     const char *value_type = tag_of(nodes[form->map_count - 1].dtype);
-    type_set types = 0;
-    for (int i = 0; i < form->map_count + form->finish_count; i++)
-        types |= TYPE_BIT(nodes[i].dtype);
 
     source s;
-    source_begin(&s, device, types);
+    source_begin(&s, device, form_types(form));
     source_include(&s, "scalar.h");
     write_form(&s, form);
     source_include(&s, "elementwise_operands.h");
@@ -122,4 +105,10 @@ ag_status form_write_source(const void *key, const ag_device *device, char **tex
         write_reduction(&s, form, value_type);
     source_include(&s, kernels[form->layout]);
     return source_finish(&s, text);
+}
+
+module_recipe form_recipe(const kernel_form *form)
+{
+    size_t node_bytes = (form->map_count + form->finish_count) * sizeof(ag_node);
+    return (module_recipe){form, offsetof(kernel_form, nodes) + node_bytes, write_source, NULL};
 }

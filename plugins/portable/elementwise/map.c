@@ -2,7 +2,6 @@
 #include "form.h"
 
 #include "plugins/portable/families.h"
-#include "plugins/portable/launch.h"
 
 #include <stdlib.h>
 
@@ -23,9 +22,9 @@ static ag_status run_flat(ag_context *context, const ag_elementwise_job *job)
     int chunks = (int)min_i64(copies, ELEMENTS_A_THREAD) / form.width;
     form.chunks = max_i64(1, min_i64(chunks, form.width > 1 ? 2 : 4));
 
-    work_split work = {.outputs = form_steps(&form, job, 0, job->ndim)};
-    work.groups = divide_up(work.outputs, form.group_size * form.chunks);
-    return form_launch(context, &form, job, &work, NULL);
+    planned_job plan = {job, &form, {.outputs = form_steps(&form, job, 0, job->ndim)}, NULL};
+    plan.work.groups = divide_up(plan.work.outputs, form.group_size * form.chunks);
+    return run_planned(context, &plan);
 }
 
 static bool runs_down(const ag_elementwise_job *job, const ag_operand *x, int axis)
@@ -90,8 +89,8 @@ static ag_status run_tiled(ag_context *context, const ag_elementwise_job *given,
     int elements = form.tile * form.tile / form.group_size;
     form.chunks = min_i64(min_i64(form_copies(&job), ELEMENTS_A_THREAD), elements);
 
-    work_split work = {.groups = form_steps(&form, &job, 0, job.ndim)};
-    return form_launch(context, &form, &job, &work, NULL);
+    planned_job plan = {&job, &form, {.groups = form_steps(&form, &job, 0, job.ndim)}, NULL};
+    return run_planned(context, &plan);
 }
 
 ag_status portable_elementwise(ag_context *context, const ag_elementwise_job *job)
@@ -101,10 +100,4 @@ ag_status portable_elementwise(ag_context *context, const ag_elementwise_job *jo
     int axis = transposed_axis(job);
     bool tiles = axis >= 0 && usual_group_size(context->info) >= LARGE_TILE;
     return tiles ? run_tiled(context, job, axis) : run_flat(context, job);
-}
-
-ag_status elementwise_modules(module_visitor *visitor)
-{
-    (void)visitor;
-    return AG_OK;
 }

@@ -1,8 +1,6 @@
 /* Packing a job as the ag_parameters of elementwise_operands.h, and launching it. */
 #include "form.h"
 
-#include "plugins/portable/launch.h"
-
 #include <string.h>
 
 enum {
@@ -11,7 +9,7 @@ enum {
 };
 
 /* For n under 2^31, n / d is (mul_high(n, multiplier) + n) >> shift. */
-static uint64_t pack_divisor(uint64_t d)
+uint64_t pack_divisor(uint64_t d)
 {
     uint64_t shift = d > 1 ? 64 - __builtin_clzll(d - 1) : 0;
     uint64_t multiplier = ((((uint64_t)1 << shift) - d) << 32) / d + 1;
@@ -25,9 +23,10 @@ static uint64_t *append(uint64_t *word, const void *data, size_t bytes)
     return word + bytes / sizeof *word;
 }
 
-ag_status form_launch(ag_context *context, const kernel_form *form, const ag_elementwise_job *job,
-                      const work_split *work, void *partials)
+ag_status launch_specialised(ag_context *context, void *kernel, const planned_job *plan)
 {
+    const kernel_form *form = plan->form;
+    const ag_elementwise_job *job = plan->job;
     uint64_t words[MAX_WORDS], *word = words;
     for (int o = 0; o < form->operand_count; o++)
         *word++ = job_operand(job, o)->at.offset;
@@ -38,7 +37,7 @@ ag_status form_launch(ag_context *context, const kernel_form *form, const ag_ele
         *word++ = job->shape[d];
     for (int d = 0; d < job->ndim; d++)
         *word++ = d == 0 || form->has_long_index ? 0 : pack_divisor(form_axis_steps(form, job, d));
-    word = append(word, work, sizeof *work);
+    word = append(word, &plan->work, sizeof plan->work);
     word = append(word, job->scalars, job->scalar_count * sizeof *job->scalars);
     word = append(word, &job->identity, sizeof job->identity);
 
@@ -52,14 +51,10 @@ ag_status form_launch(ag_context *context, const kernel_form *form, const ag_ele
         arguments[count++] = BUFFER_ARGUMENT(*(*buffer ? buffer : unused));
     }
     if (job->reduction)
-        arguments[count++] = BUFFER_ARGUMENT(*(partials ? &partials : unused));
+        arguments[count++] =
+            BUFFER_ARGUMENT(*(plan->partials ? &plan->partials->at.buffer : unused));
 
-    module_recipe recipe = {
-        .key = form,
-        .key_bytes =
-            offsetof(kernel_form, nodes) + (form->map_count + form->finish_count) * sizeof(ag_node),
-        .write_source = form_write_source,
-    };
-    return launch_groups(context, &recipe, "ag_elementwise", work->groups, form->group_size,
-                         arguments, count);
+    uint32_t groups = min_i64(plan->work.groups, INT32_MAX / form->group_size);
+    ag_launch launch = {sizeof launch, {groups, 1, 1}, {form->group_size, 1, 1}, arguments, count};
+    return core->launch(context, kernel, &launch);
 }

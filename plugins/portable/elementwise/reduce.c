@@ -1,6 +1,6 @@
 /* Planning a reduction so that it fills the device, whichever axes it runs along. The plan depends
  * on the job and the device alone, so every run gives the same bits. */
-#include "form.h"
+#include "bytecode.h"
 
 #include <stdlib.h>
 
@@ -26,11 +26,6 @@ static int64_t distance_in_memory(const ag_elementwise_job *job, int axis)
     return distance;
 }
 
-static ag_dtype value_type(const ag_elementwise_job *job)
-{
-    return job->map.nodes[job->map.count - 1].dtype;
-}
-
 static void choose_form(kernel_form *form, const ag_device *device, const ag_elementwise_job *job)
 {
     int last = job->ndim - 1, last_kept = last - job->reduced_ndim;
@@ -38,11 +33,16 @@ static void choose_form(kernel_form *form, const ag_device *device, const ag_ele
                                                               distance_in_memory(job, last));
     form_begin(form, device, job, across ? LAYOUT_ACROSS : LAYOUT_ALONG);
 
-    int copies = form_copies(job), value_bytes = ag_type(value_type(job))->bytes;
+    int copies = form_copies(job), value_bytes = ag_type(reduced_type(job))->bytes;
     int total_bytes =
         finds_position(job->reduction) ? 2 * (int)max_i64(value_bytes, 8) : value_bytes;
-    form_widen(form, job, across ? last_kept : last,
-               min_i64(copies, TREE_BYTES_A_THREAD / total_bytes));
+    int most_width = min_i64(copies, TREE_BYTES_A_THREAD / total_bytes);
+    if (order_matters(job)) {
+        /* No wider than the bytecode can follow. */
+        interpreter machine = interpreter_for(device, form);
+        most_width = min_i64(most_width, interpreter_lanes(&machine));
+    }
+    form_widen(form, job, across ? last_kept : last, most_width);
     bool is_short = form_steps(form, job, form->kept_ndim, job->ndim) <= CHUNKS_A_ROUND / 2;
     form->chunks = min_i64(copies / form->width, is_short ? CHUNKS_A_ROUND / 2 : CHUNKS_A_ROUND);
 }
@@ -91,28 +91,40 @@ static work_split split_work(const kernel_form *form, const ag_device *device,
     return work;
 }
 
-/* The same reduction again, over what the groups of the first wrote. */
-static ag_status reduce_partials(ag_context *context, const kernel_form *form,
-                                 const ag_elementwise_job *first, int64_t splits, void *partials,
-                                 int64_t positions_offset)
+/* Acquires the memory for a split reduction's values and positions. */
+static ag_status place_partials(ag_context *context, const planned_job *plan, ag_operand *partials,
+                                ag_scratch **scratch)
 {
-    const ag_node value = {AG_OP_INPUT, value_type(first), {0}};
-    int kept = form->kept_ndim;
-    bool across = form->layout == LAYOUT_ACROSS;
-    ag_operand inputs[2] = {
-        operand_contiguous((ag_address){partials, 0}, value.dtype, kept, first->shape)};
-    for (int d = 0; d < kept && !across; d++)
-        inputs[0].strides[d] *= divide_up(splits, PARTIAL_PADDING) * PARTIAL_PADDING;
-    inputs[0].strides[kept] = across ? shape_size(kept, first->shape) : 1;
-    inputs[1] = inputs[0];
-    inputs[1].dtype = AG_I64;
-    inputs[1].at.offset = positions_offset;
+    const ag_elementwise_job *job = plan->job;
+    int kept = plan->form->kept_ndim;
+    int64_t results = shape_size(kept, job->shape);
+    int64_t padded_splits = divide_up(plan->work.splits, PARTIAL_PADDING) * PARTIAL_PADDING;
+    int64_t count = results * padded_splits,
+            value_bytes = count * ag_type(reduced_type(job))->bytes;
+    int64_t position_bytes = finds_position(job->reduction) ? count * (int64_t)sizeof(int64_t) : 0;
+    TRY(host->scratch_acquire(context, value_bytes + position_bytes, scratch));
 
-    ag_elementwise_job job = *first;
-    job.ndim = kept + 1;
+    bool across = plan->form->layout == LAYOUT_ACROSS;
+    partials[0] = operand_contiguous((ag_address){(*scratch)->buffer, 0}, reduced_type(job), kept,
+                                     job->shape);
+    for (int d = 0; d < kept && !across; d++)
+        partials[0].strides[d] *= padded_splits;
+    partials[0].strides[kept] = across ? results : 1;
+    partials[1] = partials[0];
+    partials[1].dtype = AG_I64;
+    partials[1].at.offset = value_bytes;
+    return AG_OK;
+}
+
+/* The same reduction again, over what the groups of the first wrote. */
+static ag_status reduce_partials(ag_context *context, const planned_job *first)
+{
+    const ag_node value = {AG_OP_INPUT, reduced_type(first->job), {0}};
+    ag_elementwise_job job = *first->job;
+    job.ndim = first->form->kept_ndim + 1;
     job.reduced_ndim = 1;
-    job.shape[kept] = splits;
-    job.inputs = inputs;
+    job.shape[job.ndim - 1] = first->work.splits;
+    job.inputs = first->partials;
     job.input_count = finds_position(job.reduction) ? 2 : 1;
     job.map = (ag_program){&value, 1};
     return run_reduction(context, &job);
@@ -122,19 +134,17 @@ ag_status run_reduction(ag_context *context, const ag_elementwise_job *job)
 {
     kernel_form form;
     choose_form(&form, context->info, job);
-    work_split work = split_work(&form, context->info, job);
-    if (work.splits == 1)
-        return form_launch(context, &form, job, &work, NULL);
+    planned_job plan = {job, &form, split_work(&form, context->info, job), NULL};
+    if (plan.work.splits == 1)
+        return run_planned(context, &plan);
 
-    int64_t count = shape_size(form.kept_ndim, job->shape) *
-                    divide_up(work.splits, PARTIAL_PADDING) * PARTIAL_PADDING;
-    int64_t value_bytes = count * ag_type(value_type(job))->bytes;
-    int64_t position_bytes = finds_position(job->reduction) ? count * (int64_t)sizeof(int64_t) : 0;
-    ag_scratch *partials;
-    TRY(host->scratch_acquire(context, value_bytes + position_bytes, &partials));
-    ag_status status = form_launch(context, &form, job, &work, partials->buffer);
+    ag_operand partials[2];
+    ag_scratch *scratch;
+    TRY(place_partials(context, &plan, partials, &scratch));
+    plan.partials = partials;
+    ag_status status = run_planned(context, &plan);
     if (status == AG_OK)
-        status = reduce_partials(context, &form, job, work.splits, partials->buffer, value_bytes);
-    host->scratch_release(context, partials);
+        status = reduce_partials(context, &plan);
+    host->scratch_release(context, scratch);
     return status;
 }

@@ -9,23 +9,14 @@
  * AG_INPUTS(X)             X(operand, type, access) for each input; the output is operand 0
  *
  * After this file it defines ag_map and, with a reduction, ag_finish. */
-
-#if AG_HAS_LONG_INDEX
-typedef u64 ag_count;
-typedef i64 ag_offset;
-#else
-typedef u32 ag_count;
-typedef i32 ag_offset;
-#endif
-
-#define AG_INLINE AG_FN __attribute__((always_inline))
+#include "elementwise_common.h"
 
 /* elementwise/parameters.c packs this, word by word. */
 typedef struct ag_parameters {
     i64 start[AG_OPERANDS]; /* a byte offset, or a ramp's first value */
     i64 stride[AG_NDIM][AG_OPERANDS];
     i64 extent[AG_NDIM];
-    u64 divisor[AG_NDIM]; /* for the steps of an axis: a multiplier, and above it a shift */
+    u64 divisor[AG_NDIM]; /* for the steps of an axis */
     u64 groups;           /* of work, which may be more than were launched */
     u64 outputs, items;   /* in chunks: the results, and what goes into each */
     u64 lane_bits, splits, items_per_split;
@@ -73,8 +64,7 @@ AG_INLINE ag_place ag_advance(const ag_parameters *p, ag_place place, int first,
 #if AG_HAS_LONG_INDEX
         ag_count rest = axis == first ? 0 : steps / length;
 #else
-        u32 multiplier = (u32)p->divisor[axis], shift = (u32)(p->divisor[axis] >> 32);
-        ag_count rest = axis == first ? 0 : (ag_mul_high_u32(steps, multiplier) + steps) >> shift;
+        ag_count rest = axis == first ? 0 : ag_divide_short(steps, p->divisor[axis]);
 #endif
         place = ag_move(p, place, axis, (steps - rest * length) * AG_STEP(axis));
         steps = rest;
@@ -154,4 +144,10 @@ AG_INLINE ag_values ag_lane(const ag_chunks *chunks, int lane)
 #define AG_LANE(o, type, access) values.x##o = chunks->x##o.lane[lane];
     AG_INPUTS(AG_LANE)
     return values;
+}
+
+AG_INLINE void ag_set_lane(ag_chunks *chunks, int lane, ag_values values)
+{
+#define AG_SET_LANE(o, type, access) chunks->x##o.lane[lane] = values.x##o;
+    AG_INPUTS(AG_SET_LANE)
 }

@@ -6,10 +6,13 @@
  * AG_ACROSS                  1 where chunks lie along a kept axis, 0 along a reduced one
  *
  * 2^lane_bits threads share an output, and join their sums in a tree. A long reduction is split
- * among groups, which then write partial results for a second launch to reduce. */
+ * among groups, which then write partial results for a second launch to reduce.
+ *
+ * The bytecode joins values in just this order (elementwise/bytecode_layout.c), for the same bits.
+ */
 
 #define AG_RESULTS (AG_ACROSS ? AG_WIDTH : 1) /* of a thread */
-#define AG_VALUE_OP(name) AG_PASTE(ag_##name##_, AG_VALUE_TYPE)
+#define AG_MAY_BE_RAGGED (AG_WIDTH > 1 && !AG_ACROSS && AG_KEPT_NDIM == AG_NDIM - 1)
 
 #ifdef AG_POSITION
 
@@ -28,11 +31,8 @@ AG_INLINE ag_total ag_total_of(AG_VALUE_TYPE value, i64 position)
 
 AG_INLINE ag_total ag_join(ag_total a, ag_total b)
 {
-    bool a_is_nan = AG_VALUE_OP(not_equal)(a.value, a.value);
-    bool b_is_nan = AG_VALUE_OP(not_equal)(b.value, b.value);
-    bool is_tie = (a_is_nan && b_is_nan) || AG_VALUE_OP(equal)(a.value, b.value);
     bool takes_b =
-        is_tie ? b.position < a.position : b_is_nan || (!a_is_nan && AG_COMBINE(b.value, a.value));
+        AG_REPLACES(AG_COMBINE, AG_VALUE_TYPE, b.value, a.value, b.position < a.position);
     return ag_total_of(takes_b ? b.value : a.value, takes_b ? b.position : a.position);
 }
 
@@ -55,47 +55,48 @@ AG_INLINE void ag_gather(const ag_parameters *p, ag_place output, ag_count first
                          ag_count end, ag_total *totals AG_BUFFER_PARAMETERS)
 {
     ag_chunks chunks[AG_CHUNKS];
-    bool is_whole[AG_CHUNKS], has_ragged = false;
+    ag_count left[AG_CHUNKS]; /* elements, from the start of each chunk on */
+    bool has_ragged = false;
     AG_UNROLL
     for (int c = 0; c < AG_CHUNKS; c++) {
         ag_count item = first + c * lanes;
         ag_place place = ag_advance(p, output, AG_KEPT_NDIM, AG_NDIM, item);
-        is_whole[c] = item < end &&
-                      (AG_ACROSS || AG_WIDTH == 1 || ag_left(p, place, AG_WIDE_AXIS) >= AG_WIDTH);
-        has_ragged |= item < end && !is_whole[c];
-        if (is_whole[c])
+        left[c] = item >= end ? 0 : AG_MAY_BE_RAGGED ? ag_left(p, place, AG_WIDE_AXIS) : AG_WIDTH;
+        has_ragged |= left[c] > 0 && left[c] < AG_WIDTH;
+        if (left[c] >= AG_WIDTH)
             ag_load(p, place, &chunks[c] AG_BUFFERS);
     }
 
+#if AG_MAY_BE_RAGGED
+    /* The end of the row, if it is short of a chunk, is read element by element. */
+    if (has_ragged) {
+        ag_place place = ag_advance(p, output, AG_KEPT_NDIM, AG_NDIM, end - 1);
+        AG_UNROLL
+        for (int lane = 0; lane < AG_WIDTH - 1; lane++) {
+            ag_values values = ag_read(p, place AG_BUFFERS);
+            AG_UNROLL
+            for (int c = 0; c < AG_CHUNKS; c++)
+                if (left[c] < AG_WIDTH)
+                    ag_set_lane(&chunks[c], lane, values);
+            place = ag_move(p, place, AG_WIDE_AXIS, ag_left(p, place, AG_WIDE_AXIS) > 1);
+        }
+    }
+#endif
+
     /* Summing these among themselves first keeps the chain of roundings short. */
     AG_UNROLL
-    for (int lane = 0; lane < AG_WIDTH; lane++) {
+    for (u32 lane = 0; lane < AG_WIDTH; lane++) {
         ag_total sum = AG_IDENTITY;
         AG_UNROLL
         for (int c = 0; c < AG_CHUNKS; c++) {
-            if (!is_whole[c])
+            if (lane >= left[c])
                 continue;
             ag_values values = ag_lane(&chunks[c], lane);
             sum = ag_join(sum, AG_TERM(values));
         }
-        totals[lane] = ag_join(totals[lane], sum);
+        if (lane < left[0])
+            totals[lane] = ag_join(totals[lane], sum);
     }
-
-#if AG_WIDTH > 1 && !AG_ACROSS
-    /* The end of a row that is short of a chunk goes element by element. */
-    AG_NO_UNROLL
-    for (int c = 0; has_ragged && c < AG_CHUNKS; c++) {
-        ag_count item = first + c * lanes;
-        ag_place place = ag_advance(p, output, AG_KEPT_NDIM, AG_NDIM, item);
-        ag_count left = item < end ? ag_left(p, place, AG_WIDE_AXIS) : 0;
-        AG_NO_UNROLL
-        for (; left > 0 && left < AG_WIDTH; left--) {
-            ag_values values = ag_read(p, place AG_BUFFERS);
-            totals[0] = ag_join(totals[0], AG_TERM(values));
-            place = ag_move(p, place, AG_WIDE_AXIS, 1);
-        }
-    }
-#endif
 }
 
 /* Partial results lie as elementwise/reduce.c reads them: in the order that their own reduction
@@ -146,8 +147,12 @@ AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
         for (ag_count item = begin + lane; exists && item < end; item += lanes * AG_CHUNKS)
             ag_gather(p, place, item, lanes, end, totals AG_BUFFERS);
         AG_UNROLL
-        for (int i = AG_WIDTH - 1; i >= AG_RESULTS; i--)
-            totals[i & (i - 1)] = ag_join(totals[i & (i - 1)], totals[i]);
+        for (int half_width = AG_WIDTH / 2; half_width >= AG_RESULTS; half_width /= 2) {
+            AG_UNROLL
+            for (int i = 0; i < AG_WIDTH / 2; i++)
+                if (i < half_width)
+                    totals[i] = ag_join(totals[i], totals[i + half_width]);
+        }
 
         /* In each round the upper half of the lanes that are left hands its totals down. */
         for (u32 half_lanes = lanes / 2; half_lanes > 0; half_lanes /= 2) {

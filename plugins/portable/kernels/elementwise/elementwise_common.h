@@ -1,0 +1,30 @@
+/* What the specialised kernels and the interpreter share. The module defines AG_HAS_LONG_INDEX. */
+
+#if AG_HAS_LONG_INDEX
+typedef u64 ag_count;
+typedef i64 ag_offset;
+#else
+typedef u32 ag_count;
+typedef i32 ag_offset;
+#endif
+
+#define AG_INLINE AG_FN __attribute__((always_inline))
+
+/* For an n under 2^31, and a divisor that is a multiplier, and above it a shift. */
+AG_INLINE u32 ag_divide_short(u32 n, u64 divisor)
+{
+    return (ag_mul_high_u32(n, (u32)divisor) + n) >> (u32)(divisor >> 32);
+}
+
+/* Whether b replaces a as the extreme so far, where `better` is the scalar function that compares.
+ */
+AG_INLINE b8 ag_replaces(bool a_is_nan, bool b_is_nan, bool is_equal, bool is_better,
+                         bool is_earlier)
+{
+    bool is_tie = (a_is_nan && b_is_nan) || is_equal;
+    return is_tie ? is_earlier : b_is_nan || (!a_is_nan && is_better);
+}
+
+#define AG_REPLACES(better, type, b, a, is_earlier)                                                \
+    ag_replaces(AG_PASTE(ag_not_equal_, type)(a, a), AG_PASTE(ag_not_equal_, type)(b, b),          \
+                AG_PASTE(ag_equal_, type)(a, b), better(b, a), is_earlier)

@@ -1,0 +1,68 @@
+#include "disguise.h"
+
+#include "core/runtime/portable_abi.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+AG_API disguise portable_disguise;
+
+static const portable_services *real_services;
+static const portable_tables *real_tables;
+static int depth; /* of elementwise jobs */
+
+static ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe,
+                                   const char *name, void **kernel)
+{
+    if (strcmp(name, "ag_bytecode") == 0)
+        return portable_disguise.has_pack
+                   ? real_services->kernel_find(context, recipe, name, kernel)
+                   : AG_DECLINED;
+    if (depth > 0 && !portable_disguise.has_compiler)
+        return AG_DECLINED;
+    return real_services->kernel_find_ready(context, recipe, name, kernel);
+}
+
+static bool kernel_is_available(ag_context *context, const module_recipe *recipe)
+{
+    return (depth == 0 || portable_disguise.has_compiler) &&
+           real_services->kernel_is_available(context, recipe);
+}
+
+static ag_status launch(ag_context *context, void *kernel, const ag_launch *what)
+{
+    portable_disguise.launches++;
+    return portable_disguise.drops_launches ? AG_OK : real_services->launch(context, kernel, what);
+}
+
+static ag_status elementwise(ag_context *context, const ag_elementwise_job *given)
+{
+    ag_elementwise_job job = *given;
+    if (portable_disguise.edit && depth == 0)
+        portable_disguise.edit(&job);
+    depth++;
+    ag_status status = real_tables->general.elementwise(context, &job);
+    depth--;
+    return status;
+}
+
+const portable_tables *ag_portable_entry(const ag_host *host, const portable_services *offered)
+{
+    static portable_services services;
+    static portable_tables tables = {.version = "a disguise without " REAL_PORTABLE};
+    void *library = dlopen(REAL_PORTABLE, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return &tables;
+
+    real_services = offered;
+    services = *offered;
+    services.kernel_find_ready = kernel_find_ready;
+    services.kernel_is_available = kernel_is_available;
+    services.launch = launch;
+    portable_entry_fn *entry;
+    *(void **)&entry = dlsym(library, "ag_portable_entry");
+    real_tables = entry(host, &services);
+    tables = *real_tables;
+    tables.general.elementwise = elementwise;
+    return &tables;
+}

@@ -1,0 +1,19 @@
+/* A portable.so that stands before the real one, and changes what the core tells it about packs
+ * and compilers. The interpreters are then compiled as they are needed, on any device.
+ *
+ * Left alone it runs all elementwise work as bytecode: put its folder in ANYGPU_PLUGIN_PATH. */
+#ifndef TESTS_BYTECODE_DISGUISE_H
+#define TESTS_BYTECODE_DISGUISE_H
+
+#include <anygpu/plugin.h>
+
+/* Exported as `portable_disguise`. */
+typedef struct disguise {
+    bool has_pack;     /* the interpreters are ready */
+    bool has_compiler; /* without one, no specialised kernel is ready or available */
+    bool drops_launches;
+    int launches;                          /* so far */
+    void (*edit)(ag_elementwise_job *job); /* changes each job that a test makes, if it is set */
+} disguise;
+
+#endif

@@ -1,0 +1,46 @@
+/* Bytecode gives the bits of the specialised kernels, on random expressions.
+ * ANYGPU_TEST_SEEDS=FIRST,COUNT picks them. */
+#include "forms.h"
+#include "random_case.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+START_TEST(random_expressions)
+{
+    const char *seeds = getenv("ANYGPU_TEST_SEEDS");
+    char *comma;
+    uint64_t first = strtoull(seeds ? seeds : "1,15", &comma, 10);
+    ck_assert_msg(*comma == ',', "ANYGPU_TEST_SEEDS must be FIRST,COUNT");
+    uint64_t count = strtoull(comma + 1, NULL, 10);
+
+    /* Cases are made with the CPU's help. */
+    char selector[256];
+    const char *chosen = getenv("DEVICE_SELECTOR");
+    snprintf(selector, sizeof selector, "%s,cpu", chosen && *chosen ? chosen : "gpu");
+    setenv("DEVICE_SELECTOR", selector, 1);
+
+    subject s;
+    open_subject(&s, AG_COMPILE_EAGER);
+    for (uint64_t seed = first; seed < first + count; seed++) {
+        static random_case c;
+        random_case_make(&c, s.queue, seed);
+        printf("# seed %" PRIu64, seed);
+        fflush(stdout);
+        int64_t nans = assert_forms_agree(&s, c.text, c.arg_count, c.args);
+        printf(": %d launches, %" PRId64 " different NaNs\n", s.disguise->launches, nans);
+        random_case_free(&c);
+    }
+    fflush(stdout);
+    ag_queue_release(s.queue);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_with_case("same bits", &tests);
+    tcase_add_test(tests, random_expressions);
+    return suite;
+}
