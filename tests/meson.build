@@ -6,6 +6,7 @@ endif
 # Tests keep their kernel cache in the build folder, and see no settings of the caller's.
 test_environment = {
   'ANYGPU_CACHE_DIR': meson.current_build_dir() / 'kernel-cache',
+  'ANYGPU_COMPILE': '',
   'ANYGPU_DISABLE': '',
   'ANYGPU_PLUGIN_PATH': '',
   'DEVICE_SELECTOR': '',

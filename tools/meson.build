@@ -7,7 +7,7 @@ anygpu_command = executable(
   'anygpu',
   command_sources,
   include_directories: project_includes,
-  dependencies: [anygpu_dep, threads_dep, m_dep],
+  dependencies: command_dependencies,
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )

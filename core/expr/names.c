@@ -1,8 +1,10 @@
 #include "names.h"
 
+#include <anygpu/eval.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 bool name_matches(span name, const char *alternatives)
 {
@@ -17,16 +19,78 @@ bool name_matches(span name, const char *alternatives)
     }
 }
 
+#define TABLE(family) {#family, family##_functions},
+static const struct {
+    const char *topic;
+    const function *functions;
+} tables[] = {FUNCTION_TABLES(TABLE)};
+#undef TABLE
+
 const function *function_find(span name, enum function_flag form)
 {
-#define TABLE(family) family##_functions,
-    static const function *const tables[] = {FUNCTION_TABLES(TABLE)};
-#undef TABLE
     for (size_t t = 0; t < ARRAY_LENGTH(tables); t++)
-        for (const function *f = tables[t]; f->names; f++)
+        for (const function *f = tables[t].functions; f->names; f++)
             if ((f->flags & form) && name_matches(name, f->names))
                 return f;
     return NULL;
+}
+
+ag_status ag_eval_function(size_t index, ag_function_info *info)
+{
+    REQUIRE(info);
+    for (size_t t = 0; t < ARRAY_LENGTH(tables); t++) {
+        for (const function *f = tables[t].functions; f->names; f++) {
+            span name = {f->names, (int)strcspn(f->names, "|")};
+            if (function_find(name, AS_FUNCTION) != f || index-- > 0)
+                continue;
+            ag_function_info found = {.topic = tables[t].topic};
+            snprintf(found.name, sizeof found.name, "%.*s", SPAN_ARGS(name));
+            return report_write(info, &found, sizeof found);
+        }
+    }
+    return FAIL(AG_ERR_ARGUMENT, "there are no more functions");
+}
+
+enum { LONGEST_NAME = 31 };
+
+/* The fewest characters to add, drop, change or swap, whatever their case. */
+static int edit_distance(span a, span b)
+{
+    uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
+    for (int i = 0; i <= a.length; i++) {
+        for (int j = 0; j <= b.length; j++) {
+            int least = i + j;
+            if (i && j) {
+                least = cost[i - 1][j - 1] + ((a.start[i - 1] | 32) != (b.start[j - 1] | 32));
+                least = MIN(least, 1 + MIN(cost[i - 1][j], cost[i][j - 1]));
+            }
+            if (i > 1 && j > 1 && a.start[i - 1] == b.start[j - 2] &&
+                a.start[i - 2] == b.start[j - 1])
+                least = MIN(least, 1 + cost[i - 2][j - 2]);
+            cost[i][j] = least;
+        }
+    }
+    return cost[a.length][b.length];
+}
+
+span function_nearest(span name)
+{
+    span nearest = {"", 0};
+    int least = name.length > LONGEST_NAME ? 0 : name.length > 5 ? 3 : 2;
+    for (size_t t = 0; least && t < ARRAY_LENGTH(tables); t++) {
+        for (const function *f = tables[t].functions; f->names; f++) {
+            for (const char *at = f->names; *at && (f->flags & AS_FUNCTION); at += *at == '|') {
+                span known = {at, (int)strcspn(at, "|")};
+                int distance = edit_distance(name, known);
+                if (distance < least) {
+                    least = distance;
+                    nearest = known;
+                }
+                at += known.length;
+            }
+        }
+    }
+    return nearest;
 }
 
 bool function_parameter(const function *f, int index, parameter *p)

@@ -50,6 +50,9 @@ bool name_matches(span name, const char *alternatives);
 /* The function that is written in this form, or NULL. */
 const function *function_find(span name, enum function_flag form);
 
+/* The function that a misspelt name most likely means; empty if none is near. */
+span function_nearest(span name);
+
 typedef struct parameter {
     span name; /* the first of its alternatives, which follow it */
     bool is_optional, is_keyword_only, gathers;

@@ -276,6 +276,15 @@ static ag_status emit_name(parser *p, span name, bool in_module)
     return emit_variable(p, PUSH_VARIABLE, position, index);
 }
 
+static ag_status refuse_function(parser *p, span name)
+{
+    span near = function_nearest(name);
+    if (!near.length)
+        return FAIL_AT(p, name.start, "there is no function `%.*s`", SPAN_ARGS(name));
+    return FAIL_AT(p, name.start, "there is no function `%.*s`: did you mean `%.*s`?",
+                   SPAN_ARGS(name), SPAN_ARGS(near));
+}
+
 static ag_status parse_name(parser *p)
 {
     bool in_module = false, in_linalg = false;
@@ -292,7 +301,7 @@ static ag_status parse_name(parser *p)
     const function *f = in_linalg ? function_find(name, AS_LINALG) : NULL;
     f = f ? f : function_find(name, AS_FUNCTION);
     if (!f)
-        return FAIL_AT(p, name.start, "there is no function `%.*s`", SPAN_ARGS(name));
+        return refuse_function(p, name);
     return parse_call(p, name, f, false);
 }
 

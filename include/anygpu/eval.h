@@ -45,6 +45,15 @@ AG_API ag_status ag_eval_outputs(ag_queue *queue, const char *text, int arg_coun
                                  const ag_arg *args, const ag_eval_options *options,
                                  int output_count, const ag_output *outputs);
 
+typedef struct ag_function_info {
+    size_t size;       /* set by the caller */
+    const char *topic; /* such as "linalg"; never freed */
+    char name[32];
+} ag_function_info;
+
+/* The functions that a text may call, by topic. An index past the last is AG_ERR_ARGUMENT. */
+AG_API ag_status ag_eval_function(size_t index, ag_function_info *info);
+
 AG_END_DECLS
 
 #endif

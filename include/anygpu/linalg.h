@@ -124,7 +124,8 @@ typedef struct ag_rank_options {
 
 /* The shortest x that minimises |a @ x - b|; each column's squared residual, whatever the rank; the
  * int64 rank; and a's singular values. With no limits given, the rank is judged with a's columns
- * scaled alike, so that it does not depend on their units. */
+ * scaled alike, so that it does not depend on their units. The last three results have
+ * a's batch axes alone, and a vector b has one residual. */
 AG_API ag_status ag_lstsq(const ag_array *a, const ag_array *b, const ag_rank_options *options,
                           ag_array **out, ag_array **out_residuals, ag_array **out_rank,
                           ag_array **out_s, ag_array **info);

@@ -5,7 +5,8 @@ test(
   env: test_environment,
 )
 
-foreach name : ['usage', 'npy', 'outputs', 'printing', 'functions', 'data']
+command_tests = ['usage', 'npy', 'mtx', 'outputs', 'printing', 'functions', 'linalg', 'tables', 'data']
+foreach name : command_tests + (png_dep.found() ? ['pictures'] : [])
   test(
     'command ' + name,
     find_program('python3'),
@@ -15,3 +16,7 @@ foreach name : ['usage', 'npy', 'outputs', 'printing', 'functions', 'data']
     timeout: 300,
   )
 endforeach
+
+if not png_dep.found()
+  test('command pictures', find_program('sh'), args: ['-c', 'exit 77'])
+endif

@@ -32,7 +32,7 @@ class Usage(CommandTest):
             ["neither a number nor a file", "eval", "a", "a=1.2.3"],
             ["neither a number nor a file", "eval", "a", "a="],
             ["-o needs", "eval", "1", "-o"],
-            ["known format (.npy)", "eval", "1", "-o", "out.xls"],
+            ["known format (.npy, .csv", "eval", "1", "-o", "out.xls"],
         ]:
             with self.subTest(args):
                 self.assertIn(words, self.command(*args, status=2).stderr)
@@ -44,6 +44,19 @@ class Usage(CommandTest):
         with open("/dev/full", "w") as full:
             self.assertIn("cannot write", self.eval("1", stdout=full, status=1).stderr)
 
+    def test_help_lists_the_functions_and_has_examples_that_run(self):
+        shown = self.command("eval", "--help").stdout
+        names = shown.split("Functions:")[1].split()
+        for name in "arctan2", "real", "argmax", "lstsq", "irfftn":
+            self.assertEqual(names.count(name), 1, name)
+        example = shown.split("anygpu eval '")[1].split("'")[0]
+        self.assertEqual(self.printed(example), "[2. 3.]")
+
+    def test_a_misspelt_function_gets_a_suggestion(self):
+        for wrong, right in ("chloesky", "cholesky"), ("Sum", "sum"), ("arcsine", "arcsin"):
+            self.assert_refused(f"did you mean `{right}`?", f"{wrong}(1)")
+        self.assertNotIn("did you mean", self.eval("frobnicate(1)", status=1).stderr)
+
     def test_numbers(self):
         for given, shown in [
             ("010", "10"),
@@ -53,8 +66,8 @@ class Usage(CommandTest):
             ("2.5e-1", "0.25"),
             ("-inf", "-inf"),
             ("True", "True"),
-            ("2j", "0.0+2.0j"),
-            ("1e1-2.5j", "10.0-2.5j"),
+            ("2j", "2j"),
+            ("1e1-2.5j", "(10-2.5j)"),
         ]:
             self.assertEqual(self.printed("k", f"k={given}"), shown)
 
@@ -78,7 +91,7 @@ class Devices(CommandTest):
         device = report["devices"][0]
         self.assertTrue(text.startswith(f"{device['id']}  {device['name']}\n  "))
         self.assertIn(device["type"], ["gpu", "cpu", "accelerator"])
-        self.assertEqual(list(device["implementations"]), ["elementwise", "matmul", "fft"])
+        self.assertEqual(list(device["implementations"]), ["elementwise", "matmul", "fft", "linalg"])
         for domain, name in device["implementations"].items():
             self.assertIn(f"{domain:12} {name}\n", text)
         statuses = {plugin["name"]: plugin["status"] for plugin in report["plugins"]}

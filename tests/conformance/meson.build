@@ -35,7 +35,7 @@ faulty_command = executable(
   objects: anygpu_command.extract_all_objects(recursive: false),
   link_args: wrapped,
   include_directories: project_includes,
-  dependencies: [anygpu_dep, threads_dep, m_dep],
+  dependencies: command_dependencies,
 )
 
 test(

@@ -4,9 +4,10 @@
 #include <string.h>
 #include <time.h>
 
-__attribute__((format(printf, 1, 0))) static void report(const char *format, va_list args)
+__attribute__((format(printf, 2, 0))) static void report(const char *kind, const char *format,
+                                                         va_list args)
 {
-    fputs("anygpu: ", stderr);
+    fprintf(stderr, "anygpu: %s", kind);
     vfprintf(stderr, format, args);
     fputc('\n', stderr);
 }
@@ -15,7 +16,7 @@ int command_failed(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    report(format, args);
+    report("", format, args);
     va_end(args);
     return EXIT_FAILED;
 }
@@ -24,10 +25,18 @@ int command_usage(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    report(format, args);
+    report("", format, args);
     va_end(args);
     fputs("Try `anygpu --help`.\n", stderr);
     return EXIT_USAGE;
+}
+
+void command_warn(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    report("warning: ", format, args);
+    va_end(args);
 }
 
 int command_selector_failed(ag_status status)

@@ -21,6 +21,8 @@ int cache_main(int argc, char **argv);
 int command_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int command_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Reports the library's message for a call that took a selector, and returns the exit status. */
 int command_selector_failed(ag_status status);
 

@@ -1,20 +1,12 @@
 /* anygpu eval */
-#include "outputs.h"
+#include "eval_help.h"
+#include "files/outputs.h"
+#include "print.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char help[] =
-    "Usage: anygpu eval EXPRESSION [NAME=FILE | NAME=NUMBER]... [OPTION]...\n"
-    "Evaluates NumPy-style text, and prints the value of its last statement.\n\n"
-    "  -o FILE            write that value to a file instead\n"
-    "  -o NAME=FILE       write the value of a name that the text binds; may be repeated\n"
-    "  --explain          say on stderr which device and implementation ran each step\n"
-    "  --device SELECTOR  choose the device, such as cuda:1 or cpu\n"
-    "  --                 take no later argument as an option\n\n"
-    "Example: anygpu eval 'argmax(abs(rfft(x - mean(x))))' x=signal.npy";
 
 typedef struct input {
     const char *path; /* NULL for a number */
@@ -25,6 +17,7 @@ typedef struct input {
 /* Each list has room for all the command's arguments. */
 typedef struct job {
     const char *text, *selector;
+    table_style style;
     bool explains, wants_help;
     int input_count, file_count;
     input *inputs;
@@ -125,14 +118,36 @@ static int add_operand(job *j, char *word)
     return EXIT_DONE;
 }
 
+static int read_separator(const char *text, table_style *style)
+{
+    text = !text ? "" : strcmp(text, "tab") == 0 ? "\t" : strcmp(text, "space") == 0 ? " " : text;
+    if (strlen(text) != 1 || isalnum((unsigned char)*text) || strchr("\"'.+-\r\n", *text))
+        return command_usage("--separator needs `tab`, `space`, or a character such as , or ;");
+    style->separator = *text;
+    return EXIT_DONE;
+}
+
+static int read_decimal(const char *text, table_style *style)
+{
+    if (!text || (strcmp(text, ".") != 0 && strcmp(text, ",") != 0))
+        return command_usage("--decimal needs . or ,");
+    style->decimal = *text;
+    return EXIT_DONE;
+}
+
 /* A word with a single dash, other than -o, is an expression such as `-x`. */
 static int parse_word(job *j, char **argv, int *i)
 {
     char *word = argv[*i];
+    const char *value;
     if (strcmp(word, "-o") == 0)
         return add_output(j, argv[++*i]);
     if (command_option(argv, i, "--device", &j->selector))
         return j->selector ? EXIT_DONE : command_usage("--device needs a selector");
+    if (command_option(argv, i, "--separator", &value))
+        return read_separator(value, &j->style);
+    if (command_option(argv, i, "--decimal", &value))
+        return read_decimal(value, &j->style);
     if (strcmp(word, "--explain") == 0)
         j->explains = true;
     else if (strcmp(word, "--help") == 0)
@@ -180,7 +195,7 @@ static int compute(job *j)
 {
     for (int i = 0; i < j->input_count; i++) {
         input *in = &j->inputs[i];
-        if (in->path && array_load(j->queue, in->path, &in->array) != EXIT_DONE)
+        if (in->path && array_load(j->queue, in->path, j->style, &in->array) != EXIT_DONE)
             return EXIT_FAILED;
         j->args[i].array = in->array;
     }
@@ -239,7 +254,7 @@ int eval_main(int argc, char **argv)
     else
         command_failed("the host is out of memory");
     if (status == EXIT_DONE && j.wants_help)
-        puts(help);
+        print_eval_help();
     else if (status == EXIT_DONE)
         status = run(&j);
     free(j.inputs);

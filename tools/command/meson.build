@@ -5,13 +5,13 @@ command_sources += command_pci_sources + files(
   'cache.c',
   'command.c',
   'devices.c',
+  'digits.c',
   'eval.c',
-  'formats.c',
+  'eval_help.c',
   'main.c',
-  'mtx.c',
-  'npy.c',
-  'outputs.c',
   'precompile.c',
   'print.c',
   'workers.c',
 )
+subdir('files')
+command_dependencies = [anygpu_dep, threads_dep, m_dep, png_dep]

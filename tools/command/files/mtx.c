@@ -203,6 +203,7 @@ static bool allocate(const reader *r, int64_t entries)
         return COMPLAIN("%s is truncated: it is too short for %" PRId64 " entries", r->path,
                         entries);
     a->dtype = dtypes[r->field];
+    a->is_decimal = true;
     size_t count = a->shape[0] * a->shape[1];
     a->data = calloc(count + 1, ag_dtype_size(a->dtype));
     a->bytes = count * ag_dtype_size(a->dtype);
@@ -256,8 +257,9 @@ static bool read_entries(reader *r, int64_t entries)
     return !next_line(r) || refuse(r, "no more entries", next_word(r));
 }
 
-static int mtx_read(FILE *file, const char *path, host_array *array)
+static int mtx_read(FILE *file, const char *path, table_style style, host_array *array)
 {
+    (void)style;
     reader r = {.file = file, .path = path, .array = array};
     int64_t entries = 0;
     bool is_read = read_banner(&r) && read_sizes(&r, &entries) && read_entries(&r, entries);

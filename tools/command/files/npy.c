@@ -226,8 +226,9 @@ static void swap_bytes(const host_array *a)
         }
 }
 
-static int npy_read(FILE *file, const char *path, host_array *array)
+static int npy_read(FILE *file, const char *path, table_style style, host_array *array)
 {
+    (void)style;
     reader r = {.file = file, .path = path, .array = array};
     if (read_header(&r) != EXIT_DONE || allocate_data(&r) != EXIT_DONE ||
         read_bytes(&r, array->data, array->bytes, "data") != EXIT_DONE)

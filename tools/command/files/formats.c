@@ -1,10 +1,12 @@
 #include "formats.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const format *const formats[] = {&npy_format, &mtx_format};
+static const format *const formats[] = {&npy_format, &csv_format, &tsv_format,
+                                        &txt_format, &mtx_format, &png_format};
 
 const format *format_find(const char *path)
 {
@@ -39,14 +41,31 @@ static ag_status upload(ag_queue *queue, const host_array *from, ag_array **arra
     return status;
 }
 
-int array_load(ag_queue *queue, const char *path, ag_array **array)
+/* Decimal numbers are still of use on a device with no float64. */
+static void fit_to_device(const ag_device *device, const char *path, host_array *array)
+{
+    bool is_wide = array->dtype == AG_F64 || array->dtype == AG_C128;
+    if (!array->is_decimal || !is_wide || device->features & AG_FEATURE_FLOAT64)
+        return;
+    command_warn("%s is rounded to single precision, as %s has no float64", path, device->id);
+    array->dtype = array->dtype == AG_F64 ? AG_F32 : AG_C64;
+    array->bytes /= 2;
+    for (size_t i = 0; i < array->bytes / sizeof(float); i++) {
+        float narrow = (float)((double *)array->data)[i];
+        memcpy((float *)array->data + i, &narrow, sizeof narrow);
+    }
+}
+
+int array_load(ag_queue *queue, const char *path, table_style style, ag_array **array)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
         return command_failed("%s: %s", path, strerror(errno));
     host_array contents = {0};
-    int status = format_find(path)->read(file, path, &contents);
+    int status = format_find(path)->read(file, path, style, &contents);
     fclose(file);
+    if (status == EXIT_DONE)
+        fit_to_device(ag_queue_device(queue), path, &contents);
     if (status == EXIT_DONE && upload(queue, &contents, array) != AG_OK)
         status = command_failed("%s: %s", path, ag_error_message());
     free(contents.data);
@@ -64,4 +83,15 @@ int array_fetch(const ag_array *x, host_array *array)
     if (ag_download(x, array->data, array->bytes) != AG_OK)
         return command_failed("%s", ag_error_message());
     return EXIT_DONE;
+}
+
+shape_string shape_as_text(const host_array *array)
+{
+    shape_string s = {"("};
+    size_t used = 1;
+    for (int d = 0; d < array->ndim; d++)
+        used += snprintf(s.text + used, sizeof s.text - used, "%s%" PRId64, d ? ", " : "",
+                         array->shape[d]);
+    snprintf(s.text + used, sizeof s.text - used, "%s", array->ndim == 1 ? ",)" : ")");
+    return s;
 }

@@ -1,27 +1,33 @@
 /* Arrays in the host's memory, and the file formats that hold them. */
-#ifndef COMMAND_FORMATS_H
-#define COMMAND_FORMATS_H
+#ifndef FILES_FORMATS_H
+#define FILES_FORMATS_H
 
-#include "command.h"
+#include "tools/command/command.h"
 
 typedef struct host_array {
     ag_dtype dtype;
     int ndim;
     int64_t shape[AG_MAX_DIMS];
     bool is_fortran; /* the first axis varies fastest; only a format's `read` sets it */
+    bool is_decimal; /* it came from text, so its precision is only a choice */
     void *data;      /* its owner frees it, after a failure too */
     size_t bytes;
 } host_array;
+
+/* How a text table is written; 0 for what is to be worked out. */
+typedef struct table_style {
+    char separator, decimal;
+} table_style;
 
 /* Both functions report a failure themselves, naming the path, and return an exit status. `write`
  * leaves errors of the stream to its caller, and is NULL for a format that is only read. */
 typedef struct format {
     const char *extension;
-    int (*read)(FILE *file, const char *path, host_array *array);
+    int (*read)(FILE *file, const char *path, table_style style, host_array *array);
     int (*write)(FILE *file, const char *path, const host_array *array);
 } format;
 
-extern const format npy_format, mtx_format;
+extern const format npy_format, mtx_format, csv_format, tsv_format, txt_format, png_format;
 
 /* By the path's extension, or NULL. */
 const format *format_find(const char *path);
@@ -30,7 +36,7 @@ const format *format_find(const char *path);
 const char *format_list(void);
 
 /* These too report their failures, and return an exit status. The path must have a format. */
-int array_load(ag_queue *queue, const char *path, ag_array **array);
+int array_load(ag_queue *queue, const char *path, table_style style, ag_array **array);
 int array_fetch(const ag_array *x, host_array *array);
 
 typedef struct shape_string {
@@ -39,8 +45,5 @@ typedef struct shape_string {
 
 /* As Python writes it. */
 shape_string shape_as_text(const host_array *array);
-
-/* Writes the values for people to read, and only their edges if they are many. */
-void print_array(FILE *stream, const host_array *array);
 
 #endif

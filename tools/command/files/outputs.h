@@ -1,7 +1,7 @@
 /* Output files that appear whole and together, or not at all. Each is written under a temporary
  * name beside its place, which is removed if a signal ends the process. */
-#ifndef COMMAND_OUTPUTS_H
-#define COMMAND_OUTPUTS_H
+#ifndef FILES_OUTPUTS_H
+#define FILES_OUTPUTS_H
 
 #include "formats.h"
 

@@ -1,0 +1,6 @@
+#ifndef COMMAND_EVAL_HELP_H
+#define COMMAND_EVAL_HELP_H
+
+void print_eval_help(void);
+
+#endif

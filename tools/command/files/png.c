@@ -1,0 +1,149 @@
+/* PNG pictures, through libpng. Samples are taken as they are stored, with no change of gamma. */
+#include "formats.h"
+#include "tools/command/digits.h"
+
+#include <anygpu/jobs.h>
+#include <math.h>
+#include <png.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static void on_error(png_structp png, png_const_charp message)
+{
+    command_failed("%s: %s", (const char *)png_get_error_ptr(png), message);
+    png_longjmp(png, 1);
+}
+
+/* These are about colour profiles and text, which are not used. */
+static void on_warning(png_structp png, png_const_charp message)
+{
+    (void)png, (void)message;
+}
+
+static void use_host_byte_order(png_structp png)
+{
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+        png_set_swap(png);
+}
+
+static void read_picture(png_structp png, png_infop info, FILE *file, host_array *array)
+{
+    enum { BEST_COMPRESSION = 1032 }; /* that deflate can reach */
+    png_init_io(png, file);
+    png_read_info(png, info);
+    size_t height = png_get_image_height(png, info);
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
+        height * png_get_rowbytes(png, info) / BEST_COMPRESSION > (size_t)status.st_size)
+        png_error(png, "it is too short for the picture that it claims");
+
+    png_set_expand(png);
+    use_host_byte_order(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    int channels = png_get_channels(png, info);
+    size_t row_bytes = png_get_rowbytes(png, info);
+    *array = (host_array){.dtype = png_get_bit_depth(png, info) == 16 ? AG_U16 : AG_U8,
+                          .ndim = channels > 1 ? 3 : 2,
+                          .shape = {(int64_t)height, png_get_image_width(png, info), channels},
+                          .data = calloc(height, row_bytes),
+                          .bytes = height * row_bytes};
+    if (!array->data)
+        png_error(png, "the host has no memory for the picture");
+    for (size_t i = 0; i < passes * height; i++)
+        png_read_row(png, (png_bytep)array->data + i % height * row_bytes, NULL);
+    png_read_end(png, NULL);
+}
+
+static bool try_reading(png_structp png, png_infop info, FILE *file, host_array *array)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    read_picture(png, info, file, array);
+    return true;
+}
+
+static int picture_read(FILE *file, const char *path, table_style style, host_array *array)
+{
+    (void)style;
+    png_structp png =
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    int status = !info                                 ? command_failed("the host is out of memory")
+                 : try_reading(png, info, file, array) ? EXIT_DONE
+                                                       : EXIT_FAILED;
+    png_destroy_read_struct(&png, &info, NULL);
+    return status;
+}
+
+/* From black at the least finite value to white at the greatest. NaN is black. */
+static uint8_t *stretch(const host_array *array, int64_t count)
+{
+    double least = INFINITY, greatest = -INFINITY;
+    for (int64_t i = 0; i < count; i++) {
+        double half = element_part(array, i, 0) / 2; /* so that the range cannot overflow */
+        least = isfinite(half) ? fmin(least, half) : least;
+        greatest = isfinite(half) ? fmax(greatest, half) : greatest;
+    }
+    if (!(least < greatest)) {
+        least = 0;
+        greatest = 0.5;
+    }
+    uint8_t *samples = malloc(count);
+    for (int64_t i = 0; samples && i < count; i++) {
+        double share = (element_part(array, i, 0) / 2 - least) / (greatest - least);
+        samples[i] = (uint8_t)rint(255 * fmin(fmax(share, 0), 1));
+    }
+    return samples;
+}
+
+static int64_t channels_of(const host_array *array)
+{
+    return array->ndim == 3 ? array->shape[2] : 1;
+}
+
+static bool try_writing(png_structp png, png_infop info, FILE *file, const host_array *array,
+                        const uint8_t *samples)
+{
+    static const int colours[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
+                                  PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_init_io(png, file);
+    png_set_IHDR(png, info, array->shape[1], array->shape[0], array->dtype == AG_U16 ? 16 : 8,
+                 colours[channels_of(array) - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    png_write_info(png, info);
+    use_host_byte_order(png);
+    for (int64_t row = 0; row < array->shape[0]; row++)
+        png_write_row(png, samples + row * png_get_rowbytes(png, info));
+    png_write_end(png, NULL);
+    return true;
+}
+
+static int picture_write(FILE *file, const char *path, const host_array *array)
+{
+    if (array->ndim < 2 || array->ndim > 3 || array->bytes == 0 || channels_of(array) > 4 ||
+        array->shape[0] > PNG_USER_HEIGHT_MAX || array->shape[1] > PNG_USER_WIDTH_MAX)
+        return command_failed("%s: a picture has 1 to %d rows and columns, and maybe up to 4 "
+                              "channels, but the shape is %s",
+                              path, PNG_USER_WIDTH_MAX, shape_as_text(array).text);
+    if (ag_type(array->dtype)->kind == 'c')
+        return command_failed("%s: a picture cannot be complex: take abs or real", path);
+
+    bool is_exact = array->dtype == AG_U8 || array->dtype == AG_U16;
+    uint8_t *stretched =
+        is_exact ? NULL : stretch(array, (int64_t)(array->bytes / ag_dtype_size(array->dtype)));
+    const uint8_t *samples = is_exact ? array->data : stretched;
+    png_structp png =
+        png_create_write_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    int status = !info || !samples ? command_failed("the host is out of memory")
+                 : try_writing(png, info, file, array, samples) ? EXIT_DONE
+                                                                : EXIT_FAILED;
+    png_destroy_write_struct(&png, &info);
+    free(stretched);
+    return status;
+}
+
+const format png_format = {".png", picture_read, picture_write};
