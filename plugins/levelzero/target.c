@@ -42,17 +42,17 @@ bool target_has_float64(const char *target)
     return strcmp(target, TARGET_SPIRV) == 0 || strstr(target, TARGET_FLOAT64);
 }
 
-/* The PCI id in a device's own target, or 0. */
-static unsigned long pci_id_of(const char *target)
+/* The PCI id in a device's own target, or -1. A simulated GPU may have the id 0. */
+static long pci_id_of(const char *target)
 {
     char *end = NULL;
-    unsigned long id = strncmp(target, "0x", 2) == 0 ? strtoul(target, &end, 16) : 0;
-    return id && id <= UINT16_MAX && (!*end || strcmp(end, TARGET_FLOAT64) == 0) ? id : 0;
+    long id = strncmp(target, "0x", 2) == 0 ? strtol(target, &end, 16) : -1;
+    return end && (!*end || strcmp(end, TARGET_FLOAT64) == 0) ? id : -1;
 }
 
 ag_status target_check(const char *target)
 {
-    if (strcmp(target, TARGET_SPIRV) == 0 || gpu_family_named(target) || pci_id_of(target))
+    if (strcmp(target, TARGET_SPIRV) == 0 || gpu_family_named(target) || pci_id_of(target) >= 0)
         return AG_OK;
     return FAIL(AG_ERR_ARGUMENT, "'%s' is not a Level Zero target, such as spirv or pvc", target);
 }
@@ -75,10 +75,10 @@ ag_status target_describe(const char *target, ag_device *info)
     return AG_OK;
 }
 
-static bool is_member(const gpu_family *family, unsigned long pci_id)
+static bool is_member(const gpu_family *family, long pci_id)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(family->pci_ids); i++)
-        if (pci_id && pci_id >= family->pci_ids[i].first && pci_id <= family->pci_ids[i].last)
+        if (pci_id > 0 && pci_id >= family->pci_ids[i].first && pci_id <= family->pci_ids[i].last)
             return true;
     return false;
 }
