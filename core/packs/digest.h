@@ -1,4 +1,5 @@
-/* BLAKE2b (RFC 7693) with a 16-byte result. Packs hold these, so it can never change. */
+/* MurmurHash3_x64_128 with seed 0. Packs hold these, so it can never change. A first result waits
+ * for some 400 KB to be hashed, which rules out the hashes that resist an attacker. */
 #ifndef PACKS_DIGEST_H
 #define PACKS_DIGEST_H
 

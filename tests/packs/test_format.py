@@ -1,6 +1,5 @@
 """The pack file, read and written here from docs/packs.md alone; and damage to it."""
 
-import hashlib
 import os
 import shutil
 import struct
@@ -17,7 +16,28 @@ PACK = Path("a.agpack")
 
 
 def digest(data):
-    return hashlib.blake2b(data, digest_size=16).digest()
+    """MurmurHash3_x64_128."""
+    mask, c1, c2 = 2**64 - 1, 0x87C37B91114253D5, 0x4CF5AD432745937F
+
+    def rotate(x, bits):
+        return (x << bits | (x & mask) >> 64 - bits) & mask
+
+    def finish(x):
+        for factor in 0xFF51AFD7ED558CCD, 0xC4CEB9FE1A85EC53:
+            x = (x ^ x >> 33) * factor & mask
+        return x ^ x >> 33
+
+    h1 = h2 = 0
+    for at in range(0, len(data), 16):
+        k1, k2 = struct.unpack("<QQ", data[at : at + 16].ljust(16, b"\0"))
+        is_whole = at + 16 <= len(data)
+        h1 ^= rotate(k1 * c1, 31) * c2 & mask
+        h1 = ((rotate(h1, 27) + h2) * 5 + 0x52DCE729) & mask if is_whole else h1
+        h2 ^= rotate(k2 * c2, 33) * c1 & mask
+        h2 = ((rotate(h2, 31) + h1) * 5 + 0x38495AB5) & mask if is_whole else h2
+    h1 = ((h1 ^ len(data)) + (h2 ^ len(data))) & mask
+    h1, h2 = finish(h1), finish((h2 ^ len(data)) + h1 & mask)
+    return struct.pack("<QQ", (h1 + h2) & mask, (h1 + 2 * h2) & mask)
 
 
 def parse(data):
@@ -68,7 +88,9 @@ class Format(PackTest):
         self.assertEqual(compose(self.notes, self.modules), self.whole)
 
     def test_digests_are_right_at_the_edges_of_a_block(self):
-        sizes = 0, 1, 127, 128, 129, 256, 1000
+        published = "6c1b07bc7bbc4be347939ac4a93c437a"
+        self.assertEqual(digest(b"The quick brown fox jumps over the lazy dog").hex(), published)
+        sizes = 0, 1, 9, 15, 16, 17, 1000
         PACK.write_bytes(compose(self.notes, {digest(bytes(n)): os.urandom(n) for n in sizes}))
         self.assertIn("modules     7\n", self.precompile("--show", PACK).stdout)
 
