@@ -7,12 +7,21 @@
 
 #define WRAP(name) __typeof__(ag_##name) __real_ag_##name, __wrap_ag_##name
 WRAP(add);
+WRAP(cholesky);
+WRAP(eigh);
+WRAP(eigvals);
 WRAP(eval);
 WRAP(fft);
+WRAP(inv);
+WRAP(lstsq);
 WRAP(matmul);
+WRAP(qr);
+WRAP(solve);
 WRAP(subtract);
 WRAP(sum);
+WRAP(svdvals);
 WRAP(upload);
+WRAP(vector_norm);
 
 static ag_array *latest_upload; /* in a check, the array around the latest output */
 
@@ -94,4 +103,70 @@ ag_status __wrap_ag_add(const ag_array *a, const ag_array *b, ag_array **out)
     if (is_planted("crash"))
         _Exit(EXIT_FAILURE);
     return is_planted("wrong sum") ? ag_maximum(a, b, out) : __real_ag_add(a, b, out);
+}
+
+/* Rewrites a result in its place. */
+static ag_status spoil(ag_status status, const char *fault, const char *text, ag_array **out)
+{
+    return status == AG_OK && is_planted(fault) && out ? rewrite(*out, text, out) : status;
+}
+
+ag_status __wrap_ag_solve(const ag_array *a, const ag_array *b, ag_array **out, ag_array **info)
+{
+    return spoil(__real_ag_solve(a, b, out, info), "loose solve", "x * 1.001", out);
+}
+
+ag_status __wrap_ag_inv(const ag_array *a, ag_array **out, ag_array **info)
+{
+    return spoil(__real_ag_inv(a, out, info), "silent info", "zeros_like(x)", info);
+}
+
+ag_status __wrap_ag_cholesky(const ag_array *a, const ag_hermitian_options *options, ag_array **out,
+                             ag_array **info)
+{
+    return __real_ag_cholesky(a, is_planted("wrong triangle") ? NULL : options, out, info);
+}
+
+ag_status __wrap_ag_qr(const ag_array *a, const ag_qr_options *options, ag_array **q, ag_array **r)
+{
+    ag_status status = __real_ag_qr(a, options, q, r);
+    status = spoil(spoil(status, "long columns", "x * 1.001", q), "long columns", "x / 1.001", r);
+    return spoil(spoil(status, "other signs", "-x", q), "other signs", "-x", r);
+}
+
+ag_status __wrap_ag_eigh(const ag_array *a, const ag_hermitian_options *options, ag_array **values,
+                         ag_array **vectors, ag_array **info)
+{
+    ag_status status = __real_ag_eigh(a, options, values, vectors, info);
+    return spoil(spoil(status, "falling", "x[..., ::-1]", values), "falling", "x[..., ::-1]",
+                 vectors);
+}
+
+ag_status __wrap_ag_svdvals(const ag_array *a, ag_array **out, ag_array **info)
+{
+    if (is_planted("squared"))
+        return rewrite(a, "sqrt(abs(eigvalsh(x.mT @ x, info=True)[0]))[..., ::-1]", out);
+    return __real_ag_svdvals(a, out, info);
+}
+
+ag_status __wrap_ag_eigvals(const ag_array *a, ag_array **out, ag_array **info)
+{
+    return spoil(__real_ag_eigvals(a, out, info), "one eigenvalue", "x[..., :1] + 0 * x", out);
+}
+
+ag_status __wrap_ag_lstsq(const ag_array *a, const ag_array *b, const ag_rank_options *options,
+                          ag_array **out, ag_array **residuals, ag_array **rank, ag_array **s,
+                          ag_array **info)
+{
+    const ag_rank_options unscaled = {.size = sizeof unscaled, .rtol = &(double){1e-6}};
+    return __real_ag_lstsq(a, b, is_planted("units") ? &unscaled : options, out, residuals, rank, s,
+                           info);
+}
+
+ag_status __wrap_ag_vector_norm(const ag_array *x, const ag_vector_norm_options *options,
+                                ag_array **out)
+{
+    if (is_planted("overflow"))
+        return rewrite(x, "sqrt(sum(x * x, axis=-1, keepdims=True))", out);
+    return __real_ag_vector_norm(x, options, out);
 }

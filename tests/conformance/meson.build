@@ -26,7 +26,24 @@ test(
 
 # The command again, with faults between it and the library.
 wrapped = []
-foreach name : ['add', 'eval', 'fft', 'matmul', 'subtract', 'sum', 'upload']
+foreach name : [
+  'add',
+  'cholesky',
+  'eigh',
+  'eigvals',
+  'eval',
+  'fft',
+  'inv',
+  'lstsq',
+  'matmul',
+  'qr',
+  'solve',
+  'subtract',
+  'sum',
+  'svdvals',
+  'upload',
+  'vector_norm',
+]
   wrapped += '-Wl,--wrap=ag_' + name
 endforeach
 faulty_command = executable(

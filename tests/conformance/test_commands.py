@@ -31,6 +31,16 @@ class Check(unittest.TestCase):
             "lost terms": ("reductions", "sum of dense"),
             "tf32": ("matmul", "limit 16"),
             "twiddles": ("fft", "fft of dense"),
+            "loose solve": ("solve", "|b - A x|"),
+            "silent info": ("solve", "inv of [[0]] and [[2]]"),
+            "wrong triangle": ("cholesky", "info is -1, not 0"),
+            "long columns": ("qr", "|I - Q^H Q|"),
+            "other signs": ("qr", "R's signs"),
+            "falling": ("eigh", "do not rise"),
+            "squared": ("svd", "a value's error"),
+            "one eigenvalue": ("eig", "|sum(w) - trace(A)|"),
+            "units": ("lstsq", "(badly scaled): the rank is"),
+            "overflow": ("norms", "is inf, not"),
         }
         for fault, (group, words) in faults.items():
             with self.subTest(fault):
@@ -62,9 +72,18 @@ class Check(unittest.TestCase):
         by_default = [line.split()[0] for line in listed if "only when named" not in line]
         self.assertEqual([group["name"] for group in serial], by_default)
 
+    def test_cases_are_chosen_by_name(self):
+        faulty = (FAULTY, *QUICK, "--jobs=1", "--group=solve", "--case")
+        self.assertEqual(run(*faulty, "^float32 solve of", fault="loose solve").returncode, 1)
+        self.assertEqual(run(*faulty, "inv|det", fault="loose solve").returncode, 0)
+        done = run(*faulty, "no such case")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("no case matches", done.stderr)
+
     def test_wrong_usage(self):
         for words in (
             ["--group", "fft,nope"],
+            ["--case", "("],
             ["--jobs", "0"],
             ["--seed", "-1"],
             ["--device"],
@@ -84,13 +103,7 @@ class Check(unittest.TestCase):
 class Bench(unittest.TestCase):
     def test_every_case_runs(self):
         for table in ("gpu", "cpu"):
-            listed = json.loads(run(ANYGPU, *SMALL, "--table", table, "--json", "--list").stdout)
-            served = ",".join(
-                case["name"]
-                for case in listed["cases"]
-                if not case["expression"].startswith(("inv", "solve", "chol", "qr", "eigh", "svd"))
-            )
-            done = run(ANYGPU, *SMALL, "--table", table, "--json", "--case", served)
+            done = run(ANYGPU, *SMALL, "--table", table, "--json")
             self.assertEqual(done.returncode, 0, done.stdout)
             cases = json.loads(done.stdout)["cases"]
             self.assertGreater(len(cases), 5)
@@ -98,15 +111,18 @@ class Bench(unittest.TestCase):
 
     def test_a_wrong_result_has_no_time(self):
         for fault, name in (
-            ("wrong sum", "add-into"),
+            ("wrong sum", "add"),
             ("tf32", "matmul-f32"),
             ("lost terms", "sum"),
+            ("wrong sum", "add-bytecode"),
+            ("loose solve", "solve"),
+            ("long columns", "qr"),
         ):
             with self.subTest(fault):
-                done = run(FAULTY, *SMALL, "--case", name, "--json", fault=fault)
+                done = run(FAULTY, *SMALL, "--table=gpu", "--case", name, "--json", fault=fault)
                 case = json.loads(done.stdout)["cases"][-1]
                 self.assertEqual(done.returncode, 1)
-                self.assertIn("element", case["failed"])
+                self.assertRegex(case["failed"], "element|residual")
                 self.assertNotIn("ms", case)
 
     def test_wrong_usage(self):

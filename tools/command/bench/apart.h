@@ -4,9 +4,6 @@
 
 #include "measure.h"
 
-/* Tells a copy of this command which case to measure for its parent. */
-#define CHILD_OPTION "--as-child"
-
 measurement measure_apart(const char *selector, const bench_table *table, const bench_case *what,
                           bool small);
 

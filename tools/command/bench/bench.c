@@ -1,5 +1,6 @@
 /* `anygpu bench`: measures the cases of one table, and prints each as soon as it is done. */
 #include "apart.h"
+#include "tools/command/check/child.h"
 #include "tools/command/check/subject.h"
 #include "tools/command/command.h"
 

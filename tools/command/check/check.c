@@ -1,12 +1,15 @@
 /* `anygpu check`: runs the groups on threads, each with a queue of its own, and reports in order.
  */
+#include "child.h"
 #include "groups/groups.h"
 #include "report.h"
+#include "slots/probe.h"
 #include "subject.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,8 +35,10 @@ typedef struct suite {
     uint64_t seed, jobs;
     bool chosen[GROUP_COUNT];
 
+    atomic_int next_to_run;
+
     pthread_mutex_t lock; /* over the rest, but a group's tally is its thread's until it is done */
-    int next_to_run, next_to_report;
+    int next_to_report;
     bool done[GROUP_COUNT];
     tally tallies[GROUP_COUNT];
     report report;
@@ -44,8 +49,9 @@ static void run_group(const suite *s, const struct group *group, tally *t)
     double start = seconds_now();
     checker c = {.device = s->device, .quick = s->quick, .seed = s->seed, .tally = t};
     begin_case(&c, AG_DTYPE_DEFAULT, "opening a queue");
-    if (expect_ok(
-            &c, ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = s->device->id), &c.queue))) {
+    ag_queue_options options = {
+        .size = sizeof options, .selector = s->device->id, .trace = note_step, .trace_data = &c};
+    if (expect_ok(&c, ag_queue_open(&options, &c.queue))) {
         c.filter = s->pattern ? &s->filter : NULL;
         group->run(&c);
         c.filter = NULL;
@@ -69,20 +75,24 @@ static void report_finished_groups(suite *s)
     }
 }
 
+static bool run_next_group(suite *s)
+{
+    int g = s->next_to_run++;
+    if (g >= GROUP_COUNT)
+        return false;
+    if (s->chosen[g])
+        run_group(s, &groups[g], &s->tallies[g]);
+    pthread_mutex_lock(&s->lock);
+    s->done[g] = true;
+    report_finished_groups(s);
+    pthread_mutex_unlock(&s->lock);
+    return true;
+}
+
 static void *work(void *data)
 {
-    suite *s = data;
-    pthread_mutex_lock(&s->lock);
-    while (s->next_to_run < GROUP_COUNT) {
-        int g = s->next_to_run++;
-        pthread_mutex_unlock(&s->lock);
-        if (s->chosen[g])
-            run_group(s, &groups[g], &s->tallies[g]);
-        pthread_mutex_lock(&s->lock);
-        s->done[g] = true;
-        report_finished_groups(s);
-    }
-    pthread_mutex_unlock(&s->lock);
+    while (run_next_group(data))
+        continue;
     return NULL;
 }
 
@@ -92,6 +102,7 @@ static void run_suite(suite *s)
     pthread_t threads[GROUP_COUNT];
     size_t started = 0;
     report_begin(&s->report, s->device, s->seed);
+    run_next_group(s);
     while (started + 1 < s->jobs && started < GROUP_COUNT &&
            pthread_create(&threads[started], NULL, work, s) == 0)
         started++;
@@ -206,6 +217,8 @@ static int check_device(suite *s)
 
 int check_main(int argc, char **argv)
 {
+    if (argc == 4 && strcmp(argv[1], CHILD_OPTION) == 0)
+        probe_plugin(argv[2], (uint32_t)strtoul(argv[3], NULL, 10));
     suite s = {.seed = 1, .jobs = default_jobs(), .lock = PTHREAD_MUTEX_INITIALIZER};
     int exit_status = read_arguments(&s, argc, argv);
     if (exit_status != EXIT_DONE)

@@ -101,6 +101,7 @@ void end_case(checker *c)
 bool begin_case(checker *c, ag_dtype dtype, const char *format, ...)
 {
     end_case(c);
+    *c->servers = '\0';
     int used = dtype ? snprintf(c->name, sizeof c->name, "%s ", ag_dtype_name(dtype)) : 0;
     va_list args;
     va_start(args, format);
@@ -118,6 +119,16 @@ bool begin_case(checker *c, ag_dtype dtype, const char *format, ...)
     return c->in_case;
 }
 
+void note_step(void *data, const char *step, const char *implementation)
+{
+    (void)step;
+    checker *c = data;
+    size_t used = strlen(c->servers);
+    if (!strstr(c->servers, implementation))
+        snprintf(c->servers + used, sizeof c->servers - used, "%s%s", used ? "; " : " [run by ",
+                 implementation);
+}
+
 static void write_place(const checker *c, char *text, size_t size)
 {
     snprintf(text, size, "%s%s%s", c->name, c->part ? ": " : "", c->part ? c->part : "");
@@ -133,13 +144,14 @@ bool expect(checker *c, bool condition, const char *format, ...)
     if (number >= MAX_FAILURES_TOLD)
         return false;
 
-    char place[256], reason[2048], message[sizeof place + sizeof reason + 2];
+    char place[256], reason[2048], message[sizeof place + sizeof reason + sizeof c->servers + 3];
     write_place(c, place, sizeof place);
     va_list args;
     va_start(args, format);
     vsnprintf(reason, sizeof reason, format, args);
     va_end(args);
-    snprintf(message, sizeof message, "%s: %s", place, reason);
+    snprintf(message, sizeof message, "%s: %s%s%s", place, reason, c->servers,
+             *c->servers ? "]" : "");
     c->tally->failures[number] = or_give_up(strdup(message));
     return false;
 }

@@ -36,6 +36,7 @@ typedef struct checker {
     tally *tally;
 
     char name[160];
+    char servers[120]; /* the implementations that have run the case's steps */
     const char *part;
     bool in_case, case_failed, part_failed;
     uint64_t random_state;
@@ -50,6 +51,9 @@ void end_case(checker *c);
 
 /* Gives what follows a verdict of its own, until the next part. NULL goes back to the case's. */
 void begin_part(checker *c, const char *name);
+
+/* The trace of the checker's queue. */
+ag_trace_fn note_step;
 
 bool device_has(const checker *c, ag_dtype dtype);
 

@@ -1,6 +1,7 @@
 command_sources += files(
   'check.c',
   'checker.c',
+  'child.c',
   'compare.c',
   'dft.c',
   'element.c',
@@ -28,6 +29,7 @@ command_sources += files(
   'groups/reals.c',
   'groups/rearrange.c',
   'groups/reductions.c',
+  'groups/slots.c',
   'groups/solve.c',
   'groups/svd.c',
   'groups/transfer.c',
@@ -37,4 +39,8 @@ command_sources += files(
   'linalg/plan.c',
   'linalg/specimens.c',
   'linalg/trial.c',
+  'slots/kernels.c',
+  'slots/memory.c',
+  'slots/native.c',
+  'slots/probe.c',
 )

@@ -1,7 +1,8 @@
 /* The suite. To add a group, write check_NAME in a file of its own, and give it a row here.
  *
  * On most devices each new expression, type or kind of layout costs a compile, while new sizes and
- * data cost nothing: vary those. A group's first cases are its share of a quick run. */
+ * data cost nothing: vary those. A group's first cases are its share of a quick run. The first
+ * group runs alone, so that its report is out before a broken plugin can crash another. */
 #ifndef CHECK_GROUPS_H
 #define CHECK_GROUPS_H
 
@@ -10,6 +11,7 @@
 /* X(name, whether it runs without being named, what it covers) */
 /* clang-format off */
 #define CHECK_GROUPS(X)                                                                         \
+    X(slots,      true,  "the plugin's runtime slots, called directly, against their rules")    \
     X(transfer,   true,  "uploads, downloads, pinned memory, events, the pool and threads")     \
     X(creation,   true,  "zeros, ones, full, arange, linspace, eye and FFT frequencies")        \
     X(views,      true,  "slices, reshapes, transposes, flips, broadcasts and diagonals")       \

@@ -52,7 +52,8 @@ static ag_status call_lstsq(trial *t)
 {
     ag_rank_options how = rank_options(t);
     ag_array **x = next_result(t, t->dtype, t->n, t->sides);
-    ag_array **residuals = next_result(t, real_type(t), t->sides, NO_AXIS);
+    ag_array **residuals =
+        next_result(t, real_type(t), t->sides == NO_AXIS ? 1 : t->sides, NO_AXIS);
     ag_array **rank = next_result_of_a(t, AG_I64, NO_AXIS, NO_AXIS);
     ag_array **s = next_result_of_a(t, real_type(t), lesser(t->m, t->n), NO_AXIS);
     return ag_lstsq(t->a_array, t->b_array, &how, x, residuals, rank, s, t->info);
@@ -127,7 +128,7 @@ static void judge_matrix_rank(trial *t, matrix a, const matrix *results)
     expect_rank(t, results[0], truncated(t, a).rank);
 }
 
-#define ANY_SHAPE (RECTANGULAR | COMPOSED)
+#define ANY_SHAPE (RECTANGULAR | COMPOSED | INFO_OF_A)
 #define LIMITS .variants = {"no limits", "rtol", "atol"}
 
 /* clang-format off */

@@ -241,9 +241,10 @@ static bool is_failure(const trial *t, int info)
     return info < 0 || (info > 0 && !has(t, TAKES_SINGULAR));
 }
 
-static void judge_batch(trial *t, const member *members, const value *sides, const tensor *info)
+static void judge_batch(trial *t, const member *members, const value *sides)
 {
-    const value *got[MAX_RESULTS] = {0}, *statuses = info ? fetch(t->c, info) : NULL;
+    const value *got[MAX_RESULTS] = {0},
+                *statuses = t->info ? fetch(t->c, t->info_stack.tensor) : NULL;
     for (int r = 0; r < t->result_count; r++)
         got[r] = fetch(t->c, t->results[r].tensor);
     extents whole = broadcast(t->batch, t->b_batch);
@@ -259,9 +260,10 @@ static void judge_batch(trial *t, const member *members, const value *sides, con
             t->b = matrix_in(&t->b_stack, sides, position_in(&t->b_stack.batch, &whole, index));
         t->kind = one->kind;
         t->place = format_text(t->c, "matrix %" PRId64 " (%s)", i, one->kind->name);
-        if (statuses)
-            expect(t->c, statuses[i] == one->info, "%s: info is %.0Lf, not %d", t->place,
-                   creall(statuses[i]), one->info);
+        int info = statuses
+                       ? (int)creall(statuses[position_in(&t->info_stack.batch, &whole, index)])
+                       : one->info;
+        expect(t->c, info == one->info, "%s: info is %d, not %d", t->place, info, one->info);
         if (is_failure(t, one->info))
             expect_refusal(t, results);
         else
@@ -330,16 +332,15 @@ void run_trial(checker *c, trial t)
         make_sides(&t, members);
         t.b_array = place(c, t.b_stack.tensor, t.in);
     }
-    extents whole = broadcast(t.batch, t.b_batch);
-    tensor *info = NULL;
     if (!has(&t, NO_INFO) && !t.omits_info) {
-        info = new_tensor(c, AG_I32, whole.ndim, whole.shape);
-        t.info = result(c, info, t.out);
+        extents batch = has(&t, INFO_OF_A) ? t.batch : broadcast(t.batch, t.b_batch);
+        t.info_stack = new_stack(c, AG_I32, batch, NO_AXIS, NO_AXIS);
+        t.info = result(c, t.info_stack.tensor, t.out);
     }
     ag_status status = t.routine->call(&t);
     int64_t culprit = first_failure(&t, members);
     if (t.omits_info && !has(&t, NO_INFO) && culprit >= 0)
         expect_error(&t, status, culprit);
     else if (expect_ok(c, status))
-        judge_batch(&t, members, t.b_stack.tensor ? t.b_stack.tensor->values : NULL, info);
+        judge_batch(&t, members, t.b_stack.tensor ? t.b_stack.tensor->values : NULL);
 }

@@ -23,7 +23,8 @@ enum trait {
     TAKES_INF = 1 << 5,      /* only NaN is a flaw */
     NO_FLAWS = 1 << 6,
     NO_EMPTY = 1 << 7,
-    COMPOSED = 1 << 8, /* of other routines and elementwise kernels, so a few cases will do */
+    INFO_OF_A = 1 << 8, /* b's batch does not broadcast over it */
+    COMPOSED = 1 << 9,  /* of other routines and elementwise kernels, so a few cases will do */
 };
 
 typedef struct routine {
@@ -71,7 +72,7 @@ struct trial {
     const specimen *kind;
     const char *place;
 
-    stack a_stack, b_stack, results[MAX_RESULTS];
+    stack a_stack, b_stack, info_stack, results[MAX_RESULTS];
     int result_count;
 };
 
