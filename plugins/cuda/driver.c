@@ -148,13 +148,18 @@ const char *vendor_take_error(int code)
     return driver.error_text(code, &text) == 0 && text ? text : "unknown error";
 }
 
-/* Memory that the driver does not know is pageable, and it copies that to buffers of its own. */
-bool vendor_stages_upload(const void *from)
+bool vendor_is_pageable(const void *data)
 {
     int attribute = POINTER_MEMORY_TYPE;
     unsigned type = 0;
     void *value = &type;
-    return driver.pointer_attributes(1, &attribute, &value, from) == 0 && type == 0;
+    return driver.pointer_attributes(1, &attribute, &value, data) == 0 && type == 0;
+}
+
+/* The driver copies pageable memory to buffers of its own. */
+bool vendor_stages_upload(const void *from)
+{
+    return vendor_is_pageable(from);
 }
 
 /* A caller's handles */

@@ -219,6 +219,12 @@ static bool is_mapped(const char *address, pointer_attributes *about)
     return about->device_address == address;
 }
 
+bool vendor_is_pageable(const void *data)
+{
+    pointer_attributes about;
+    return !is_mapped(data, &about) && !about.host_address;
+}
+
 /* One array may lie in several mappings, so only its ends are looked up. */
 ag_status vendor_check_memory(const gpu_device *device, const char *first, uint64_t bytes)
 {

@@ -3,6 +3,8 @@
 #include "engine/streams.h"
 #include "expect.h"
 
+#include <stdlib.h>
+
 #ifdef ROCM
 #include "hip/rocm.h"
 #define BACKEND "hip"
@@ -102,6 +104,37 @@ START_TEST(arrays_move_between_cards_in_order)
 }
 END_TEST
 
+/* Long enough for several threads, and ragged. The second upload finds the slots still in use. */
+START_TEST(long_copies_are_in_order_and_done_with_the_hosts_memory)
+{
+    enum { COUNT = (5 << 20) + 12345 };
+    size_t bytes = COUNT * sizeof(int32_t);
+    int32_t *data = malloc(bytes);
+    ag_queue *queue = open_queue(SECOND_CARD);
+    ag_array *arrays[2] = {NULL};
+    for (int a = 0; a < 2; a++) {
+        for (int i = 0; i < COUNT; i++)
+            data[i] = i + a;
+        assert_ok(ag_upload(queue, data, bytes, AG_I32, AG_SHAPE(COUNT), &arrays[a]));
+    }
+    for (int a = 0; a < 2; a++) {
+        memset(data, 0xff, bytes);
+        assert_ok(ag_download(arrays[a], data, bytes));
+        int right = 0;
+        while (right < COUNT && data[right] == right + a)
+            right++;
+        ck_assert_int_eq(right, COUNT);
+        assert_ok(ag_queue_trim(queue));
+    }
+    inject_fault();
+    ck_assert_int_eq(ag_download(arrays[0], data, bytes), AG_ERR_DEVICE);
+    ag_array_release(arrays[0]);
+    ag_array_release(arrays[1]);
+    ag_queue_release(queue);
+    free(data);
+}
+END_TEST
+
 /* With `chosen`, the caller works on the second card. */
 static void start_as_a_caller(bool chosen)
 {
@@ -177,6 +210,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_libraries_serve_a_usual_card);
     tcase_add_test(tests, a_fault_shows_at_the_next_wait_and_stays_on_its_queue);
     tcase_add_loop_test(tests, arrays_move_between_cards_in_order, 0, 2);
+    tcase_add_test(tests, long_copies_are_in_order_and_done_with_the_hosts_memory);
     tcase_add_loop_test(tests, the_callers_context_is_left_as_it_was, 0, 2);
 #ifdef ROCM
     tcase_add_test(tests, a_card_without_rocblas_kernels_gets_the_portable_ones);
