@@ -3,6 +3,7 @@
 #include "maths.h"
 #include "plugins/common/library.h"
 #include "plugins/common/linalg/driver.h"
+#include "plugins/common/linalg/formula.h"
 #include "threads.h"
 
 #include <float.h>
@@ -106,123 +107,87 @@ typedef struct work_areas {
     int length, real_count, integer_count;
 } work_areas;
 
-/* The arguments, as Fortran wants them. */
-typedef struct task {
-    const lapack_call *call;
-    const routines *in;
-    bool is_complex;
-    int m, n, k, sides, info;
-    void *a, *b, *values, *u, *vh, *pivots;
-    work_areas areas;
-} task;
+#define WORK_OF(w) (w)->work, &(w)->length
 
-#define WORK_OF(t) (t)->areas.work, &(t)->areas.length
-
-static letter triangle_of(const task *t)
+static const routines *routines_for(const lapack_call *call)
 {
-    return t->call->upper ? "U" : "L";
+    return &lapack.of_type[call->a.operand.dtype - AG_F32];
 }
 
-static letter form_of(const task *t)
+static void heevd(const lapack_call *call, lapack_arguments x, const work_areas *w)
 {
-    return t->call->transposed ? "T" : "N";
-}
-
-static void trsm(task *t)
-{
-    static const float one_single[2] = {1};
-    static const double one_double[2] = {1};
-    bool is_single = real_type_of(t->call->a.operand.dtype) == AG_F32;
-    t->in->trsm("L", triangle_of(t), form_of(t), t->call->unit_diagonal ? "U" : "N", &t->n,
-                &t->sides, is_single ? (const void *)one_single : one_double, t->a, &t->n, t->b,
-                &t->n, 1, 1, 1, 1);
-}
-
-static void heevd(task *t)
-{
-    letter job = t->call->vectors ? "V" : "N";
-    const work_areas *w = &t->areas;
-    if (t->is_complex)
-        t->in->heevd.complex(job, "L", &t->n, t->a, &t->n, t->values, WORK_OF(t), w->reals,
-                             &w->real_count, w->integers, &w->integer_count, &t->info, 1, 1);
+    const routines *in = routines_for(call);
+    letter job = call->vectors ? "V" : "N";
+    if (is_complex_type(call->a.operand.dtype))
+        in->heevd.complex(job, "L", &x.n, x.a, &x.n, x.values, WORK_OF(w), w->reals, &w->real_count,
+                          w->integers, &w->integer_count, x.status, 1, 1);
     else
-        t->in->heevd.real(job, "L", &t->n, t->a, &t->n, t->values, WORK_OF(t), w->integers,
-                          &w->integer_count, &t->info, 1, 1);
+        in->heevd.real(job, "L", &x.n, x.a, &x.n, x.values, WORK_OF(w), w->integers,
+                       &w->integer_count, x.status, 1, 1);
 }
 
-static void gesdd(task *t)
+static void gesdd(const lapack_call *call, lapack_arguments x, const work_areas *w)
 {
-    letter job = !t->call->vectors ? "N" : t->call->full ? "A" : "S";
-    if (t->is_complex)
-        t->in->gesdd.complex(job, &t->m, &t->n, t->a, &t->m, t->values, t->u, &t->m, t->vh, &t->n,
-                             WORK_OF(t), t->areas.reals, t->areas.integers, &t->info, 1);
+    const routines *in = routines_for(call);
+    char job = lapack_svd_job(call);
+    if (is_complex_type(call->a.operand.dtype))
+        in->gesdd.complex(&job, &x.m, &x.n, x.a, &x.m, x.values, x.u, &x.m, x.vh, &x.n, WORK_OF(w),
+                          w->reals, w->integers, x.status, 1);
     else
-        t->in->gesdd.real(job, &t->m, &t->n, t->a, &t->m, t->values, t->u, &t->m, t->vh, &t->n,
-                          WORK_OF(t), t->areas.integers, &t->info, 1);
+        in->gesdd.real(&job, &x.m, &x.n, x.a, &x.m, x.values, x.u, &x.m, x.vh, &x.n, WORK_OF(w),
+                       w->integers, x.status, 1);
 }
 
-static void geev(task *t)
+static void geev(const lapack_call *call, lapack_arguments x, const work_areas *w)
 {
-    letter job = t->call->vectors ? "V" : "N";
-    char *imaginary = (char *)t->values + (size_t)t->n * ag_type(t->call->a.operand.dtype)->bytes;
-    if (t->is_complex)
-        t->in->geev.complex("N", job, &t->n, t->a, &t->n, t->values, NULL, &t->n, t->u, &t->n,
-                            WORK_OF(t), t->areas.reals, &t->info, 1, 1);
+    const routines *in = routines_for(call);
+    letter job = call->vectors ? "V" : "N";
+    char *imaginary = (char *)x.values + (size_t)x.n * ag_type(call->a.operand.dtype)->bytes;
+    if (is_complex_type(call->a.operand.dtype))
+        in->geev.complex("N", job, &x.n, x.a, &x.n, x.values, NULL, &x.n, x.u, &x.n, WORK_OF(w),
+                         w->reals, x.status, 1, 1);
     else
-        t->in->geev.real("N", job, &t->n, t->a, &t->n, t->values, imaginary, NULL, &t->n, t->u,
-                         &t->n, WORK_OF(t), &t->info, 1, 1);
+        in->geev.real("N", job, &x.n, x.a, &x.n, x.values, imaginary, NULL, &x.n, x.u, &x.n,
+                      WORK_OF(w), x.status, 1, 1);
 }
 
-/* Returns LAPACK's info. */
-static int run_one(const lapack_call *call, int64_t index, work_areas areas)
+static void run_one(const lapack_call *call, int64_t index, const work_areas *w)
 {
-    ag_dtype dtype = call->a.operand.dtype;
-    task t = {
-        .call = call,
-        .in = &lapack.of_type[dtype - AG_F32],
-        .is_complex = is_complex_type(dtype),
-        .m = call->a.rows,
-        .n = call->a.columns,
-        .k = call->values.columns,
-        .sides = call->b.columns,
-        .a = matrix_pointer(call->a, index),
-        .b = matrix_pointer(call->b, index),
-        .values = matrix_pointer(call->values, index),
-        .u = matrix_pointer(call->u, index),
-        .vh = matrix_pointer(call->vh, index),
-        .pivots = matrix_pointer(call->pivots, index),
-        .areas = areas,
-    };
+    const routines *in = routines_for(call);
+    lapack_arguments x = lapack_arguments_of(call, index);
+    letter triangle = call->upper ? "U" : "L", form = call->transposed ? "T" : "N";
+    ag_scalar one = scalar_of(call->a.operand.dtype, 1);
+    int unused;
     switch (call->routine) {
     case GETRF:
-        t.in->getrf(&t.m, &t.n, t.a, &t.m, t.pivots, &t.info);
+        in->getrf(&x.m, &x.n, x.a, &x.m, x.pivots, x.status);
         break;
     case GETRS:
-        t.in->getrs(form_of(&t), &t.n, &t.sides, t.a, &t.n, t.pivots, t.b, &t.n, &t.info, 1);
+        in->getrs(form, &x.n, &x.sides, x.a, &x.n, x.pivots, x.b, &x.n, &unused, 1);
         break;
     case TRSM:
-        trsm(&t);
+        in->trsm("L", triangle, form, call->unit_diagonal ? "U" : "N", &x.n, &x.sides, &one, x.a,
+                 &x.n, x.b, &x.n, 1, 1, 1, 1);
         break;
     case POTRF:
-        t.in->potrf(triangle_of(&t), &t.n, t.a, &t.n, &t.info, 1);
+        in->potrf(triangle, &x.n, x.a, &x.n, x.status, 1);
         break;
     case GEQRF:
-        t.in->geqrf(&t.m, &t.n, t.a, &t.m, t.values, WORK_OF(&t), &t.info);
+        in->geqrf(&x.m, &x.n, x.a, &x.m, x.values, WORK_OF(w), &unused);
         break;
     case UNGQR:
-        t.in->ungqr(&t.m, &t.n, &t.k, t.a, &t.m, t.values, WORK_OF(&t), &t.info);
+        in->ungqr(&x.m, &x.n, &x.k, x.a, &x.m, x.values, WORK_OF(w), &unused);
         break;
     case HEEVD:
-        heevd(&t);
+        heevd(call, x, w);
         break;
     case GESVD:
-        gesdd(&t);
+        gesdd(call, x, w);
         break;
     case GEEV:
-        geev(&t);
+        geev(call, x, w);
         break;
     }
-    return t.info;
 }
 
 /* The batch */
@@ -257,7 +222,7 @@ static ag_status size_areas(batch *all)
         return AG_DECLINED;
 
     ag_scalar answer = {{0}}, unused[2];
-    run_one(call, 0, (work_areas){&answer, &unused[0], &unused[1], -1, -1, -1});
+    run_one(call, 0, &(work_areas){&answer, &unused[0], &unused[1], -1, -1, -1});
     /* A float32 may have rounded it down. */
     double length =
         real_type_of(dtype) == AG_F32 ? answer.f32[0] * (1 + (double)FLT_EPSILON) : answer.f64[0];
@@ -287,12 +252,8 @@ static void run_some(void *data, int worker, int64_t first, int64_t end)
     areas.work = memory;
     areas.reals = memory + all->work_bytes;
     areas.integers = memory + all->work_bytes + all->real_bytes;
-    int32_t *statuses = matrix_pointer(all->call->statuses, 0);
-    for (int64_t i = first; i < end; i++) {
-        int info = run_one(all->call, i, areas);
-        if (lapack_has_statuses(all->call->routine))
-            statuses[i] = info;
-    }
+    for (int64_t i = first; i < end; i++)
+        run_one(all->call, i, &areas);
 }
 
 static int workers_for(const lapack_call *call)

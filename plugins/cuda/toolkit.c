@@ -16,8 +16,8 @@ typedef struct family {
 } family;
 
 static const family families[] = {
-    {13, 75, {"libnvrtc.so.13", "libcublas.so.13", "libcufft.so.12"}},
-    {12, 50, {"libnvrtc.so.12", "libcublas.so.12", "libcufft.so.11"}},
+    {13, 75, {"libnvrtc.so.13", "libcublas.so.13", "libcufft.so.12", "libcusolver.so.12"}},
+    {12, 50, {"libnvrtc.so.12", "libcublas.so.12", "libcufft.so.11", "libcusolver.so.11"}},
 };
 
 /* Lists the families that the driver can run, newest first, but those that have dropped one of the
@@ -40,6 +40,7 @@ ag_status open_component(component which, int only, library *lib)
                             "Toolkit (12 or 13) no newer than the driver, or set CUDA_HOME"},
         [CUBLAS] = {"cublas", "cuBLAS was not found"},
         [CUFFT] = {"cufft", "cuFFT was not found"},
+        [CUSOLVER] = {"cusolver", "cuSOLVER was not found"},
     };
     library_search search = {about[which].name, which != NVRTC, .remedy = about[which].remedy};
     list_sonames(which, only, search.sonames);
@@ -53,7 +54,7 @@ ag_status open_component(component which, int only, library *lib)
     return library_find(&search, lib);
 }
 
-/* cuBLAS and cuFFT */
+/* cuBLAS, cuSOLVER and cuFFT */
 
 static cublas_api cublas;
 
@@ -87,6 +88,11 @@ int vendor_configure_blas(const gpu_queue *queue)
     int code = cublas.set_workspace(queue->blas, queue->blas_workspace,
                                     queue->device->blas_workspace_bytes);
     return code == 0 ? cublas.set_math_mode(queue->blas, BLAS_FULL_PRECISION_SUMS) : code;
+}
+
+ag_status vendor_open_solver(library *lib)
+{
+    return open_maths(CUSOLVER, lib);
 }
 
 ag_status vendor_open_fft(fft_api *fft)

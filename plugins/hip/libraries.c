@@ -1,5 +1,5 @@
-/* hipBLAS and hipFFT. They come only from the runtime's folder: a soname does not say which runtime
- * a library links, and two runtimes share no streams or memory. */
+/* hipBLAS, hipSOLVER and hipFFT. They come only from the runtime's folder: a soname does not say
+ * which runtime a library links, and two runtimes share no streams or memory. */
 #include "api.h"
 #include "rocm.h"
 
@@ -60,6 +60,17 @@ ag_status vendor_open_blas(blas_library *blas)
 int vendor_configure_blas(const gpu_queue *queue)
 {
     return hipblas.set_atomics_mode(queue->blas, BLAS_NO_ATOMICS);
+}
+
+ag_status vendor_open_solver(library *lib)
+{
+    library_search search = {
+        "hipsolver",
+        true,
+        {rocm.generation->major >= 7 ? "libhipsolver.so.1" : "libhipsolver.so.0"},
+        .remedy = "hipSOLVER was not found beside the HIP runtime"};
+    search_add_beside(&search, &rocm.runtime);
+    return library_find(&search, lib);
 }
 
 ag_status vendor_open_fft(fft_api *fft)

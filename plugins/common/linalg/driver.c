@@ -339,3 +339,37 @@ ag_status lapack_drive(ag_context *context, const ag_linalg_job *job, const lapa
     workbench_release(&d.bench, 0);
     return status;
 }
+
+/* For the libraries */
+
+lapack_call lapack_call_for(const lapack_call *call, int64_t index)
+{
+    lapack_call one = *call;
+    matrices *all[] = {&one.a, &one.b, &one.values, &one.u, &one.vh, &one.pivots, &one.statuses};
+    for (size_t i = 0; i < ARRAY_LENGTH(all); i++)
+        if (all[i]->operand.at.buffer)
+            *all[i] = matrices_some(*all[i], index, 1);
+    return one;
+}
+
+static void *pointer_to(const matrices *x, int64_t index)
+{
+    return x->operand.at.buffer ? address_pointer(matrices_some(*x, index, 1).operand.at) : NULL;
+}
+
+lapack_arguments lapack_arguments_of(const lapack_call *call, int64_t index)
+{
+    return (lapack_arguments){
+        .m = call->a.rows,
+        .n = call->a.columns,
+        .k = call->values.columns,
+        .sides = call->b.columns,
+        .a = pointer_to(&call->a, index),
+        .b = pointer_to(&call->b, index),
+        .values = pointer_to(&call->values, index),
+        .u = pointer_to(&call->u, index),
+        .vh = pointer_to(&call->vh, index),
+        .pivots = pointer_to(&call->pivots, index),
+        .status = pointer_to(&call->statuses, index),
+    };
+}

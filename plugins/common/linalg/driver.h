@@ -20,19 +20,13 @@ typedef enum lapack_routine {
     GEEV,
 } lapack_routine;
 
-/* The others leave the statuses as they are. */
-static inline bool lapack_has_statuses(lapack_routine routine)
-{
-    return routine == GETRF || routine == POTRF || routine >= HEEVD;
-}
-
 /* One routine on each matrix of a batch, whose elements are all finite but for b's. Matrices are in
  * columns with no gaps, and the rest are contiguous rows. */
 typedef struct lapack_call {
     lapack_routine routine;
     matrices a, b, values, u, vh;
     matrices pivots;   /* int32, counting from 1 */
-    matrices statuses; /* int32: LAPACK's info */
+    matrices statuses; /* int32: LAPACK's info; left alone by routines that do not list it */
     bool upper, unit_diagonal, transposed, vectors, full;
 } lapack_call;
 
@@ -47,10 +41,23 @@ typedef struct lapack_library {
 ag_status lapack_drive(ag_context *context, const ag_linalg_job *job,
                        const lapack_library *library);
 
-/* For a library whose buffers are addresses: one of the batch, or NULL where there is none. */
-static inline void *matrix_pointer(matrices x, int64_t index)
+/* The call for one matrix of the batch. */
+lapack_call lapack_call_for(const lapack_call *call, int64_t index);
+
+/* The same, for a library whose buffers are addresses. What the call lacks is NULL. */
+typedef struct lapack_arguments {
+    int m, n; /* of a */
+    int k;    /* the values in a row */
+    int sides;
+    void *a, *b, *values, *u, *vh, *pivots, *status;
+} lapack_arguments;
+
+lapack_arguments lapack_arguments_of(const lapack_call *call, int64_t index);
+
+/* The letter that tells GESVD which vectors are wanted. */
+static inline char lapack_svd_job(const lapack_call *call)
 {
-    return x.operand.at.buffer ? address_pointer(matrices_some(x, index, 1).operand.at) : NULL;
+    return !call->vectors ? 'N' : call->full ? 'A' : 'S';
 }
 
 #endif

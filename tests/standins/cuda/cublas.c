@@ -1,4 +1,6 @@
 /* libcublas */
+#include "data_types.h"
+
 #include <cublas_v2.h>
 
 #define BLAS(name) cublas##name
@@ -28,15 +30,6 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)
         library->tf32 = mode - precise == CUBLAS_TF32_TENSOR_OP_MATH;
     }
     return status_of(result);
-}
-
-static element_type type_of(cudaDataType type)
-{
-    static const element_type types[] = {
-        [CUDA_R_16F] = F16, [CUDA_R_16BF] = BF16, [CUDA_R_32F] = F32,
-        [CUDA_R_64F] = F64, [CUDA_C_32F] = C64,   [CUDA_C_64F] = C128,
-    };
-    return (size_t)type < LENGTH_OF(types) ? types[type] : UNKNOWN_TYPE;
 }
 
 DEFINE_MIXED_ROUTINES(, cudaDataType, type_of, cublasComputeType_t, COMPUTE_FIELDS)

@@ -9,6 +9,10 @@ cuda_libraries = {
   'cufft': {'soversion': cuda_major - 1, 'sources': 'cufft.c'},
 }
 
+if cc.check_header('cusolverDn.h', args: cuda_include)
+  cuda_libraries += {'cusolver': {'soversion': cuda_major - 1, 'sources': 'cusolver.c'}}
+endif
+
 libraries = []
 foreach name, library : cuda_libraries
   libraries += shared_library(

@@ -27,6 +27,8 @@ standin_engine = shared_library(
   'memory.c',
   'modules.c',
   'programs.c',
+  'solver.c',
+  'solver_maths.c',
   'store.c',
   'streams.c',
   c_args: [

@@ -1,25 +1,6 @@
 /* libhipblas, of ROCm generation ROCM. */
 #include "maths.h"
-#include "tests/standins/engine/engine.h"
-
-#include <dlfcn.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-/* rocBLAS starts on any card, and ends the process at the first product if it has no kernels. */
-static void before_product(void)
-{
-    static const char anchor;
-    Dl_info self;
-    dladdr(&anchor, &self);
-    int folder_length = (int)(strrchr(self.dli_fname, '/') - self.dli_fname);
-    char *kernels = text_of("%.*s/rocblas/library/TensileLibrary_lazy_%s.dat", folder_length,
-                            self.dli_fname, device_target(current_device()));
-    if (access(kernels, R_OK) != 0)
-        die("rocBLAS cannot read %s", kernels);
-    free(kernels);
-}
+#include "rocblas.h"
 
 #define BLAS(name) hipblas##name
 #define BLAS_V2(name) hipblas##name

@@ -1,5 +1,5 @@
-/* The types and constants of hipBLAS and hipFFT, whose headers Debian 12 does not have. The values
- * are those of ROCm 6.2.2, and owe nothing to the plugin's own declarations. */
+/* The types and constants of hipBLAS, hipSOLVER and hipFFT, whose headers Debian 12 does not have.
+ * The values are those of ROCm 6.2.2, and owe nothing to the plugin's own declarations. */
 #ifndef STANDINS_HIP_MATHS_H
 #define STANDINS_HIP_MATHS_H
 
@@ -21,6 +21,18 @@ typedef enum hipblasOperation_t {
     HIPBLAS_OP_T = 112,
     HIPBLAS_OP_C = 113,
 } hipblasOperation_t;
+
+typedef enum hipblasFillMode_t {
+    HIPBLAS_FILL_MODE_UPPER = 121,
+    HIPBLAS_FILL_MODE_LOWER = 122,
+} hipblasFillMode_t;
+
+typedef enum hipblasDiagType_t {
+    HIPBLAS_DIAG_NON_UNIT = 131,
+    HIPBLAS_DIAG_UNIT = 132,
+} hipblasDiagType_t;
+
+typedef enum hipblasSideMode_t { HIPBLAS_SIDE_LEFT = 141 } hipblasSideMode_t;
 
 typedef enum hipblasGemmAlgo_t { HIPBLAS_GEMM_DEFAULT = 160 } hipblasGemmAlgo_t;
 
@@ -49,6 +61,20 @@ typedef enum hipblasComputeType_t {
 } hipblasComputeType_t;
 
 enum { HIP_R_16BF = 14 };
+
+typedef void *hipsolverDnHandle_t;
+
+typedef enum hipsolverStatus_t {
+    HIPSOLVER_STATUS_SUCCESS = 0,
+    HIPSOLVER_STATUS_NOT_INITIALIZED = 1,
+    HIPSOLVER_STATUS_INVALID_VALUE = 3,
+    HIPSOLVER_STATUS_NOT_SUPPORTED = 7,
+} hipsolverStatus_t;
+
+typedef enum hipsolverEigMode_t {
+    HIPSOLVER_EIG_MODE_NOVECTOR = 201,
+    HIPSOLVER_EIG_MODE_VECTOR = 202,
+} hipsolverEigMode_t;
 
 typedef struct hipfftHandle_t *hipfftHandle;
 

@@ -3,17 +3,20 @@
 runtime_sources = files('runtime.c', 'code.c')
 hiprtc_sources = files('hiprtc.c', 'rocm.c')
 
+headerless = ['hipblas', 'hipsolver', 'hipfft']
+
 rocm_libraries = {}
 foreach generation, soversions : {
-  '5': {'amdhip64': 5, 'amd_comgr': 2, 'hipblas': 0, 'hipfft': 0},
-  '6': {'amdhip64': 6, 'hiprtc': 6, 'amd_comgr': 2, 'hipblas': 2, 'hipfft': 0},
-  '7': {'amdhip64': 7, 'hiprtc': 7, 'amd_comgr': 3, 'hipblas': 3, 'hipfft': 0},
+  '5': {'amdhip64': 5, 'amd_comgr': 2, 'hipblas': 0, 'hipsolver': 0, 'hipfft': 0},
+  '6': {'amdhip64': 6, 'hiprtc': 6, 'amd_comgr': 2, 'hipblas': 2, 'hipsolver': 0, 'hipfft': 0},
+  '7': {'amdhip64': 7, 'hiprtc': 7, 'amd_comgr': 3, 'hipblas': 3, 'hipsolver': 1, 'hipfft': 0},
 }
   sources = {
     'amdhip64': runtime_sources + (generation == '7' ? [] : hiprtc_sources),
     'hiprtc': hiprtc_sources,
     'amd_comgr': files('comgr.c', 'rocm.c'),
     'hipblas': files('hipblas.c'),
+    'hipsolver': files('hipsolver.c'),
     'hipfft': files('hipfft.c'),
   }
   libraries = {}
@@ -25,7 +28,7 @@ foreach generation, soversions : {
         'c_args': [
           '-DROCM=' + generation,
           '-DREAL_ROCM_FOLDER="@0@"'.format(fs.parent(real_hip)),
-          name in ['hipblas', 'hipfft'] ? '-Wno-missing-prototypes' : [], # they have no header
+          name in headerless ? '-Wno-missing-prototypes' : [],
         ],
         'dependencies': [standin_engine_dep, dl_dep],
       },
