@@ -18,7 +18,7 @@ ag_status compiler_version(const char **version);
 ag_status compiler_compile(const char *target, const char *source, ag_binary *binary);
 
 ag_status compiled_load(const void *data, size_t bytes, void **library);
-ag_status compiled_kernel_get(void *library, const char *name, void **function);
-ag_status compiled_launch(void *function, const ag_launch *launch);
+ag_status compiled_kernel_get(void *library, const char *name, void **kernel);
+ag_status compiled_launch(void *kernel, const ag_launch *launch);
 
 #endif

@@ -6,11 +6,17 @@
 #include <dlfcn.h>
 #include <ffi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { LEADING_PARAMETERS = 2, MAX_PARAMETERS = LEADING_PARAMETERS + AG_MAX_ARGUMENTS };
+enum {
+    LEADING_PARAMETERS = 2,
+    MAX_PARAMETERS = LEADING_PARAMETERS + AG_MAX_ARGUMENTS,
+    BRIEF_NANOSECONDS = 10000,
+};
 
 static ag_status load_through(const char *path, const void *data, size_t bytes, void **library)
 {
@@ -49,38 +55,68 @@ ag_status compiled_load(const void *data, size_t bytes, void **library)
     return status == AG_OK || load_from_memory(data, bytes, library) == AG_OK ? AG_OK : status;
 }
 
-ag_status compiled_kernel_get(void *library, const char *name, void **function)
+typedef struct compiled_kernel {
+    void (*function)(void);
+    _Atomic bool was_brief; /* at its last launch, judged by the first group */
+} compiled_kernel;
+
+ag_status compiled_kernel_get(void *library, const char *name, void **kernel)
 {
-    *function = dlsym(library, name);
-    return *function ? AG_OK : FAIL(AG_ERR_COMPILE, "the compiled code has no kernel %s", name);
+    void *symbol = dlsym(library, name);
+    if (!symbol)
+        return FAIL(AG_ERR_COMPILE, "the compiled code has no kernel %s", name);
+    compiled_kernel *k = calloc(1, sizeof *k);
+    if (!k)
+        return FAIL_NO_MEMORY();
+    memcpy(&k->function, &symbol, sizeof symbol);
+    *kernel = k;
+    return AG_OK;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 typedef struct call {
     ffi_cif interface;
-    void (*function)(void);
+    compiled_kernel *kernel;
     const ag_launch *launch;
+    uint32_t done; /* groups that ran before the rest were shared out */
 } call;
 
 static void run_group(void *data, int64_t index)
 {
     call *c = data;
-    uint32_t group = (uint32_t)index, groups = c->launch->groups[0];
-    void *values[MAX_PARAMETERS] = {&group, &groups};
+    uint32_t group = c->done + (uint32_t)index, groups = c->launch->groups[0];
+    void *values[MAX_PARAMETERS];
+    values[0] = &group;
+    values[1] = &groups;
     for (int i = 0; i < c->launch->argument_count; i++)
         values[LEADING_PARAMETERS + i] = (void *)&c->launch->arguments[i].value;
-    ffi_call(&c->interface, c->function, NULL, values);
+    int64_t start = group == 0 ? nanoseconds() : 0;
+    ffi_call(&c->interface, c->kernel->function, NULL, values);
+    if (group == 0)
+        c->kernel->was_brief = nanoseconds() - start < BRIEF_NANOSECONDS / groups;
 }
 
-ag_status compiled_launch(void *function, const ag_launch *launch)
+ag_status compiled_launch(void *kernel, const ag_launch *launch)
 {
     ffi_type *types[MAX_PARAMETERS] = {&ffi_type_uint32, &ffi_type_uint32};
     for (int i = 0; i < launch->argument_count; i++)
         types[LEADING_PARAMETERS + i] = &ffi_type_pointer;
-    call c = {.launch = launch};
-    memcpy(&c.function, &function, sizeof function);
+    call c = {.kernel = kernel, .launch = launch};
     if (ffi_prep_cif(&c.interface, FFI_DEFAULT_ABI, LEADING_PARAMETERS + launch->argument_count,
                      &ffi_type_void, types) != FFI_OK)
         return FAIL(AG_ERR_UNSUPPORTED, "libffi cannot call a kernel on this machine");
-    threads_run_steadily(launch->groups[0], run_group, &c);
+
+    /* Only the clock can tell whether a user's kernel is worth waking threads for. */
+    uint32_t groups = launch->groups[0];
+    int64_t deadline = nanoseconds() + 2 * BRIEF_NANOSECONDS;
+    for (; c.done < groups && c.kernel->was_brief && nanoseconds() < deadline; c.done++)
+        run_group(&c, 0);
+    threads_run_steadily(groups - c.done, run_group, &c);
     return AG_OK;
 }
