@@ -13,3 +13,4 @@ anygpu_command = executable(
 )
 
 subdir('demo')
+subdir('kernel_bench')
