@@ -60,9 +60,15 @@ foreach name : ['checks', 'compiler']
   )
 endforeach
 
-tested_kernels = {'TESTED_KERNELS': meson.current_source_dir() / 'devices.kernel'}
+tested_kernels = {
+  'TESTED_KERNELS': meson.current_source_dir() / 'devices.kernel',
+  'KERNELS_MANUAL': meson.project_source_root() / 'docs' / 'kernels.md',
+}
 clang = find_program('clang', required: false)
-with_clang = clang.found() ? on_cpu + {'env': on_cpu['env'] + {'ANYGPU_CC': clang.full_path()}} : unavailable
+with_clang = unavailable
+if clang.found()
+  with_clang = on_cpu + {'env': on_cpu['env'] + {'ANYGPU_CC': clang.full_path()}}
+endif
 foreach name, device : kernel_devices + {'cpu, by Clang': with_clang}
   test(
     'user kernels on ' + name,

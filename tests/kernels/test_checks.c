@@ -184,6 +184,22 @@ START_TEST(only_const_pointers_take_repeated_or_shared_elements)
 }
 END_TEST
 
+START_TEST(wrapped_memory_keeps_its_rules)
+{
+    float data[] = {1, 2, 3};
+    ag_kernel *saxpy = kernel_from(SAXPY, "saxpy");
+    ag_array *head = NULL, *tail = NULL;
+    assert_ok(ag_array_wrap(queue, data, AG_F32, AG_SHAPE(2),
+                            AG_OPTIONS(ag_wrap_options, .read_only = true), &head));
+    assert_ok(ag_array_wrap(queue, data + 1, AG_F32, AG_SHAPE(2), NULL, &tail));
+    assert_fails(launch_saxpy(saxpy, 10, tail, head), AG_ERR_ARGUMENT, "read-only");
+    assert_ok(launch_saxpy(saxpy, 10, head, tail));
+    assert_all(tail, "x == [12, 23]");
+    ag_array_release(head);
+    ag_array_release(tail);
+}
+END_TEST
+
 static void note_step(void *data, const char *step, const char *implementation)
 {
     snprintf(strchr(data, '\0'), 100, "%s by %s;", step, implementation);
@@ -263,6 +279,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, wrong_arguments_launch_nothing);
     tcase_add_test(tests, integers_must_be_whole_and_in_range);
     tcase_add_test(tests, only_const_pointers_take_repeated_or_shared_elements);
+    tcase_add_test(tests, wrapped_memory_keeps_its_rules);
     tcase_add_test(tests, a_kernel_serves_other_queues_and_outlives_its_own);
     tcase_add_test(tests, threads_create_and_launch_at_once);
     return suite;

@@ -70,6 +70,18 @@ START_TEST(a_later_process_needs_neither_a_compile_nor_a_temporary_folder)
 }
 END_TEST
 
+START_TEST(the_policy_never_takes_only_what_is_built)
+{
+    fill_disk_cache();
+    setenv("ANYGPU_COMPILE", "never", 1);
+    open_queues();
+    assert_saxpy_runs();
+    ag_kernel *made = NULL;
+    assert_fails(ag_kernel_create(queue, SAXPY " ", "saxpy", &made), AG_ERR_UNSUPPORTED, "never");
+    close_queues();
+}
+END_TEST
+
 static const char *const without_compiler[][3] = {
     {"PATH", "/nonexistent", "'cc' was not found: install GCC or Clang"},
     {"PATH", "bin:.", "'cc' was not found"}, /* never the current folder, which is /usr */
@@ -173,6 +185,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, start_cold, remove_folder);
     tcase_add_test(tests, a_source_is_compiled_once);
     tcase_add_test(tests, a_later_process_needs_neither_a_compile_nor_a_temporary_folder);
+    tcase_add_test(tests, the_policy_never_takes_only_what_is_built);
     tcase_add_loop_test(tests, without_a_compiler_all_else_works, 0,
                         ARRAY_LENGTH(without_compiler));
     tcase_add_test(tests, temporary_files_are_private_and_removed);

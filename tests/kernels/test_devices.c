@@ -201,6 +201,36 @@ START_TEST(a_kernel_may_be_defined_in_each_branch_of_a_condition)
 }
 END_TEST
 
+/* From the block of code in the manual that begins with this head. */
+static ag_kernel *kernel_in_manual(const char *head, const char *name)
+{
+    char *manual = read_text(getenv("KERNELS_MANUAL")), *block = strstr(manual, head);
+    ck_assert_ptr_nonnull(block);
+    block[strcspn(block, "`")] = '\0';
+    ag_kernel *made = kernel_from(block, name);
+    free(manual);
+    return made;
+}
+
+START_TEST(the_manuals_kernels_work)
+{
+    ag_array *x = array("float32(arange(3)[:, None] * arange(700))");
+    ag_array *sums = array("zeros(3, float32)");
+    assert_ok(
+        ag_kernel_launch(kernel_in_manual("AG_GROUP_KERNEL void row_sums", "row_sums"), AG_SHAPE(3),
+                         AG_ARGS(AG_INT("n", 700), AG_ARRAY("x", x), AG_ARRAY("sums", sums))));
+    assert_all(sums, "x == arange(3) * 699 * 350");
+
+    ag_array *old = array("float32([[0, 1, 2, 0], [4, 8, 0, 16], [0, 32, 64, 0]])");
+    ag_array *new = array("zeros((3, 4), float32)");
+    assert_ok(ag_kernel_launch(kernel_in_manual("AG_KERNEL void diffuse", "diffuse"),
+                               AG_SHAPE(1, 2),
+                               AG_ARGS(AG_INT("width", 4), AG_REAL("rate", 0.25),
+                                       AG_ARRAY("old", old), AG_ARRAY("new", new))));
+    assert_all(new, "x == [[0, 0, 0, 0], [0, 9.25, 22.5, 0], [0, 0, 0, 0]]");
+}
+END_TEST
+
 static void assert_refused(const char *source, const char *words)
 {
     dup2(STDERR_FILENO, STDOUT_FILENO); /* ocloc prints when it fails, which would spoil the TAP */
@@ -254,6 +284,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, maths_functions_exist_under_both_names);
     tcase_add_test(tests, the_users_names_clash_with_nothing);
     tcase_add_test(tests, a_kernel_may_be_defined_in_each_branch_of_a_condition);
+    tcase_add_test(tests, the_manuals_kernels_work);
     tcase_add_test(tests, a_compilers_error_has_the_users_line);
     tcase_add_test(tests, the_compiler_confirms_the_signature);
     return suite;
