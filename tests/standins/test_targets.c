@@ -29,7 +29,7 @@ static void open_card(void)
 static ag_status load_built_for(const char *target)
 {
     ag_binary binary;
-    void *module;
+    static void *module; /* modules are never unloaded, and this one is no leak */
     assert_slot(plugin->compile(target, KERNEL, &binary));
     ag_status status = plugin->module_load(device, binary.data, binary.bytes, &module);
     binary.release(binary.data);
