@@ -214,6 +214,24 @@ START_TEST(shapes_across_the_edges_of_tiles)
 }
 END_TEST
 
+/* Batches with a ragged last group, whose stretches of memory start and end within packets. */
+START_TEST(many_small_products)
+{
+    static const int64_t shapes[][4] = {
+        {523, 2, 2, 2}, {515, 3, 3, 3}, {401, 4, 4, 4},   {333, 3, 1, 3},  {300, 1, 1, 1},
+        {77, 5, 6, 2},  {90, 1, 7, 32}, {45, 16, 16, 16}, {35, 17, 30, 1}, {33, 32, 32, 23},
+    };
+    ag_queue *queue = open_portable_queue(AG_DOMAIN_MATMUL);
+    for (size_t i = 0; i < ARRAY_LENGTH(shapes); i++) {
+        const int64_t *s = shapes[i];
+        for (int turn = 0; turn < (_i == AG_F32 ? 20 : 2); turn++)
+            check_product(queue, (product_case){_i, s[0], s[1], s[2], s[3], (turn + turn / 5) % 5,
+                                                turn % 5, turn / 3 % 2, turn % 2});
+    }
+    ag_queue_release(queue);
+}
+END_TEST
+
 /* Large enough for the tuned kernel, where the device has one: each of its tilings, with and
  * without packets, in each order of a and b. */
 static const product_case large_cases[] = {
@@ -272,6 +290,7 @@ Suite *test_suite(void)
     TCase *tests;
     Suite *suite = suite_with_case("portable matmul", &tests);
     tcase_add_loop_test(tests, every_type_in_every_kind_of_shape, AG_BOOL, AG_C128 + 1);
+    tcase_add_loop_test(tests, many_small_products, AG_BOOL, AG_C128 + 1);
     tcase_add_test(tests, shapes_across_the_edges_of_tiles);
     tcase_add_test(tests, batch_axes_that_cannot_merge);
     tcase_add_loop_test(tests, large_products, 0, ARRAY_LENGTH(large_cases));

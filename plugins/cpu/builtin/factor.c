@@ -3,8 +3,31 @@
 
 #define AG_ON_HOST 1
 #define GROUP_SIZE 1
+#define TILE_ELEMENTS (FACTOR_HOST_TILE_BYTES / sizeof(ELEMENT))
 #include "plugins/portable/kernels/dialect.h"
 
-const builtin_kernel AG_PASTE(AG_PASTE(factor_, ELEMENT), _kernels)[] = {
-    {0},
-};
+#include "plugins/portable/kernels/factor/factor_panel.h"
+#include "plugins/portable/kernels/factor/factor_passes.h"
+#include "plugins/portable/kernels/factor/factor_small.h"
+#include "plugins/portable/kernels/factor/factor_tiny.h"
+
+_Static_assert(sizeof(note) == FACTOR_NOTE_BYTES(sizeof(ELEMENT)), "the launcher sizes the notes");
+_Static_assert(INFO_NOT_FINITE == AG_INFO_NOT_FINITE, "kernels cannot include the public headers");
+
+/* clang-format off */
+#define KERNELS(X)                                                                                 \
+    X(factor_solve) X(factor_cholesky) X(factor_qr) X(factor_lu_step) X(factor_qr_step)            \
+    X(factor_survey) X(factor_copy) X(factor_swap) X(factor_judge)                                 \
+    X(factor_tiny_2) X(factor_tiny_3) X(factor_tiny_4)
+/* clang-format on */
+
+#define DEFINE_RUNNER(kernel)                                                                      \
+    static void run_##kernel(const ag_argument *arguments)                                         \
+    {                                                                                              \
+        kernel(BUFFER_AT(0), BUFFER_AT(1), BUFFER_AT(2), BUFFER_AT(3), BUFFER_AT(4), BUFFER_AT(5), \
+               BUFFER_AT(6), VALUE_AT(7, factor_task));                                            \
+    }
+KERNELS(DEFINE_RUNNER)
+
+#define KERNEL_ROW(kernel) {#kernel, run_##kernel},
+const builtin_kernel AG_PASTE(AG_PASTE(factor_, ELEMENT), _kernels)[] = {KERNELS(KERNEL_ROW){0}};

@@ -12,6 +12,7 @@
         kernel(BUFFER_AT(0), BUFFER_AT(1), BUFFER_AT(2), VALUE_AT(3, matmul_task));                \
     }
 
+DEFINE_RUNNER(run_small, matmul_small)
 DEFINE_RUNNER(run_dots, matmul_dots)
 DEFINE_RUNNER(run_strips, matmul_strips)
 DEFINE_RUNNER(run_gather, matmul_gather)
@@ -29,9 +30,6 @@ DEFINE_RUNNER(run_tiles_with_avx2, matmul_tiles)
 }
 
 const builtin_kernel AG_PASTE(AG_PASTE(matmul_, ELEMENT), _kernels)[] = {
-    {"matmul_dots", run_dots},
-    {"matmul_strips", run_strips},
-    {"matmul_gather", run_gather},
-    {"matmul_tiles", run_tiles},
-    {0},
+    {"matmul_small", run_small},   {"matmul_dots", run_dots},   {"matmul_strips", run_strips},
+    {"matmul_gather", run_gather}, {"matmul_tiles", run_tiles}, {0},
 };

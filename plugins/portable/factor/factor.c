@@ -1,19 +1,254 @@
+/* The direct factorisations. A job is described as one call of a kernel for small matrices; if they
+ * do not fit, the blocked methods take the steps that the same call names. */
+#include "blocked.h"
+#include "passes.h"
 #include "plugins/portable/families.h"
+#include "reflectors.h"
+#include "small.h"
+
+static ag_operand result(const ag_linalg_job *job, int index, int64_t rows, int64_t columns)
+{
+    return packed_matrices(job->results[index], job->a.dtype, rows, columns);
+}
+
+static void describe_lu(const ag_linalg_job *job, factor_call *call)
+{
+    call->task.eliminates = true;
+    call->task.fault = FACTOR_FAULT_ZERO;
+    call->x = result(job, 0, job->m, job->n);
+    call->pivots = packed_matrices(job->results[1], AG_I32, 1, min_i64(job->m, job->n));
+}
+
+static void describe_determinant(const ag_linalg_job *job, factor_call *call)
+{
+    call->task.eliminates = call->task.finds_determinant = true;
+    call->task.headroom = FACTOR_ELIMINATION_HEADROOM;
+    call->x = result(job, 0, 1, 1);
+    call->y = result(job, 1, 1, 1);
+    call->z = result(job, 2, 1, 1);
+}
+
+static void describe_solve(const ag_linalg_job *job, factor_call *call)
+{
+    factor_task *task = &call->task;
+    task->fault = FACTOR_FAULT_ZERO;
+    task->sides = job->routine == AG_ROUTINE_INV ? job->n : job->sides;
+    call->x = result(job, 0, job->n, task->sides);
+    if (job->routine != AG_ROUTINE_INV)
+        call->b = job->b;
+
+    if (job->routine == AG_ROUTINE_TRIANGULAR_SOLVE) {
+        task->band = triangle(job->upper, !job->unit_diagonal);
+        task->fault = job->unit_diagonal ? FACTOR_FAULT_NONE : FACTOR_FAULT_ZERO;
+        *(job->upper ? &task->backward : &task->forward) =
+            job->unit_diagonal ? FACTOR_SWEEP_UNIT : FACTOR_SWEEP_DIVIDING;
+    } else if (job->routine == AG_ROUTINE_LU_SOLVE) {
+        call->a = job->transposed ? transposed(job->a) : job->a;
+        call->pivots = packed_matrices(job->pivots, AG_I32, 1, job->n);
+        task->swaps = job->transposed ? FACTOR_SWAPS_UNDONE_LAST : FACTOR_SWAPS_FIRST;
+        task->forward = job->transposed ? FACTOR_SWEEP_DIVIDING : FACTOR_SWEEP_UNIT;
+        task->backward = job->transposed ? FACTOR_SWEEP_UNIT : FACTOR_SWEEP_DIVIDING;
+    } else {
+        task->eliminates = true;
+        task->headroom = FACTOR_ELIMINATION_HEADROOM;
+        task->backward = FACTOR_SWEEP_DIVIDING;
+    }
+}
+
+/* The transpose of U is L for the transposed matrix. */
+static void describe_cholesky(const ag_linalg_job *job, factor_call *call)
+{
+    ag_operand x = result(job, 0, job->n, job->n);
+    call->a = job->upper ? transposed(job->a) : job->a;
+    call->x = job->upper ? transposed(x) : x;
+    call->task.band = triangle(false, true);
+    call->task.fault = FACTOR_FAULT_NAN;
+}
+
+static void describe_qr(const ag_linalg_job *job, factor_call *call)
+{
+    call->task.sides = job->full ? job->m : min_i64(job->m, job->n);
+    call->task.headroom = FACTOR_REFLECTION_HEADROOM;
+    call->y = result(job, 0, job->m, call->task.sides);
+    call->x = result(job, 1, call->task.sides, job->n);
+}
+
+/* A job on its way through the blocked methods. */
+typedef struct large_job {
+    factor_work *work;
+    const factor_call *call;
+    ag_operand sizes; /* from pass_survey */
+} large_job;
+
+/* Copies part of a or b, scaled as the job needs. */
+static ag_status copy_in(const large_job *job, ag_operand to, ag_operand from, int64_t columns,
+                         factor_band kept)
+{
+    const factor_task *task = &job->call->task;
+    factor_task copy = {.m = task->m, .n = columns, .band = kept, .headroom = task->headroom};
+    return pass_copy(job->work, (factor_call){.a = from, .x = to, .z = job->sizes, .task = copy});
+}
+
+/* Writes the info, and the determinant if that is the job. */
+static ag_status judge(const large_job *job, ag_operand factors, ag_operand pivots)
+{
+    factor_call call = *job->call;
+    call.a = factors;
+    call.b = job->sizes;
+    call.pivots = pivots;
+    return pass_judge(job->work, call);
+}
+
+/* Fills the results of the matrices that failed with NaN. */
+static ag_status spoil(const large_job *job, ag_operand x, int64_t columns, int fault)
+{
+    factor_task task = {.m = job->call->task.m,
+                        .n = columns,
+                        .band = WHOLE_MATRIX,
+                        .fault = fault,
+                        .only_spoils = true};
+    return pass_copy(job->work,
+                     (factor_call){.a = x, .x = x, .info = job->call->info, .task = task});
+}
+
+static ag_status swap_sides(const large_job *job, ag_operand pivots, int swaps)
+{
+    const factor_call *call = job->call;
+    factor_task task = {.m = call->task.n, .n = call->task.sides, .swaps = swaps};
+    return pass_swap(job->work, (factor_call){.x = call->x, .pivots = pivots, .task = task});
+}
+
+static ag_status sweep_sides(const large_job *job, ag_operand factors, bool upper, int sweep)
+{
+    const factor_call *call = job->call;
+    if (sweep == FACTOR_SWEEP_NONE)
+        return AG_OK;
+    return blocked_substitute(job->work, factors, upper, sweep == FACTOR_SWEEP_UNIT, call->x,
+                              call->task.n, call->task.sides);
+}
+
+static ag_status solve_sides(const large_job *job, ag_operand factors, ag_operand pivots)
+{
+    const factor_call *call = job->call;
+    const factor_task *task = &call->task;
+    if (call->b.at.buffer)
+        TRY(copy_in(job, call->x, call->b, task->sides, WHOLE_MATRIX));
+    else
+        TRY(pass_identity(job->work, call->x, task->n, task->n, job->sizes, task->headroom));
+    if (task->eliminates || task->swaps == FACTOR_SWAPS_FIRST)
+        TRY(swap_sides(job, pivots, FACTOR_SWAPS_FIRST));
+    TRY(sweep_sides(job, factors, false, task->eliminates ? FACTOR_SWEEP_UNIT : task->forward));
+    TRY(sweep_sides(job, factors, true, task->backward));
+    if (task->swaps == FACTOR_SWAPS_UNDONE_LAST)
+        TRY(swap_sides(job, pivots, task->swaps));
+    return spoil(job, call->x, task->sides, task->fault);
+}
+
+static ag_status large_solve(const large_job *job)
+{
+    const factor_call *call = job->call;
+    const factor_task *task = &call->task;
+    bool gives_factors = !task->sides && !task->finds_determinant;
+    ag_operand factors = gives_factors ? call->x : call->a, pivots = call->pivots;
+    if (task->eliminates && !gives_factors)
+        TRY(work_scratch(job->work, job->work->dtype, task->n, task->n, &factors));
+    if (task->eliminates && !pivots.at.buffer)
+        TRY(work_scratch(job->work, AG_I32, 1, min_i64(task->m, task->n), &pivots));
+    if (task->eliminates) {
+        TRY(copy_in(job, factors, call->a, task->n, WHOLE_MATRIX));
+        TRY(blocked_lu(job->work, factors, pivots, task->m, task->n));
+    }
+    TRY(judge(job, factors, pivots));
+    if (gives_factors)
+        return spoil(job, factors, task->n, FACTOR_FAULT_NONE);
+    return task->sides ? solve_sides(job, factors, pivots) : AG_OK;
+}
+
+static ag_status large_cholesky(const large_job *job)
+{
+    const factor_call *call = job->call;
+    int64_t n = call->task.n;
+    ag_operand rest;
+    TRY(work_scratch(job->work, job->work->dtype, n, n, &rest));
+    if (call->x.strides[2] != 1)
+        rest = transposed(rest);
+    TRY(copy_in(job, rest, call->a, n, call->task.band));
+    TRY(blocked_cholesky(job->work, rest, call->x, n));
+    TRY(judge(job, call->x, call->pivots));
+    factor_call finish = *call;
+    finish.a = call->x;
+    return pass_copy(job->work, finish);
+}
+
+static ag_status large_qr(const large_job *job)
+{
+    factor_work *w = job->work;
+    const factor_call *call = job->call;
+    int64_t m = call->task.m, n = call->task.n, order = call->task.sides;
+    reflectors q = {.batch = w->batch, .length = m, .count = min_i64(m, n)};
+    ag_operand taus;
+    TRY(work_scratch(w, w->dtype, m, n, &q.vectors));
+    TRY(work_scratch(w, w->dtype, 1, q.count, &taus));
+    q.taus = transposed(taus);
+    TRY(copy_in(job, q.vectors, call->a, n, WHOLE_MATRIX));
+    TRY(blocked_qr(w, q.vectors, taus, m, n));
+    TRY(judge(job, q.vectors, call->pivots));
+
+    factor_call r = {
+        .a = q.vectors,
+        .x = call->x,
+        .z = job->sizes,
+        .info = call->info,
+        .task = {.m = order,
+                 .n = n,
+                 .band = triangle(true, true),
+                 .headroom = call->task.headroom,
+                 .unscales = true},
+    };
+    TRY(pass_copy(w, r));
+    if (!call->y.at.buffer)
+        return AG_OK;
+    TRY(reflectors_form(w->bench.context, &q, &call->y, order));
+    return spoil(job, call->y, order, FACTOR_FAULT_NONE);
+}
+
+static const struct {
+    void (*describe)(const ag_linalg_job *job, factor_call *call);
+    ag_status (*small)(const factor_work *w, factor_call *call);
+    ag_status (*large)(const large_job *job);
+} routines[] = {
+    [AG_ROUTINE_LU] = {describe_lu, small_solve, large_solve},
+    [AG_ROUTINE_LU_SOLVE] = {describe_solve, small_solve, large_solve},
+    [AG_ROUTINE_SOLVE] = {describe_solve, small_solve, large_solve},
+    [AG_ROUTINE_TRIANGULAR_SOLVE] = {describe_solve, small_solve, large_solve},
+    [AG_ROUTINE_INV] = {describe_solve, small_solve, large_solve},
+    [AG_ROUTINE_DET] = {describe_determinant, small_solve, large_solve},
+    [AG_ROUTINE_CHOLESKY] = {describe_cholesky, small_cholesky, large_cholesky},
+    [AG_ROUTINE_QR] = {describe_qr, small_qr, large_qr},
+};
 
 ag_status portable_factor(ag_context *context, const ag_linalg_job *job)
 {
-    (void)context, (void)job;
-    return AG_DECLINED;
+    factor_work work = work_begin(context, job->a.dtype, job->batch);
+    factor_call call = {
+        .a = job->a,
+        .info = packed_matrices(job->info, AG_I32, 1, 1),
+        .task = {.m = job->m, .n = job->n, .band = WHOLE_MATRIX},
+    };
+    routines[job->routine].describe(job, &call);
+    ag_status status = routines[job->routine].small(&work, &call);
+    if (status != AG_DECLINED)
+        return status;
+
+    large_job large = {.work = &work, .call = &call};
+    status = pass_survey(&work, call.a, job->m, job->n, call.task.band, &large.sizes);
+    return work_end(&work, status == AG_OK ? routines[job->routine].large(&large) : status);
 }
 
 bool factor_is_preferred(const ag_device *device, const ag_linalg_job *job)
 {
-    (void)device, (void)job;
-    return false;
-}
-
-ag_status factor_modules(module_visitor *visitor)
-{
-    (void)visitor;
-    return AG_OK;
+    int64_t order = max_i64(job->m, job->n);
+    if (device->dialect == AG_DIALECT_HOST)
+        return order <= 8 && job->sides <= 16;
+    return order <= 32 && job->sides <= 128;
 }

@@ -24,4 +24,7 @@ ag_status reflectors_apply(ag_context *context, const reflectors *q, bool adjoin
 ag_status reflectors_form(ag_context *context, const reflectors *q, const ag_operand *c,
                           int64_t columns);
 
+/* How many of `count` reflectors are worth applying together. */
+int64_t reflectors_per_block(int64_t count);
+
 #endif

@@ -3,7 +3,15 @@
 #include "plugins/common/operands.h"
 #include "plugins/portable/families.h"
 
-enum { MIN_HOST_WORK = 1 << 17 }; /* multiplications that repay the waking of a thread */
+enum {
+    MIN_HOST_WORK = 1 << 17, /* multiplications that repay the waking of a thread */
+
+    /* Libraries give each product of a batch a whole tile, or a call. Any of our kernels is quicker
+     * with tiny ones, and matmul_small further on. */
+    MIN_PREFERRED_BATCH = 256,
+    MAX_TINY_SIDE = 4,
+    MAX_PREFERRED_SIDE = 32,
+};
 
 static matmul_matrix describe_matrix(const ag_operand *x, int batch_ndim)
 {
@@ -84,18 +92,24 @@ static ag_status launch_split(ag_context *context, matmul_plan *plan, void *part
     return launch(context, plan, (double)count_partial_sums(&plan->task));
 }
 
-ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
+static matmul_plan begin_plan(const ag_device *device, const ag_matmul_job *job)
 {
-    matmul_plan plan = {
-        .device = context->info,
-        .on_host = context->info->dialect == AG_DIALECT_HOST,
-        .group_size = usual_group_size(context->info),
+    return (matmul_plan){
+        .device = device,
+        .on_host = device->dialect == AG_DIALECT_HOST,
+        .group_size = usual_group_size(device),
         .form = matmul_baseline_form(job->c.dtype),
         .task = describe_task(job),
         .a = job->a.at.buffer,
         .b = job->b.at.buffer,
         .c = job->c.at.buffer,
     };
+}
+
+ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
+{
+    matmul_plan plan = begin_plan(context->info, job);
+    plan.context = context;
     plan_product(&plan);
     if (plan.task.splits == 1)
         return launch(context, &plan, count_work(&plan.task));
@@ -110,12 +124,11 @@ ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
 
 bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
 {
-    (void)device, (void)job;
-    return false;
-}
-
-ag_status matmul_modules(module_visitor *visitor)
-{
-    (void)visitor;
-    return AG_OK;
+    if (shape_size(job->batch_ndim, job->batch) < MIN_PREFERRED_BATCH)
+        return false;
+    int64_t side = max_i64(max_i64(job->m, job->n), job->k);
+    if (side <= MAX_TINY_SIDE)
+        return true;
+    matmul_plan plan = begin_plan(device, job);
+    return side <= MAX_PREFERRED_SIDE && !plan.on_host && plan_small(&plan);
 }

@@ -1,9 +1,10 @@
-portable_sources += files('matmul.c', 'modules.c', 'plan.c')
+portable_sources += files('matmul.c', 'modules.c', 'plan.c', 'small.c')
 kernel_files += files(
   '../kernels/indexing.h',
   '../kernels/matmul/matmul_baseline.h',
   '../kernels/matmul/matmul_element.h',
   '../kernels/matmul/matmul_slab.h',
+  '../kernels/matmul/matmul_small.h',
   '../kernels/matmul/matmul_task.h',
   '../kernels/matmul/matmul_tuned.h',
 )

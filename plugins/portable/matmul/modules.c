@@ -1,11 +1,44 @@
 #include "modules.h"
 
 #include "plugins/common/operands.h"
+#include "plugins/portable/families.h"
 #include "plugins/portable/source.h"
+
+/* The tuned kernel's sizes, for sums of 4, 8 and 16 bytes. */
+/* clang-format off */
+static const matmul_tiling tilings[3][TILE_KINDS] = {
+    {{128, 128, 8, 8, 8}, {64, 64, 16, 8, 4}, {32, 32, 16, 4, 4}, {128, 16, 16, 4, 4}},
+    {{128, 128, 8, 8, 8}, {64, 64,  8, 8, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
+    {{ 64,  64, 8, 4, 4}, {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
+};
+/* clang-format on */
 
 int matmul_sum_bytes(ag_dtype dtype)
 {
     return max_i64(ag_type(dtype)->bytes, 4);
+}
+
+matmul_tiling matmul_tiling_of(ag_dtype dtype, tile_kind kind)
+{
+    return tilings[matmul_sum_bytes(dtype) / 8][kind];
+}
+
+uint32_t matmul_threads(matmul_tiling tiling)
+{
+    return tiling.rows / tiling.patch_rows * (tiling.columns / tiling.patch_columns);
+}
+
+bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling)
+{
+    uint32_t step_bytes =
+        (tiling.rows + tiling.columns) * matmul_sum_bytes(dtype) + 2 * PACKET_BYTES;
+    return device->dialect != AG_DIALECT_HOST && matmul_threads(tiling) <= device->max_group_size &&
+           2 * tiling.depth * step_bytes <= device->local_memory_bytes;
+}
+
+matmul_form matmul_any_layout_form(ag_dtype dtype)
+{
+    return (matmul_form){dtype, matmul_tiling_of(dtype, MEDIUM), 1, 1, true, false};
 }
 
 matmul_form matmul_baseline_form(ag_dtype dtype)
@@ -49,4 +82,44 @@ module_recipe matmul_recipe(const matmul_form *form)
 #undef BUILTIN_NAME
     const char *builtin = form->tiling.rows ? NULL : builtins[form->dtype];
     return (module_recipe){form, sizeof *form, write_source, builtin};
+}
+
+static ag_status visit_form(module_visitor *visitor, matmul_form form)
+{
+    module_recipe recipe = matmul_recipe(&form);
+    bool suits = !form.tiling.rows || matmul_tiling_suits(visitor->target, form.dtype, form.tiling);
+    return suits ? visitor->visit(visitor, &recipe) : AG_OK;
+}
+
+/* The commonest forms: aligned operands of which at most one is transposed. */
+static ag_status visit_tuned(module_visitor *visitor, ag_dtype dtype)
+{
+    static const struct {
+        tile_kind kind;
+        bool a_along_k, b_along_k;
+    } common[] = {{LARGE, true, false},  {MEDIUM, true, false}, {LARGE, true, true},
+                  {LARGE, false, false}, {MEDIUM, true, true},  {MEDIUM, false, false}};
+    /* Transposed operands are the rule in float32 and float64, which the factorisations use most.
+     */
+    size_t count = dtype == AG_F32 || dtype == AG_F64 ? ARRAY_LENGTH(common) : 1;
+    uint8_t packet = PACKET_BYTES / matmul_sum_bytes(dtype);
+    for (size_t i = 0; i < count; i++)
+        TRY(visit_form(visitor,
+                       (matmul_form){dtype, matmul_tiling_of(dtype, common[i].kind), packet, packet,
+                                     common[i].a_along_k, common[i].b_along_k}));
+    return visit_form(visitor, matmul_any_layout_form(dtype));
+}
+
+ag_status matmul_modules(module_visitor *visitor)
+{
+    for (ag_dtype dtype = AG_BOOL; dtype <= AG_C128; dtype++) {
+        char kind = ag_type(dtype)->kind;
+        bool is_double = dtype == AG_F64 || dtype == AG_C128;
+        if (kind == 'i' || (is_double && !(visitor->target->features & AG_FEATURE_FLOAT64)))
+            continue;
+        TRY(visit_form(visitor, matmul_baseline_form(dtype)));
+        if (kind == 'f' || kind == 'c')
+            TRY(visit_tuned(visitor, dtype));
+    }
+    return AG_OK;
 }

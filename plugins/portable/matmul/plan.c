@@ -4,17 +4,6 @@
 
 #include <stdlib.h>
 
-typedef enum tile_kind { LARGE, MEDIUM, SMALL, THIN, TILE_KINDS } tile_kind;
-
-/* The tuned kernel's sizes, for sums of 4, 8 and 16 bytes. */
-/* clang-format off */
-static const matmul_tiling tilings[3][TILE_KINDS] = {
-    {{128, 128, 8, 8, 8}, {64, 64, 16, 8, 4}, {32, 32, 16, 4, 4}, {128, 16, 16, 4, 4}},
-    {{128, 128, 8, 8, 8}, {64, 64,  8, 8, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
-    {{ 64,  64, 8, 4, 4}, {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
-};
-/* clang-format on */
-
 enum {
     THIN_SIDE = 16,           /* a product with a side up to this is thin */
     MIN_THIN_TILE_SIDE = 4,   /* and one that is thinner still, */
@@ -86,37 +75,53 @@ static bool has_packets(const matmul_matrix *x, bool along_rows, int64_t length,
     return aligned && (along_rows ? x->column : x->row) == 1;
 }
 
-static uint32_t threads_of(matmul_tiling tiling)
+static bool tiling_fits(const matmul_plan *plan, tile_kind kind)
 {
-    return tiling.rows / tiling.patch_rows * (tiling.columns / tiling.patch_columns);
+    matmul_tiling tiling = matmul_tiling_of(plan->form.dtype, kind);
+    return matmul_tiling_suits(plan->device, plan->form.dtype, tiling) &&
+           count_tiles(&plan->task, tiling.rows, tiling.columns) <=
+               INT32_MAX / matmul_threads(tiling);
 }
 
-static bool tiling_fits(const matmul_plan *plan, matmul_tiling tiling)
-{
-    uint32_t step_bytes =
-        (tiling.rows + tiling.columns) * matmul_sum_bytes(plan->form.dtype) + 2 * PACKET_BYTES;
-    return threads_of(tiling) <= plan->device->max_group_size &&
-           2 * tiling.depth * step_bytes <= plan->device->local_memory_bytes &&
-           count_tiles(&plan->task, tiling.rows, tiling.columns) <= INT32_MAX / threads_of(tiling);
-}
-
-/* The largest tile that the product fills, and the device takes. NULL if there is none. */
-static const matmul_tiling *choose_tiling(const matmul_plan *plan)
+/* The largest tile that the product fills, and the device takes. TILE_KINDS if there is none. */
+static tile_kind choose_tile(const matmul_plan *plan)
 {
     const matmul_task *task = &plan->task;
-    const matmul_tiling *choices = tilings[matmul_sum_bytes(plan->form.dtype) / 8];
+    ag_dtype dtype = plan->form.dtype;
+    matmul_tiling large = matmul_tiling_of(dtype, LARGE);
+    int64_t side = min_i64(task->m, task->n), small = matmul_tiling_of(dtype, SMALL).rows;
     tile_kind kind = SMALL;
-    if (task->n <= THIN_SIDE && task->m > choices[SMALL].rows)
+    if (task->n <= THIN_SIDE && task->m > small)
         kind = THIN;
-    else if (min_i64(task->m, task->n) > choices[MEDIUM].rows &&
-             count_tiles(task, choices[LARGE].rows, choices[LARGE].columns) >=
-                 plan->device->compute_units)
+    else if (side > matmul_tiling_of(dtype, MEDIUM).rows &&
+             count_tiles(task, large.rows, large.columns) >= plan->device->compute_units)
         kind = LARGE;
-    else if (min_i64(task->m, task->n) > choices[SMALL].rows)
+    else if (side > small)
         kind = MEDIUM;
-    while (kind < SMALL && !tiling_fits(plan, choices[kind]))
+    while (kind < SMALL && !tiling_fits(plan, kind))
         kind++;
-    return tiling_fits(plan, choices[kind]) ? &choices[kind] : NULL;
+    return tiling_fits(plan, kind) ? kind : TILE_KINDS;
+}
+
+static bool is_available(const matmul_plan *plan, const matmul_form *form)
+{
+    module_recipe recipe = matmul_recipe(form);
+    return core->kernel_is_available(plan->context, &recipe);
+}
+
+/* Gives up as little of a form as leads to a module that is built, or can be: first a large tile,
+ * then the packets, without which any order of a and b is read rightly. */
+static bool settle_form(const matmul_plan *plan, tile_kind kind, matmul_form *form)
+{
+    if (is_available(plan, form))
+        return true;
+    if (kind == THIN || !tiling_fits(plan, MEDIUM))
+        return false;
+    form->tiling = matmul_tiling_of(form->dtype, MEDIUM);
+    if (is_available(plan, form))
+        return true;
+    *form = matmul_any_layout_form(form->dtype);
+    return is_available(plan, form);
 }
 
 static bool plan_tuned(matmul_plan *plan)
@@ -124,23 +129,26 @@ static bool plan_tuned(matmul_plan *plan)
     matmul_task *task = &plan->task;
     if (plan->on_host || count_work(task) < MIN_TUNED_WORK || task->k > INT32_MAX / 2)
         return false;
-    const matmul_tiling *tiling = choose_tiling(plan);
-    if (!tiling)
+    tile_kind kind = choose_tile(plan);
+    if (kind == TILE_KINDS)
         return false;
 
-    matmul_form *form = &plan->form;
+    matmul_form wanted = plan->form, *form = &wanted;
     int packet = PACKET_BYTES / matmul_sum_bytes(form->dtype), bytes = ag_type(form->dtype)->bytes;
-    form->tiling = *tiling;
+    form->tiling = matmul_tiling_of(form->dtype, kind);
     form->a_along_k = !is_closer(task->a.row, task->a.column);
     form->b_along_k = is_closer(task->b.row, task->b.column);
     int64_t a_length = form->a_along_k ? task->k : task->m;
     int64_t b_length = form->b_along_k ? task->k : task->n;
     form->a_width = has_packets(&task->a, form->a_along_k, a_length, packet, bytes) ? packet : 1;
     form->b_width = has_packets(&task->b, !form->b_along_k, b_length, packet, bytes) ? packet : 1;
+    if (!settle_form(plan, kind, form))
+        return false;
 
+    plan->form = wanted;
     plan->kernel = "matmul_tuned";
-    plan->group_size = threads_of(*tiling);
-    share_tiles(plan, tiling->rows, tiling->columns);
+    plan->group_size = matmul_threads(form->tiling);
+    share_tiles(plan, form->tiling.rows, form->tiling.columns);
     task->c_packets =
         task->splits == 1 && !task->reads_c && has_packets(&task->c, true, task->n, packet, bytes);
     return true;
@@ -213,6 +221,8 @@ static void plan_thin(matmul_plan *plan)
 
 void plan_product(matmul_plan *plan)
 {
+    if (plan_small(plan))
+        return;
     if (min_i64(plan->task.m, plan->task.n) <= THIN_SIDE) {
         plan_thin(plan);
         return;

@@ -8,6 +8,7 @@
 enum { GROUPS_PER_UNIT = 8 }; /* that keep a compute unit busy */
 
 typedef struct matmul_plan {
+    ag_context *context;
     const ag_device *device;
     bool on_host;
     uint32_t group_size;
@@ -26,6 +27,9 @@ static inline double count_work(const matmul_task *task)
 /* Completes a plan that has its task, its buffers and the baseline's form and group size. May
  * transpose the whole product. */
 void plan_product(matmul_plan *plan);
+
+/* Completes it for matmul_small, if that takes the product and is the best for it. */
+bool plan_small(matmul_plan *plan);
 
 /* Turns the plan of a product whose k is split into that of adding the ranges up. */
 void plan_gather(matmul_plan *plan);

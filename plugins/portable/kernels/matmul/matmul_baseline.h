@@ -1,6 +1,6 @@
 /* The matmul kernels that are right at any GROUP_SIZE. Loops over a patch or a run have constant
  * bounds, so that GPUs keep their sums in registers and the host's compiler vectorises them. */
-#include "matmul_element.h"
+#include "matmul_small.h"
 
 #ifdef AG_ON_HOST
 #define SIZE_OF(what) ((u32)MATMUL_##what(1, sizeof(SUM)))

@@ -99,15 +99,20 @@ AG_FN SUM times_alpha(const matmul_task *task, SUM sum)
     return task->scales ? MULTIPLY(SUM_FROM_BITS(task->alpha[0], task->alpha[1]), sum) : sum;
 }
 
-/* Finishes an element of c, from the sum over all of k. */
+/* An element of c, from the sum over all of k and what it held. */
+ALWAYS_INLINE ELEMENT finished(const matmul_task *task, SUM sum, ELEMENT old)
+{
+    sum = times_alpha(task, sum);
+    if (task->reads_c)
+        sum = multiply_add(SUM_FROM_BITS(task->beta[0], task->beta[1]), WIDEN(old), sum);
+    return NARROW(sum);
+}
+
 ALWAYS_INLINE void store_total(const matmul_task *task, const product *p, i64 row, i64 column,
                                SUM sum)
 {
     AG_GLOBAL ELEMENT *c = p->c + row * task->c.row + column * task->c.column;
-    sum = times_alpha(task, sum);
-    if (task->reads_c)
-        sum = multiply_add(SUM_FROM_BITS(task->beta[0], task->beta[1]), WIDEN(*c), sum);
-    *c = NARROW(sum);
+    *c = finished(task, sum, task->reads_c ? *c : NARROW(SUM_ZERO));
 }
 
 /* Takes the sum over the product's range of k. */

@@ -14,6 +14,12 @@
 #define MATMUL_RUN(on_host, bytes)           ((on_host) ? 128 / (bytes) : 4)
 /* clang-format on */
 
+/* matmul_small has so much local memory, and gives each thread a square patch of that side. On the
+ * host it takes matrices with no longer side than the last. */
+#define MATMUL_SMALL_BYTES (25 << 10)
+#define MATMUL_SMALL_PATCH 4
+#define MATMUL_HOST_SMALL 6
+
 /* The offset is in bytes, and the strides in elements. */
 typedef struct matmul_matrix {
     long offset, row, column;
@@ -35,6 +41,8 @@ typedef struct matmul_task {
     /* In the kernels without tiles, `lanes` threads share each sum: a power of two. */
     unsigned lanes;
     unsigned lanes_adjoin; /* they are neighbours; else neighbours work on different sums */
+
+    unsigned slots; /* the products in a unit of matmul_small */
 
     unsigned batch_ndim;
     unsigned scales;    /* alpha is not 1 */

@@ -1,0 +1,155 @@
+/* Kernels that pass over whole matrices in device memory, before, between and after the steps of a
+ * blocked method. */
+#include "factor_team.h"
+
+DEFINE_WALK(long_walk, i64)
+
+/* Takes a thread through part of an m by n matrix, on the walk from begin_part. */
+#define FOR_PART(w, part)                                                                          \
+    AG_NO_UNROLL                                                                                   \
+    for (i64 place = (part)*task.part_size + AG_LOCAL_ID,                                          \
+             end = at_most(((part) + 1) * task.part_size, task.m * task.n);                        \
+         place < end; place += GROUP_SIZE, advance_long_walk(&(w)))
+
+ALWAYS_INLINE long_walk begin_part(const factor_task *task, i64 part, b8 turns)
+{
+    return begin_long_walk(part * task->part_size, turns ? task->n : task->m,
+                           turns ? task->m : task->n);
+}
+
+/* Row 0 of x gets the largest extent of each part of a. */
+AG_KERNEL(factor_survey, GROUP_SIZE)(FACTOR_PARAMETERS)
+{
+    AG_SHARED ELEMENT sizes[GROUP_SIZE];
+    TEAM_MEMORY;
+    team t = own_team(GROUP_SIZE, 1, found_by_thread, places_by_thread);
+
+    units own = own_units(task.units, task.units_per_group);
+    for (i64 unit = own.first; unit < own.end; unit++) {
+        i64 matrix = unit, part = take_digit(&matrix, task.parts);
+        matrices a = MATRICES(a, matrix);
+        b8 turns = lies_by_columns(a);
+        REAL size = 0;
+        long_walk w = begin_part(&task, part, turns);
+        FOR_PART(w, part)
+        {
+            i64 row = turns ? w.column : w.row, column = turns ? w.row : w.column;
+            if (is_in_band(task.band, row, column))
+                size = larger_size(size, extent_of(*element_at(a, row, column)));
+        }
+        sizes[t.lane] = from_real(size);
+        AG_BARRIER();
+        size = largest_extent(t, sizes, 1, GROUP_SIZE, 1);
+        if (t.lane == 0)
+            *element_at(MATRICES(x, matrix), 0, part) = from_real(size);
+    }
+}
+
+/* What factor_copy multiplies a matrix by. */
+ALWAYS_INLINE REAL copy_factor(const factor_task *task, AG_GLOBAL const ELEMENT *size,
+                               AG_GLOBAL const i32 *info)
+{
+    i32 exponent = task->z.exists ? safe_exponent(real_part(*size), task->headroom) : 0;
+    b8 failed = task->info.exists && (task->fault == FACTOR_FAULT_NONE ? *info < 0 : *info != 0);
+    return one_unless(failed) * power_of_two(task->unscales ? -exponent : exponent);
+}
+
+/* x = a, which it may be, with zeros outside the band, and maybe conjugated or with a unit
+ * diagonal. Where they exist: z, a largest extent, scales or unscales it; an info makes it NaN, a
+ * positive one only if the task names a fault; and y gets its conjugate, with each column times its
+ * weight in b's one row.
+ */
+AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
+{
+    units own = own_units(task.units, task.units_per_group);
+    for (i64 unit = own.first; unit < own.end; unit++) {
+        i64 matrix = unit, part = take_digit(&matrix, task.parts);
+        matrices a = MATRICES(a, matrix), x = MATRICES(x, matrix);
+        REAL factor = copy_factor(&task, START(ELEMENT, z, matrix), START(i32, info, matrix));
+        if (task.only_spoils && factor == 1)
+            continue;
+        b8 turns = lies_by_columns(x);
+        long_walk w = begin_part(&task, part, turns);
+        FOR_PART(w, part)
+        {
+            i64 row = turns ? w.column : w.row, column = turns ? w.row : w.column;
+            ELEMENT value = from_real(task.unit_diagonal && row == column);
+            if (is_in_band(task.band, row, column))
+                value = *element_at(a, row, column);
+            value = scaled(task.conjugates ? conjugated(value) : value, factor);
+            *element_at(x, row, column) = value;
+            if (task.y.exists) {
+                ELEMENT weight = *element_at(MATRICES(b, matrix), 0, column);
+                *element_at(MATRICES(y, matrix), row, column) =
+                    times(conjugated(value), task.conjugates_weights ? conjugated(weight) : weight);
+            }
+        }
+    }
+}
+
+/* Swaps m rows of x, from first_row on, as their pivots say, or undoes that. The `sides` columns
+ * from first_row on are left out, and n others are done, GROUP_SIZE to a part or on the host many.
+ */
+AG_KERNEL(factor_swap, GROUP_SIZE)(FACTOR_PARAMETERS)
+{
+    units own = own_units(task.units, task.units_per_group);
+    for (i64 unit = own.first; unit < own.end; unit++) {
+        i64 matrix = unit, start = take_digit(&matrix, task.parts) * task.part_size;
+        matrices x = MATRICES(x, matrix);
+        AG_GLOBAL const i32 *pivots = START(i32, pivots, matrix);
+        i64 end = at_most(start + task.part_size, task.n);
+        for (i64 step = 0; step < task.m; step++) {
+            i64 k = task.swaps == FACTOR_SWAPS_FIRST ? step : task.m - 1 - step;
+            i64 row = task.first_row + k, other = pivots[k];
+            AG_NO_UNROLL
+            for (i64 j = start + AG_LOCAL_ID; j < end && other != row; j += GROUP_SIZE) {
+                i64 column = j < task.first_row ? j : j + task.sides;
+                ELEMENT upper = *element_at(x, row, column), lower = *element_at(x, other, column);
+                *element_at(x, row, column) = lower;
+                *element_at(x, other, column) = upper;
+            }
+        }
+    }
+}
+
+/* Writes the info of each matrix, from its largest extent in b and the diagonal of its factors in
+ * a; and if asked its determinant, as store_determinant has it. A unit is a matrix. */
+AG_KERNEL(factor_judge, GROUP_SIZE)(FACTOR_PARAMETERS)
+{
+    AG_SHARED i32 statuses[GROUP_SIZE];
+    AG_SHARED long_product products[GROUP_SIZE];
+    i32 count = at_most(task.m, task.n), lanes = at_most(count, GROUP_SIZE);
+
+    units own = own_units(task.units, task.units_per_group);
+    for (i64 matrix = own.first; matrix < own.end; matrix++) {
+        long_product p = begin_determinant(0, 0, 0);
+        i32 status = 0;
+        AG_NO_UNROLL
+        for (i32 k = AG_LOCAL_ID; k < count; k += GROUP_SIZE) {
+            ELEMENT diagonal = *element_at(MATRICES(a, matrix), k, k);
+            status = status == 0 && is_fault(task.fault, diagonal) ? k + 1 : status;
+            if (task.finds_determinant)
+                p = extend_product(p, START(i32, pivots, matrix)[k] == k ? diagonal
+                                                                         : negated(diagonal));
+        }
+        statuses[AG_LOCAL_ID] = status;
+        products[AG_LOCAL_ID] = p;
+        AG_BARRIER();
+        if (AG_LOCAL_ID == 0) {
+            REAL size = real_part(*START(ELEMENT, b, matrix));
+            for (i32 i = 1; i < lanes; i++)
+                status =
+                    status == 0 || (statuses[i] && statuses[i] < status) ? statuses[i] : status;
+            *START(i32, info, matrix) = size_is_finite(size) ? status : INFO_NOT_FINITE;
+            p = begin_determinant(count, safe_exponent(size, task.headroom), 0);
+            AG_NO_UNROLL
+            for (i32 i = 0; i < (task.finds_determinant ? lanes : 0); i++) {
+                p = extend_product(p, products[i].fraction);
+                p.exponent += products[i].exponent;
+            }
+            if (task.finds_determinant)
+                store_determinant(FACTOR_ARGUMENTS, matrix, p, size_is_finite(size));
+        }
+        AG_BARRIER();
+    }
+}
