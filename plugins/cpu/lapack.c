@@ -163,11 +163,11 @@ static void run_one(const lapack_call *call, int64_t index, const work_areas *w)
         in->getrf(&x.m, &x.n, x.a, &x.m, x.pivots, x.status);
         break;
     case GETRS:
-        in->getrs(form, &x.n, &x.sides, x.a, &x.n, x.pivots, x.b, &x.n, &unused, 1);
+        in->getrs(form, &x.n, &x.b_columns, x.a, &x.n, x.pivots, x.b, &x.n, &unused, 1);
         break;
     case TRSM:
-        in->trsm("L", triangle, form, call->unit_diagonal ? "U" : "N", &x.n, &x.sides, &one, x.a,
-                 &x.n, x.b, &x.n, 1, 1, 1, 1);
+        in->trsm(call->from_right ? "R" : "L", triangle, form, call->unit_diagonal ? "U" : "N",
+                 &x.b_rows, &x.b_columns, &one, x.a, &x.n, x.b, &x.b_rows, 1, 1, 1, 1);
         break;
     case POTRF:
         in->potrf(triangle, &x.n, x.a, &x.n, x.status, 1);
@@ -258,7 +258,7 @@ static void run_some(void *data, int worker, int64_t first, int64_t end)
 
 static int workers_for(const lapack_call *call)
 {
-    int64_t elements = call->a.rows * max_i64(call->a.columns, call->b.columns);
+    int64_t elements = max_i64(call->a.rows * call->a.columns, call->b.rows * call->b.columns);
     if (elements > SERIAL_ELEMENTS)
         return 1;
     double cost = (double)(elements * min_i64(call->a.rows, call->a.columns)) + CALL_COST;

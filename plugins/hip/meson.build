@@ -1,6 +1,6 @@
 plugins += {
   'hip': {
-    'sources': [files('compiler.c', 'libraries.c', 'rocm.c'), files('../common/vendor/staging.c'), vendor_sources],
+    'sources': [files('compiler.c', 'libraries.c', 'rocm.c'), vendor_sources],
     'c_args': '-DVENDOR_HIP',
   },
 }

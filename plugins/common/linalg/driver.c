@@ -107,13 +107,15 @@ static ag_status determinant(drive *d)
 static ag_status substitute(drive *d, lapack_routine routine)
 {
     bool inverts = d->job->routine == AG_ROUTINE_INV;
-    matrices x = result(d, 0, d->dtype, d->job->n, inverts ? d->job->n : d->job->sides);
-    TRY(place_for(d, x, &d->call.b));
-    TRY(inverts ? matrices_identity(d->context, d->call.b)
-                : guard_load_sides(&d->guard, d->call.b, job_b(d->job)));
+    matrices x = result(d, 0, d->dtype, d->job->n, inverts ? d->job->n : d->job->sides), work = x;
+    if (!d->call.from_right)
+        TRY(place_for(d, x, &work));
+    d->call.b = d->call.from_right ? matrices_transposed(work) : work;
+    TRY(inverts ? matrices_identity(d->context, work)
+                : guard_load_sides(&d->guard, work, job_b(d->job)));
     TRY(guard_report(&d->guard, &d->call.statuses, false));
     TRY(run(d, routine));
-    return store(d, x, d->call.b, inverts ? STORE_OVER_UNIT : STORE_AS_IS);
+    return store(d, x, work, inverts ? STORE_OVER_UNIT : STORE_AS_IS);
 }
 
 static ag_status solve(drive *d)
@@ -149,16 +151,19 @@ static ag_status lu_solve(drive *d)
     return substitute(d, GETRS);
 }
 
+/* Nothing is transposed in memory: x in rows solves the transposed system from the right. */
 static ag_status triangular_solve(drive *d)
 {
     const ag_linalg_job *job = d->job;
     lapack_call *call = &d->call;
-    call->transposed = job->a.strides[1] != 1;
-    call->upper = job->upper != call->transposed;
+    bool is_in_rows = job->a.strides[1] != 1;
+    call->from_right = job->sides > 1;
+    call->transposed = is_in_rows != call->from_right;
+    call->upper = job->upper != is_in_rows;
     call->unit_diagonal = job->unit_diagonal;
     TRY(new_in_columns(d, job->n, job->n, &call->a));
     TRY(measure(d, job->unit_diagonal ? READ_UNIT_TRIANGLE : READ_TRIANGLE, SCALE_FOR_PRODUCTS));
-    TRY(guard_load(&d->guard, call->transposed ? matrices_transposed(call->a) : call->a, false));
+    TRY(guard_load(&d->guard, is_in_rows ? matrices_transposed(call->a) : call->a, false));
     TRY(find_zero_pivots(d));
     return substitute(d, TRSM);
 }
@@ -363,7 +368,8 @@ lapack_arguments lapack_arguments_of(const lapack_call *call, int64_t index)
         .m = call->a.rows,
         .n = call->a.columns,
         .k = call->values.columns,
-        .sides = call->b.columns,
+        .b_rows = call->b.rows,
+        .b_columns = call->b.columns,
         .a = pointer_to(&call->a, index),
         .b = pointer_to(&call->b, index),
         .values = pointer_to(&call->values, index),

@@ -9,7 +9,7 @@
 typedef enum lapack_routine {
     GETRF, /* a; pivots, statuses */
     GETRS, /* a, pivots, transposed; b */
-    TRSM,  /* a, upper, unit_diagonal, transposed; b. From the left, with alpha 1 */
+    TRSM,  /* a, upper, unit_diagonal, transposed, from_right; b. With alpha 1 */
     POTRF, /* a, upper; statuses */
     GEQRF, /* a; the taus as values */
     UNGQR, /* the taus as values; a */
@@ -27,7 +27,7 @@ typedef struct lapack_call {
     matrices a, b, values, u, vh;
     matrices pivots;   /* int32, counting from 1 */
     matrices statuses; /* int32: LAPACK's info; left alone by routines that do not list it */
-    bool upper, unit_diagonal, transposed, vectors, full;
+    bool upper, unit_diagonal, transposed, from_right, vectors, full;
 } lapack_call;
 
 typedef struct lapack_library {
@@ -48,7 +48,7 @@ lapack_call lapack_call_for(const lapack_call *call, int64_t index);
 typedef struct lapack_arguments {
     int m, n; /* of a */
     int k;    /* the values in a row */
-    int sides;
+    int b_rows, b_columns;
     void *a, *b, *values, *u, *vh, *pivots, *status;
 } lapack_arguments;
 

@@ -24,8 +24,6 @@ typedef struct product {
     int64_t batch;
     double complex alpha, beta;
     operand a, b, c;
-    blas_triangle solves_with; /* of a after its operation; unknown in a plain product */
-    bool unit_diagonal;
 } product;
 
 blas *blas_create(bool half_sums)
@@ -136,25 +134,6 @@ static void multiply(const product *p, const double *rows, const double *columns
         }
 }
 
-static void substitute(const product *p, const double *rows, char *c)
-{
-    int64_t n = p->a.length;
-    bool upper = p->solves_with == UPPER;
-    double complex *x = allocate(n * sizeof *x);
-    for (int64_t j = 0; j < p->c.lines; j++)
-        for (int64_t step = 0; step < n; step++) {
-            int64_t i = upper ? n - 1 - step : step, index = index_in(&p->c, 0, j, i);
-            const double *row = rows + 2 * n * i;
-            x[i] = scaled(p->alpha, element_load(p->c.type, c, index));
-            for (int64_t k = upper ? i + 1 : 0; k < (upper ? n : i); k++)
-                x[i] -= __builtin_complex(row[k], row[n + k]) * x[k];
-            if (!p->unit_diagonal)
-                x[i] /= __builtin_complex(row[i], row[n + i]);
-            element_store(p->c.type, c, index, x[i]);
-        }
-    free(x);
-}
-
 /* Makes an output that overlaps an input show. */
 static void spoil_output(const product *p, char *c, int64_t item)
 {
@@ -186,10 +165,7 @@ static outcome run_product(int device, void *data)
             spoil_output(p, c, item);
         gather(&p->a, a, item, p->settings.tf32, rows);
         gather(&p->b, b, item, p->settings.tf32, columns);
-        if (p->solves_with)
-            substitute(p, rows, c);
-        else
-            multiply(p, rows, columns, c, item);
+        multiply(p, rows, columns, c, item);
     }
     free(rows);
     free(columns);
@@ -301,18 +277,4 @@ outcome blas_gemv(blas *library, const blas_call *call)
     ENSURE(describe_vector(&call->c, rows, &p.c));
     /* Unlike gemm, an empty sum leaves the output unscaled. */
     return columns == 0 ? DONE : enqueue(library, call, &p);
-}
-
-outcome blas_trsm(blas *library, const blas_call *call)
-{
-    ENSURE(blas_check(library));
-    if (!call->triangle)
-        return complain(BAD_VALUE,
-                        "a side, triangle or diagonal is none of this vendor's constants");
-    bool upper = (call->triangle == UPPER) == (call->a.operation == PLAIN);
-    product p = {.solves_with = upper ? UPPER : LOWER, .unit_diagonal = call->unit_diagonal};
-    ENSURE(describe_matrix(&call->a, call->m, call->m, false, &p.a));
-    ENSURE(describe_matrix(&call->b, call->n, call->m, true, &p.b));
-    p.c = p.b;
-    return enqueue(library, call, &p);
 }

@@ -16,7 +16,6 @@ typedef struct blas {
 } blas;
 
 typedef enum blas_operation { UNKNOWN_OPERATION, PLAIN, TRANSPOSED, ADJOINT } blas_operation;
-typedef enum blas_triangle { UNKNOWN_TRIANGLE, UPPER, LOWER } blas_triangle;
 
 typedef struct blas_matrix {
     const void *address;
@@ -32,8 +31,6 @@ typedef struct blas_call {
     bool tf32;
     const void *alpha, *beta;
     blas_matrix a, b, c;
-    blas_triangle triangle; /* trsm: the part of `a` that is read, before its operation */
-    bool unit_diagonal;
 } blas_call;
 
 blas *blas_create(bool half_sums);
@@ -46,7 +43,5 @@ outcome blas_set_work_area(blas *library, device_address address, size_t bytes);
 outcome blas_gemm(blas *library, const blas_call *call);
 /* `a` is stored as m x n; `b` and `c` are the vectors. */
 outcome blas_gemv(blas *library, const blas_call *call);
-/* `a` is m x m; `b` and `c` are both the m x n right-hand sides. */
-outcome blas_trsm(blas *library, const blas_call *call);
 
 #endif

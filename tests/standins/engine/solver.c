@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { WORK_AREA_ALIGNMENT = 16 };
+enum { WORK_AREA_ALIGNMENT = 16, MAX_BATCH = 65535 };
 
 struct solver {
     tracked handle;
@@ -45,14 +45,22 @@ outcome solver_set_stream(solver *library, struct stream *s)
     return DONE;
 }
 
+static bool has_sides(const solver_call *call)
+{
+    return call->routine == GETRS || call->routine == TRSM;
+}
+
 static outcome check_form(const solver_call *call)
 {
     solver_routine routine = call->routine;
-    if (!call->type || (routine == GETRS && !call->operation) || (routine >= HEEVD && !call->job) ||
-        ((routine == POTRF || routine == HEEVD) && !call->triangle))
+    bool has_triangle = routine == TRSM || routine == POTRF || routine == HEEVD;
+    if (!call->type || (has_sides(call) && !call->operation) || (routine >= HEEVD && !call->job) ||
+        (has_triangle && !call->triangle))
         return complain(BAD_VALUE, "a solver option is none of this vendor's constants");
     if (call->m < 1 || call->n < 1 || call->k < 0)
         return complain(BAD_VALUE, "a solver is given an empty matrix");
+    if (call->count < 0 || call->count > MAX_BATCH)
+        return complain(NOT_SUPPORTED, "a solver's batch of %d", call->count);
     bool must_be_tall = routine == UNGQR || routine == GESVD || routine == GESVDP;
     if ((must_be_tall && call->m < call->n) || (routine == UNGQR && call->k > call->n))
         return complain(BAD_VALUE, "this routine needs m >= n >= k");
@@ -64,7 +72,8 @@ outcome solver_work_bytes(const solver *library, const solver_call *call, uint64
     ENSURE(solver_check(library));
     ENSURE(check_form(call));
     /* More than the pool rounds up to, and different for each routine. */
-    *bytes = call->routine == GETRS ? 0 : 16 * (call->m + (call->routine + 2) * call->n + 300);
+    *bytes =
+        has_sides(call) || call->count ? 0 : 16 * (call->m + (call->routine + 2) * call->n + 300);
     return DONE;
 }
 
@@ -86,8 +95,10 @@ static void describe(const solver_call *c, operand x[SOLVER_OPERANDS])
     if (routine == GEEV && real == c->type)
         values *= 2;
 
-    x[ON_A] = (operand){c->a, c->type, c->m, c->n, true, routine != GETRS};
-    x[ON_B] = (operand){c->b, c->type, routine == GETRS ? c->n : 0, c->k, true, true};
+    x[ON_A] = (operand){c->a, c->type, c->m, c->n, true, !has_sides(c)};
+    x[ON_B] = (operand){
+        c->b, c->type, !has_sides(c) ? 0 : c->from_right ? c->k : c->n, c->from_right ? c->n : c->k,
+        true, true};
     x[ON_U] = (operand){
         c->u,  c->type, is_svd && has_vectors ? c->m : 0, c->job == ALL_VECTORS ? c->m : c->n,
         false, true};
@@ -151,10 +162,10 @@ static outcome run_call(int device, void *data)
     for (int i = 0; i < SOLVER_OPERANDS; i++)
         views[i] = view(device, x[i].array.address, x[i].rows ? extent_of(&x[i]) : 0, &is_live);
     int *pivots = view(device, call->pivots, pivot_bytes(call), &is_live);
-    int *info = view(device, call->info, sizeof *info, &is_live);
+    int *info = view(device, call->info, call->info ? sizeof *info : 0, &is_live);
     char *work = view(device, call->work, call->work_bytes, &is_live);
     if (!is_live)
-        return complain(FAULT, "memory was freed before a solver call that uses it had run");
+        return complain(FAULT, "a solver call reaches memory that is not a live allocation");
     if (work)
         memset(work, GARBAGE, call->work_bytes);
 
@@ -165,14 +176,35 @@ static outcome run_call(int device, void *data)
             transfer(&x[i], views[i], dense[i], false);
     }
     outcome result = check_input(call, dense[ON_A], pivots);
-    if (result == DONE)
-        *info = solver_compute(call, dense, pivots);
+    int status = result == DONE ? solver_compute(call, dense, pivots) : 0;
+    if (info)
+        *info = status;
     for (int i = 0; i < SOLVER_OPERANDS; i++) {
         if (x[i].is_written)
             transfer(&x[i], views[i], dense[i], true);
         free(dense[i]);
     }
     return result;
+}
+
+static outcome run_batch(int device, void *data)
+{
+    const solver_call *all = data;
+    bool is_live = true;
+    size_t list_bytes = all->count * sizeof(void *);
+    void **a = view(device, all->a.address, list_bytes, &is_live);
+    void **b = view(device, all->b.address, has_sides(all) ? list_bytes : 0, &is_live);
+    if (!is_live || !a)
+        return complain(FAULT, "a solver's list of addresses is not in a live allocation");
+    for (int64_t i = 0; i < all->count; i++) {
+        solver_call one = *all;
+        one.a.address = a[i];
+        one.b.address = b ? b[i] : NULL;
+        one.pivots = all->pivots ? all->pivots + i * all->n : NULL;
+        one.info = all->info ? all->info + i : NULL;
+        ENSURE(run_call(device, &one));
+    }
+    return DONE;
 }
 
 static outcome check_range(const void *address, uint64_t bytes, uint64_t alignment,
@@ -191,12 +223,17 @@ static outcome check_operands(const solver_call *call)
             return complain(BAD_VALUE,
                             "a matrix of %" PRId64 " rows has a leading dimension of %" PRId64,
                             o->rows, o->array.leading);
-        ENSURE(check_range(o->array.address, o->rows ? extent_of(o) : 0, element_bytes(o->type),
-                           "a solver's operand"));
+        ENSURE(check_range(o->array.address, o->rows && !call->count ? extent_of(o) : 0,
+                           element_bytes(o->type), "a solver's operand"));
     }
     ENSURE(check_range(call->pivots, pivot_bytes(call), sizeof(int), "a solver's pivots"));
-    ENSURE(check_range(call->info, sizeof(int), sizeof(int), "a solver's info"));
     return check_range(call->work, call->work_bytes, WORK_AREA_ALIGNMENT, "a solver's work area");
+}
+
+static outcome enqueue(struct stream *s, const solver_call *call)
+{
+    ENSURE(check_operands(call));
+    return stream_enqueue(s, call->count ? run_batch : run_call, call, sizeof *call);
 }
 
 outcome solver_enqueue(solver *library, const solver_call *call)
@@ -206,7 +243,14 @@ outcome solver_enqueue(solver *library, const solver_call *call)
     if (call->work_bytes < needed)
         return complain(BAD_VALUE, "a work area of %" PRIu64 " bytes, where %" PRIu64 " are needed",
                         call->work_bytes, needed);
-    ENSURE(check_operands(call));
-    ENSURE(stream_enqueue(library->stream, run_call, call, sizeof *call));
+    ENSURE(check_range(call->info, sizeof(int), sizeof(int), "a solver's info"));
+    ENSURE(enqueue(library->stream, call));
     return call->routine == GESVDP ? stream_wait(library->stream) : DONE;
+}
+
+outcome solver_enqueue_in_blas(blas *library, const solver_call *call)
+{
+    ENSURE(blas_check(library));
+    ENSURE(check_form(call));
+    return solver_maths_open() ? enqueue(library->stream, call) : NOT_SUPPORTED;
 }

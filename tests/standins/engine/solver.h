@@ -10,6 +10,7 @@ typedef struct solver solver;
 typedef enum solver_routine {
     GETRF,
     GETRS,
+    TRSM,
     POTRF,
     GEQRF,
     UNGQR,
@@ -19,6 +20,7 @@ typedef enum solver_routine {
     GEEV,
 } solver_routine;
 
+typedef enum blas_triangle { UNKNOWN_TRIANGLE, UPPER, LOWER } blas_triangle;
 typedef enum solver_job { UNKNOWN_JOB, NO_VECTORS, THIN_VECTORS, ALL_VECTORS } solver_job;
 
 /* Column-major, in device memory. */
@@ -40,6 +42,8 @@ typedef struct solver_call {
     const int *pivots, *info;
     const void *work;
     uint64_t work_bytes;
+    bool from_right, unit_diagonal; /* TRSM, whose alpha is 1 */
+    int count;            /* if not 0, a and b are lists of so many addresses, in device memory */
     double *perturbation; /* GESVDP: on the host */
 } solver_call;
 
@@ -51,5 +55,7 @@ outcome solver_set_stream(solver *library, struct stream *s);
 /* Checks the sizes and constants, and gives the size of the work area, a multiple of 16. */
 outcome solver_work_bytes(const solver *library, const solver_call *call, uint64_t *bytes);
 outcome solver_enqueue(solver *library, const solver_call *call);
+/* The routines that lie in the BLAS, which have no work area. Only GETRF has an info. */
+outcome solver_enqueue_in_blas(blas *library, const solver_call *call);
 
 #endif

@@ -133,6 +133,13 @@ int solver_compute(const solver_call *call, double complex *const x[SOLVER_OPERA
     case GETRS:
         FORTRAN(zgetrs, form, &p.n, &k, p.a, &p.n, pivots, x[ON_B], &p.n, &p.info);
         break;
+    case TRSM: {
+        const int *rows = call->from_right ? &k : &p.n, *columns = call->from_right ? &p.n : &k;
+        FORTRAN(ztrsm, call->from_right ? "R" : "L", triangle, form,
+                call->unit_diagonal ? "U" : "N", rows, columns, &(double complex){1}, p.a, &p.n,
+                x[ON_B], rows);
+        break;
+    }
     case POTRF:
         FORTRAN(zpotrf, triangle, &p.n, p.a, &p.n, &p.info);
         break;

@@ -32,7 +32,10 @@ typedef enum hipblasDiagType_t {
     HIPBLAS_DIAG_UNIT = 132,
 } hipblasDiagType_t;
 
-typedef enum hipblasSideMode_t { HIPBLAS_SIDE_LEFT = 141 } hipblasSideMode_t;
+typedef enum hipblasSideMode_t {
+    HIPBLAS_SIDE_LEFT = 141,
+    HIPBLAS_SIDE_RIGHT = 142,
+} hipblasSideMode_t;
 
 typedef enum hipblasGemmAlgo_t { HIPBLAS_GEMM_DEFAULT = 160 } hipblasGemmAlgo_t;
 

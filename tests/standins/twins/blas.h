@@ -88,34 +88,6 @@ DEFINE_ROUTINES(D, double, F64)
 DEFINE_ROUTINES(C, blas_c64, C64)
 DEFINE_ROUTINES(Z, blas_c128, C128)
 
-/* Only from the left. */
-#define DEFINE_TRSM(letter, T, type)                                                               \
-    blas_status BLAS_V2(letter##trsm)(                                                             \
-        blas_handle handle, BLAS(SideMode_t) side, vendor_triangle uplo, vendor_operation trans,   \
-        BLAS(DiagType_t) diag, int m, int n, const T *alpha, const T *A, int lda, T *B, int ldb)   \
-    {                                                                                              \
-        bool is_unit = diag == CONSTANT(DIAG_UNIT);                                                \
-        bool is_known =                                                                            \
-            side == CONSTANT(SIDE_LEFT) && (is_unit || diag == CONSTANT(DIAG_NON_UNIT));           \
-        return multiply(handle, blas_trsm,                                                         \
-                        &(blas_call){.m = m,                                                       \
-                                     .n = n,                                                       \
-                                     .batch = 1,                                                   \
-                                     .compute_type = type,                                         \
-                                     .alpha = alpha,                                               \
-                                     .beta = alpha,                                                \
-                                     .a = {A, type, lda, 0, operation_of(trans)},                  \
-                                     .b = {B, type, ldb, 0, PLAIN},                                \
-                                     .c = {B, type, ldb, 0, PLAIN},                                \
-                                     .triangle = is_known ? triangle_of(uplo) : UNKNOWN_TRIANGLE,  \
-                                     .unit_diagonal = is_unit});                                   \
-    }
-
-DEFINE_TRSM(S, float, F32)
-DEFINE_TRSM(D, double, F64)
-DEFINE_TRSM(C, blas_c64, C64)
-DEFINE_TRSM(Z, blas_c128, C128)
-
 /* GemmEx and its batched form. `type_of` reads a data type, and the last arguments set the fields
  * of a blas_call that depend on computeType. */
 #define DEFINE_MIXED_ROUTINES(suffix, Type, type_of, Compute, ...)                                 \

@@ -1,6 +1,6 @@
 /* The constants that a vendor's BLAS and solver share. The includer defines BLAS(name) and
  * CONSTANT(name) to spell them. */
-#include "tests/standins/engine/blas.h"
+#include "tests/standins/engine/solver.h"
 
 typedef BLAS(Operation_t) vendor_operation;
 typedef BLAS(FillMode_t) vendor_triangle;

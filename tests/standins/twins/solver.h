@@ -3,7 +3,6 @@
  * for the unit of a work area's length; the types vendor_stream, solver_c64 and solver_c128; and
  * before_product(). */
 #include "constants.h"
-#include "tests/standins/engine/solver.h"
 
 typedef SOLVER(Status_t) solver_status;
 typedef SOLVER(DnHandle_t) solver_handle;
@@ -112,6 +111,12 @@ static solver_status run_with_full_area(solver_handle handle, solver_call call, 
     {                                                                                              \
         return run(handle, CALL(POTRF, type, n, n, .triangle = triangle_of(uplo), .a = {A, lda}),  \
                    Workspace, Lwork, devInfo);                                                     \
+    }                                                                                              \
+    solver_status SOLVER(Dn##L##potrfBatched)(solver_handle handle, vendor_triangle uplo, int n,   \
+                                              T *Aarray[], int lda, int *infoArray, int batchSize) \
+    {                                                                                              \
+        return run(handle, CALL(POTRF, type, n, n, .triangle = triangle_of(uplo),                  \
+                                .a = {Aarray, lda}, .count = batchSize), NULL, 0, infoArray);      \
     }                                                                                              \
     solver_status SOLVER(Dn##L##geqrf_bufferSize)(solver_handle handle, int m, int n, T *A,        \
                                                   int lda, int *lwork)                             \
