@@ -1,9 +1,5 @@
-core_sources = files(
-  'loader/devices.c',
-  'loader/plugins.c',
-  'loader/search.c',
-  'loader/selection.c',
-  'loader/selector.c',
+# Every call passes through these, so they are built for speed, and the rest for size.
+hot_sources = files(
   'ops/create.c',
   'ops/elementwise.c',
   'ops/fft.c',
@@ -32,24 +28,54 @@ core_sources = files(
   'runtime/trace.c',
   'runtime/view.c',
 )
+core_sources = files(
+  'loader/devices.c',
+  'loader/plugins.c',
+  'loader/search.c',
+  'loader/selection.c',
+  'loader/selector.c',
+)
 subdir('expr')
 subdir('linalg')
+subdir('arrays')
+subdir('signals')
 subdir('packs')
 subdir('kernels')
 subdir('interop')
+
+core_args = [
+  '-DAG_VERSION="@0@"'.format(meson.project_version()),
+  '-DAG_PLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
+]
+hot_core = static_library(
+  'hot_core',
+  hot_sources,
+  c_args: core_args,
+  include_directories: project_includes,
+  override_options: compact_code,
+  pic: true,
+)
+
+# An eighth of the library is relocations, unless they are packed, which needs glibc 2.36.
+packed_relocations = []
+if cc.get_define('__GLIBC_MINOR__', prefix: '#include <features.h>').version_compare('>=36')
+  packed_relocations = cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs')
+endif
 
 # Never unloaded: plugins and vendor runtimes keep pointers into it.
 libanygpu = shared_library(
   'anygpu',
   core_sources,
-  c_args: [
-    '-DAG_VERSION="@0@"'.format(meson.project_version()),
-    '-DAG_PLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
-  ],
+  c_args: core_args,
+  link_whole: hot_core,
   include_directories: project_includes,
   dependencies: [threads_dep, dl_dep, m_dep],
-  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
-  override_options: compact_code,
+  link_args: [
+    '-Wl,-z,nodelete',
+    '-Wl,-Bsymbolic-functions',
+    packed_relocations,
+  ],
+  override_options: get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [],
   version: meson.project_version(),
   install: true,
 )
@@ -62,4 +88,9 @@ meson.override_dependency('anygpu', anygpu_dep)
 import('pkgconfig').generate(
   libanygpu,
   description: 'Elementwise maths, linear algebra and FFTs on whichever GPU is present',
+)
+import('pkgconfig').generate(
+  name: 'anygpu-plugin',
+  description: 'What a back end for anygpu builds against; it links nothing',
+  variables: {'plugindir': '${prefix}' / get_option('libdir') / plugin_subdir},
 )

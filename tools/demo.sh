@@ -7,7 +7,7 @@ source tools/setup.sh
 
 install_packages "${build_packages[@]}"
 echo "Building..."
-configure build -Dtests=disabled
+configure build -Dtests=disabled "${no_packs[@]}"
 ninja -C build >build/ninja.log || { cat build/ninja.log; exit 1; }
 
 echo

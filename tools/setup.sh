@@ -38,8 +38,12 @@ install_packages() {
 
 # The compiler and Meson, the open headers of two plugins, and the CPU's optional libraries.
 # shellcheck disable=SC2034 # used by the scripts that source this one
-build_packages=(gcc libc6-dev meson ninja-build pkg-config 'opencl-c-headers?'
-    'libze-dev?' 'libopenblas0-pthread?' 'libfftw3-single3?' 'libfftw3-double3?')
+build_packages=(gcc libc6-dev meson ninja-build pkg-config libffi-dev 'opencl-c-headers?'
+    'libze-dev?' 'libpng-dev?' 'libopenblas0-pthread?' 'libfftw3-single3?' 'libfftw3-double3?')
+
+# A pack takes minutes to build. Without one, the few kernels that a run needs are compiled.
+# shellcheck disable=SC2034
+no_packs=(-Dnvidia_arch=none -Dhip_arch=none -Dlevelzero_arch=none)
 
 # configure FOLDER OPTION...: sets a build folder up, or updates it. Prints only on failure.
 configure() {

@@ -12,7 +12,7 @@ cd "$(dirname "$0")/.."
 source tools/setup.sh
 
 folder=build
-options=(-Dtests=enabled "-Dwerror=${ANYGPU_WERROR:-false}")
+options=(-Dtests=enabled "-Dwerror=${ANYGPU_WERROR:-false}" "${no_packs[@]}")
 suites=(--no-suite full)
 packages=(g++ check python3-numpy locales libfftw3-dev 'pocl-opencl-icd?' 'ocl-icd-opencl-dev?')
 
@@ -29,7 +29,8 @@ case "$*" in
 '') ;;
 --full)
     suites=()
-    packages+=('libamdhip64-dev?' 'libamd-comgr-dev?' 'intel-opencl-icd?' 'llvm-spirv-15?' 'oclgrind?')
+    packages+=('libamdhip64-dev?' 'libamd-comgr-dev?' 'intel-opencl-icd?' 'llvm-spirv-15?' 'oclgrind?'
+        'openmpi-bin?' 'libopenmpi-dev?')
     conda_prefix ANYGPU_TEST_ROCM hip-runtime-amd=6.3.3
     conda_prefix ANYGPU_TEST_LEVELZERO_PREFIX level-zero
     ;;

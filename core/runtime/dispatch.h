@@ -10,7 +10,16 @@
     X(ELEMENTWISE, elementwise, "elementwise work")                                                \
     X(MATMUL, matmul, "this matrix product")                                                       \
     X(FFT, fft, "this FFT")                                                                        \
-    X(LINALG, linalg, "this factorisation")
+    X(LINALG, linalg, "this factorisation")                                                        \
+    X(SCAN, scan, "this scan")                                                                     \
+    X(SORT, sort, "this sort")                                                                     \
+    X(SEARCH, search, "this search")                                                               \
+    X(GATHER, gather, "this indexing")                                                             \
+    X(COUNT, count, "this count")                                                                  \
+    X(RANDOM, random, "this drawing of random numbers")                                            \
+    X(DCT, dct, "this cosine or sine transform")                                                   \
+    X(CONVOLVE, convolve, "this convolution")                                                      \
+    X(FILTER, filter, "this filter")
 
 /* Takes a job of that domain, with its axes simplified. */
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job);

@@ -1,5 +1,7 @@
 #include "trace.h"
 
+#include "core/arrays/describe.h"
+#include "core/signals/describe.h"
 #include "dispatch.h"
 #include "queue.h"
 #include "shape.h"
@@ -7,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { STEP_BYTES = 512, LISTED_OPERATIONS = 12 };
+enum { LISTED_OPERATIONS = 12 };
 
 static void describe_elementwise(const ag_elementwise_job *job, char *step)
 {

@@ -20,6 +20,24 @@ AG_API ag_status ag_roll(const ag_array *x, int count, const int64_t *shifts, co
 AG_API ag_status ag_tril(const ag_array *x, int64_t k, ag_array **out);
 AG_API ag_status ag_triu(const ag_array *x, int64_t k, ag_array **out);
 
+typedef enum ag_pad_mode {
+    AG_PAD_CONSTANT = 0,
+    AG_PAD_EDGE = 1,      /* 1 1 | 1 2 3 */
+    AG_PAD_REFLECT = 2,   /* 3 2 | 1 2 3 */
+    AG_PAD_SYMMETRIC = 3, /* 2 1 | 1 2 3 */
+    AG_PAD_WRAP = 4,      /* 2 3 | 1 2 3 */
+} ag_pad_mode;
+
+typedef struct ag_pad_options {
+    size_t size;
+    ag_pad_mode mode;
+    const ag_number *value; /* of a constant pad; default 0 */
+} ag_pad_options;
+
+/* The widths are one for every side; or before and after, for all axes or for each in turn. */
+AG_API ag_status ag_pad(const ag_array *x, int count, const int64_t *widths,
+                        const ag_pad_options *options, ag_array **out);
+
 AG_END_DECLS
 
 #endif

@@ -71,8 +71,9 @@ static const char *implementation(void *device, ag_domain domain)
         return fftw_name();
     case AG_DOMAIN_LINALG:
         return lapack_name();
+    default:
+        return NULL;
     }
-    return NULL;
 }
 
 static ag_status queue_wait(void *queue)

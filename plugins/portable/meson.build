@@ -7,6 +7,8 @@ subdir('matmul')
 subdir('fft')
 subdir('factor')
 subdir('eigen')
+subdir('arrays')
+subdir('signals')
 subdir('user')
 
 embedded_kernels = custom_target(

@@ -1,6 +1,8 @@
 /* portable.so's tables: where its kernels stand in a device's implementation list. */
+#include "arrays/arrays.h"
 #include "families.h"
 #include "launch.h"
+#include "signals/signals.h"
 #include "user/user.h"
 
 static bool is_eigen(const ag_linalg_job *job)
@@ -14,15 +16,22 @@ static ag_status portable_linalg(ag_context *context, const ag_linalg_job *job)
     return is_eigen(job) ? portable_eigen(context, job) : portable_factor(context, job);
 }
 
+/* With neither pack nor compiler, a library is better than nothing. */
+static ag_status unless_unbuilt(ag_status status)
+{
+    return status == AG_ERR_UNSUPPORTED ? AG_DECLINED : status;
+}
+
 static ag_status preferred_matmul(ag_context *context, const ag_matmul_job *job)
 {
-    return matmul_is_preferred(context->info, job) ? portable_matmul(context, job) : AG_DECLINED;
+    bool wins = matmul_is_preferred(context->info, job);
+    return wins ? unless_unbuilt(portable_matmul(context, job)) : AG_DECLINED;
 }
 
 static ag_status preferred_linalg(ag_context *context, const ag_linalg_job *job)
 {
     bool wins = (is_eigen(job) ? eigen_is_preferred : factor_is_preferred)(context->info, job);
-    return wins ? portable_linalg(context, job) : AG_DECLINED;
+    return wins ? unless_unbuilt(portable_linalg(context, job)) : AG_DECLINED;
 }
 
 static ag_status list_modules(module_visitor *visitor)
@@ -31,7 +40,9 @@ static ag_status list_modules(module_visitor *visitor)
     TRY(matmul_modules(visitor));
     TRY(fft_modules(visitor));
     TRY(factor_modules(visitor));
-    return eigen_modules(visitor);
+    TRY(eigen_modules(visitor));
+    TRY(arrays_modules(visitor));
+    return signals_modules(visitor);
 }
 
 static const portable_tables tables = {
@@ -40,7 +51,16 @@ static const portable_tables tables = {
     .general = {.elementwise = portable_elementwise,
                 .matmul = portable_matmul,
                 .fft = portable_fft,
-                .linalg = portable_linalg},
+                .linalg = portable_linalg,
+                .scan = portable_scan,
+                .sort = portable_sort,
+                .search = portable_search,
+                .gather = portable_gather,
+                .count = portable_count,
+                .random = portable_random,
+                .dct = portable_dct,
+                .convolve = portable_convolve,
+                .filter = portable_filter},
     .trim = portable_fft_trim,
     .list_modules = list_modules,
     .user_module = user_module,
