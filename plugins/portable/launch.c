@@ -12,12 +12,9 @@ uint32_t usual_group_size(const ag_device *device)
     return size;
 }
 
-ag_status launch_groups(ag_context *context, const module_recipe *recipe, const char *name,
-                        int64_t groups, uint32_t group_size, const ag_argument *arguments,
-                        int argument_count)
+ag_status launch_kernel(ag_context *context, void *kernel, int64_t groups, uint32_t group_size,
+                        const ag_argument *arguments, int argument_count)
 {
-    void *kernel;
-    TRY(core->kernel_find(context, recipe, name, &kernel));
     ag_launch launch = {
         .size = sizeof launch,
         .groups = {(uint32_t)min_i64(groups, INT32_MAX / group_size), 1, 1},
@@ -26,4 +23,13 @@ ag_status launch_groups(ag_context *context, const module_recipe *recipe, const 
         .argument_count = argument_count,
     };
     return core->launch(context, kernel, &launch);
+}
+
+ag_status launch_groups(ag_context *context, const module_recipe *recipe, const char *name,
+                        int64_t groups, uint32_t group_size, const ag_argument *arguments,
+                        int argument_count)
+{
+    void *kernel;
+    TRY(core->kernel_find(context, recipe, name, &kernel));
+    return launch_kernel(context, kernel, groups, group_size, arguments, argument_count);
 }

@@ -21,4 +21,8 @@ ag_status launch_groups(ag_context *context, const module_recipe *recipe, const 
                         int64_t groups, uint32_t group_size, const ag_argument *arguments,
                         int argument_count);
 
+/* The same, for a kernel that has been found. */
+ag_status launch_kernel(ag_context *context, void *kernel, int64_t groups, uint32_t group_size,
+                        const ag_argument *arguments, int argument_count);
+
 #endif

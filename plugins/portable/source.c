@@ -26,18 +26,16 @@ static void include_file(source *s, const char *name, size_t name_length)
     }
 
     static const char directive[] = "#include \"";
-    for (const char *line = file->text; *line;) {
-        const char *end = strchrnul(line, '\n');
-        if (strncmp(line, directive, strlen(directive)) == 0) {
-            const char *path = line + strlen(directive), *close = strchr(path, '"');
-            const char *slash = memrchr(path, '/', close - path);
-            const char *base = slash ? slash + 1 : path;
-            include_file(s, base, close - base);
-        } else {
-            source_printf(s, "%.*s\n", (int)(end - line), line);
-        }
-        line = *end ? end + 1 : end;
+    const char *rest = file->text, *line;
+    while ((line = strstr(rest, directive))) {
+        const char *path = line + strlen(directive), *close = strchr(path, '"');
+        const char *slash = memrchr(path, '/', close - path);
+        const char *base = slash ? slash + 1 : path;
+        source_printf(s, "%.*s", (int)(line - rest), rest);
+        include_file(s, base, close - base);
+        rest = strchr(close, '\n') + 1;
     }
+    source_printf(s, "%s", rest);
 }
 
 void source_include(source *s, const char *name)

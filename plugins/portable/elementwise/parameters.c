@@ -54,7 +54,5 @@ ag_status launch_specialised(ag_context *context, void *kernel, const planned_jo
         arguments[count++] =
             BUFFER_ARGUMENT(*(plan->partials ? &plan->partials->at.buffer : unused));
 
-    uint32_t groups = min_i64(plan->work.groups, INT32_MAX / form->group_size);
-    ag_launch launch = {sizeof launch, {groups, 1, 1}, {form->group_size, 1, 1}, arguments, count};
-    return core->launch(context, kernel, &launch);
+    return launch_kernel(context, kernel, plan->work.groups, form->group_size, arguments, count);
 }
