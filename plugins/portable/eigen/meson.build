@@ -1,1 +1,25 @@
-portable_sources += files('eigen.c')
+portable_sources += files(
+  'condense.c',
+  'eigen.c',
+  'general.c',
+  'hermitian.c',
+  'jacobi.c',
+  'modules.c',
+  'multishift_complex.c',
+  'multishift_real.c',
+  'singular.c',
+  'tridiagonal.c',
+  'windows.c',
+)
+kernel_files += files(
+  '../kernels/eigen/eigen_balance.h',
+  '../kernels/eigen/eigen_common.h',
+  '../kernels/eigen/eigen_complex.h',
+  '../kernels/eigen/eigen_condense.h',
+  '../kernels/eigen/eigen_francis.h',
+  '../kernels/eigen/eigen_general.h',
+  '../kernels/eigen/eigen_jacobi.h',
+  '../kernels/eigen/eigen_secular.h',
+  '../kernels/eigen/eigen_tasks.h',
+  '../kernels/eigen/eigen_tridiagonal.h',
+)

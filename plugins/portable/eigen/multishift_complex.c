@@ -1,0 +1,4 @@
+#define AG_USES_C128 1
+#define ELEMENT c128
+#define HOST_STEPS complex_host_steps
+#include "multishift.h"

@@ -1,0 +1,4 @@
+#define AG_USES_F64 1
+#define ELEMENT f64
+#define HOST_STEPS real_host_steps
+#include "multishift.h"
