@@ -10,10 +10,10 @@ ag_native_queue caller_start(void);
 
 /* The rest take the caller's stream or one of anygpu's. Copies are only enqueued. */
 void *caller_alloc(const ag_native_queue *on, size_t bytes);
-void caller_free(const ag_native_queue *on, void *buffer);
-void caller_write(const ag_native_queue *on, void *buffer, int64_t offset, const void *from,
+void caller_free(const ag_native_queue *on, void *freed);
+void caller_write(const ag_native_queue *on, void *to, int64_t offset, const void *from,
                   size_t bytes);
-void caller_read(const ag_native_queue *on, void *to, void *buffer, int64_t offset, size_t bytes);
+void caller_read(const ag_native_queue *on, void *to, void *from, int64_t offset, size_t bytes);
 void caller_wait(const ag_native_queue *on);
 
 extern const int caller_dlpack_type;

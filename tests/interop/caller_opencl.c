@@ -1,4 +1,4 @@
-/* A caller with an OpenCL context of its own, on the first device of the first platform. */
+/* A caller with an OpenCL context of its own, on the best OpenCL device. */
 #include "caller.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -10,10 +10,11 @@ const int caller_dlpack_type = 4;
 
 ag_native_queue caller_start(void)
 {
-    cl_platform_id platform;
-    cl_device_id device;
-    SUCCEEDS(clGetPlatformIDs(1, &platform, NULL));
-    SUCCEEDS(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    ag_queue *ours = open_queue("opencl");
+    ag_native_queue best = {.size = sizeof best};
+    assert_ok(ag_queue_get_native(ours, &best));
+    ag_queue_release(ours);
+    cl_device_id device = best.device;
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     return (ag_native_queue){sizeof(ag_native_queue), "opencl",
                              clCreateCommandQueue(context, device, 0, NULL), context,

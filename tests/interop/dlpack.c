@@ -106,7 +106,7 @@ START_TEST(a_consumer_sees_the_result_and_not_the_next_use_of_its_memory)
     ag_native_queue theirs = {.size = sizeof theirs};
     assert_ok(ag_queue_get_native(consumer, &theirs));
     static const float first[4] = {1, 2, 3, 4}, second[4] = {0};
-    float seen[4];
+    float seen[4] = {0};
     ag_array *x = NULL, *next = NULL;
     dlpack_tensor *tensor;
     assert_ok(ag_upload_async(producer, first, sizeof first, AG_F32, AG_SHAPE(4), &x));
