@@ -1,8 +1,10 @@
 """Usage: test_commands.py ANYGPU ANYGPU_FAULTY"""
 
+import contextlib
 import importlib.util
 import json
 import os
+import pty
 import subprocess
 import sys
 import tempfile
@@ -129,6 +131,32 @@ class Bench(unittest.TestCase):
         for words in (["--case", "sum,nope"], ["--table", "tpu"], ["--case"], ["x"]):
             with self.subTest(words):
                 self.assertEqual(run(ANYGPU, *SMALL, *words).returncode, 2)
+
+
+class Progress(unittest.TestCase):
+    RUNS = (
+        ((*QUICK, "--group=qr,eig", "--json"), "qr, case 2: float32 qr"),
+        ((*SMALL, "--case=sum", "--json"), "measuring sum"),
+    )
+
+    def test_a_terminal_sees_it_and_it_is_wiped(self):
+        for words, progress in self.RUNS:
+            with self.subTest(words):
+                screen, terminal = pty.openpty()
+                with subprocess.Popen([ANYGPU, *words], stdout=terminal, stderr=terminal):
+                    os.close(terminal)
+                    shown = b""
+                    with contextlib.suppress(OSError):  # as the terminal's end is reported
+                        while more := os.read(screen, 4096):
+                            shown += more
+                os.close(screen)
+                self.assertIn(progress, shown.decode())
+                lines = [line.split("\r\033[K")[-1] for line in shown.decode().split("\r\n")]
+                self.assertIn("device", json.loads("".join(lines)))
+
+    def test_a_pipe_does_not(self):
+        for words, _ in self.RUNS:
+            self.assertEqual(run(ANYGPU, *words).stderr, "")
 
 
 @unittest.skipUnless(importlib.util.find_spec("numpy"), "needs NumPy")

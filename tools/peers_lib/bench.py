@@ -19,7 +19,7 @@ def read_document(text: str) -> dict[str, Any] | None:
     """Each case has a line, so those before a crash can still be read."""
     lines = text.splitlines()
     for count in range(len(lines), 0, -1):
-        head = "\n".join(lines[:count]).rstrip(",")
+        head = "\n".join(lines[:count])
         for ending in ("", "]}"):
             try:
                 return dict(json.loads(head + ending))

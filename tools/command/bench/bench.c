@@ -1,6 +1,7 @@
 /* `anygpu bench`: measures the cases of one table, and prints each as soon as it is done. */
 #include "apart.h"
 #include "tools/command/check/child.h"
+#include "tools/command/check/progress.h"
 #include "tools/command/check/subject.h"
 #include "tools/command/command.h"
 
@@ -61,7 +62,7 @@ static void print_heading(const bench *s)
             print_device(s->device, true);
             printf(", ");
         }
-        printf("\"cases\": [");
+        puts("\"cases\": [");
     } else if (!s->list) {
         print_device(s->device, false);
         printf("\n\n%-15s %-25s %-10s %-13s %10s  %s\n", "case", "expression", "type", "shape",
@@ -76,10 +77,10 @@ static void print_case(bench *s, const bench_case *what)
     char shape[64];
     const char *dtype = ag_dtype_name(what->dtype);
     if (s->json)
-        printf("%s\n {\"name\": \"%s\", \"expression\": \"%s\", \"inputs\": %d, \"dtype\": \"%s\", "
+        printf("%s{\"name\": \"%s\", \"expression\": \"%s\", \"inputs\": %d, \"dtype\": \"%s\", "
                "\"shape\": [%s], \"reuses_output\": %s, \"timing\": \"%s\", \"structure\": \"%s\", "
                "\"sides\": %ld",
-               s->printed++ ? "," : "", what->name, what->expression, what->input_count, dtype,
+               s->printed++ ? "," : " ", what->name, what->expression, what->input_count, dtype,
                shape_text(what, ", ", shape), what->reuses_output ? "true" : "false",
                timings[what->timing], structures[what->structure], (long)what->sides);
     else
@@ -118,9 +119,12 @@ static void run_case(bench *s, const bench_case *what)
         print_problem(s, "skipped", "the device has no float64");
         return;
     }
+    progress_show("measuring %s", what->name);
     measurement m = what->timing == TIME_STEADY
                         ? measure(s->device->id, s->table, what)
                         : measure_apart(s->selector, s->table, what, s->small);
+    progress_pause();
+    progress_resume();
     if (*m.error) {
         print_problem(s, m.lacks_pack ? "skipped" : "failed", m.error);
         s->failed += !m.lacks_pack;
@@ -141,11 +145,11 @@ static void run_table(bench *s)
         print_case(s, &what);
         if (!s->list)
             run_case(s, &what);
-        putchar(s->json ? '}' : '\n');
+        puts(s->json ? "}" : "");
         fflush(stdout);
     }
     if (s->json)
-        puts("\n]}");
+        puts("]}");
 }
 
 static int read_arguments(bench *s, int argc, char **argv)

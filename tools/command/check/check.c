@@ -2,6 +2,7 @@
  */
 #include "child.h"
 #include "groups/groups.h"
+#include "progress.h"
 #include "report.h"
 #include "slots/probe.h"
 #include "subject.h"
@@ -47,7 +48,8 @@ typedef struct suite {
 static void run_group(const suite *s, const struct group *group, tally *t)
 {
     double start = seconds_now();
-    checker c = {.device = s->device, .quick = s->quick, .seed = s->seed, .tally = t};
+    checker c = {
+        .group = group->name, .device = s->device, .quick = s->quick, .seed = s->seed, .tally = t};
     begin_case(&c, AG_DTYPE_DEFAULT, "opening a queue");
     ag_queue_options options = {
         .size = sizeof options, .selector = s->device->id, .trace = note_step, .trace_data = &c};
@@ -84,7 +86,9 @@ static bool run_next_group(suite *s)
         run_group(s, &groups[g], &s->tallies[g]);
     pthread_mutex_lock(&s->lock);
     s->done[g] = true;
+    progress_pause();
     report_finished_groups(s);
+    progress_resume();
     pthread_mutex_unlock(&s->lock);
     return true;
 }

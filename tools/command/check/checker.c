@@ -1,5 +1,7 @@
 #include "checker.h"
 
+#include "progress.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +113,7 @@ bool begin_case(checker *c, ag_dtype dtype, const char *format, ...)
     if (c->filter && regexec(c->filter, c->name, 0, NULL, 0) != 0)
         return false;
     c->tally->matched += c->filter != NULL;
+    progress_show("%s, case %d: %s", c->group, c->tally->passed + c->tally->failed + 1, c->name);
     c->random_state = c->seed;
     for (const char *letter = c->name; *letter; letter++)
         c->random_state = random_bits(c) + (unsigned char)*letter;

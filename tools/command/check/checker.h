@@ -28,6 +28,7 @@ typedef struct tally {
 } tally;
 
 typedef struct checker {
+    const char *group;
     ag_queue *queue;
     const ag_device *device;
     bool quick;            /* a group runs only its first few cases */

@@ -5,6 +5,7 @@ command_sources += files(
   'compare.c',
   'dft.c',
   'element.c',
+  'progress.c',
   'report.c',
   'subject.c',
   'sweep.c',

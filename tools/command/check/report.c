@@ -12,7 +12,7 @@ void report_begin(report *r, const ag_device *device, uint64_t seed)
         printf("{\"device\": ");
     print_device(device, r->json);
     if (r->json)
-        printf(",\n \"seed\": %" PRIu64 ",\n \"groups\": [", seed);
+        printf(",\n \"seed\": %" PRIu64 ",\n \"groups\": [\n", seed);
     else
         printf("; seed %" PRIu64 "\n\n%-10s %6s %6s %7s %7s %7s  %s\n", seed, "group", "passed",
                "failed", "skipped", "modules", "seconds", "worst error");
@@ -50,7 +50,7 @@ static void print_json_counts(const tally *t, double seconds)
 
 static void print_json_group(const char *name, const tally *t)
 {
-    printf("\n  {\"name\": \"%s\", ", name);
+    printf("{\"name\": \"%s\", ", name);
     print_json_counts(t, t->seconds);
     if (t->worst.unit) { /* JSON has no infinity. */
         printf(", \"worst\": {\"error\": %g, \"limit\": %g, \"unit\": \"%s\", \"case\": ",
@@ -63,13 +63,13 @@ static void print_json_group(const char *name, const tally *t)
         fputs(i ? ", " : "", stdout);
         json_string(stdout, t->failures[i]);
     }
-    printf("]}");
+    puts("]}");
 }
 
 void report_group(report *r, const char *name, const tally *t)
 {
-    if (r->json && r->groups++)
-        putchar(',');
+    if (r->json)
+        fputs(r->groups++ ? " ," : "  ", stdout);
     (r->json ? print_json_group : print_row)(name, t);
     fflush(stdout);
     r->total.passed += t->passed;
@@ -83,7 +83,7 @@ void report_end(const report *r, double seconds)
 {
     const tally *t = &r->total;
     if (r->json) {
-        printf("],\n ");
+        printf(" ],\n ");
         print_json_counts(t, seconds);
         puts("}");
         return;
