@@ -8,3 +8,20 @@ foreach name : ['broken', 'cuda', 'hip', 'levelzero', 'opencl']
     dependencies: plugin_common_dep,
   )
 endforeach
+
+# Their suffixes keep these two from being found with the others.
+mock_plugins += shared_module(
+  'needy',
+  'needy.c',
+  name_prefix: '',
+  name_suffix: 'plugin',
+  c_args: '-DIS_PLUGIN',
+  include_directories: project_includes,
+  link_with: shared_library(
+    'needed',
+    'needy.c',
+    name_suffix: 'library',
+    include_directories: project_includes,
+    link_args: '-Wl,-soname,libabsent.so.1',
+  ),
+)

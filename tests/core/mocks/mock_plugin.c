@@ -1,8 +1,9 @@
 /* A plugin whose devices hold host memory, and whose kernels do nothing. It is built under several
  * names, and set up by variables:
  *
- * MOCK_<name>     its devices, as "kind/pci-address/name,..." with kind gpu, igpu, cpu or
- * accelerator MOCK_BREAKAGE   how the plugin named "broken" is so: abi, table, slot or start
+ * MOCK_<name>     its devices, as "kind/pci-address/name,..."; a kind is gpu, igpu, cpu or
+ *                 accelerator
+ * MOCK_BREAKAGE   how the plugin named "broken" is so: see the calls of is_broken
  * MOCK_FAULT      while set, waiting reports a fault
  * MOCK_COMPILER   the compiler's version */
 #include "plugins/common/operands.h"
@@ -22,9 +23,17 @@ static bool is_broken(const char *how)
     return strcmp(MOCK_NAME, "broken") == 0 && breakage && strcmp(breakage, how) == 0;
 }
 
+/* Every mock exports this, and must get its own. */
+AG_API const char *mock_variable(void);
+
+const char *mock_variable(void)
+{
+    return "MOCK_" MOCK_NAME;
+}
+
 static const char *device_text(uint32_t index)
 {
-    const char *text = getenv("MOCK_" MOCK_NAME);
+    const char *text = getenv(mock_variable());
     for (; text && index > 0; index--)
         if ((text = strchr(text, ',')))
             text++;
@@ -37,18 +46,20 @@ static ag_status device_count(uint32_t *count)
         return FAIL(AG_ERR_DEVICE, "the mock driver crashed");
     for (*count = 0; device_text(*count);)
         ++*count;
-    return *count ? AG_OK : FAIL(AG_ERR_NO_DEVICE, "no mock driver is loaded");
+    return *count || is_broken("none") ? AG_OK : FAIL(AG_ERR_NO_DEVICE, "no mock driver is loaded");
 }
 
 static ag_status device_describe(uint32_t index, ag_device *info)
 {
+    if (is_broken("describe"))
+        return FAIL(AG_ERR_DEVICE, "the mock device fell off the bus");
     char kind[16] = "";
     sscanf(device_text(index), "%15[^/]/%15[^/]/%127[^,]", kind, info->pci_address, info->name);
     info->type = strcmp(kind, "cpu") == 0           ? AG_DEVICE_CPU
                  : strcmp(kind, "accelerator") == 0 ? AG_DEVICE_ACCELERATOR
                                                     : AG_DEVICE_GPU;
     info->features = strcmp(kind, "igpu") == 0 ? AG_FEATURE_INTEGRATED : AG_FEATURE_FLOAT64;
-    info->dialect = AG_DIALECT_CUDA;
+    info->dialect = is_broken("dialect") ? (ag_dialect)99 : AG_DIALECT_CUDA;
     info->memory_bytes = info->max_buffer_bytes = MEMORY_BYTES;
     info->compute_units = 1;
     info->max_group_size = 256;
@@ -61,7 +72,7 @@ static ag_status device_open(uint32_t index, void **device)
 {
     (void)index;
     *device = &allocated;
-    return AG_OK;
+    return is_broken("open") ? FAIL(AG_ERR_DEVICE, "the mock device is busy") : AG_OK;
 }
 
 static ag_status queue_open(void *device, void **queue)
@@ -158,6 +169,19 @@ static ag_status launch(void *queue, void *kernel, const ag_launch *work)
     return bytes <= 1024 ? AG_OK : FAIL(AG_ERR_DEVICE, "%zu bytes of arguments", bytes);
 }
 
+/* As a later header would have it. */
+static const ag_plugin *lengthened(const ag_plugin *table)
+{
+    static struct {
+        ag_plugin known;
+        char later[256];
+    } longer;
+    longer.known = *table;
+    longer.known.size = sizeof longer;
+    memset(longer.later, 0xff, sizeof longer.later);
+    return &longer.known;
+}
+
 const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)
 {
     static ag_plugin table = {
@@ -182,7 +206,15 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
     };
     if (is_broken("table"))
         table.size = offsetof(ag_plugin, upload);
+    if (is_broken("short"))
+        table.size = offsetof(ag_plugin, compiler_version);
+    if (is_broken("old") || is_broken("new"))
+        table.abi = is_broken("old") ? abi_min - 1 : abi_max + 1;
+    if (is_broken("abort"))
+        abort();
     if (is_broken("slot"))
         table.kernel_get = NULL;
-    return host_agree(abi_min, abi_max, offered) && !is_broken("abi") ? &table : NULL;
+    if (!host_agree(abi_min, abi_max, offered) || is_broken("abi"))
+        return NULL;
+    return is_broken("long") ? lengthened(&table) : &table;
 }
