@@ -105,7 +105,7 @@ class Peer:
         return [self.random(case) for _ in range(case.inputs)]
 
     def measure(self, case: Case) -> dict[str, Outcome]:
-        takes_part = case.name != "copy" and case.timing in ("steady", "first")
+        takes_part = case.name not in ("copy", "download") and case.timing in ("steady", "first")
         forms = self.forms(case) if takes_part else {}
         if not forms:
             return {}

@@ -108,7 +108,7 @@ static void print_rates(const bench *s, const bench_case *what, const measuremen
         printf(", \"%s\": %.6g", what->flops ? "gflop_per_s" : "gb_per_s", rate / 1e9);
     else
         printf("  %.1f %s", rate / 1e9, what->flops ? "GFLOP/s" : "GB/s");
-    if (!what->flops && !what->starts_on_host && s->copy_rate > 0)
+    if (!what->flops && what->route == ON_DEVICE && s->copy_rate > 0)
         printf(s->json ? ", \"percent_of_copy\": %.1f" : ", %.0f%% of the copy's",
                100 * rate / s->copy_rate);
 }

@@ -50,6 +50,13 @@ CALL(rfftn, ag_rfftn(a, NULL, out))
 CALL(upload, ag_upload(o->queue, o->host, ag_array_size(a) * ag_dtype_size(ag_array_dtype(a)),
                        ag_array_dtype(a), ag_array_ndim(a), ag_array_shape(a), out))
 
+/* Gives the array itself, for its size and type. */
+static ag_status download(const operands *o, ag_array **out)
+{
+    *out = ag_array_retain(o->inputs[0]);
+    return ag_download(*out, o->host, ag_array_size(*out) * ag_dtype_size(ag_array_dtype(*out)));
+}
+
 #define FLOPS(name, share_of_cube)                                                                 \
     static double name(const bench_case *what)                                                     \
     {                                                                                              \
@@ -90,7 +97,8 @@ static const bench_case gpu_cases[] = {
     {"add-bytecode", "a + b", 2, AG_F32, {1 << 27}, add, expect_add, .timing = TIME_GENERIC},
     {"fused-bytecode", FUSED, 3, AG_F32, {1 << 27}, .expect = expect_fused, .timing = TIME_GENERIC},
     {"upload", "upload(a)", 1, AG_F32, {1 << 27}, upload, expect_input,
-     .starts_on_host = true},
+     .route = FROM_HOST},
+    {"download", "download(a)", 1, AG_F32, {1 << 27}, download, expect_input, .route = TO_HOST},
     {"matmul-f32", MATMUL(AG_F32, 4096)},
     {"matmul-f64", MATMUL(AG_F64, 4096)},
     {"matmul-f16", MATMUL(AG_F16, 4096)},

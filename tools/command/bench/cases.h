@@ -12,7 +12,7 @@ typedef struct operands {
     ag_queue *queue;
     const bench_case *what;
     ag_array *inputs[MAX_INPUTS];
-    void *host; /* the first input, for a case that starts from the host */
+    void *host; /* as large as the first input, for a case that starts or ends there */
 } operands;
 
 /* One element of the right result, with the root sum of squares of the terms that make it. */
@@ -46,7 +46,8 @@ struct bench_case {
     expectation (*expect)(const bench_case *what, int64_t position);
     double (*residual)(const struct factors *f); /* in place of `expect` */
     double (*flops)(const bench_case *what);     /* NULL where memory sets the pace */
-    bool reuses_output, starts_on_host, has_no_rate;
+    bool reuses_output, has_no_rate;
+    enum { ON_DEVICE, FROM_HOST, TO_HOST } route;
     timing timing;
     structure structure;
     int64_t sides; /* b's columns, where it is a right-hand side */

@@ -66,11 +66,13 @@ ag_status make_inputs(operands *o)
         status = (is_timed_once(o->what) ? upload_input : make_input)(o, i, &o->inputs[i]);
     if (status == AG_OK && o->what->structure != GENERAL)
         status = make_symmetric(o);
-    if (status != AG_OK || !o->what->starts_on_host)
+    if (status != AG_OK || o->what->route == ON_DEVICE)
         return status;
     size_t bytes = case_size(o->what) * ag_dtype_size(o->what->dtype);
-    o->host = malloc(bytes);
-    return o->host ? ag_download(o->inputs[0], o->host, bytes) : AG_ERR_NO_MEMORY;
+    o->host = calloc(bytes, 1);
+    if (!o->host)
+        return AG_ERR_NO_MEMORY;
+    return o->what->route == FROM_HOST ? ag_download(o->inputs[0], o->host, bytes) : AG_OK;
 }
 
 void release_inputs(operands *o)

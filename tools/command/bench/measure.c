@@ -93,8 +93,9 @@ static int64_t sample_of(int64_t count, int which)
 }
 
 /* The limit is far above rounding, and far below the error of TF32 or of a lost term. */
-static ag_status check_samples(const bench_case *what, const ag_array *out, measurement *m)
+static ag_status check_samples(const operands *o, const ag_array *out, measurement *m)
 {
+    const bench_case *what = o->what;
     real tolerance = epsilon(what->dtype) * (is_half(what->dtype) ? 4 : 256);
     int64_t size = ag_array_size(out), terms = 0;
     for (int i = 0; i < (is_timed_once(what) ? 1 : MAX_SAMPLES) && i < size &&
@@ -105,6 +106,8 @@ static ag_status check_samples(const bench_case *what, const ag_array *out, meas
         ag_status status = read_element(out, position, &got);
         if (status != AG_OK)
             return status;
+        if (what->route == TO_HOST)
+            got = decode(what->dtype, (char *)o->host + position * ag_dtype_size(what->dtype));
         expectation wanted = what->expect(what, position);
         terms += wanted.terms;
         if (!(cabsl(got - wanted.value) <= tolerance * wanted.gauge)) {
@@ -161,13 +164,13 @@ measurement measure(const char *selector, const bench_table *table, const bench_
     if (status == AG_OK)
         status = time_calls(table, &o, out, &m.seconds);
     if (status == AG_OK)
-        status = what->residual ? check_residuals(&o, out, &m) : check_samples(what, out[0], &m);
+        status = what->residual ? check_residuals(&o, out, &m) : check_samples(&o, out[0], &m);
     if (status != AG_OK)
         snprintf(m.error, sizeof m.error, "%s",
                  *ag_error_message() ? ag_error_message() : "out of host memory");
     m.lacks_pack = status == AG_ERR_UNSUPPORTED && what->timing == TIME_GENERIC;
-    m.bytes =
-        bytes_of(out, MAX_OUTPUTS) + (what->starts_on_host ? 0 : bytes_of(o.inputs, MAX_INPUTS));
+    m.bytes = bytes_of(out, MAX_OUTPUTS) +
+              (what->route == ON_DEVICE ? bytes_of(o.inputs, MAX_INPUTS) : 0);
     release_outputs(out);
     release_inputs(&o);
     ag_queue_release(o.queue);
