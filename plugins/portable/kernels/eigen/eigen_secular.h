@@ -46,13 +46,13 @@ ALWAYS_INLINE secular_sum sum_terms(secular s, secular_root x, i32 first, i32 co
 AG_FN REAL model_root(REAL value, REAL near_slope, REAL far_slope, REAL offset, REAL gap)
 {
     REAL to_far = gap - offset;
-    REAL constant = value + offset * near_slope - to_far * far_slope;
+    REAL level = value + offset * near_slope - to_far * far_slope;
     REAL near_weight = offset * near_slope * offset, far_weight = to_far * far_slope * to_far;
     if (far_slope == 0)
-        return near_weight / constant;
-    REAL b = constant * gap + near_weight + far_weight;
-    REAL root = square_root(magnitude(b * b - 4 * constant * near_weight * gap));
-    return b > 0 ? 2 * near_weight * gap / (b + root) : (b - root) / (2 * constant);
+        return near_weight / level;
+    REAL b = level * gap + near_weight + far_weight;
+    REAL root = square_root(magnitude(b * b - 4 * level * near_weight * gap));
+    return b > 0 ? 2 * near_weight * gap / (b + root) : (b - root) / (2 * level);
 }
 
 /* Halfway between two sizes, counting the numbers that lie between them. */
