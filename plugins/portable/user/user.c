@@ -126,8 +126,7 @@ static void plan_tile(const ag_device *device, int ndim, ag_range *range, int64_
 
     int64_t rows = divide_up(shape[Y], range->ag_run);
     int64_t widest = max_i64(TILE_WIDTH, threads / threads_for(rows * shape[Z], threads));
-    if (getenv("UK_WIDTH"))
-        tile[X] = ndim == 1 ? threads : threads_for(shape[X], min_i64(widest, threads));
+    tile[X] = ndim == 1 ? threads : threads_for(shape[X], min_i64(widest, threads));
     tile[Y] = ndim == 2 ? threads / tile[X] : threads_for(rows, threads / tile[X]);
     tile[Z] = threads / tile[X] / tile[Y];
     range->ag_x_bits = __builtin_ctzll(tile[X]);
