@@ -184,6 +184,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     const interpreter *machine = key;
     source s;
     source_begin(&s, device, classes[machine->type_class].types);
+    source_include(&s, "bytecode_calls.h");
     source_include(&s, "scalar.h");
     source_printf(&s,
                   "#define AG_GROUP_SIZE %d\n#define AG_HAS_LONG_INDEX %d\n"

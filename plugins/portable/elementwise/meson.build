@@ -11,6 +11,7 @@ portable_sources += files(
   'reduce.c',
 )
 kernel_files += files(
+  '../kernels/elementwise/bytecode_calls.h',
   '../kernels/elementwise/bytecode_format.h',
   '../kernels/elementwise/bytecode_interpreter.h',
   '../kernels/elementwise/bytecode_operands.h',

@@ -17,7 +17,7 @@
  * position. */
 #define AG_CONTEST(better, type) AG_REPLACES(better, type, AG_X(type), AG_Y(type), is_chosen)
 
-AG_INLINE ag_cell ag_apply_other(u32 code, ag_cell x_cell, ag_cell y_cell, bool is_chosen)
+AG_CALLED ag_cell ag_apply_other(u32 code, ag_cell x_cell, ag_cell y_cell, bool is_chosen)
 {
 #define AG_OTHER_CASE(number, type, expression)                                                    \
     case number:                                                                                   \

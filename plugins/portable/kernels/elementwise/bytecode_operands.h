@@ -9,9 +9,15 @@ typedef struct ag_place {
     u32 present;                                /* the lanes that are in use */
 } ag_place;
 
+AG_CALLED u64 ag_divide_long(u64 n, u64 divisor)
+{
+    return n / divisor;
+}
+
 AG_INLINE ag_count ag_divide(const bytecode_parameters *p, ag_count n, u64 divisor)
 {
-    return AG_HAS_LONG_INDEX && p->is_long ? n / (ag_count)divisor : ag_divide_short(n, divisor);
+    return AG_HAS_LONG_INDEX && p->is_long ? ag_divide_long(n, divisor)
+                                           : ag_divide_short(n, divisor);
 }
 
 /* A chunk lies along a row of its tile, and goes on in the next if the tile is narrow. */
