@@ -32,7 +32,7 @@ static bool kernel_is_available(ag_context *context, const module_recipe *recipe
 static ag_status launch(ag_context *context, void *kernel, const ag_launch *what)
 {
     portable_disguise.launches++;
-    return portable_disguise.drops_launches ? AG_OK : real_services->launch(context, kernel, what);
+    return real_services->launch(context, kernel, what);
 }
 
 static ag_status elementwise(ag_context *context, const ag_elementwise_job *given)

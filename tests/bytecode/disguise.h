@@ -11,8 +11,7 @@
 typedef struct disguise {
     bool has_pack;     /* the interpreters are ready */
     bool has_compiler; /* without one, no specialised kernel is ready or available */
-    bool drops_launches;
-    int launches;                          /* so far */
+    int launches;      /* so far */
     void (*edit)(ag_elementwise_job *job); /* changes each job that a test makes, if it is set */
 } disguise;
 

@@ -6,19 +6,68 @@ bytecode_disguise = shared_module(
   include_directories: project_includes,
   dependencies: dl_dep,
 )
-bytecode_forms_dep = declare_dependency(
-  link_with: static_library(
-    'bytecode_forms',
-    'forms.c',
-    c_args: '-DDISGUISED_PORTABLE="@0@"'.format(bytecode_disguise.full_path()),
-    include_directories: project_includes,
-    dependencies: check_dep,
-  ),
-  dependencies: test_support_dep,
+disguised = {'ANYGPU_PLUGIN_PATH': meson.current_build_dir()}
+
+if 'cpu' not in plugin_modules
+  test('bytecode', skip, args: 'cpu.so is not built')
+  subdir_done()
+endif
+
+bytecode_tests = {}
+foreach name, more_sources : {'policy': [], 'limits': [], 'same_bits': 'random_case.c'}
+  bytecode_tests += {
+    name: executable(
+      'test_' + name,
+      f'test_@name@.c',
+      'forms.c',
+      more_sources,
+      c_args: '-DDISGUISED_PORTABLE="@0@"'.format(bytecode_disguise.full_path()),
+      dependencies: test_support_dep,
+    ),
+  }
+endforeach
+
+test(
+  'bytecode policy',
+  bytecode_tests['policy'],
+  protocol: 'tap',
+  env: test_environment + {
+    'ANYGPU_PLUGIN_PATH': meson.current_build_dir() + ':' + mocks_folder,
+    'DEVICE_SELECTOR': 'cuda',
+    'MOCK_cuda': 'gpu/1/Mock',
+  },
+  depends: [all_plugins, mock_plugins, bytecode_disguise],
+  timeout: 120,
 )
-test_same_bits = executable(
-  'test_same_bits',
-  'test_same_bits.c',
-  'random_case.c',
-  dependencies: bytecode_forms_dep,
+
+# Each case costs a compile. The stand-in also faults on a misaligned access or a stray barrier.
+foreach name : ['limits', 'same_bits']
+  test(
+    f'bytecode @name@ on the cuda stand-in',
+    on_standin,
+    args: ['cuda', 'sm_90', bytecode_tests[name]],
+    protocol: 'cuda' in standins ? 'tap' : 'exitcode',
+    env: test_environment + disguised + {'ANYGPU_TEST_SEEDS': '1,30', 'CK_TIMEOUT_MULTIPLIER': '4'},
+    depends: [standin_needs, standins.get('cuda', []), bytecode_disguise],
+    suite: 'full',
+    timeout: 1800,
+  )
+endforeach
+
+if not is_variable('planted_faults')
+  test('bytecode on oclgrind', skip, args: 'needs oclgrind, and no sanitizer', suite: 'full')
+  subdir_done()
+endif
+
+test(
+  'bytecode on oclgrind',
+  find_program('../opencl/oclgrind.sh'),
+  args: [anygpu_command, planted_faults, files('kernel_families.txt')],
+  env: pocl_environment + disguised + {
+    'DEVICE_SELECTOR': 'opencl',
+    'TESTED_PLUGIN': plugin_modules['opencl'].full_path(),
+  },
+  depends: [all_plugins, bytecode_disguise],
+  suite: 'full',
+  timeout: 1200,
 )
