@@ -11,9 +11,8 @@
 #include <pthread.h>
 
 enum {
-    SERIAL_ELEMENTS =
-        96 * 96,      /* OpenBLAS keeps to one thread up to here, so they go to the batch */
-    CALL_COST = 4096, /* in the units of threads_worth */
+    SERIAL_ELEMENTS = 64 * 64, /* OpenBLAS mostly keeps to one thread up to here */
+    CALL_COST = 4096,          /* in the units of threads_worth */
 };
 
 /* Fortran takes everything by address, and then the length of each letter. */

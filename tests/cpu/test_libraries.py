@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""matmul and FFTs with the system's libraries, and without them."""
+"""matmul, linear algebra and FFTs with the system's libraries, and without them."""
 
 import ctypes
 import os
@@ -42,6 +42,37 @@ class Blas(Library):
             results, account = run(["a @ a"], arrays)
             self.assertNotIn("OpenBLAS", account)
             self.assert_right(["a @ a"], arrays, results, epsilons=1)
+
+
+@unittest.skipUnless(installed("libopenblas.so.0"), "needs OpenBLAS")
+class Lapack(Library):
+    def test_it_can_be_turned_off(self):
+        texts = ["linalg.solve(a, b)", "linalg.inv(a)", "linalg.cholesky(a @ a.conj().T)"]
+        for dtype in ["f8", "c16"]:
+            arrays = {"a": sample((70, 70), dtype) + 40 * np.eye(70), "b": sample((70, 3), dtype)}
+            self.check_on_and_off(texts, arrays, "LAPACK", "lapack", epsilons=64)
+
+    def test_threads_share_a_batch(self):
+        texts = ["linalg.solve(a, a * a)", "linalg.pinv(a)", "linalg.eigvalsh(a)"]
+        texts += ["linalg.qr(a, mode='r')"]
+        arrays = {"a": sample((50, 40, 40), "c16") + 30 * np.eye(40)}
+        results, account = run(texts, arrays, threads=3)
+        self.assertIn("LAPACK", account)
+        self.assert_right(texts, arrays, results, epsilons=64)
+
+    def test_a_determinant_is_exact_where_its_partial_products_overflow(self):
+        exponents = np.repeat([100, -100, -120, 60], [65, 65, 20, 40])
+        a = np.diag(np.ldexp(1.0, exponents)).astype("f4")[::-1]
+        a[0] *= 3
+        results, account = run(["det(a)"], {"a": a})
+        self.assertIn("LAPACK", account)
+        self.assertEqual(results[0], -3)
+
+    def test_scaling_keeps_the_least_elements(self):
+        diagonal = np.ldexp(1.0, np.linspace(1020, -960, 40).astype(int))
+        results, account = run(["inv(a)"], {"a": np.diag(diagonal)})
+        self.assertIn("LAPACK", account)
+        np.testing.assert_array_equal(results[0], np.diag(1 / diagonal))
 
 
 @unittest.skipUnless(installed("libfftw3.so.3", "libfftw3f.so.3"), "needs FFTW")

@@ -41,10 +41,13 @@ static ag_status new_row(drive *d, ag_dtype dtype, int64_t length, matrices *x)
     return workbench_matrices(&d->bench, dtype, d->job->batch, 1, length, x);
 }
 
+/* With a spare column at the end, into which OpenBLAS's complex SVD reads. */
 static ag_status new_in_columns(drive *d, int64_t rows, int64_t columns, matrices *x)
 {
-    TRY(workbench_matrices(&d->bench, d->dtype, d->job->batch, columns, rows, x));
-    *x = matrices_transposed(*x);
+    ag_address at;
+    uint64_t elements = (uint64_t)(d->job->batch * columns + 1) * rows;
+    TRY(workbench_bytes(&d->bench, elements * ag_type(d->dtype)->bytes, &at));
+    *x = matrices_transposed(matrices_at(at, d->dtype, d->job->batch, columns, rows));
     return AG_OK;
 }
 

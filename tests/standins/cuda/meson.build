@@ -6,12 +6,9 @@ cuda_libraries = {
   'cuda': {'soversion': 1, 'sources': ['driver.c', 'code.c']},
   'nvrtc': {'soversion': cuda_major, 'sources': 'nvrtc.c'},
   'cublas': {'soversion': cuda_major, 'sources': 'cublas.c'},
+  'cusolver': {'soversion': cuda_major - 1, 'sources': 'cusolver.c'},
   'cufft': {'soversion': cuda_major - 1, 'sources': 'cufft.c'},
 }
-
-if cc.check_header('cusolverDn.h', args: cuda_include)
-  cuda_libraries += {'cusolver': {'soversion': cuda_major - 1, 'sources': 'cusolver.c'}}
-endif
 
 libraries = []
 foreach name, library : cuda_libraries
