@@ -1,6 +1,5 @@
 #include "threads.h"
 
-#include "buffers.h"
 #include "plugins/common/operands.h"
 
 #include <pthread.h>
@@ -13,7 +12,6 @@
 enum {
     COST_PER_WORKER = 1 << 17, /* some 15 microseconds */
     RUNS_PER_WORKER = 16,      /* so that a delayed worker holds the others up little */
-    MAX_SHARES = 256,
 };
 
 static bool is_forked_child;
@@ -60,20 +58,10 @@ void threads_run(int64_t count, void (*work)(void *data, int64_t index), void *d
 void threads_run_steadily(int64_t count, void (*work)(void *data, int64_t index), void *data)
 {
 #ifdef _OPENMP
-    int shares = (int)min_i64(min_i64(count, threads_available()), MAX_SHARES);
-    if (shares > 1) {
-        struct {
-            _Alignas(CACHE_LINE) _Atomic int64_t index;
-        } next[MAX_SHARES];
-        for (int s = 0; s < shares; s++)
-            atomic_init(&next[s].index, count * s / shares);
-#pragma omp parallel
-        for (int turn = 0; turn < shares; turn++) {
-            int s = (omp_get_thread_num() + turn) % shares;
-            int64_t end = count * (s + 1) / shares;
-            for (int64_t i; next[s].index < end && (i = next[s].index++) < end;)
-                work(data, i);
-        }
+    if (count > 1 && threads_available() > 1) {
+#pragma omp parallel for schedule(static)
+        for (int64_t i = 0; i < count; i++)
+            work(data, i);
         return;
     }
 #endif

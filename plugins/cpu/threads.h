@@ -17,8 +17,7 @@ int threads_available(void);
  * the calling thread and starts no others. */
 void threads_run(int64_t count, void (*work)(void *data, int64_t index), void *data);
 
-/* The same, but each thread starts on the same share at every call, and so finds its data in its
- * own cache. One that is done helps the others. */
+/* The same, but a thread gets the same share at every call, and so finds its data in its cache. */
 void threads_run_steadily(int64_t count, void (*work)(void *data, int64_t index), void *data);
 
 /* How many workers are worth waking for `count` items. `cost` is that of them all, where streaming

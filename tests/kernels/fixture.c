@@ -13,10 +13,11 @@ static int array_count, kernel_count;
 
 void open_queues(void)
 {
-    char selector[128];
+    static char selector[128] = "cpu"; /* lasts from test to test under CK_FORK=no */
     const char *tested = getenv("DEVICE_SELECTOR");
-    snprintf(selector, sizeof selector, "%s", tested && *tested ? tested : "cpu");
-    unsetenv("DEVICE_SELECTOR");
+    if (tested && *tested)
+        snprintf(selector, sizeof selector, "%s", tested);
+    unsetenv("DEVICE_SELECTOR"); /* which would hide the CPU */
     queue = open_queue(selector);
     cpu = open_queue("cpu");
 }

@@ -48,7 +48,7 @@ START_TEST(each_position_runs_once)
     for (size_t i = 0; i < ARRAY_LENGTH(planes); i++)
         assert_covers(plane, 2, planes[i]);
     const int64_t blocks[][3] = {{1, 1, 1},   {300, 3, 3}, {3, 1, 300},
-                                 {5, 67, 19}, {0, 2, 2},   {many() / 200, 11, 19}};
+                                 {5, 67, 19}, {0, 2, 2},   {many() / 350, 19, 21}};
     for (size_t i = 0; i < ARRAY_LENGTH(blocks); i++)
         assert_covers(block, 3, blocks[i]);
 }

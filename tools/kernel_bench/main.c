@@ -32,7 +32,7 @@ static const char source[] =
 static const char scrambled[] = "float32((arange(n) + seed) * 2654435761 % 2**32 >> 20)";
 
 enum { BATCHES = 9, MAX_CONTESTANTS = 8 };
-#define BATCH_SECONDS 0.01
+#define BATCH_SECONDS 0.005
 
 typedef struct contest {
     const problem *what;

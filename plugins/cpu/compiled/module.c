@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <ffi.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,9 @@
 enum {
     LEADING_PARAMETERS = 2,
     MAX_PARAMETERS = LEADING_PARAMETERS + AG_MAX_ARGUMENTS,
-    BRIEF_NANOSECONDS = 10000,
+    BRIEF_NANOSECONDS = 10000, /* work that is not worth waking threads for */
+    LONG_NANOSECONDS = 250000, /* of a thread's work, from which on balance beats warm caches */
+    TIMED_GROUP = 3,           /* the first ones find the caches cold */
 };
 
 static ag_status load_through(const char *path, const void *data, size_t bytes, void **library)
@@ -57,7 +60,7 @@ ag_status compiled_load(const void *data, size_t bytes, void **library)
 
 typedef struct compiled_kernel {
     void (*function)(void);
-    _Atomic bool was_brief; /* at its last launch, judged by the first group */
+    _Atomic int64_t last_nanoseconds; /* of all groups of its last launch, judged by one */
 } compiled_kernel;
 
 ag_status compiled_kernel_get(void *library, const char *name, void **kernel)
@@ -96,10 +99,25 @@ static void run_group(void *data, int64_t index)
     values[1] = &groups;
     for (int i = 0; i < c->launch->argument_count; i++)
         values[LEADING_PARAMETERS + i] = (void *)&c->launch->arguments[i].value;
-    int64_t start = group == 0 ? nanoseconds() : 0;
+    bool is_timed = group == (groups > TIMED_GROUP ? TIMED_GROUP : groups - 1);
+    int64_t start = is_timed ? nanoseconds() : 0;
     ffi_call(&c->interface, c->kernel->function, NULL, values);
-    if (group == 0)
-        c->kernel->was_brief = nanoseconds() - start < BRIEF_NANOSECONDS / groups;
+    if (is_timed)
+        c->kernel->last_nanoseconds = (nanoseconds() - start) * groups;
+}
+
+/* Only the clock can tell what a user's kernel costs. */
+static void run_groups(call *c)
+{
+    uint32_t groups = c->launch->groups[0];
+    int64_t expected = c->kernel->last_nanoseconds;
+    if (expected < BRIEF_NANOSECONDS) {
+        int64_t deadline = nanoseconds() + 2 * BRIEF_NANOSECONDS;
+        for (; c->done < groups && nanoseconds() < deadline; c->done++)
+            run_group(c, 0);
+    }
+    bool is_long = expected / threads_available() >= LONG_NANOSECONDS;
+    (is_long ? threads_run : threads_run_steadily)(groups - c->done, run_group, c);
 }
 
 ag_status compiled_launch(void *kernel, const ag_launch *launch)
@@ -112,11 +130,6 @@ ag_status compiled_launch(void *kernel, const ag_launch *launch)
                      &ffi_type_void, types) != FFI_OK)
         return FAIL(AG_ERR_UNSUPPORTED, "libffi cannot call a kernel on this machine");
 
-    /* Only the clock can tell whether a user's kernel is worth waking threads for. */
-    uint32_t groups = launch->groups[0];
-    int64_t deadline = nanoseconds() + 2 * BRIEF_NANOSECONDS;
-    for (; c.done < groups && c.kernel->was_brief && nanoseconds() < deadline; c.done++)
-        run_group(&c, 0);
-    threads_run_steadily(groups - c.done, run_group, &c);
+    run_groups(&c);
     return AG_OK;
 }

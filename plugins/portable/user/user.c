@@ -16,7 +16,7 @@ enum {
     Z = 0,
     MAX_GROUPS_ACROSS = 65535, /* along Y and Z */
     TILE_WIDTH = 128,          /* threads along a row, where there are rows for the others */
-    GROUPS_TO_FILL_UNIT = 16,
+    GROUPS_TO_FILL_UNIT = 8,
     HOST_GROUPS_PER_THREAD = 8,
     HOST_VECTOR = 64, /* positions; a multiple of any vector's length */
 };
@@ -119,10 +119,11 @@ static void plan_tile(const ag_device *device, int ndim, ag_range *range, int64_
 {
     const int64_t *shape = range->ag_end;
     int64_t threads = usual_group_size(device);
-    int64_t filling = threads * AG_LONG_RUN * GROUPS_TO_FILL_UNIT * device->compute_units;
+    int64_t run = ndim == 1 ? AG_LINE_RUN : AG_COLUMN_RUN;
+    int64_t filling = threads * run * GROUPS_TO_FILL_UNIT * device->compute_units;
     bool is_long =
-        shape_size(USER_MAX_DIMS, shape) >= filling && (ndim == 1 || shape[Y] >= 2 * AG_LONG_RUN);
-    range->ag_run = is_long ? AG_LONG_RUN : 1;
+        shape_size(USER_MAX_DIMS, shape) >= filling && (ndim == 1 || shape[Y] >= 2 * run);
+    range->ag_run = is_long ? run : 1;
 
     int64_t rows = divide_up(shape[Y], range->ag_run);
     int64_t widest = max_i64(TILE_WIDTH, threads / threads_for(rows * shape[Z], threads));

@@ -79,7 +79,8 @@
 #define AG_POINT_TO_LOCAL(name, type, extents)
 
 #define AG_FETCH_ARRAY(name, type, passed)  , *name, *name##_at
-#define AG_FETCH_NUMBER(name, type, passed) , *(passed *)__builtin_memcpy(&(passed){0}, name, sizeof(passed))
+#define AG_FETCH_NUMBER(name, type, passed)                                                        \
+    , *(passed *)__builtin_memcpy(&(passed){0}, name, sizeof(passed))
 #define AG_FETCH_LOCAL(name, type, extents)
 
 #define AG_EXPORT(entry, LIST)                                                                     \
@@ -127,10 +128,10 @@ AG_FN int64_t ag_least(int64_t a, int64_t b) { return a < b ? a : b; }
     call;
 
 /* A whole run has no tests between its calls, so the compiler can start all its loads at once. */
-#define AG_RUN(position, step, end, call)                                                          \
-    if (ag_r.ag_run == AG_LONG_RUN && position + (AG_LONG_RUN - 1) * step < end) {                 \
+#define AG_RUN(whole, position, step, end, call)                                                   \
+    if (ag_r.ag_run == whole && position + (whole - 1) * step < end) {                             \
         _Pragma("unroll")                                                                          \
-        for (int ag_k = 0; ag_k < AG_LONG_RUN; ag_k++, position += step)                           \
+        for (int ag_k = 0; ag_k < whole; ag_k++, position += step)                                 \
             call;                                                                                  \
     } else {                                                                                       \
         _Pragma("unroll 1")                                                                        \
@@ -141,14 +142,15 @@ AG_FN int64_t ag_least(int64_t a, int64_t b) { return a < b ? a : b; }
 #define AG_BY_THREADS(ndim, call) AG_BY_THREADS_##ndim(call)
 #define AG_BY_THREADS_1(call)                                                                      \
     int64_t ag_x = ag_r.ag_first[2] + ag_group(0) * (int)ag_r.ag_run * AG_THREADS + ag_thread();   \
-    AG_RUN(ag_x, AG_THREADS, ag_r.ag_end[2], call)
+    AG_RUN(AG_LINE_RUN, ag_x, AG_THREADS, ag_r.ag_end[2], call)
 
 /* A thread runs down a column, so that a stencil keeps its neighbours in registers. */
 #define AG_BY_THREADS_2(call)                                                                      \
     int64_t ag_x = ag_r.ag_first[2] + ag_in_tiles(0, 0, ag_r.ag_x_bits);                           \
-    int64_t ag_y = ag_r.ag_first[1] + ag_in_tiles(1, ag_r.ag_x_bits, ag_r.ag_y_bits) * (int)ag_r.ag_run; \
+    int64_t ag_y = ag_r.ag_first[1] +                                                              \
+                   ag_in_tiles(1, ag_r.ag_x_bits, ag_r.ag_y_bits) * (int)ag_r.ag_run;              \
     if (ag_x < ag_r.ag_end[2]) {                                                                   \
-        AG_RUN(ag_y, 1, ag_r.ag_end[1], call)                                                      \
+        AG_RUN(AG_COLUMN_RUN, ag_y, 1, ag_r.ag_end[1], call)                                       \
     }
 #define AG_BY_THREADS_3(call)                                                                      \
     int ag_plane_bits = ag_r.ag_x_bits + ag_r.ag_y_bits;                                           \
