@@ -121,8 +121,35 @@ static ag_status substitute(drive *d, lapack_routine routine)
     return store(d, x, work, inverts ? STORE_OVER_UNIT : STORE_AS_IS);
 }
 
+/* Factoring [a b] leaves only U to solve with. */
+static ag_status solve_appended(drive *d)
+{
+    const int64_t n = d->job->n, sides = d->job->sides;
+    lapack_call *call = &d->call;
+    TRY(new_in_columns(d, n, n + sides, &call->a));
+    TRY(new_row(d, AG_I32, n, &call->pivots));
+    matrices square = matrices_block(call->a, 0, 0, n, n),
+             rest = matrices_block(call->a, 0, n, n, sides);
+    TRY(measure(d, READ_WHOLE, SCALE_FOR_PRODUCTS));
+    TRY(guard_load(&d->guard, square, false));
+    TRY(guard_load_sides(&d->guard, rest, job_b(d->job)));
+    TRY(run(d, GETRF));
+    TRY(guard_report(&d->guard, &call->statuses, false));
+
+    matrices x = result(d, 0, d->dtype, n, sides);
+    TRY(matrices_copy(d->context, x, rest));
+    call->a = square;
+    call->upper = true;
+    call->transposed = call->from_right = sides > 1;
+    call->b = call->from_right ? matrices_transposed(x) : x;
+    TRY(run(d, TRSM));
+    return store(d, x, x, STORE_AS_IS);
+}
+
 static ag_status solve(drive *d)
 {
+    if (d->library->appends_sides && d->job->routine == AG_ROUTINE_SOLVE)
+        return solve_appended(d);
     TRY(make_room_for_lu(d));
     TRY(factor(d));
     return substitute(d, GETRS);
@@ -349,16 +376,6 @@ ag_status lapack_drive(ag_context *context, const ag_linalg_job *job, const lapa
 }
 
 /* For the libraries */
-
-lapack_call lapack_call_for(const lapack_call *call, int64_t index)
-{
-    lapack_call one = *call;
-    matrices *all[] = {&one.a, &one.b, &one.values, &one.u, &one.vh, &one.pivots, &one.statuses};
-    for (size_t i = 0; i < ARRAY_LENGTH(all); i++)
-        if (all[i]->operand.at.buffer)
-            *all[i] = matrices_some(*all[i], index, 1);
-    return one;
-}
 
 static void *pointer_to(const matrices *x, int64_t index)
 {

@@ -34,6 +34,7 @@ typedef struct lapack_library {
     /* Enqueues the call. What it takes from the bench is released when it returns. */
     ag_status (*run)(workbench *bench, const lapack_call *call);
     bool is_slow_on_upper; /* POTRF: by more than two transposed copies take */
+    bool appends_sides;    /* SOLVE: GETRF with b as further columns is faster than GETRS */
 } lapack_library;
 
 /* Declines sizes over INT_MAX. If the library declines a call, so does this: the results may then
@@ -41,10 +42,7 @@ typedef struct lapack_library {
 ag_status lapack_drive(ag_context *context, const ag_linalg_job *job,
                        const lapack_library *library);
 
-/* The call for one matrix of the batch. */
-lapack_call lapack_call_for(const lapack_call *call, int64_t index);
-
-/* The same, for a library whose buffers are addresses. What the call lacks is NULL. */
+/* One matrix of a call, for a library whose buffers are addresses. What the call lacks is NULL. */
 typedef struct lapack_arguments {
     int m, n; /* of a */
     int k;    /* the values in a row */
