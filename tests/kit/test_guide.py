@@ -116,7 +116,7 @@ class Kit(unittest.TestCase):
         self.assertLess((DOCS / "examples" / SOURCES["simple"]).read_text().count("\n"), 300)
 
     def test_one_maths_slot(self):
-        self.assertRegex(self.follow_guide("precise"), "matmul.*precise\n")
+        self.assertIn("precise:0 [precise] matmul", self.follow_guide("precise"))
 
     def test_a_broken_rule_is_named(self):
         for right, wrong, words in SLOT_FAULTS:

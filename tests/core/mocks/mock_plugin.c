@@ -20,7 +20,7 @@ static atomic_size_t allocated;
 static bool is_broken(const char *how)
 {
     const char *breakage = getenv("MOCK_BREAKAGE");
-    return strcmp(MOCK_NAME, "broken") == 0 && breakage && strcmp(breakage, how) == 0;
+    return breakage && strcmp(breakage, how) == 0 && strcmp(MOCK_NAME, "broken") == 0;
 }
 
 /* Every mock exports this, and must get its own. */

@@ -221,6 +221,7 @@ int bench_main(int argc, char **argv)
         return print_help();
     if (exit_status == EXIT_DONE && s.child_case)
         return run_as_child(&s);
+    child_keep_environment();
     if (exit_status == EXIT_DONE)
         exit_status = choose_device(s.selector, &s.device);
     if (exit_status != EXIT_DONE)

@@ -210,6 +210,7 @@ static int list_groups(void)
 
 static int check_device(suite *s)
 {
+    child_keep_environment();
     int exit_status = choose_device(s->selector, &s->device);
     if (exit_status != EXIT_DONE)
         return exit_status;

@@ -13,6 +13,10 @@ typedef struct child {
     FILE *output; /* NULL if it did not start, with errno set */
 } child;
 
+/* Call before any driver is loaded. The Khronos OpenCL loader cuts OCL_ICD_FILENAMES short in
+ * place, so a child that inherited it would find fewer devices. */
+void child_keep_environment(void);
+
 /* `words` is its argv, which ends with NULL. */
 child child_start(const char *const *words);
 

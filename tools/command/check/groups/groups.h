@@ -26,14 +26,14 @@
     X(reductions, true,  "every reduction over every pattern of axes")                          \
     X(matmul,     true,  "matmul, gemm, vecdot, outer, tensordot, cross and trace")             \
     X(fft,        true,  "all 18 transforms, at every kind of length")                          \
-    X(solve,      false, "solve, inv, det, slogdet, LU, triangular solves and matrix_power")    \
-    X(cholesky,   false, "cholesky and cho_solve")                                              \
-    X(qr,         false, "qr: reduced, complete, and R alone")                                  \
-    X(eigh,       false, "eigh and eigvalsh")                                                   \
-    X(svd,        false, "svd, thin and full, and svdvals")                                     \
-    X(eig,        false, "eig and eigvals")                                                     \
-    X(lstsq,      false, "lstsq, pinv and matrix_rank")                                         \
-    X(norms,      false, "norms of vectors and matrices, and cond")                             \
+    X(solve,      true,  "solve, inv, det, slogdet, LU, triangular solves and matrix_power")    \
+    X(cholesky,   true,  "cholesky and cho_solve")                                              \
+    X(qr,         true,  "qr: reduced, complete, and R alone")                                  \
+    X(eigh,       true,  "eigh and eigvalsh")                                                   \
+    X(svd,        true,  "svd, thin and full, and svdvals")                                     \
+    X(eig,        true,  "eig and eigvals")                                                     \
+    X(lstsq,      true,  "lstsq, pinv and matrix_rank")                                         \
+    X(norms,      true,  "norms of vectors and matrices, and cond")                             \
     X(huge,       false, "over 2^31 elements, which take 2 GiB")                                \
     X(plans,      false, "FFTs of 5,000 lengths, whose plans must stay within their cap")
 /* clang-format on */

@@ -223,9 +223,9 @@ static void make_sides(trial *t, const member *members)
     }
 }
 
-static void expect_refusal(trial *t, const matrix *results)
+static void expect_refusal(trial *t, const matrix *results, int count)
 {
-    for (int r = 0; r < t->result_count; r++) {
+    for (int r = 0; r < count; r++) {
         ag_dtype dtype = t->results[r].tensor->dtype;
         EACH_ENTRY (results[r], i, j)
             if (is_inexact(dtype))
@@ -245,14 +245,18 @@ static void judge_batch(trial *t, const member *members, const value *sides)
 {
     const value *got[MAX_RESULTS] = {0},
                 *statuses = t->info ? fetch(t->c, t->info_stack.tensor) : NULL;
-    for (int r = 0; r < t->result_count; r++)
+    int count = t->result_count;
+    for (int r = 0; r < count; r++) {
         got[r] = fetch(t->c, t->results[r].tensor);
+        if (!got[r])
+            return;
+    }
     extents whole = broadcast(t->batch, t->b_batch);
     int64_t index[AG_MAX_DIMS] = {0};
     for (int64_t i = 0; i < count_of(&whole) && !t->c->case_failed; i++) {
         const member *one = &members[position_in(&t->batch, &whole, index)];
         matrix results[MAX_RESULTS];
-        for (int r = 0; r < t->result_count; r++) {
+        for (int r = 0; r < count; r++) {
             const stack *s = &t->results[r];
             results[r] = matrix_in(s, got[r], position_in(&s->batch, &whole, index));
         }
@@ -265,7 +269,7 @@ static void judge_batch(trial *t, const member *members, const value *sides)
                        : one->info;
         expect(t->c, info == one->info, "%s: info is %d, not %d", t->place, info, one->info);
         if (is_failure(t, one->info))
-            expect_refusal(t, results);
+            expect_refusal(t, results, count);
         else
             t->routine->judge(t, one->a, results);
         next_index(whole.ndim, whole.shape, index);
