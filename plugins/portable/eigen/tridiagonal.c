@@ -2,6 +2,8 @@
 
 #include "plugins/common/linalg/formula.h"
 
+enum { THREADS_PER_UNIT = 512 }; /* that keep its dividers busy */
+
 typedef struct merging {
     ag_context *context;
     ag_dtype dtype;
@@ -88,12 +90,20 @@ static ag_status divide_and_conquer(workbench *bench, merging *m)
     return AG_OK;
 }
 
-static ag_status bisect(const merging *m, int64_t wanted)
+/* Threads that would be idle shorten the search. */
+static ag_status bisect(merging *m, int64_t wanted)
 {
+    const ag_device *device = m->context->info;
+    int64_t count = m->task.batch * wanted,
+            room = (int64_t)device->compute_units * THREADS_PER_UNIT;
+    int64_t most = device->type == AG_DEVICE_CPU ? 1 : eigen_group_size(device, PART_TRIDIAGONAL);
+    m->task.lanes = 1;
+    while (m->task.lanes < most && 2 * m->task.lanes * count <= room)
+        m->task.lanes *= 2;
     const ag_argument arguments[] = {BUFFER_ARGUMENT(m->matrix), BUFFER_ARGUMENT(m->values),
                                      VALUE_ARGUMENT(m->task)};
     return eigen_launch(m->context, (eigen_module){PART_TRIDIAGONAL, m->dtype},
-                        "tridiagonal_bisect", m->task.batch * wanted, arguments,
+                        "tridiagonal_bisect", count * m->task.lanes, arguments,
                         ARRAY_LENGTH(arguments));
 }
 

@@ -3,6 +3,7 @@
 #include "eigen_common.h"
 
 #define MAX_SWEEPS 40U
+#define RUN 4U
 
 /* The matrix is scaled to about 1, so nothing under this changes a result. */
 #define NEGLIGIBLE (REAL_EPSILON * REAL_EPSILON)
@@ -123,8 +124,8 @@ AG_FN rotation rotation_of_columns(team t, rotation r)
 {
     REAL a = 0, d = 0;
     ELEMENT b = from_real(0);
-    for (u32 at = 0; at < t.m * t.pitch; at += t.pitch) {
-        ELEMENT x = t.a[at + r.p], y = t.a[at + r.q];
+    for (u32 row = 0; row < t.m; row++) {
+        ELEMENT x = t.a[row * t.pitch + r.p], y = t.a[row * t.pitch + r.q];
         a += squared_size(x);
         d += squared_size(y);
         b = plus_product(b, conjugated(x), y);
@@ -134,14 +135,33 @@ AG_FN rotation rotation_of_columns(team t, rotation r)
     return diagonalise(r, a, b, d, REAL_EPSILON * square_root((REAL)t.m));
 }
 
-AG_FN void rotate(AG_LOCAL ELEMENT *first, AG_LOCAL ELEMENT *second, u32 count, u32 step,
-                  REAL versine, ELEMENT s)
+/* Reads a whole run before it writes any, since the compiler must fear that they overlap. */
+ALWAYS_INLINE void rotate_run(AG_LOCAL ELEMENT *first, AG_LOCAL ELEMENT *second, u32 count,
+                              u32 step, REAL versine, ELEMENT s)
 {
-    for (u32 at = 0; at < count * step; at += step) {
-        ELEMENT x = first[at], y = second[at];
-        first[at] = plus(x, plus_product(scaled(x, -versine), y, s));
-        second[at] = minus(y, plus_product(scaled(y, versine), x, conjugated(s)));
+    ELEMENT x[RUN], y[RUN];
+    AG_UNROLL
+    for (u32 i = 0; i < count; i++) {
+        x[i] = first[i * step];
+        y[i] = second[i * step];
     }
+    AG_UNROLL
+    for (u32 i = 0; i < count; i++) {
+        first[i * step] = plus(x[i], plus_product(scaled(x[i], -versine), y[i], s));
+        second[i * step] = minus(y[i], plus_product(scaled(y[i], versine), x[i], conjugated(s)));
+    }
+}
+
+AG_FN void rotate_lines(AG_LOCAL ELEMENT *first, AG_LOCAL ELEMENT *second, u32 count, u32 step,
+                        REAL versine, ELEMENT s)
+{
+    u32 i = 0;
+    AG_NO_UNROLL
+    for (; i + RUN <= count; i += RUN)
+        rotate_run(first + i * step, second + i * step, RUN, step, versine, s);
+    AG_NO_UNROLL
+    for (; i < count; i++)
+        rotate_run(first + i * step, second + i * step, 1, step, versine, s);
 }
 
 ALWAYS_INLINE rotation rotate_columns(team t, const jacobi_task *task, u32 round_number, u32 seat)
@@ -150,14 +170,15 @@ ALWAYS_INLINE rotation rotate_columns(team t, const jacobi_task *task, u32 round
     if (seat < t.n / 2)
         r = task->is_hermitian ? rotation_of_block(t, r) : rotation_of_columns(t, r);
     if (!is_zero(r.s))
-        rotate(t.a + r.p, t.a + r.q, task->wants_right ? t.m + t.n : t.m, t.pitch, r.versine, r.s);
+        rotate_lines(t.a + r.p, t.a + r.q, task->wants_right ? t.m + t.n : t.m, t.pitch, r.versine,
+                     r.s);
     return r;
 }
 
 AG_FN void rotate_rows(team t, rotation r)
 {
     AG_LOCAL ELEMENT *first = t.a + r.p * t.pitch, *second = t.a + r.q * t.pitch;
-    rotate(first, second, t.n, 1, r.versine, conjugated(r.s));
+    rotate_lines(first, second, t.n, 1, r.versine, conjugated(r.s));
     first[r.p] = from_real(r.at_p);
     second[r.q] = from_real(r.at_q);
     first[r.q] = second[r.p] = from_real(0);

@@ -45,6 +45,7 @@ typedef struct tridiagonal_task {
     /* The matrix of Golub and Kahan has no diagonal, and only its n / 2 highest eigenvalues are
      * wanted: they are the singular values of a bidiagonal matrix. */
     long is_golub_kahan;
+    long lanes; /* the threads that bisect for one eigenvalue: a power of two */
     long block; /* a merge joins two blocks of this order; the last may be smaller, or missing */
 } tridiagonal_task;
 

@@ -42,8 +42,9 @@ AG_FN void store_value(AG_GLOBAL char *values, const tridiagonal_task *task, i64
 
 /* Bisection */
 
-/* A pass tries several points, since each is a chain of divisions that waits on itself. */
-#define PROBES 3
+/* The points that a thread tries in a pass. Each is a chain of divisions that waits on itself, and
+ * a group of one thread has nothing else to do meanwhile. */
+#define PROBES (GROUP_SIZE == 1 ? 3U : 1U)
 
 /* Keys count the numbers from -2^60 up to 2^60. */
 #define KEY_OF_ZERO ((REAL_BITS)(EXPONENT_BIAS + 60) << FRACTION_BITS)
@@ -77,25 +78,35 @@ ALWAYS_INLINE u32 count_low_probes(AG_GLOBAL const char *matrix, const tridiagon
     }
     u32 low_probes = 0;
     for (u32 probe = 0; probe < PROBES; probe++)
-        low_probes += low_probes == probe && counts[probe] <= place;
+        low_probes += counts[probe] <= place;
     return low_probes;
 }
 
+/* The lanes of an eigenvalue cut its interval into sections, and each pass keeps one. */
 AG_KERNEL(tridiagonal_bisect, GROUP_SIZE)
 (AG_GLOBAL const char *matrix, AG_GLOBAL char *values, tridiagonal_task task)
 {
-    i64 wanted = task.n - count_unwanted(&task);
-    FOR_EACH_ITEM (item, task.batch * wanted) {
-        i64 index = item, place = count_unwanted(&task) + take_digit(&index, wanted);
-        /* The eigenvalue is above `low`, and at most PROBES + 1 steps from it. */
-        REAL_BITS low = 0, step = 2 * KEY_OF_ZERO;
-        while (step > 1) {
-            step = (step + PROBES) / (PROBES + 1);
-            low += step * count_low_probes(matrix, &task, index, place, low, step);
-        }
-        REAL value = number_of_key(low + 1);
-        store_value(values, &task, index, place, magnitude(value) <= 2 * REAL_SMALLEST ? 0 : value);
+    AG_SHARED u32 low_probes[GROUP_SIZE];
+    u32 lanes = (u32)task.lanes, lane = AG_LOCAL_ID % lanes, sections = lanes * PROBES + 1;
+    i64 index = ((i64)AG_GROUP_ID * GROUP_SIZE + AG_LOCAL_ID) / lanes;
+    i64 place = count_unwanted(&task) + take_digit(&index, task.n - count_unwanted(&task));
+    b8 is_wanted = index < task.batch;
+
+    /* The eigenvalue is above `low`, by at most a step. */
+    REAL_BITS low = 0, step = 2 * KEY_OF_ZERO;
+    while (step > 1) {
+        step = (step + sections - 1) / sections;
+        REAL_BITS start = low + lane * PROBES * step;
+        low_probes[AG_LOCAL_ID] =
+            is_wanted ? count_low_probes(matrix, &task, index, place, start, step) : 0;
+        AG_BARRIER();
+        for (u32 other = 0; other < lanes; other++)
+            low += step * low_probes[AG_LOCAL_ID - lane + other];
+        AG_BARRIER();
     }
+    REAL value = number_of_key(low + 1);
+    if (is_wanted && lane == 0)
+        store_value(values, &task, index, place, magnitude(value) <= 2 * REAL_SMALLEST ? 0 : value);
 }
 
 /* Divide and conquer */
