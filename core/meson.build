@@ -6,7 +6,6 @@ hot_sources = files(
   'ops/fuse.c',
   'ops/lazy.c',
   'ops/matmul.c',
-  'ops/products.c',
   'ops/promote.c',
   'ops/rearrange.c',
   'ops/reduce.c',
@@ -34,6 +33,8 @@ core_sources = files(
   'loader/search.c',
   'loader/selection.c',
   'loader/selector.c',
+  'ops/compose.c',
+  'ops/products.c',
 )
 subdir('expr')
 subdir('linalg')

@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "core/ops/compose.h"
 #include "core/runtime/text.h"
 
 #include <limits.h>
@@ -42,6 +43,14 @@ ag_status arg_array(call *c, int index, const ag_array **x)
     if (!was_computed)
         machine_collect(c->machine);
     return AG_OK;
+}
+
+ag_status arg_array_for_axis(call *c, int index, int axis, const ag_array **x)
+{
+    TRY(arg_array(c, index, x));
+    if (c->args[axis] && !arg_given(c, axis))
+        *x = lazy_computed(call_graph(c), as_vector(call_graph(c), c->args[index]->array));
+    return call_graph(c)->status;
 }
 
 ag_status arg_number(call *c, int index, ag_number *number)
@@ -149,6 +158,13 @@ ag_status arg_dtype(call *c, int index, ag_dtype *dtype)
         return FAIL_ARG(c, index, "a type such as float32", v);
     *dtype = found;
     return dtype_check(ag_queue_device(call_queue(c)), found);
+}
+
+ag_status arg_optional_axis(call *c, int index, int *axis, const int **given)
+{
+    *axis = 0;
+    *given = arg_given(c, index) ? axis : NULL;
+    return arg_axis(c, index, axis);
 }
 
 ag_status arg_pair(call *c, int index, const char *wanted, value pair[2])

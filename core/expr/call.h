@@ -59,6 +59,9 @@ ag_status arg_lazy(call *c, int index, lazy **x);
 /* A computed array. This frees every lazy value that is not among the arguments. */
 ag_status arg_array(call *c, int index, const ag_array **x);
 
+/* The same, flattened where the argument at `axis` is None. */
+ag_status arg_array_for_axis(call *c, int index, int axis, const ag_array **x);
+
 typedef struct integers {
     int count;
     int64_t items[AG_MAX_DIMS];
@@ -80,6 +83,9 @@ ag_status arg_integers(call *c, int index, integers *list);
 ag_status arg_axis(call *c, int index, int *axis);
 ag_status arg_axes(call *c, int index, axis_list *list);
 ag_status arg_dtype(call *c, int index, ag_dtype *dtype);
+
+/* For options that point to their axis: *given is `axis`, or NULL where there is none. */
+ag_status arg_optional_axis(call *c, int index, int *axis, const int **given);
 
 /* The two items of a tuple or list. To read one as an argument, store it in the argument's place.
  */

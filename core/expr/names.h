@@ -39,7 +39,9 @@ typedef struct function {
 /* One table for each file in functions/, ended by an empty row. The first row that fits wins. */
 #define FUNCTION_TABLES(X)                                                                         \
     X(operator)                                                                                    \
-    X(subscript) X(elementwise) X(reduce) X(create) X(shape) X(product) X(linalg) X(norm) X(fft)
+    X(subscript)                                                                                   \
+    X(elementwise) X(reduce) X(create) X(shape) X(scan) X(sort) X(indexing) X(random) X(product)   \
+        X(linalg) X(norm) X(fft)
 #define DECLARE_TABLE(family) extern const function family##_functions[];
 FUNCTION_TABLES(DECLARE_TABLE)
 #undef DECLARE_TABLE

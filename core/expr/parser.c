@@ -253,11 +253,11 @@ static ag_status parse_call(parser *p, span name, const function *f, bool is_met
 /* Whether the token is a module's name before a dot. `fft.real` is about an array named fft. */
 static bool at_module(const parser *p)
 {
-    if (!is(&p->token, "np|numpy|linalg|fft") || !next_is(&p->token, ".") ||
+    if (!is(&p->token, "np|numpy|scipy|linalg|fft|random|signal") || !next_is(&p->token, ".") ||
         script_find_variable(p->script, p->token.text) >= 0)
         return false;
     lexer member = peek(peek(p->token));
-    return member.kind == TOKEN_NAME && (is(&p->token, "np|numpy") || next_is(&member, "("));
+    return member.kind == TOKEN_NAME && (is(&p->token, "np|numpy|scipy") || next_is(&member, "("));
 }
 
 /* A name that the text has not bound comes from the caller, or else is a constant. */

@@ -5,16 +5,6 @@
 #include <anygpu/products.h>
 #include <float.h>
 
-lazy *weak_integer(graph *g, int64_t value)
-{
-    return lazy_number(g, number_int(value));
-}
-
-lazy *weak_real(graph *g, double value)
-{
-    return lazy_number(g, number_real(value));
-}
-
 ag_dtype working_type(const graph *g, ag_dtype dtype)
 {
     if (dtype_is_inexact(dtype))
@@ -67,28 +57,7 @@ linear_system read_system(graph *g, const char *name, const ag_array *a, matrix_
 
 lazy *transposed(graph *g, lazy *x)
 {
-    const ag_array *whole = lazy_computed(g, x);
-    ag_array *view;
-    return whole && graph_check(g, ag_matrix_transpose(whole, &view)) ? lazy_adopt(g, view) : NULL;
-}
-
-static lazy *indexed(graph *g, lazy *x, int axis, ag_index item)
-{
-    const ag_array *whole = lazy_computed(g, x);
-    const ag_index index[] = {AG_ELLIPSIS, item, AG_ALL};
-    ag_array *view;
-    return whole && graph_check(g, ag_slice(whole, 1 - axis, index, &view)) ? lazy_adopt(g, view)
-                                                                            : NULL;
-}
-
-lazy *with_axis(graph *g, lazy *x, int axis)
-{
-    return indexed(g, x, axis, (ag_index)AG_NEW_AXIS);
-}
-
-lazy *at_index(graph *g, lazy *x, int axis, int64_t index)
-{
-    return indexed(g, x, axis, (ag_index)AG_AT(index));
+    return with_axes_swapped(g, x, -2, -1);
 }
 
 lazy *conjugated(graph *g, lazy *x)
@@ -105,7 +74,7 @@ lazy *product(graph *g, lazy *a, lazy *b)
 {
     const ag_array *left = lazy_computed(g, a), *right = lazy_computed(g, b);
     ag_array *made = NULL;
-    return left && right && graph_check(g, ag_matmul(left, right, &made)) ? lazy_adopt(g, made)
+    return left && right && graph_check(g, ag_matmul(left, right, &made)) ? lazy_adopt_new(g, made)
                                                                           : NULL;
 }
 
@@ -113,19 +82,6 @@ lazy *on_diagonal(graph *g, int64_t n)
 {
     lazy *distance = lazy_ramp(g, AG_SHAPE(n, n), 0, AG_ITEMS_(int64_t, -1, 1));
     return APPLY(EQUAL, distance, weak_integer(g, 0));
-}
-
-lazy *reduced(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options)
-{
-    if (x && kind == REDUCE_MAX && shape_size(x->ndim, x->shape) == 0)
-        kind = REDUCE_SUM;
-    ag_array *made = NULL;
-    return graph_check(g, lazy_reduce(g, kind, x, options, &made)) ? lazy_adopt(g, made) : NULL;
-}
-
-lazy *reduced_along(graph *g, reduce_kind kind, lazy *x, int axis, bool keepdims)
-{
-    return reduced(g, kind, x, AG_OPTIONS(ag_reduce_options, AG_AXES(axis), .keepdims = keepdims));
 }
 
 lazy *power_of_two_near(graph *g, lazy *magnitudes)

@@ -1,11 +1,8 @@
-/* Lazy values as batches of matrices. As in lazy.h, a failure stays in the graph and gives NULL. */
+/* Lazy values as batches of matrices. */
 #ifndef LINALG_MATRICES_H
 #define LINALG_MATRICES_H
 
-#include "core/ops/lazy.h"
-
-#define APPLY(OP, a, b) lazy_apply(g, AG_OP_##OP, a, b)
-#define APPLY1(OP, x) lazy_apply(g, AG_OP_##OP, x, NULL)
+#include "core/ops/compose.h"
 
 static inline int64_t rows_of(const lazy *x)
 {
@@ -16,9 +13,6 @@ static inline int64_t columns_of(const lazy *x)
 {
     return x->shape[x->ndim - 1];
 }
-
-lazy *weak_integer(graph *g, int64_t value);
-lazy *weak_real(graph *g, double value);
 
 /* The type that linear algebra on such values computes in. */
 ag_dtype working_type(const graph *g, ag_dtype dtype);
@@ -39,21 +33,13 @@ typedef struct linear_system {
 linear_system read_system(graph *g, const char *name, const ag_array *a, matrix_form form,
                           const ag_array *b);
 
-/* Views, which compute x first. Axes count back from the end: -1 is the last. */
 lazy *transposed(graph *g, lazy *x);
-lazy *with_axis(graph *g, lazy *x, int axis);
-lazy *at_index(graph *g, lazy *x, int axis, int64_t index);
-
 lazy *conjugated(graph *g, lazy *x);
 lazy *adjoint(graph *g, lazy *x);
 lazy *product(graph *g, lazy *a, lazy *b);
 
 /* True on the diagonal of an n by n matrix. */
 lazy *on_diagonal(graph *g, int64_t n);
-
-/* The greatest of no values is 0 here, as suits magnitudes. */
-lazy *reduced(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options);
-lazy *reduced_along(graph *g, reduce_kind kind, lazy *x, int axis, bool keepdims);
 
 /* A normal power of two near each magnitude, to divide by with no rounding. */
 lazy *power_of_two_near(graph *g, lazy *magnitudes);

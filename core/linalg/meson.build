@@ -1,6 +1,6 @@
 core_sources += files(
-  'deliver.c',
   'factor.c',
+  'info.c',
   'matrices.c',
   'norm.c',
   'rank.c',

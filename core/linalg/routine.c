@@ -1,8 +1,7 @@
 #include "routine.h"
 
+#include "core/ops/result.h"
 #include "core/runtime/dispatch.h"
-
-#include <anygpu/create.h>
 
 typedef enum result_type { SAME_TYPE, REAL_TYPE, COMPLEX_TYPE, INT32_TYPE } result_type;
 
@@ -127,11 +126,10 @@ static ag_status bind_inputs(graph *g, plan *p)
     }
     if (!asked->pivots)
         return AG_OK;
-    ag_array *packed = NULL;
-    const ag_array *pivots = flattened(g, p, asked->pivots, 1);
-    TRY(pivots ? ag_copy(pivots, &packed) : g->status);
-    p->job.pivots = array_address(packed);
-    return lazy_adopt(g, packed) ? AG_OK : g->status;
+    const ag_array *pivots = packed(g, lazy_array(g, flattened(g, p, asked->pivots, 1)));
+    if (pivots)
+        p->job.pivots = array_address(pivots);
+    return g->status;
 }
 
 static bool writes_directly(const graph *g, const plan *p)
@@ -141,8 +139,7 @@ static bool writes_directly(const graph *g, const plan *p)
         const ag_array *to = into[i], *layout = &p->slots[i];
         if (!to)
             continue;
-        if (to->queue != g->queue || to->dtype != layout->dtype || !array_is_contiguous(to) ||
-            !shape_equal(to->ndim, to->shape, layout->ndim, layout->shape))
+        if (!array_takes_directly(to, g->queue, layout))
             return false;
         for (int other = 0; other < i; other++)
             if (into[other] && array_overlaps(into[other], to))
@@ -162,10 +159,9 @@ static ag_status run(graph *g, plan *p, lazy **values)
         const ag_array *layout = &p->slots[i], *into = is_direct ? p->problem->into[i] : NULL;
         if (!layout->dtype)
             continue;
-        ag_array *made = NULL;
-        if (!into)
-            TRY(array_new(g->queue, layout->dtype, layout->ndim, layout->shape, &made));
-        if (!(values[i] = into ? lazy_array(g, into) : lazy_adopt(g, made)))
+        values[i] =
+            into ? lazy_array(g, into) : new_array(g, layout->dtype, layout->ndim, layout->shape);
+        if (!values[i])
             return g->status;
         *(i == INFO_SLOT ? &p->job.info : &p->job.results[i]) = array_address(values[i]->array);
     }

@@ -36,17 +36,7 @@ lazy *first_failure(graph *g, lazy *earlier, lazy *later);
 /* Waits, and fails with a message that names the first bad matrix. */
 ag_status info_check(graph *g, const char *name, lazy *info);
 
-typedef struct delivery {
-    lazy *value;
-    ag_array **out;
-} delivery;
-
-#define DELIVERIES(...) AG_LIST(delivery, __VA_ARGS__)
-
-/* Ends the graph, having stored all the values or, as far as can be foreseen, none. */
-ag_status deliver(graph *g, int count, const delivery *deliveries);
-
-/* The same for a function with an `info` parameter, which is the last of the deliveries. */
+/* As deliver, for a function with an `info` parameter, which is the last of the deliveries. */
 ag_status deliver_checked(graph *g, const char *name, int count, const delivery *deliveries);
 
 #endif

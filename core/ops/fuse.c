@@ -210,6 +210,7 @@ ag_status lazy_force(graph *g, lazy *x, const ag_array **array)
         ag_array_release(x->owned);
         x->op = AG_OP_INPUT;
         x->array = x->owned = computed;
+        x->is_new = true;
         x->cost = (lazy_cost){1, 1, 0};
     }
     *array = x->array;

@@ -74,7 +74,7 @@ static lazy *new_value(graph *g, ag_op op, ag_dtype dtype, int ndim, const int64
     for (int d = 0; d < ndim; d++)
         x->shape[d] = shape[d];
     x->owned = NULL;
-    x->is_weak = false;
+    x->is_new = x->is_weak = false;
     x->cost = (lazy_cost){1, op == AG_OP_INPUT, op == AG_OP_SCALAR};
     x->visit = 0;
     x->older = g->newest;
@@ -102,6 +102,21 @@ lazy *lazy_adopt(graph *g, ag_array *x)
     else
         ag_array_release(x);
     return value;
+}
+
+lazy *lazy_adopt_new(graph *g, ag_array *x)
+{
+    lazy *value = lazy_adopt(g, x);
+    if (value)
+        value->is_new = true;
+    return value;
+}
+
+lazy *lazy_view(graph *g, const lazy *x, ag_array *view)
+{
+    bool is_new = view->block != x->array->block ||
+                  (x->is_new && ag_array_size(view) == ag_array_size(x->array));
+    return (is_new ? lazy_adopt_new : lazy_adopt)(g, view);
 }
 
 lazy *lazy_number(graph *g, ag_number number)
@@ -185,6 +200,6 @@ lazy *lazy_reshape(graph *g, lazy *x, int ndim, const int64_t *shape)
 {
     const ag_array *whole = lazy_computed(g, x);
     ag_array *view;
-    return whole && graph_check(g, ag_reshape(whole, ndim, shape, &view)) ? lazy_adopt(g, view)
+    return whole && graph_check(g, ag_reshape(whole, ndim, shape, &view)) ? lazy_view(g, x, view)
                                                                           : NULL;
 }

@@ -28,6 +28,7 @@ typedef struct lazy {
         ag_number number;      /* AG_OP_SCALAR, if it is weak */
     };
     ag_array *owned; /* released with the graph */
+    bool is_new;     /* `owned` is all of some memory that was made for this graph */
     bool is_weak;    /* a plain number, whose dtype is only its default */
     lazy_cost cost;
     unsigned visit; /* the last walk that reached it, and its place in that walk's program */
@@ -60,6 +61,10 @@ lazy *lazy_array(graph *g, const ag_array *x);
 
 /* Takes over the caller's reference, on failure too. */
 lazy *lazy_adopt(graph *g, ag_array *x);
+
+/* The same, for an array that was just made, and for a view of x. */
+lazy *lazy_adopt_new(graph *g, ag_array *x);
+lazy *lazy_view(graph *g, const lazy *x, ag_array *view);
 
 /* A weak number. lazy_cast makes a 0-d value of one, and fails where it does not fit. */
 lazy *lazy_number(graph *g, ag_number number);

@@ -60,7 +60,7 @@ static ag_dtype operand_type(const graph *g, const request *r, ag_dtype dtype)
     switch (r->kind) {
     case REDUCE_SUM:
     case REDUCE_PROD:
-        return dtype_is_inexact(dtype) ? dtype : ag_type(dtype)->kind == 'u' ? AG_U64 : AG_I64;
+        return dtype_of_sum(dtype);
     case REDUCE_MEAN:
     case REDUCE_VAR:
     case REDUCE_STD:

@@ -2,6 +2,15 @@
 
 #include "lazy.h"
 
+#include <anygpu/interop.h>
+
+bool array_takes_directly(const ag_array *given, const ag_queue *queue, const ag_array *layout)
+{
+    return given->queue == queue && given->dtype == layout->dtype &&
+           shape_equal(given->ndim, given->shape, layout->ndim, layout->shape) &&
+           array_is_contiguous(given) && !ag_array_is_read_only(given);
+}
+
 ag_status result_end(ag_array **out, ag_array *target, ag_status status)
 {
     if (target == *out)

@@ -11,6 +11,9 @@ static inline ag_status result_check(ag_array *const *out, const ag_queue *queue
     return *out ? array_check_output(*out, queue, dtype, ndim, shape) : AG_OK;
 }
 
+/* Whether a job may write a contiguous result of this type and shape into the caller's array. */
+bool array_takes_directly(const ag_array *given, const ag_queue *queue, const ag_array *layout);
+
 /* The array to compute into: the caller's if `is_direct`, else a new one. */
 static inline ag_status result_begin(ag_array *const *out, bool is_direct, ag_queue *queue,
                                      ag_dtype dtype, int ndim, const int64_t *shape,

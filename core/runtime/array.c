@@ -131,7 +131,7 @@ static bool is_broadcast(const ag_array *x)
 
 bool ag_array_is_read_only(const ag_array *x)
 {
-    return x && ((x->block && x->block->is_read_only) || is_broadcast(x));
+    return x && ((x->block && x->block->is_read_only) || x->is_windowed || is_broadcast(x));
 }
 
 bool array_is_contiguous(const ag_array *x)
@@ -202,6 +202,9 @@ ag_status array_check_output(const ag_array *out, const ag_queue *queue, ag_dtyp
                     ag_type(dtype)->name, ag_type(out->dtype)->name);
     if (is_broadcast(out))
         return FAIL(AG_ERR_ARGUMENT, "the output is a broadcast view, which repeats elements");
+    if (out->is_windowed)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "the output is a view of sliding windows, which share elements");
     if (out->block && out->block->is_read_only)
         return FAIL(AG_ERR_ARGUMENT, "the output is read-only: it was wrapped so, or with strides "
                                      "that may repeat elements");

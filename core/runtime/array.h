@@ -16,6 +16,7 @@ struct ag_array {
     struct block *block; /* NULL if the memory has no bytes, and for a ramp (see ag_operand) */
     int64_t offset;      /* in bytes */
     ag_dtype dtype;
+    bool is_windowed; /* it is, or is a view of, windows that share elements */
     int ndim;
     int64_t shape[AG_MAX_DIMS];
     int64_t strides[AG_MAX_DIMS];

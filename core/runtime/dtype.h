@@ -36,6 +36,12 @@ static inline ag_dtype dtype_part(ag_dtype dtype)
     return dtype == AG_C64 ? AG_F32 : dtype == AG_C128 ? AG_F64 : dtype;
 }
 
+/* What NumPy adds or multiplies many such values in. */
+static inline ag_dtype dtype_of_sum(ag_dtype dtype)
+{
+    return dtype_is_inexact(dtype) ? dtype : ag_type(dtype)->kind == 'u' ? AG_U64 : AG_I64;
+}
+
 /* What a type that promotion chose becomes on a device, which may have no float64. */
 static inline ag_dtype dtype_on_device(const ag_device *info, ag_dtype dtype)
 {

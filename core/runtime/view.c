@@ -260,3 +260,29 @@ ag_status ag_diagonal(const ag_array *x, int64_t offset, int axis1, int axis2, a
     TRY(append_axis(&line, rows < columns ? rows : columns, down + across));
     return array_share(&line, view);
 }
+
+ag_status ag_sliding_window_view(const ag_array *x, int count, const int64_t *windows,
+                                 const int *axes, ag_array **view)
+{
+    REQUIRE(x);
+    REQUIRE(view);
+    if (count < 0 || (!axes && count != x->ndim))
+        return FAIL(AG_ERR_SHAPE, "%d windows do not fit the shape %s: name their axes", count,
+                    shape_format(x->ndim, x->shape).text);
+    if (count)
+        REQUIRE(windows);
+    ag_array slid = *x;
+    for (int i = 0; i < count; i++) {
+        int axis;
+        TRY(axis_resolve(axes ? axes[i] : i, x->ndim, &axis));
+        if (windows[i] < 0 || windows[i] > slid.shape[axis])
+            return FAIL(AG_ERR_SHAPE,
+                        "a window of %" PRId64 " does not fit axis %d of the shape %s", windows[i],
+                        axis, shape_format(x->ndim, x->shape).text);
+        slid.is_windowed |= windows[i] > 1 && windows[i] < slid.shape[axis];
+        slid.shape[axis] = (int64_t)((uint64_t)slid.shape[axis] - windows[i] + 1);
+        TRY(append_axis(&slid, windows[i], x->strides[axis]));
+    }
+    TRY(shape_check(slid.ndim, slid.shape, slid.dtype));
+    return array_share(&slid, view);
+}

@@ -64,7 +64,7 @@ AG_API ag_status ag_diagonal(const ag_array *x, int64_t offset, int axis1, int a
                              ag_array **view);
 
 /* Shortens each of the axes to the number of places that its window can take, and appends an axis
- * for each window. NULL axes are all, in order. The view cannot be written into. */
+ * for each window. NULL axes are all, in order. Windows that overlap cannot be written into. */
 AG_API ag_status ag_sliding_window_view(const ag_array *x, int count, const int64_t *windows,
                                         const int *axes, ag_array **view);
 

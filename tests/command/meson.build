@@ -5,7 +5,7 @@ test(
   env: test_environment,
 )
 
-command_tests = ['usage', 'npy', 'mtx', 'outputs', 'printing', 'functions', 'linalg', 'tables', 'data']
+command_tests = ['usage', 'npy', 'mtx', 'outputs', 'printing', 'functions', 'linalg', 'arrays', 'tables', 'data']
 foreach name : command_tests + (png_dep.found() ? ['pictures'] : [])
   test(
     'command ' + name,

@@ -91,7 +91,9 @@ class Devices(CommandTest):
         device = report["devices"][0]
         self.assertTrue(text.startswith(f"{device['id']}  {device['name']}\n  "))
         self.assertIn(device["type"], ["gpu", "cpu", "accelerator"])
-        self.assertEqual(list(device["implementations"]), ["elementwise", "matmul", "fft", "linalg"])
+        self.assertEqual(
+            list(device["implementations"]), ["elementwise", "matmul", "fft", "linalg"]
+        )
         for domain, name in device["implementations"].items():
             self.assertIn(f"{domain:12} {name}\n", text)
         statuses = {plugin["name"]: plugin["status"] for plugin in report["plugins"]}

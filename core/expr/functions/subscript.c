@@ -1,4 +1,4 @@
-/* x[...]: NumPy's basic indexing of arrays, and Python's of tuples. */
+/* x[...]: NumPy's indexing of arrays, with at most one array of indices, and Python's of tuples. */
 #include "core/expr/call.h"
 
 /* Every axis indexed, as many added, and an ellipsis. */
@@ -10,12 +10,17 @@ static ag_status read_position(call *c, value v, int64_t *position)
     wide_int wide;
     TRY(value_fetch_number(call_heap(c), &v));
     if (v.kind == VALUE_ARRAY || value_is_sequence(&v))
-        return FAIL(AG_ERR_UNSUPPORTED, "indexing by arrays, lists or masks is not supported: use "
-                                        "slices, or where(mask, a, b)");
+        return FAIL(AG_ERR_UNSUPPORTED, "one array or list may index an array, beside slices: use "
+                                        "take or take_along_axis");
     if (!value_get_integer(&v, &wide))
         return FAIL(AG_ERR_ARGUMENT, "an index must be an integer, not %s", value_describe(&v));
     *position = wide > INT64_MAX ? INT64_MAX : wide < -INT64_MAX ? -INT64_MAX : (int64_t)wide;
     return AG_OK;
+}
+
+static ag_status refuse_mask(void)
+{
+    return FAIL(AG_ERR_UNSUPPORTED, "indexing by a mask is not supported: use where(mask, a, b)");
 }
 
 static ag_status read_index(call *c, const value *v, ag_index *index)
@@ -27,8 +32,7 @@ static ag_status read_index(call *c, const value *v, ag_index *index)
     }
     if ((v->kind == VALUE_NUMBER && v->number.kind == AG_NUMBER_BOOL) ||
         (v->kind == VALUE_ARRAY && v->array->dtype == AG_BOOL))
-        return FAIL(AG_ERR_UNSUPPORTED,
-                    "indexing by a mask is not supported: use where(mask, a, b)");
+        return refuse_mask();
     if (v->kind != VALUE_SLICE) {
         index->kind = AG_INDEX_AT;
         return read_position(c, *v, &index->start);
@@ -80,6 +84,37 @@ static ag_status index_tuple(call *c, const sequence *tuple)
     return AG_OK;
 }
 
+static bool is_array_index(const value *v)
+{
+    return value_is_sequence(v) || (v->kind == VALUE_ARRAY && v->array->ndim > 0);
+}
+
+/* Takes the view's axis that stands for indices[place]. Where an integer stands apart from that,
+ * NumPy would move the new axes to the front. */
+static ag_status take_indexed(call *c, ag_array *view, int count, const ag_index *indices,
+                              int place, const ag_array *chosen)
+{
+    int before = 0, after = 0;
+    bool counts_back = false, is_apart = false;
+    for (int step = -1; step <= 1; step += 2) {
+        bool has_gap = false;
+        for (int i = place + step; i >= 0 && i < count; i += step) {
+            bool is_integer = indices[i].kind == AG_INDEX_AT;
+            is_apart |= has_gap && is_integer;
+            has_gap |= !is_integer;
+            counts_back |= step < 0 && indices[i].kind == AG_INDEX_ELLIPSIS;
+            *(step < 0 ? &before : &after) += !is_integer;
+        }
+    }
+    const ag_take_options *options =
+        AG_OPTIONS(ag_take_options, AG_AXIS(counts_back ? -1 - after : before));
+    ag_status status = is_apart ? FAIL(AG_ERR_UNSUPPORTED, "an array index cannot stand apart from "
+                                                           "an integer one: index in two steps")
+                                : ag_take(view, chosen, options, c->out);
+    ag_array_release(view);
+    return status;
+}
+
 static ag_status run_subscript(call *c)
 {
     if (c->args[0]->kind == VALUE_TUPLE)
@@ -93,11 +128,25 @@ static ag_status run_subscript(call *c)
     if (count > MAX_INDICES)
         return FAIL(AG_ERR_SHAPE, "too many indices: an array has at most %d axes", AG_MAX_DIMS);
     ag_index indices[MAX_INDICES];
-    for (int i = 0; i < count; i++)
-        TRY(read_index(c, &items[i], &indices[i]));
-    const ag_array *x;
+    int place = -1;
+    for (int i = 0; i < count; i++) {
+        indices[i] = (ag_index)AG_ALL;
+        if (place < 0 && is_array_index(&items[i]))
+            place = i;
+        else
+            TRY(read_index(c, &items[i], &indices[i]));
+    }
+    const ag_array *x, *chosen;
     TRY(arg_array(c, 0, &x));
-    return ag_slice(x, count, indices, &c->view);
+    if (place < 0)
+        return ag_slice(x, count, indices, &c->view);
+
+    ag_array *view;
+    TRY(value_force(call_heap(c), &items[place], &chosen));
+    if (chosen->dtype == AG_BOOL)
+        return refuse_mask();
+    TRY(ag_slice(x, count, indices, &view));
+    return take_indexed(c, view, count, indices, place, chosen);
 }
 
 const function subscript_functions[] = {

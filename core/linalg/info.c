@@ -1,5 +1,4 @@
-/* The end of a linear algebra call: reporting a bad matrix, and storing several results. */
-#include "core/ops/result.h"
+/* Reporting a bad matrix, where the caller takes no `info`. */
 #include "core/runtime/text.h"
 #include "routine.h"
 
@@ -43,10 +42,8 @@ ag_status info_check(graph *g, const char *name, lazy *info)
         return g->status;
     int64_t count = ag_array_size(statuses);
     bool has_failure = count > 0;
-    if (count > FEW) {
-        const ag_array *any = lazy_computed(g, reduced(g, REDUCE_ANY, info, NULL));
-        TRY(any ? ag_download(any, &has_failure, sizeof has_failure) : g->status);
-    }
+    if (count > FEW)
+        TRY(fetch(g, reduced(g, REDUCE_ANY, info, NULL), &has_failure, sizeof has_failure));
     if (!has_failure)
         return AG_OK;
 
@@ -59,51 +56,6 @@ ag_status info_check(graph *g, const char *name, lazy *info)
             status = report(name, info, i, fetched[i]);
     free(fetched);
     return status;
-}
-
-/* An array that this call made, laid out as a new result is, can be handed over as it stands. */
-static bool is_ready(const lazy *x)
-{
-    return x->op == AG_OP_INPUT && x->owned && x->owned->block && array_is_contiguous(x->owned);
-}
-
-enum { MAX_DELIVERIES = 5 };
-
-/* Where one result goes into the caller's array and there are others, that array may be an input
- * of theirs: so all are computed first. */
-static ag_status store_all(graph *g, int count, const delivery *deliveries, ag_array **made)
-{
-    TRY(g->status);
-    for (const delivery *d = deliveries; d < deliveries + count; d++)
-        if (d->out)
-            TRY(result_check(d->out, g->queue, d->value->dtype, d->value->ndim, d->value->shape));
-    for (int i = 0; i < count; i++) {
-        const delivery *d = &deliveries[i];
-        if (!d->out || (*d->out && count == 1))
-            continue;
-        if (!lazy_computed(g, d->value))
-            return g->status;
-        if (!*d->out)
-            TRY(is_ready(d->value) ? array_share(d->value->owned, &made[i])
-                                   : lazy_store(g, d->value, &made[i]));
-    }
-    for (const delivery *d = deliveries; d < deliveries + count; d++)
-        if (d->out && *d->out)
-            TRY(lazy_store(g, d->value, d->out));
-    return AG_OK;
-}
-
-ag_status deliver(graph *g, int count, const delivery *deliveries)
-{
-    ag_array *made[MAX_DELIVERIES] = {0};
-    ag_status status = store_all(g, count, deliveries, made);
-    for (int i = 0; i < count; i++) {
-        if (status == AG_OK && made[i] && !*deliveries[i].out)
-            *deliveries[i].out = made[i];
-        else
-            ag_array_release(made[i]);
-    }
-    return graph_end(g, status);
 }
 
 ag_status deliver_checked(graph *g, const char *name, int count, const delivery *deliveries)

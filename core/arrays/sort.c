@@ -1,0 +1,166 @@
+#include "arrays.h"
+
+typedef enum sort_result { VALUES, POSITIONS } sort_result;
+
+/* Along the last axis of real numbers or integers. */
+static lazy *sorted_rows(graph *g, lazy *x, sort_result wanted, ag_array *const *out)
+{
+    const ag_array *input = x ? packed(g, lazy_cast(g, x, widened(x->dtype))) : NULL;
+    if (!input)
+        return NULL;
+    ag_array layout = *input;
+    layout.dtype = wanted == POSITIONS ? AG_I64 : input->dtype;
+    bool is_final = wanted == POSITIONS || input->dtype == x->dtype;
+    lazy *result = result_array(g, is_final ? out : NULL, &layout, input, NULL);
+    if (!result)
+        return NULL;
+    ag_sort_job job = {
+        .size = sizeof job,
+        .dtype = input->dtype,
+        .rows = shape_size(input->ndim - 1, input->shape),
+        .length = input->shape[input->ndim - 1],
+        .input = array_address(input),
+    };
+    *(wanted == POSITIONS ? &job.positions : &job.values) = array_address(result->array);
+    result = filled_by(g, result, AG_DOMAIN_SORT, &job);
+    return is_final ? result : lazy_cast(g, result, x->dtype);
+}
+
+/* Sorts by each key in turn, from the least significant. NumPy puts those with a NaN last: first
+ * where it is the imaginary part, then the real one, then both. */
+static lazy *complex_order(graph *g, lazy *z)
+{
+    int last = z->ndim - 1;
+    lazy *real = APPLY1(REAL, z), *imag = APPLY1(IMAG, z);
+    lazy *kind = APPLY(MULTIPLY, lazy_cast(g, APPLY1(ISNAN, real), AG_I32), weak_integer(g, 2));
+    kind = APPLY(ADD, kind, APPLY1(ISNAN, imag));
+    lazy *order = sorted_rows(g, imag, POSITIONS, NULL), *const keys[] = {real, kind};
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        lazy *moves = sorted_rows(g, taken_along(g, keys[i], order, last, NULL), POSITIONS, NULL);
+        order = taken_along(g, order, moves, last, NULL);
+    }
+    return order;
+}
+
+static lazy *in_order(graph *g, lazy *x, sort_result wanted, ag_array *const *out)
+{
+    if (!x || !dtype_is_complex(x->dtype))
+        return sorted_rows(g, x, wanted, out);
+    lazy *order = complex_order(g, x);
+    return wanted == POSITIONS ? order : taken_along(g, x, order, x->ndim - 1, NULL);
+}
+
+static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_options *options,
+                      ag_array **out)
+{
+    REQUIRE(x);
+    ag_sort_options chosen;
+    int axis;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    TRY(axis_resolve(chosen.axis ? *chosen.axis : -1, x->ndim, &axis));
+    graph g;
+    graph_begin(&g, x->queue);
+    lazy *result = lazy_array(&g, x);
+    if (axis == x->ndim - 1)
+        return deliver(&g, DELIVERIES({in_order(&g, result, wanted, out), out}));
+    result = in_order(&g, with_axes_swapped(&g, result, axis, -1), wanted, NULL);
+    return deliver(&g, DELIVERIES({with_axes_swapped(&g, result, axis, -1), out}));
+}
+
+ag_status ag_sort(const ag_array *x, const ag_sort_options *options, ag_array **out)
+{
+    return sort(VALUES, x, options, out);
+}
+
+ag_status ag_argsort(const ag_array *x, const ag_sort_options *options, ag_array **out)
+{
+    return sort(POSITIONS, x, options, out);
+}
+
+static lazy *median_of_rows(graph *g, lazy *rows)
+{
+    if (!rows)
+        return NULL;
+    int64_t length = rows->shape[1];
+    rows = in_order(g, rows, VALUES, NULL);
+    lazy *middle = in_range(g, rows, 1, (length - 1) / 2, length / 2 + 1);
+    lazy *median = reduced_along(g, REDUCE_MEAN, middle, 1, false);
+    if (!median || length == 0 || !dtype_is_inexact(rows->dtype))
+        return median;
+    lazy *last = at_index(g, rows, 1, -1);
+    return lazy_where(g, APPLY1(ISNAN, last), last, median);
+}
+
+ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_array **out)
+{
+    REQUIRE(x);
+    ag_reduce_options chosen;
+    axis_set axes;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    TRY(axes_resolve(chosen.axis_count, chosen.axes, x->ndim, &axes, NULL));
+    if (chosen.dtype || chosen.ddof != 0)
+        return FAIL(AG_ERR_ARGUMENT, "median takes no dtype and no ddof");
+
+    /* The kept axes go first, and the others last. */
+    int order[AG_MAX_DIMS], next[2] = {0, x->ndim - __builtin_popcount(axes)}, ndim = 0;
+    int64_t shape[AG_MAX_DIMS], flat[2] = {1, 1};
+    for (int d = 0; d < x->ndim; d++) {
+        bool is_reduced = axis_set_has(axes, d);
+        order[next[is_reduced]++] = d;
+        flat[is_reduced] *= x->shape[d];
+        if (!is_reduced || chosen.keepdims)
+            shape[ndim++] = is_reduced ? 1 : x->shape[d];
+    }
+    ag_array *view;
+    TRY(ag_transpose(x, x->ndim, order, &view));
+    graph g;
+    graph_begin(&g, x->queue);
+    lazy *medians = median_of_rows(&g, lazy_reshape(&g, lazy_adopt(&g, view), 2, flat));
+    return deliver(&g, DELIVERIES({lazy_reshape(&g, medians, ndim, shape), out}));
+}
+
+static lazy *searched(graph *g, lazy *x, lazy *values, bool right, ag_array *const *out)
+{
+    if (!x || !values)
+        return NULL;
+    ag_dtype dtype =
+        dtype_on_device(g->queue->context.info, dtype_promote(x->dtype, values->dtype));
+    const ag_array *among = packed(g, lazy_cast(g, lazy_cast(g, x, dtype), widened(dtype)));
+    const ag_array *sought = packed(g, lazy_cast(g, lazy_cast(g, values, dtype), widened(dtype)));
+    if (!among || !sought)
+        return NULL;
+    if (among->shape[0] == 0)
+        return lazy_fill(g, number_int(0), AG_I64, sought->ndim, sought->shape);
+    ag_array layout = *sought;
+    layout.dtype = AG_I64;
+    lazy *places = result_array(g, out, &layout, among, sought);
+    if (!places)
+        return NULL;
+    const ag_search_job job = {
+        .size = sizeof job,
+        .dtype = among->dtype,
+        .right = right,
+        .length = among->shape[0],
+        .count = ag_array_size(sought),
+        .sorted = array_address(among),
+        .values = array_address(sought),
+        .places = array_address(places->array),
+    };
+    return filled_by(g, places, AG_DOMAIN_SEARCH, &job);
+}
+
+ag_status ag_searchsorted(const ag_array *sorted, const ag_array *values,
+                          const ag_search_options *options, ag_array **out)
+{
+    REQUIRE(sorted);
+    REQUIRE(values);
+    ag_search_options chosen;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    if (sorted->ndim != 1)
+        return FAIL(AG_ERR_SHAPE, "searchsorted searches a vector, not the shape %s",
+                    shape_format(sorted->ndim, sorted->shape).text);
+    graph g;
+    graph_begin(&g, sorted->queue);
+    lazy *places = searched(&g, lazy_array(&g, sorted), lazy_array(&g, values), chosen.right, out);
+    return deliver(&g, DELIVERIES({places, out}));
+}
