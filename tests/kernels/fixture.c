@@ -44,6 +44,7 @@ ag_array *array(const char *text)
 {
     ck_assert_int_lt(array_count, MAX_KEPT);
     ag_array *value = evaluate(cpu, text);
+    arrays[array_count] = NULL;
     assert_ok(ag_to_queue(value, queue, &arrays[array_count]));
     ag_array_release(value);
     return arrays[array_count++];

@@ -14,14 +14,14 @@
 static const struct {
     const char *source, *words;
 } bad_sources[] = {
-    {"\n\nAG_KERNEL int k(ag_position i) {}", "<kernel>:3: a kernel begins `AG_KERNEL void name(`"},
+    {"\n\nAG_KERNEL int k(ag_position i) {}", "<source>:3: a kernel begins `AG_KERNEL void name(`"},
     {"AG_KERNEL", "a kernel begins"},
     {"AG_KERNEL void " LONG_NAME "(ag_position i) {}", "under 64 characters"},
     {HEAD "AG_GLOBAL float *" LONG_NAME ") {}", "under 64 characters"},
-    {HEAD "\n/*\n*/ float *y) {}", "<kernel>:3: `y` is a pointer, so it needs AG_GLOBAL"},
+    {HEAD "\n/*\n*/ float *y) {}", "<source>:3: `y` is a pointer, so it needs AG_GLOBAL"},
     {"#line 40 \"heat.k\"\n\n" HEAD "AG_GLOBAL float y) {}", "heat.k:41: `y` is no pointer"},
     {"// \\\n\n#define A \\\n 1\n" HEAD "char c) {}",
-     "<kernel>:5: no array or number has the type of `c`"},
+     "<source>:5: no array or number has the type of `c`"},
     {HEAD "AG_GLOBAL float **y) {}", "the type of `y`"},
     {HEAD "AG_GLOBAL void *y) {}", "the type of `y`"},
     {"#define A B B\n#define B A A\n" HEAD "AG_GLOBAL A *y) {}", "the type of `y`"},
@@ -46,7 +46,7 @@ static const struct {
     {HEAD "AG_GLOBAL float *y) {}\n" HEAD "AG_GLOBAL int *y) {}",
      ":2: the kernel k was defined before"},
     {HEAD "AG_GLOBAL float *y) { y[i] = undeclared(i); }", "undeclared"},
-    {HEAD "AG_GLOBAL float *y) {}\nAG_KERNEL void other() {}", "<kernel>:2:"},
+    {HEAD "AG_GLOBAL float *y) {}\nAG_KERNEL void other() {}", "<source>:2:"},
 };
 
 START_TEST(a_bad_source_is_refused_with_its_line)

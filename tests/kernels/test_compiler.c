@@ -114,7 +114,7 @@ START_TEST(temporary_files_are_private_and_removed)
     open_queues();
     assert_saxpy_runs();
     ag_kernel *made = NULL;
-    assert_fails(ag_kernel_create(queue, SAXPY "}", "saxpy", &made), AG_ERR_COMPILE, "<kernel>:5");
+    assert_fails(ag_kernel_create(queue, SAXPY "}", "saxpy", &made), AG_ERR_COMPILE, "<source>:5");
     ck_assert_int_eq(rmdir(temporary), 0);
     close_queues();
 }
@@ -126,7 +126,7 @@ START_TEST(a_program_may_ignore_its_children)
     open_queues();
     assert_saxpy_runs();
     ag_kernel *made = NULL;
-    assert_fails(ag_kernel_create(queue, SAXPY "}", "saxpy", &made), AG_ERR_COMPILE, "<kernel>:5");
+    assert_fails(ag_kernel_create(queue, SAXPY "}", "saxpy", &made), AG_ERR_COMPILE, "<source>:5");
     close_queues();
 }
 END_TEST

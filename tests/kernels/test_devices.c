@@ -247,7 +247,7 @@ START_TEST(a_compilers_error_has_the_users_line)
                          "                 AG_GLOBAL float *y) {\n"
                          "    y[i] = missing;\n"
                          "}",
-                   is_nvrtc ? "<kernel>(13)" : "<kernel>:13:");
+                   is_nvrtc ? "<source>(13)" : "<source>:13:");
 }
 END_TEST
 
@@ -255,10 +255,10 @@ START_TEST(the_compiler_confirms_the_signature)
 {
     assert_refused("#if 1\ntypedef int T;\n#else\ntypedef float T;\n#endif\n"
                    "AG_KERNEL void k(ag_position i, T a, AG_GLOBAL float *y) { y[i] = a; }",
-                   "<kernel>");
+                   "<source>");
     assert_refused("AG_KERNEL void k(ag_position i, AG_GLOBAL const float *x, AG_GLOBAL float *y)"
                    "{ x[i] = y[i]; }",
-                   "<kernel>");
+                   "<source>");
     assert_refused("AG_GROUP_KERNEL void k(ag_position i, AG_GLOBAL float *y,"
                    "                       AG_LOCAL float a[8192], AG_LOCAL bool b[1]) {}",
                    "ag_local_memory_must_fit_in_32_KiB");

@@ -121,7 +121,7 @@ static ag_status write_entries(source *s, const token *tokens)
 
 static void write_text(source *s, const char *text, const token *tokens)
 {
-    source_printf(s, "#line 1 \"" USER_FILE "\"\n");
+    source_printf(s, USER_TEXT_MARK);
     int number = 0;
     for (const token *t = tokens + 1; token_exists(t); t++) {
         if (!starts_kernel(t))
@@ -152,9 +152,12 @@ static ag_status write_source(const void *key, const ag_device *device, char **r
     write_text(&s, text, tokens);
     free(tokens);
 
-    TRY(source_finish(&s, result));
-    if (status != AG_OK)
-        free(*result);
+    char *module;
+    TRY(source_finish(&s, &module));
+    if (status == AG_OK)
+        *result = module;
+    else
+        free(module);
     return status;
 }
 

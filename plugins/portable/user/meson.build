@@ -1,4 +1,4 @@
-portable_sources += files('declaration.c', 'generate.c', 'tokens.c', 'user.c')
+portable_sources += files('declaration.c', 'generate.c', 'lines.c', 'tokens.c', 'user.c')
 kernel_files += files(
   '../kernels/host_exports.h',
   '../kernels/user/user_dialect.h',

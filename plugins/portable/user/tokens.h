@@ -5,7 +5,8 @@
 #include "plugins/common/host.h"
 
 /* What messages call the source, until a #line of its own says otherwise. */
-#define USER_FILE "<kernel>"
+#define USER_FILE "<source>"
+#define USER_TEXT_MARK "#line 1 \"" USER_FILE "\"\n"
 
 typedef struct span {
     const char *text;

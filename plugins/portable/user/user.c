@@ -4,6 +4,7 @@
 #include "../kernels/user/user_range.h"
 #include "../launch.h"
 #include "declaration.h"
+#include "lines.h"
 #include "plugins/common/operands.h"
 
 #include <stdio.h>
@@ -87,7 +88,10 @@ ag_status user_build(ag_context *context, const char *text, user_kernel *kernel)
     char entry[sizeof USER_ENTRY_PREFIX + USER_NAME_BYTES];
     snprintf(entry, sizeof entry, USER_ENTRY_PREFIX "%s", kernel->name);
     module_recipe recipe = user_module(text);
-    return core->kernel_find(context, &recipe, entry, &kernel->handle);
+    ag_status status = core->kernel_find(context, &recipe, entry, &kernel->handle);
+    if (status == AG_ERR_COMPILE)
+        correct_lines_in_message(&recipe, context->info);
+    return status;
 }
 
 /* The cost of a position is unknown, so even a few are shared among the threads. */

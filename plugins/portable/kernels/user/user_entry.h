@@ -117,8 +117,10 @@ AG_FN int64_t ag_least(int64_t a, int64_t b) { return a < b ? a : b; }
     entry(ag_range ag_r LIST(AG_RECEIVE))
 #else
 #define AG_IN_LOCAL_MEMORY __shared__
+/* Unless one group a unit will do, NVIDIA's compiler holds loads back to save registers. */
 #define AG_HEAD(entry, LIST)                                                                       \
-    extern "C" __global__ void __launch_bounds__(AG_THREADS) entry(ag_range ag_r LIST(AG_RECEIVE))
+    extern "C" __global__ void __launch_bounds__(AG_THREADS, 1)                                    \
+    entry(ag_range ag_r LIST(AG_RECEIVE))
 #endif
 #define AG_EXPORT(entry, LIST)
 
