@@ -1,8 +1,10 @@
 /* Compiling, loading and launching, with a kernel that needs no prelude. */
 #include "probe.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *const heads[] = {
     [AG_DIALECT_HOST] = "#define GLOBAL\n#define HELPER static\n",
@@ -84,6 +86,19 @@ static void demand_scaled(const probe *p, void *kernel, float start, float facto
     }
 }
 
+/* Some drivers count a source's errors on stderr, which would look like trouble. */
+static ag_status compile_mistake(const probe *p)
+{
+    int usual = dup(STDERR_FILENO), silent = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(silent, STDERR_FILENO);
+    ag_status status =
+        p->slots.compile(p->info.target, "#error planted_mistake\n", &(ag_binary){0});
+    dup2(usual, STDERR_FILENO);
+    close(usual);
+    close(silent);
+    return status;
+}
+
 void probe_kernels(const probe *p)
 {
     rule("compiler_version: gives text, or AG_ERR_UNSUPPORTED and the remedy");
@@ -95,9 +110,7 @@ void probe_kernels(const probe *p)
     demand(version && *version, "the text is empty");
 
     rule("compile: fails on bad source with AG_ERR_COMPILE and the compiler's log");
-    ag_binary none = {0};
-    status = p->slots.compile(p->info.target, "#error planted_mistake\n", &none);
-    const char *log = demand_status("compile", status, AG_ERR_COMPILE);
+    const char *log = demand_status("compile", compile_mistake(p), AG_ERR_COMPILE);
     demand(strstr(log, "planted_mistake"), "the message lacks the log: %s", log);
 
     void *kernel = build_kernel(p);
