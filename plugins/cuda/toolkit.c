@@ -75,9 +75,10 @@ ag_status vendor_open_blas(blas_library *blas)
                            .bf16 = BLAS_BF16,
                            .compute_f32 = BLAS_COMPUTE_F32,
                            .compute_tf32 = BLAS_COMPUTE_TF32};
-    TRY(open_maths(CUBLAS, &blas->lib));
-    TRY(bind_cublas_api(&blas->lib, &cublas));
-    return bind_blas_api(&blas->lib, &blas->call);
+    library lib;
+    TRY(open_maths(CUBLAS, &lib));
+    TRY(bind_cublas_api(&lib, &cublas));
+    return bind_blas_api(&lib, &blas->call);
 }
 
 /* A workspace of the queue's own keeps the choice of kernel, and so the bits, from depending on

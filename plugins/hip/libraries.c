@@ -47,8 +47,7 @@ ag_status vendor_open_blas(blas_library *blas)
     TRY(library_find(&search, &lib));
 
     bool old = generation->major == 5;
-    *blas = (blas_library){.lib = lib,
-                           .f16 = old ? ROCM5_BLAS_F16 : BLAS_F16,
+    *blas = (blas_library){.f16 = old ? ROCM5_BLAS_F16 : BLAS_F16,
                            .bf16 = old ? ROCM5_BLAS_BF16 : BLAS_BF16,
                            .compute_f32 = old ? ROCM5_BLAS_F32 : BLAS_COMPUTE_F32};
     TRY(bind_blas_api(&lib, &blas->call));

@@ -12,7 +12,7 @@ typedef cudaStream_t vendor_stream;
 typedef cuComplex blas_c64;
 typedef cuDoubleComplex blas_c128;
 #include "tests/standins/twins/blas.h"
-#include "tests/standins/twins/blas_solvers.h"
+#include "tests/standins/twins/trsm.h"
 
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace,
                                   size_t workspaceSizeInBytes)

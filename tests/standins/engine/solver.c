@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { WORK_AREA_ALIGNMENT = 16, MAX_BATCH = 65535 };
+enum { WORK_AREA_ALIGNMENT = 16 };
 
 struct solver {
     tracked handle;
@@ -59,8 +59,6 @@ static outcome check_form(const solver_call *call)
         return complain(BAD_VALUE, "a solver option is none of this vendor's constants");
     if (call->m < 1 || call->n < 1 || call->k < 0)
         return complain(BAD_VALUE, "a solver is given an empty matrix");
-    if (call->count < 0 || call->count > MAX_BATCH)
-        return complain(NOT_SUPPORTED, "a solver's batch of %d", call->count);
     bool must_be_tall = routine == UNGQR || routine == GESVD || routine == GESVDP;
     if ((must_be_tall && call->m < call->n) || (routine == UNGQR && call->k > call->n))
         return complain(BAD_VALUE, "this routine needs m >= n >= k");
@@ -72,8 +70,7 @@ outcome solver_work_bytes(const solver *library, const solver_call *call, uint64
     ENSURE(solver_check(library));
     ENSURE(check_form(call));
     /* More than the pool rounds up to, and different for each routine. */
-    *bytes =
-        has_sides(call) || call->count ? 0 : 16 * (call->m + (call->routine + 2) * call->n + 300);
+    *bytes = has_sides(call) ? 0 : 16 * (call->m + (call->routine + 2) * call->n + 300);
     return DONE;
 }
 
@@ -81,8 +78,8 @@ outcome solver_work_bytes(const solver *library, const solver_call *call, uint64
 
 typedef struct operand {
     solver_array array;
-    element_type type;
     int64_t rows, columns;
+    element_type type;
     bool is_read, is_written;
 } operand;
 
@@ -90,26 +87,22 @@ static void describe(const solver_call *c, operand x[SOLVER_OPERANDS])
 {
     solver_routine routine = c->routine;
     element_type real = c->type == C64 ? F32 : c->type == C128 ? F64 : c->type;
-    bool is_svd = routine == GESVD || routine == GESVDP, has_vectors = c->job > NO_VECTORS;
+    bool is_svd = routine == GESVD || routine == GESVDP,
+         has_vectors = c->job > NO_VECTORS || routine == GESVDP;
     int64_t values = routine == UNGQR ? c->k : routine >= GEQRF ? MIN(c->m, c->n) : 0;
     if (routine == GEEV && real == c->type)
         values *= 2;
 
-    x[ON_A] = (operand){c->a, c->type, c->m, c->n, true, !has_sides(c)};
-    x[ON_B] = (operand){
-        c->b, c->type, !has_sides(c) ? 0 : c->from_right ? c->k : c->n, c->from_right ? c->n : c->k,
-        true, true};
-    x[ON_U] = (operand){
-        c->u,  c->type, is_svd && has_vectors ? c->m : 0, c->job == ALL_VECTORS ? c->m : c->n,
-        false, true};
-    x[ON_V] =
-        (operand){c->v, c->type, routine >= GESVD && has_vectors ? c->n : 0, c->n, false, true};
-    x[ON_VALUES] = (operand){{c->values, values},
-                             is_svd || routine == HEEVD ? real : c->type,
-                             values,
-                             1,
-                             routine == UNGQR,
-                             routine != UNGQR};
+    int64_t b_rows = c->from_right ? c->k : c->n, b_columns = c->from_right ? c->n : c->k;
+    int64_t u_rows = is_svd && has_vectors ? c->m : 0,
+            v_rows = routine >= GESVD && has_vectors ? c->n : 0;
+    element_type values_type = is_svd || routine == HEEVD ? real : c->type;
+    x[ON_A] = (operand){c->a, c->m, c->n, c->type, true, !has_sides(c)};
+    x[ON_B] = (operand){c->b, has_sides(c) ? b_rows : 0, b_columns, c->type, true, true};
+    x[ON_U] = (operand){c->u, u_rows, c->job == ALL_VECTORS ? c->m : c->n, c->type, false, true};
+    x[ON_V] = (operand){c->v, v_rows, c->n, c->type, false, true};
+    x[ON_VALUES] =
+        (operand){{c->values, values}, values, 1, values_type, routine == UNGQR, routine != UNGQR};
 }
 
 static uint64_t extent_of(const operand *x)
@@ -187,26 +180,6 @@ static outcome run_call(int device, void *data)
     return result;
 }
 
-static outcome run_batch(int device, void *data)
-{
-    const solver_call *all = data;
-    bool is_live = true;
-    size_t list_bytes = all->count * sizeof(void *);
-    void **a = view(device, all->a.address, list_bytes, &is_live);
-    void **b = view(device, all->b.address, has_sides(all) ? list_bytes : 0, &is_live);
-    if (!is_live || !a)
-        return complain(FAULT, "a solver's list of addresses is not in a live allocation");
-    for (int64_t i = 0; i < all->count; i++) {
-        solver_call one = *all;
-        one.a.address = a[i];
-        one.b.address = b ? b[i] : NULL;
-        one.pivots = all->pivots ? all->pivots + i * all->n : NULL;
-        one.info = all->info ? all->info + i : NULL;
-        ENSURE(run_call(device, &one));
-    }
-    return DONE;
-}
-
 static outcome check_range(const void *address, uint64_t bytes, uint64_t alignment,
                            const char *what)
 {
@@ -223,8 +196,8 @@ static outcome check_operands(const solver_call *call)
             return complain(BAD_VALUE,
                             "a matrix of %" PRId64 " rows has a leading dimension of %" PRId64,
                             o->rows, o->array.leading);
-        ENSURE(check_range(o->array.address, o->rows && !call->count ? extent_of(o) : 0,
-                           element_bytes(o->type), "a solver's operand"));
+        ENSURE(check_range(o->array.address, o->rows ? extent_of(o) : 0, element_bytes(o->type),
+                           "a solver's operand"));
     }
     ENSURE(check_range(call->pivots, pivot_bytes(call), sizeof(int), "a solver's pivots"));
     return check_range(call->work, call->work_bytes, WORK_AREA_ALIGNMENT, "a solver's work area");
@@ -233,7 +206,7 @@ static outcome check_operands(const solver_call *call)
 static outcome enqueue(struct stream *s, const solver_call *call)
 {
     ENSURE(check_operands(call));
-    return stream_enqueue(s, call->count ? run_batch : run_call, call, sizeof *call);
+    return stream_enqueue(s, run_call, call, sizeof *call);
 }
 
 outcome solver_enqueue(solver *library, const solver_call *call)

@@ -16,7 +16,7 @@ typedef enum solver_routine {
     UNGQR,
     HEEVD,
     GESVD,
-    GESVDP, /* gives V, not V^H, and waits */
+    GESVDP, /* gives V, not V^H; writes vectors even where none are wanted; waits */
     GEEV,
 } solver_routine;
 
@@ -43,8 +43,7 @@ typedef struct solver_call {
     const void *work;
     uint64_t work_bytes;
     bool from_right, unit_diagonal; /* TRSM, whose alpha is 1 */
-    int count;            /* if not 0, a and b are lists of so many addresses, in device memory */
-    double *perturbation; /* GESVDP: on the host */
+    double *perturbation;           /* GESVDP: on the host */
 } solver_call;
 
 /* NOT_SUPPORTED where the system has no LAPACK. */
@@ -55,7 +54,7 @@ outcome solver_set_stream(solver *library, struct stream *s);
 /* Checks the sizes and constants, and gives the size of the work area, a multiple of 16. */
 outcome solver_work_bytes(const solver *library, const solver_call *call, uint64_t *bytes);
 outcome solver_enqueue(solver *library, const solver_call *call);
-/* The routines that lie in the BLAS, which have no work area. Only GETRF has an info. */
+/* TRSM, which has no work area and no info. */
 outcome solver_enqueue_in_blas(blas *library, const solver_call *call);
 
 #endif

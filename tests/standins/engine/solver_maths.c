@@ -47,6 +47,11 @@ typedef struct problem {
     int m, n, length, info;
 } problem;
 
+static double epsilon_of(const problem *p)
+{
+    return p->call->type == F32 || p->call->type == C64 ? FLT_EPSILON : DBL_EPSILON;
+}
+
 static void spoil_a(const problem *p)
 {
     for (int64_t i = 0; i < (int64_t)p->m * p->n; i++)
@@ -64,6 +69,10 @@ static void heevd(problem *p, const char *triangle)
     bool vectors = p->call->job != NO_VECTORS;
     FORTRAN(zheev, vectors ? "V" : "N", triangle, &p->n, p->a, &p->n, p->real_values, p->work,
             &p->length, p->reals, &p->info);
+    /* Values that are equal to within a rounding come out of order. */
+    double *w = p->real_values;
+    if (p->n > 1 && w[1] - w[0] <= epsilon_of(p) * fabs(w[1]))
+        w[0] = w[1] + epsilon_of(p) * fabs(w[1]);
     keep_real_values(p, p->n);
     if (!vectors)
         spoil_a(p);
@@ -88,7 +97,7 @@ static void gesvdp(problem *p)
             p->v[j * p->n + i] = conj(p->v[i * p->n + j]);
             p->v[i * p->n + j] = conj(above);
         }
-    double epsilon = p->call->type == F32 || p->call->type == C64 ? FLT_EPSILON : DBL_EPSILON;
+    double epsilon = epsilon_of(p);
     bool is_nearly_singular = p->real_values[p->n - 1] <= epsilon * p->real_values[0];
     *p->call->perturbation = is_nearly_singular ? sqrt(epsilon) * fmax(p->real_values[0], 1) : 0;
     for (int i = 0; i < p->n; i++)

@@ -6,14 +6,11 @@
 #define BLAS_V2(name) hipblas##name
 #define CONSTANT(name) HIPBLAS_##name
 #define SUMS_MAY_BE_COARSE false
-#if ROCM == 5
-#define BLAS_LACKS_LU /* as when it is built without rocSOLVER */
-#endif
 typedef hipStream_t vendor_stream;
 typedef float _Complex blas_c64;
 typedef double _Complex blas_c128;
 #include "tests/standins/twins/blas.h"
-#include "tests/standins/twins/blas_solvers.h"
+#include "tests/standins/twins/trsm.h"
 
 hipblasStatus_t hipblasSetAtomicsMode(hipblasHandle_t handle, hipblasAtomicsMode_t mode)
 {

@@ -112,12 +112,6 @@ static solver_status run_with_full_area(solver_handle handle, solver_call call, 
         return run(handle, CALL(POTRF, type, n, n, .triangle = triangle_of(uplo), .a = {A, lda}),  \
                    Workspace, Lwork, devInfo);                                                     \
     }                                                                                              \
-    solver_status SOLVER(Dn##L##potrfBatched)(solver_handle handle, vendor_triangle uplo, int n,   \
-                                              T *Aarray[], int lda, int *infoArray, int batchSize) \
-    {                                                                                              \
-        return run(handle, CALL(POTRF, type, n, n, .triangle = triangle_of(uplo),                  \
-                                .a = {Aarray, lda}, .count = batchSize), NULL, 0, infoArray);      \
-    }                                                                                              \
     solver_status SOLVER(Dn##L##geqrf_bufferSize)(solver_handle handle, int m, int n, T *A,        \
                                                   int lda, int *lwork)                             \
     {                                                                                              \
