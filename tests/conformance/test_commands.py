@@ -41,12 +41,13 @@ class Check(unittest.TestCase):
             "falling": ("eigh", "do not rise"),
             "squared": ("svd", "a value's error"),
             "one eigenvalue": ("eig", "|sum(w) - trace(A)|"),
-            "units": ("lstsq", "(badly scaled): the rank is"),
-            "overflow": ("norms", "is inf, not"),
+            "units": ("lstsq", "(badly scaled): the rank is", "32 lstsq of .3.6x4"),
+            "overflow": ("norms", "is inf, not", "32 vector_norm .2."),
         }
-        for fault, (group, words) in faults.items():
+        for fault, (group, words, *case) in faults.items():
             with self.subTest(fault):
-                command = (FAULTY, *QUICK, "--jobs", "1", "--group", group)
+                cases = ("--case", *case) if case else ("--quick",)
+                command = (FAULTY, "check", "--device=cpu", "--jobs=1", "--group", group, *cases)
                 self.assertEqual(run(*command).returncode, 0)
                 done = run(*command, fault=fault)
                 failures = [line for line in done.stdout.splitlines() if "FAILED" in line]

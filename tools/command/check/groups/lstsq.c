@@ -136,7 +136,8 @@ static const routine routines[] = {
     {"lstsq", &FULL_RANK, call_lstsq, judge_lstsq, ANY_SHAPE | TAKES_B, .largest = 130},
     {"lstsq", &CLEAR_RANK, call_lstsq, judge_lstsq, ANY_SHAPE | TAKES_B, 70, LIMITS},
     {"pinv", &CLEAR_RANK, call_pinv, judge_pinv, ANY_SHAPE, 70, LIMITS},
-    {"matrix_rank", &CLEAR_RANK, call_matrix_rank, judge_matrix_rank, ANY_SHAPE, LIMITS},
+    {"matrix_rank", &CLEAR_RANK, call_matrix_rank, judge_matrix_rank, ANY_SHAPE | ALWAYS_TRIED,
+     LIMITS},
     {"Hermitian pinv", &CLEAR_HERMITIAN_RANK, call_pinv, judge_pinv, COMPOSED,
      .store = store_lower},
     {"Hermitian matrix_rank", &CLEAR_HERMITIAN_RANK, call_matrix_rank, judge_matrix_rank, COMPOSED,
@@ -146,6 +147,6 @@ static const routine routines[] = {
 
 void check_lstsq(checker *c)
 {
-    for (size_t i = 0; i < (c->quick ? 1 : ARRAY_LENGTH(routines)); i++)
+    for (size_t i = 0; i < ARRAY_LENGTH(routines); i++)
         try_routine(c, &routines[i]);
 }

@@ -131,10 +131,10 @@ static void norm_of_all(checker *c, int64_t rows, int extreme)
 
 void check_norms(checker *c)
 {
-    norms_of_rows(c, AG_F32, 2, 37);
+    norms_of_rows(c, AG_F32, 1, 37);
     if (c->quick)
         return;
-    static const double ords[] = {1, INFINITY, -INFINITY, 0, 3, 0.5, -2};
+    static const double ords[] = {2, INFINITY, -INFINITY, 0, 3, 0.5, -2};
     for (size_t i = 0; i < ARRAY_LENGTH(ords); i++)
         norms_of_rows(c, AG_F32, ords[i], 37);
     norms_of_rows(c, AG_F64, 2, 3001);

@@ -162,9 +162,11 @@ static void few_cases(plan *p)
 void try_routine(checker *c, const routine *r)
 {
     plan *p = &(plan){c, r, 0};
+    if (c->quick && has(p, COMPOSED) && !has(p, ALWAYS_TRIED))
+        return;
     run_trial(c, TRIAL(AG_F32, 6, 4, SOME(3), .omits_info = true));
     if (c->quick) {
-        if (r->largest && !has(p, COMPOSED))
+        if (r->largest)
             RUN(AG_F32, 35, 34, .first = 0);
         return;
     }

@@ -23,8 +23,9 @@ enum trait {
     TAKES_INF = 1 << 5,      /* only NaN is a flaw */
     NO_FLAWS = 1 << 6,
     NO_EMPTY = 1 << 7,
-    INFO_OF_A = 1 << 8, /* b's batch does not broadcast over it */
-    COMPOSED = 1 << 9,  /* of other routines and elementwise kernels, so a few cases will do */
+    INFO_OF_A = 1 << 8,     /* b's batch does not broadcast over it */
+    COMPOSED = 1 << 9,      /* of other routines and elementwise kernels, so a few cases will do */
+    ALWAYS_TRIED = 1 << 10, /* though composed, and so costly to compile, in a quick run too */
 };
 
 typedef struct routine {
