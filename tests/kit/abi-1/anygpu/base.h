@@ -41,6 +41,7 @@ template <class T> const T *ag_address_(const T &value) { return &value; }
 /* ag_sum(x, AG_OPTIONS(ag_reduce_options, AG_AXES(0, 2), .keepdims = true), &total) */
 #define AG_OPTIONS(type, ...) AG_STRUCT(type, .size = sizeof(type), __VA_ARGS__)
 #define AG_AXES(...) .axes = AG_ITEMS_(int, __VA_ARGS__), .axis_count = AG_COUNT_(int, __VA_ARGS__)
+#define AG_AXIS(which) .axis = AG_ITEMS_(int, which)
 
 #define AG_MAX_DIMS 8
 
@@ -58,6 +59,7 @@ typedef enum ag_status {
     AG_ERR_COMPILE = 8,     /* a kernel did not build */
     AG_ERR_DEVICE = 9,      /* the device, its driver or a library failed */
     AG_ERR_LINALG = 10,     /* a matrix is singular, not finite, or otherwise unfit: see ag_info */
+    AG_ERR_INDEX = 11,      /* an element of an array of indices is out of range */
 } ag_status;
 
 /* The cause of this thread's last failure. Never NULL; valid until the thread's next call. */

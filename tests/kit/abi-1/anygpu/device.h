@@ -59,6 +59,15 @@ typedef enum ag_domain {
     AG_DOMAIN_MATMUL = 1,
     AG_DOMAIN_FFT = 2,
     AG_DOMAIN_LINALG = 3, /* factorisations, and what is solved with them */
+    AG_DOMAIN_SCAN = 4,
+    AG_DOMAIN_SORT = 5,
+    AG_DOMAIN_SEARCH = 6,
+    AG_DOMAIN_GATHER = 7,
+    AG_DOMAIN_COUNT = 8,
+    AG_DOMAIN_RANDOM = 9,
+    AG_DOMAIN_DCT = 10,
+    AG_DOMAIN_CONVOLVE = 11,
+    AG_DOMAIN_FILTER = 12,
 } ag_domain;
 
 /* What serves a domain on a device: a library's name, or "portable" for anygpu's own kernels, which

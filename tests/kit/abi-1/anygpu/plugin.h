@@ -7,9 +7,11 @@
 #ifndef ANYGPU_PLUGIN_H
 #define ANYGPU_PLUGIN_H
 
+#include "array_jobs.h"
 #include "device.h"
 #include "interop.h"
 #include "jobs.h"
+#include "signal_jobs.h"
 
 AG_BEGIN_DECLS
 
@@ -184,6 +186,15 @@ typedef struct ag_plugin {
     ag_status (*matmul)(ag_context *context, const ag_matmul_job *job);
     ag_status (*fft)(ag_context *context, const ag_fft_job *job);
     ag_status (*linalg)(ag_context *context, const ag_linalg_job *job);
+    ag_status (*scan)(ag_context *context, const ag_scan_job *job);
+    ag_status (*sort)(ag_context *context, const ag_sort_job *job);
+    ag_status (*search)(ag_context *context, const ag_search_job *job);
+    ag_status (*gather)(ag_context *context, const ag_gather_job *job);
+    ag_status (*count)(ag_context *context, const ag_count_job *job);
+    ag_status (*random)(ag_context *context, const ag_random_job *job);
+    ag_status (*dct)(ag_context *context, const ag_dct_job *job);
+    ag_status (*convolve)(ag_context *context, const ag_convolve_job *job);
+    ag_status (*filter)(ag_context *context, const ag_filter_job *job);
 
     /* Packs. Optional as a pair; without them only a device's own target can be built, and only
      * where that device is present. Neither needs a driver or a compiler. */
