@@ -12,8 +12,8 @@
 
 enum { PACK_VERSION = 1 };
 
-/* The index is a header, the entries, the notes, and the digest of those three. The code follows.
- * Numbers are little-endian. */
+/* The index is a header, the entries, the notes, and the digest of those three. Each entry's
+ * code follows, as an LZ4 block. Numbers are little-endian. */
 typedef struct pack_header {
     char magic[8];
     uint32_t version, entry_count;
@@ -21,8 +21,8 @@ typedef struct pack_header {
 } pack_header;
 
 typedef struct pack_entry {
-    digest source, code;
-    uint64_t offset, bytes;
+    digest source, block;
+    uint64_t offset, block_bytes, code_bytes;
 } pack_entry;
 
 /* A note is a key and a value, each ended by a NUL. */
@@ -43,7 +43,8 @@ bool pack_read(const ag_pack *pack, digest source, ag_binary *binary);
 
 typedef struct pack_module {
     digest source;
-    ag_binary code;
+    void *block; /* NULL until it has its code; the owner frees it */
+    size_t block_bytes, code_bytes;
 } pack_module;
 
 ag_status pack_write(const ag_pack *about, const pack_module *modules);

@@ -3,6 +3,7 @@
 #include "core/runtime/disk_cache.h"
 #include "dry_run.h"
 #include "format.h"
+#include "lz4.h"
 
 #include <stdlib.h>
 
@@ -12,8 +13,6 @@ typedef struct build {
     plugin *backend;
     ag_device target;
     const char *compiler;
-    ag_claim_fn *claim;
-    void *claim_data;
     char **sources;
     pack_module *modules;
     size_t count;
@@ -124,8 +123,10 @@ static ag_status list_user_kernels(build *b, const portable_tables *portable)
     return AG_OK;
 }
 
-static ag_status list_modules(build *b)
+/* Lists the sources of the modules. */
+static ag_status plan(build *b, const ag_pack_recipe *recipe)
 {
+    TRY(begin(b, recipe));
     const portable_tables *portable = portable_open();
     if (!portable)
         return FAIL(AG_ERR_UNSUPPORTED, "%s", portable_failure());
@@ -159,13 +160,32 @@ static ag_status compile_module(const build *b, const char *source, ag_binary *c
     return status;
 }
 
-static ag_status compile_all(build *b, const ag_pack_recipe *recipe)
+static ag_status fill_module(const build *b, const char *source, pack_module *module)
 {
-    TRY(begin(b, recipe));
-    TRY(list_modules(b));
+    ag_binary code = {0};
+    TRY(compile_module(b, source, &code));
+    module->code_bytes = code.bytes;
+    module->block = lz4_compress(code.data, code.bytes, &module->block_bytes);
+    binary_release(&code);
+    return module->block ? AG_OK : FAIL_NO_MEMORY();
+}
+
+static ag_status write_pack(build *b, const char *path)
+{
     for (size_t i = 0; i < b->count; i++)
-        if (!b->claim || b->claim(b->claim_data, i))
-            TRY(compile_module(b, b->sources[i], &b->modules[i].code));
+        TRY(fill_module(b, b->sources[i], &b->modules[i]));
+    ag_pack about = {sizeof about, path, &b->recipe, AG_VERSION, b->compiler, b->count};
+    return pack_write(&about, b->modules);
+}
+
+static ag_status fill_cache(const build *b, ag_claim_fn *claim, void *data)
+{
+    for (size_t i = 0; i < b->count; i++) {
+        ag_binary code = {0};
+        if (!claim || claim(data, i))
+            TRY(compile_module(b, b->sources[i], &code));
+        binary_release(&code);
+    }
     return AG_OK;
 }
 
@@ -173,7 +193,7 @@ static ag_status end(build *b, ag_status status)
 {
     for (size_t i = 0; i < b->count; i++) {
         free(b->sources[i]);
-        binary_release(&b->modules[i].code);
+        free(b->modules[i].block);
     }
     free(b->sources);
     free(b->modules);
@@ -184,13 +204,13 @@ ag_status ag_precompile(const ag_pack_recipe *recipe, const char *path)
 {
     REQUIRE(path);
     build b = {0};
-    ag_status status = compile_all(&b, recipe);
-    ag_pack about = {sizeof about, path, &b.recipe, AG_VERSION, b.compiler, b.count};
-    return end(&b, status == AG_OK ? pack_write(&about, b.modules) : status);
+    ag_status status = plan(&b, recipe);
+    return end(&b, status == AG_OK ? write_pack(&b, path) : status);
 }
 
 ag_status ag_precompile_to_cache(const ag_pack_recipe *recipe, ag_claim_fn *claim, void *data)
 {
-    build b = {.claim = claim, .claim_data = data};
-    return end(&b, compile_all(&b, recipe));
+    build b = {0};
+    ag_status status = plan(&b, recipe);
+    return end(&b, status == AG_OK ? fill_cache(&b, claim, data) : status);
 }

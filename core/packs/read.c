@@ -2,6 +2,7 @@
 #include "format.h"
 
 #include "core/runtime/error.h"
+#include "lz4.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -155,9 +156,14 @@ void ag_pack_close(const ag_pack *pack)
 static ag_status read_code(const pack_file *file, size_t module, ag_binary *binary)
 {
     const pack_entry *entry = &file->entries[module];
-    uint64_t bytes = le64toh(entry->bytes);
-    void *code = read_part(file, le64toh(entry->offset), bytes);
-    if (!code || !digest_equal(digest_of(code, bytes), entry->code)) {
+    uint64_t block_bytes = le64toh(entry->block_bytes), bytes = le64toh(entry->code_bytes);
+    void *block = read_part(file, le64toh(entry->offset), block_bytes);
+    bool is_whole = block && digest_equal(digest_of(block, block_bytes), entry->block) &&
+                    bytes / LZ4_MAX_RATIO <= block_bytes;
+    void *code = is_whole ? malloc(bytes + 1) : NULL;
+    is_whole = code && lz4_expand(block, block_bytes, code, bytes);
+    free(block);
+    if (!is_whole) {
         free(code);
         return FAIL(AG_ERR_ARGUMENT,
                     "module %zu of %s is damaged or cut off: mend the pack with `anygpu "

@@ -53,9 +53,9 @@ static char *make_index(const ag_pack *about, const pack_module *modules, size_t
     pack_entry *entry = (pack_entry *)(header + 1);
     uint64_t offset = *bytes + sizeof(digest);
     for (const pack_module *m = modules; m < modules + about->module_count; m++) {
-        *entry++ = (pack_entry){m->source, digest_of(m->code.data, m->code.bytes), htole64(offset),
-                                htole64(m->code.bytes)};
-        offset += m->code.bytes;
+        *entry++ = (pack_entry){m->source, digest_of(m->block, m->block_bytes), htole64(offset),
+                                htole64(m->block_bytes), htole64(m->code_bytes)};
+        offset += m->block_bytes;
     }
     return index;
 }
@@ -71,7 +71,7 @@ static bool put_pack(FILE *stream, const ag_pack *about, const pack_module *modu
         fwrite(index, 1, bytes, stream);
         fwrite(&sum, 1, sizeof sum, stream);
         for (size_t i = 0; i < about->module_count; i++)
-            fwrite(modules[i].code.data, 1, modules[i].code.bytes, stream);
+            fwrite(modules[i].block, 1, modules[i].block_bytes, stream);
         written = fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
     }
     free(index);

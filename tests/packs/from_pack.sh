@@ -8,7 +8,8 @@ shift 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-"$anygpu" precompile "$target" -o "$work/generic.agpack"
+# Not from the cache: a stand-in loads only code that is still in its own store.
+ANYGPU_CACHE_DIR='' "$anygpu" precompile "$target" -o "$work/generic.agpack"
 bytes=$(stat -c %s "$work/generic.agpack")
 echo "the pack for $target has $bytes bytes"
 [ "$bytes" -lt 10000000 ]

@@ -25,6 +25,13 @@ test(
 )
 
 test(
+  'packs compression',
+  executable('test_lz4', 'test_lz4.c', '../../core/packs/lz4.c', dependencies: test_support_dep),
+  protocol: 'tap',
+  env: test_environment,
+)
+
+test(
   'packs options',
   find_program('options.sh'),
   args: meson.project_source_root(),

@@ -31,9 +31,10 @@ class Precompile(PackTest):
         self.assertEqual(Path("cached").read_bytes(), Path("uncached").read_bytes())
 
     def test_a_target_without_float64_gets_no_such_modules(self):
-        self.precompile("toy:t1", TOY_FAILS="#define AG_USES_F64")
-        self.precompile("toy:t1", TOY_FAILS="#define AG_USES_C128")
-        self.precompile("toy:t2", TOY_FAILS="#define AG_USES_C128", status=1)
+        for name in "F64", "C128":
+            uses = f"#define AG_USES_{name} 1\n/*"  # just before the dialect
+            self.precompile("toy:t1", TOY_FAILS=uses)
+            self.precompile("toy:t2", TOY_FAILS=uses, status=1)
 
     def test_the_default_target_is_the_devices_even_if_the_compiler_does_not_list_it(self):
         self.assertEqual(self.precompile(TOY_TARGET="t7").stdout, "toy-t7.agpack\n")
@@ -45,6 +46,7 @@ class Precompile(PackTest):
             "a + b": "a=float16[300,300] b=float16[300,300].T",
             "a @ b": "a=float32[1024,512] b=float32[512,2048]",
             "abs(rfft(a)) * s": "a=float64[512,2018] s=float32[]",
+            "eigvalsh(inv(a))": "a=float64[100,100]",
         }
         words = [word for text, args in work.items() for word in ["-e", text, *args.split()]]
         self.precompile("toy:t2", "--no-generic", *words)
@@ -53,6 +55,7 @@ class Precompile(PackTest):
             "empty((300, 300), float16) + empty((300, 300), float16).T",
             "empty((1024, 512), float32) @ empty((512, 2048), float32)",
             "abs(rfft(empty((512, 2018)))) * empty((), float32)",
+            "eigvalsh(inv(empty((100, 100))))",
         ]:
             with self.subTest(text=text):
                 self.eval(text, **NO_COMPILER)

@@ -10,7 +10,7 @@ from harness import LARGE_FFT, NO_COMPILER, PackTest
 
 MAGIC = b"\x89AGPACK\n"
 HEADER = struct.Struct("<8sIIQ")
-ENTRY = struct.Struct("<16s16sQQ")
+ENTRY = struct.Struct("<16s16sQQQ")
 FIXTURE = Path(__file__).absolute().parent / "version1.agpack"
 PACK = Path("a.agpack")
 
@@ -40,16 +40,28 @@ def digest(data):
     return struct.pack("<QQ", (h1 + h2) & mask, (h1 + 2 * h2) & mask)
 
 
+def as_block(code):
+    """One run of literals."""
+    more, rest = divmod(len(code) - 15, 255)
+    return (
+        b"\xf0" + b"\xff" * more + bytes([rest]) if more >= 0 else bytes([len(code) << 4])
+    ) + code
+
+
+def module(code):
+    return as_block(code), len(code)
+
+
 def parse(data):
-    """The notes as pairs, and the code by the digest of its source."""
+    """The notes as pairs, and each block and its code's size by the digest of its source."""
     magic, version, count, notes_bytes = HEADER.unpack_from(data)
     notes_at = HEADER.size + count * ENTRY.size
     end = notes_at + notes_bytes
     assert (magic, version, data[end : end + 16]) == (MAGIC, 1, digest(data[:end]))
     modules = {}
-    for source, checksum, offset, size in ENTRY.iter_unpack(data[HEADER.size : notes_at]):
-        modules[source] = data[offset : offset + size]
-        assert digest(modules[source]) == checksum
+    for source, checksum, at, size, code_size in ENTRY.iter_unpack(data[HEADER.size : notes_at]):
+        modules[source] = data[at : at + size], code_size
+        assert digest(data[at : at + size]) == checksum
     words = data[notes_at:end].decode().split("\0")[:-1]
     return list(zip(words[::2], words[1::2], strict=True)), modules
 
@@ -58,11 +70,11 @@ def compose(notes, modules, version=1, place=lambda offset, size: (offset, size)
     text = "".join(f"{key}\0{value}\0" for key, value in notes).encode()
     index = HEADER.pack(MAGIC, version, len(modules), len(text))
     offset = len(index) + len(modules) * ENTRY.size + len(text) + 16
-    for source, code in modules.items():
-        index += ENTRY.pack(source, digest(code), *place(offset, len(code)))
-        offset += len(code)
+    for source, (block, code_size) in modules.items():
+        index += ENTRY.pack(source, digest(block), *place(offset, len(block)), code_size)
+        offset += len(block)
     index += text
-    return index + digest(index) + b"".join(modules.values())
+    return index + digest(index) + b"".join(block for block, _ in modules.values())
 
 
 class Format(PackTest):
@@ -84,14 +96,16 @@ class Format(PackTest):
         version = self.command("--version").stdout.split()[1]
         expected = {"backend": "toy", "target": "t2", "anygpu": version, "compiler": "toycc 1"}
         self.assertEqual(dict(self.notes), expected | {"generic": "no", "expression": LARGE_FFT})
-        self.assertEqual(list(self.modules.values()), [b"t2/tuned-fft\0"])
+        self.assertEqual(list(self.modules.values()), [module(b"t2/tuned-fft\0")])
         self.assertEqual(compose(self.notes, self.modules), self.whole)
 
     def test_digests_are_right_at_the_edges_of_a_block(self):
         published = "6c1b07bc7bbc4be347939ac4a93c437a"
         self.assertEqual(digest(b"The quick brown fox jumps over the lazy dog").hex(), published)
-        sizes = 0, 1, 9, 15, 16, 17, 1000
-        PACK.write_bytes(compose(self.notes, {digest(bytes(n)): os.urandom(n) for n in sizes}))
+        sizes = 0, 1, 9, 14, 15, 16, 1000
+        PACK.write_bytes(
+            compose(self.notes, {digest(bytes(n)): module(os.urandom(n)) for n in sizes})
+        )
         self.assertIn("modules     7\n", self.precompile("--show", PACK).stdout)
 
     def test_unknown_notes_are_ignored(self):
@@ -106,7 +120,7 @@ class Format(PackTest):
                 self.assert_miss(data, "damaged|not a pack|does not know")
 
     def test_a_truncated_pack_is_a_miss(self):
-        for size in 0, 8, 24, 100, len(self.whole) - 14, len(self.whole) - 1:
+        for size in 0, 8, 24, 100, len(self.whole) - 15, len(self.whole) - 1:
             with self.subTest(size=size):
                 self.assert_miss(self.whole[:size], "damaged|not a pack")
 
@@ -118,6 +132,11 @@ class Format(PackTest):
         self.assert_miss(compose(notes, modules, place=lambda _, n: (2**64 - 1, n)), "damaged")
         self.assert_miss(compose(notes, modules, place=lambda at, _: (at, 2**64 - 1)), "damaged")
 
+    def test_a_block_that_is_not_of_its_size_is_a_miss(self):
+        ((source, (block, size)),) = self.modules.items()
+        for wrong in size - 1, size + 1, 2**64 - 1:
+            self.assert_miss(compose(self.notes, {source: (block, wrong)}), "damaged")
+
     def test_what_is_not_a_file_is_skipped(self):
         os.mkfifo("0.agpack")
         os.mkdir("1.agpack")
@@ -125,7 +144,7 @@ class Format(PackTest):
         self.eval(LARGE_FFT, **NO_COMPILER)
 
     def test_damage_costs_only_its_own_module_and_can_be_mended(self):
-        PACK.write_bytes(compose(self.notes, self.modules | {digest(b"x"): b"unused"})[:-1])
+        PACK.write_bytes(compose(self.notes, self.modules | {digest(b"x"): module(b"unused")})[:-1])
         self.eval(LARGE_FFT, **NO_COMPILER)
         self.assertIn("module 1 of a.agpack", self.precompile("--show", PACK, status=1).stderr)
         self.precompile("--rebuild", PACK)
@@ -133,7 +152,9 @@ class Format(PackTest):
 
     def test_a_pack_from_a_release_with_other_kernels_is_never_run(self):
         notes = [(key, "0.0.1" if key == "anygpu" else value) for key, value in self.notes]
-        self.assert_miss(compose(notes, {digest(b"older source"): b"t2/wrong\0"}), "serves toy:0")
+        self.assert_miss(
+            compose(notes, {digest(b"older source"): module(b"t2/wrong\0")}), "serves toy:0"
+        )
         message = self.eval(LARGE_FFT, status=1, **NO_COMPILER).stderr
         self.assertRegex(message, "a.agpack, from anygpu 0.0.1, .*precompile --rebuild")
         self.assertIn("from anygpu 0.0.1", self.command("devices").stdout)

@@ -12,6 +12,12 @@ EVERY_DOMAIN = [
     SMALL_FFT,
     "irfft(empty(1009, complex128))",
     "rfft(empty((3, 1 << 18), float32))",
+    "sum(sin(empty((300, 5))) * empty(5, int8), axis=0)",
+    "empty((1024, 512), float16) @ empty((512, 2048), float16)",
+    "inv(empty((100000, 3, 3), float32))",
+    "solve(empty((300, 300), complex128), empty((300, 2)))",
+    "eigvalsh(empty((100, 100)))",
+    "svdvals(empty((4, 30, 20), complex64))",
 ]
 
 
@@ -22,8 +28,8 @@ class Lookup(PackTest):
             for policy in "auto", "never":
                 with self.subTest(text=text, policy=policy):
                     self.eval(text, ANYGPU_COMPILE=policy, **NO_COMPILER)
-        self.eval(SMALL_FFT)
-        self.assertEqual(self.seen("load"), ["t2/generic-fft"])
+        self.eval(f"abs({SMALL_FFT}) * 2")
+        self.assertEqual(self.seen("load"), ["t2/generic-fft", "t2/other"])
         self.assertEqual(self.seen("compiler"), [])
 
     def test_with_neither_the_error_names_both_remedies(self):
