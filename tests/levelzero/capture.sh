@@ -27,7 +27,7 @@ fi
 
 lacked='^$'
 [ "$gpu" = pvc ] || lacked='float64\|complex128'
-grep -v -e '^#' -e '^$' -e "$lacked" "$expressions" | while read -r expression; do
+grep -v -e '^#' -e '^$' -e '# reads' -e "$lacked" "$expressions" | while read -r expression; do
     echo "$expression"
     "$anygpu" eval "${expression%#*}" -o result.npy
     rm ./*.aub # fails if nothing was recorded
