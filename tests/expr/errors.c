@@ -62,7 +62,7 @@ static const struct {
     {"x$[2]", AG_ERR_SHAPE, "2"},
     {"x$[::0]", AG_ERR_ARGUMENT, "step"},
     {"x$[x > 0]", AG_ERR_UNSUPPORTED, "where(mask, a, b)"},
-    {"x$[[0, 1]]", AG_ERR_UNSUPPORTED, "use slices"},
+    {"x$[[0], [1]]", AG_ERR_UNSUPPORTED, "take or take_along_axis"},
     {"x$[4 / 2]", AG_ERR_ARGUMENT, "not a float"},
     {"x.shape$[2]", AG_ERR_SHAPE, "tuple of length 2"},
     {"x.shape $* 2", AG_ERR_TYPE, "[list]"},

@@ -8,12 +8,6 @@
 #include "plugins/portable/kernels/eigen/eigen_general.h"
 #include "plugins/portable/kernels/eigen/eigen_jacobi.h"
 
-#define BUFFERS_1 BUFFER_AT(0)
-#define BUFFERS_2 BUFFERS_1, BUFFER_AT(1)
-#define BUFFERS_5 BUFFERS_2, BUFFER_AT(2), BUFFER_AT(3), BUFFER_AT(4)
-#define BUFFERS_6 BUFFERS_5, BUFFER_AT(5)
-#define BUFFERS_7 BUFFERS_6, BUFFER_AT(6)
-
 /* Each kernel takes some buffers, and then its task. */
 /* clang-format off */
 #define ELEMENT_KERNELS(X)                                                                         \
@@ -38,16 +32,9 @@
 #endif
 /* clang-format on */
 
-#define DEFINE_RUNNER(kernel, buffers, task)                                                       \
-    static void run_##kernel(const ag_argument *arguments)                                         \
-    {                                                                                              \
-        kernel(BUFFERS_##buffers, VALUE_AT(buffers, task));                                        \
-    }
-#define KERNEL_ROW(kernel, buffers, task) {#kernel, run_##kernel},
-
-ELEMENT_KERNELS(DEFINE_RUNNER)
-REAL_KERNELS(DEFINE_RUNNER)
+ELEMENT_KERNELS(DEFINE_TASK_RUNNER)
+REAL_KERNELS(DEFINE_TASK_RUNNER)
 
 const builtin_kernel AG_PASTE(AG_PASTE(eigen_, ELEMENT), _kernels)[] = {
-    ELEMENT_KERNELS(KERNEL_ROW) REAL_KERNELS(KERNEL_ROW){0},
+    ELEMENT_KERNELS(TASK_KERNEL_ROW) REAL_KERNELS(TASK_KERNEL_ROW){0},
 };

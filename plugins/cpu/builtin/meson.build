@@ -6,6 +6,7 @@ builtin_types = {
   'fft': ['c64', 'c128'],
   'factor': ['f32', 'f64', 'c64', 'c128'],
   'eigen': ['f32', 'f64', 'c64', 'c128'],
+  'arrays': ['u32', 'u64', 'f32', 'f64', 'c64', 'c128'],
 }
 foreach family, tags : builtin_types
   foreach tag : tags

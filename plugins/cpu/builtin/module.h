@@ -13,6 +13,22 @@ typedef struct builtin_kernel {
 #define BUFFER_AT(index) (*(void *const *)arguments[index].value)
 #define VALUE_AT(index, type) (*(const type *)arguments[index].value)
 
+#define BUFFERS_1 BUFFER_AT(0)
+#define BUFFERS_2 BUFFERS_1, BUFFER_AT(1)
+#define BUFFERS_3 BUFFERS_2, BUFFER_AT(2)
+#define BUFFERS_4 BUFFERS_3, BUFFER_AT(3)
+#define BUFFERS_5 BUFFERS_4, BUFFER_AT(4)
+#define BUFFERS_6 BUFFERS_5, BUFFER_AT(5)
+#define BUFFERS_7 BUFFERS_6, BUFFER_AT(6)
+
+/* For a list of kernels that each take some buffers, and then a task. */
+#define DEFINE_TASK_RUNNER(kernel, buffers, task)                                                  \
+    static void run_##kernel(const ag_argument *arguments)                                         \
+    {                                                                                              \
+        kernel(BUFFERS_##buffers, VALUE_AT(buffers, task));                                        \
+    }
+#define TASK_KERNEL_ROW(kernel, buffers, task) {#kernel, run_##kernel},
+
 /* Each is a list of kernels, ended by a NULL name. meson.build makes the same ones. */
 /* clang-format off */
 #define BUILTIN_MODULES(X)                                                                         \
@@ -20,7 +36,8 @@ typedef struct builtin_kernel {
     X(matmul_f16) X(matmul_bf16) X(matmul_f32) X(matmul_f64) X(matmul_c64) X(matmul_c128)          \
     X(fft_c64) X(fft_c128)                                                                         \
     X(factor_f32) X(factor_f64) X(factor_c64) X(factor_c128)                                       \
-    X(eigen_f32) X(eigen_f64) X(eigen_c64) X(eigen_c128)
+    X(eigen_f32) X(eigen_f64) X(eigen_c64) X(eigen_c128)                                           \
+    X(arrays_u32) X(arrays_u64) X(arrays_f32) X(arrays_f64) X(arrays_c64) X(arrays_c128)
 /* clang-format on */
 
 #define DECLARE_MODULE(name) extern const builtin_kernel name##_kernels[];

@@ -1,1 +1,9 @@
-portable_sources += files('arrays.c')
+portable_sources += files('count.c', 'gather.c', 'modules.c', 'random.c', 'scan.c', 'sort.c')
+kernel_files += files(
+  '../kernels/arrays/arrays_gather.h',
+  '../kernels/arrays/arrays_order.h',
+  '../kernels/arrays/arrays_random.h',
+  '../kernels/arrays/arrays_scan.h',
+  '../kernels/arrays/arrays_sort.h',
+  '../kernels/arrays/arrays_tasks.h',
+)

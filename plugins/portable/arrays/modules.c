@@ -1,0 +1,75 @@
+#include "modules.h"
+
+#include "plugins/portable/source.h"
+
+static ag_status write_source(const void *key, const ag_device *device, char **text)
+{
+    static const char *const files[] = {
+        [PART_SCAN] = "arrays_scan.h",
+        [PART_SORT] = "arrays_sort.h",
+        [PART_GATHER] = "arrays_gather.h",
+        [PART_RANDOM] = "arrays_random.h",
+    };
+    const arrays_module *module = key;
+    bool has_halves = module->part == PART_RANDOM && module->dtype == AG_F32;
+    source s;
+    source_begin(&s, device,
+                 TYPE_BIT(module->dtype) | (has_halves ? TYPE_BIT(AG_F16) | TYPE_BIT(AG_BF16) : 0));
+    source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(module->dtype)->tag,
+                  usual_group_size(device));
+    source_include(&s, files[module->part]);
+    return source_finish(&s, text);
+}
+
+static module_recipe recipe_of(const arrays_module *module)
+{
+#define BUILTIN_NAME(ID, tag, ...) [AG_##ID] = "arrays_" #tag,
+    static const char *const builtins[] = {AG_TYPES(BUILTIN_NAME)};
+#undef BUILTIN_NAME
+    return (module_recipe){module, sizeof *module, write_source, builtins[module->dtype]};
+}
+
+ag_status arrays_modules(module_visitor *visitor)
+{
+    static const arrays_module modules[] = {
+        {PART_SCAN, AG_U32},   {PART_SCAN, AG_U64},   {PART_SCAN, AG_F32},   {PART_SCAN, AG_C64},
+        {PART_SCAN, AG_F64},   {PART_SCAN, AG_C128},  {PART_SORT, AG_U32},   {PART_SORT, AG_U64},
+        {PART_GATHER, AG_U64}, {PART_RANDOM, AG_F32}, {PART_RANDOM, AG_F64},
+    };
+    for (const arrays_module *m = modules; m < modules + ARRAY_LENGTH(modules); m++) {
+        module_recipe recipe = recipe_of(m);
+        bool is_double = m->dtype == AG_F64 || m->dtype == AG_C128;
+        if (!is_double || visitor->target->features & AG_FEATURE_FLOAT64)
+            TRY(visitor->visit(visitor, &recipe));
+    }
+    return AG_OK;
+}
+
+item_range items_of(const ag_device *device, int64_t count, int64_t work)
+{
+    enum { HOST_WORK = 1 << 16 }; /* that repays the waking of a thread */
+    uint32_t group_size = usual_group_size(device);
+    return (item_range){count, group_size == 1 ? divide_up(HOST_WORK, work) : group_size};
+}
+
+ag_status arrays_launch(ag_context *context, arrays_module module, const char *kernel,
+                        item_range items, int argument_count, const ag_argument *arguments)
+{
+    module_recipe recipe = recipe_of(&module);
+    return launch_groups(context, &recipe, kernel, divide_up(items.count, items.batch),
+                         usual_group_size(context->info), arguments, argument_count);
+}
+
+ag_status scratches_add(ag_context *context, scratches *s, int64_t bytes, ag_address *at)
+{
+    TRY(host->scratch_acquire(context, max_i64(bytes, 1), &s->held[s->count]));
+    *at = (ag_address){s->held[s->count++]->buffer, 0};
+    return AG_OK;
+}
+
+ag_status scratches_release(ag_context *context, scratches *s, ag_status status)
+{
+    while (s->count > 0)
+        host->scratch_release(context, s->held[--s->count]);
+    return status;
+}

@@ -1,0 +1,46 @@
+/* The modules of this family, and launching their kernels. */
+#ifndef ARRAYS_MODULES_H
+#define ARRAYS_MODULES_H
+
+#include "arrays.h"
+#include "plugins/common/operands.h"
+#include "plugins/portable/kernels/arrays/arrays_tasks.h"
+#include "plugins/portable/launch.h"
+
+typedef enum arrays_part { PART_SCAN, PART_SORT, PART_GATHER, PART_RANDOM } arrays_part;
+
+/* A module's key. Integers are always unsigned here. */
+typedef struct arrays_module {
+    arrays_part part;
+    ag_dtype dtype;
+} arrays_module;
+
+static inline ag_dtype unsigned_of(int bytes)
+{
+    return bytes == 4 ? AG_U32 : AG_U64;
+}
+
+#define ARGUMENTS(...) AG_LIST(ag_argument, __VA_ARGS__)
+
+/* Shares out `count` items, each of which costs about `work` additions. */
+item_range items_of(const ag_device *device, int64_t count, int64_t work);
+
+/* Launches a group for each batch of the items. */
+ag_status arrays_launch(ag_context *context, arrays_module module, const char *kernel,
+                        item_range items, int argument_count, const ag_argument *arguments);
+
+/* Scratch memory that is released together. Starts zeroed. */
+typedef struct scratches {
+    int count;
+    ag_scratch *held[8];
+} scratches;
+
+ag_status scratches_add(ag_context *context, scratches *s, int64_t bytes, ag_address *at);
+
+/* Passes `status` through. */
+ag_status scratches_release(ag_context *context, scratches *s, ag_status status);
+
+/* portable_sort, where only the lowest `bits` of the values differ. */
+ag_status sort_by_bits(ag_context *context, const ag_sort_job *job, int bits);
+
+#endif

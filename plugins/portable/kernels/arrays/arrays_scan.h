@@ -1,0 +1,153 @@
+/* Running sums and products of the type ELEMENT, and sums of runs. */
+#include "../indexing.h"
+#include "../scalar/scalar.h"
+#include "arrays_tasks.h"
+
+#define SCAN_OWN SCAN_ITEMS((int)sizeof(ELEMENT))
+#define SCAN_TILE (SCAN_OWN * GROUP_SIZE)
+#define WIDTH SCAN_WIDTH(GROUP_SIZE)
+
+/* What changes nothing: adding -0, unlike 0, keeps the sign of a zero. A complex 1 would turn an
+ * infinite part into NaN, so it is passed over. */
+#if defined(AG_USES_C64) || defined(AG_USES_C128)
+AG_FN ELEMENT scan_identity(int multiplies)
+{
+    ELEMENT identity = {multiplies ? 1.0F : -0.0F, multiplies ? 0.0F : -0.0F};
+    return identity;
+}
+#define IS_COMPLEX_ONE(z) ((z).re == 1 && (z).im == 0)
+#else
+AG_FN ELEMENT scan_identity(int multiplies)
+{
+    return (ELEMENT)(multiplies ? 1.0F : -0.0F);
+}
+#define IS_COMPLEX_ONE(x) 0
+#endif
+
+ALWAYS_INLINE ELEMENT scan_combine(int multiplies, ELEMENT a, ELEMENT b)
+{
+    if (!multiplies)
+        return AG_PASTE(ag_add_, ELEMENT)(a, b);
+    return IS_COMPLEX_ONE(a) ? b : AG_PASTE(ag_multiply_, ELEMENT)(a, b);
+}
+
+/* A thread walks a segment of a few neighbouring lines. */
+AG_KERNEL(scan_lines, GROUP_SIZE)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+{
+    AG_GLOBAL const ELEMENT *from = AG_AT(const ELEMENT, input, task.input);
+    AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output);
+    FOR_EACH_ITEM (item, task.items) {
+        i64 outer = item, column = take_digit(&outer, blocks_in(task.inner, WIDTH)) * WIDTH;
+        i64 total = outer * task.inner + column, segment = take_digit(&outer, task.segments);
+        i64 at = (outer * task.length + segment * task.span) * task.inner + column;
+        i64 steps = at_most(task.span, task.length - segment * task.span);
+        int width = WIDTH == 1 ? 1 : (int)at_most(WIDTH, task.inner - column);
+        ELEMENT running[WIDTH];
+        for (int w = 0; w < width; w++)
+            running[w] = segment > 0 && !task.writes_totals ? totals[total - task.inner + w]
+                                                            : scan_identity(task.multiplies);
+        for (i64 step = 0; step < steps; step++, at += task.inner) {
+            for (int w = 0; w < width; w++) {
+                running[w] = scan_combine(task.multiplies, running[w], from[at + w]);
+                if (!task.writes_totals)
+                    to[at + w] = running[w];
+            }
+        }
+        for (int w = 0; w < width && task.writes_totals; w++)
+            totals[total + w] = running[w];
+    }
+}
+
+#if GROUP_SIZE > 1
+
+/* For contiguous lines. A group takes a tile: one segment, or as many whole lines as fit. Each
+ * thread scans its own run of the tile, and the runs' totals are scanned by doubling. */
+AG_KERNEL(scan_tiles, GROUP_SIZE)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+{
+    AG_SHARED ELEMENT tile[SCAN_TILE], ends[2][GROUP_SIZE];
+    const u32 thread = AG_LOCAL_ID, first_own = thread * SCAN_OWN, span = (u32)task.span;
+    const u32 first_place = first_own % span, last_place = (first_own + SCAN_OWN - 1) % span;
+    const ELEMENT identity = scan_identity(task.multiplies);
+    for (i64 unit = AG_GROUP_ID; unit < task.items.count; unit += AG_GROUP_COUNT) {
+        i64 line = unit, segment = take_digit(&line, task.segments), lines = SCAN_TILE / span;
+        i64 start = line * lines * task.length + segment * span;
+        i64 end = at_most((line + 1) * lines, task.outer) * task.length;
+        u32 count = (u32)at_most(end - start, SCAN_TILE);
+        AG_GLOBAL const ELEMENT *from = AG_AT(const ELEMENT, input, task.input) + start;
+        ELEMENT own[SCAN_OWN];
+        AG_UNROLL
+        for (u32 k = 0; k < SCAN_OWN; k++)
+            own[k] = k * GROUP_SIZE + thread < count ? from[k * GROUP_SIZE + thread] : identity;
+        AG_UNROLL
+        for (u32 k = 0; k < SCAN_OWN; k++)
+            tile[k * GROUP_SIZE + thread] = own[k];
+        AG_BARRIER();
+
+        ELEMENT running = identity;
+        if (thread == 0 && segment > 0 && !task.writes_totals)
+            running = totals[unit - 1];
+        u32 place = first_place;
+        AG_UNROLL
+        for (u32 k = 0; k < SCAN_OWN; k++) {
+            own[k] = scan_combine(task.multiplies, running, tile[first_own + k]);
+            place = place + 1 == span ? 0 : place + 1;
+            running = place ? own[k] : identity;
+        }
+        running = own[SCAN_OWN - 1];
+        u32 side = 0;
+        ends[0][thread] = running;
+        AG_BARRIER();
+        for (u32 reach = 1; reach < GROUP_SIZE; reach *= 2) {
+            if (last_place >= reach * SCAN_OWN)
+                running = scan_combine(task.multiplies, ends[side][thread - reach], running);
+            side ^= 1;
+            ends[side][thread] = running;
+            AG_BARRIER();
+        }
+
+        ELEMENT before = first_place ? ends[side][thread - 1] : identity;
+        u32 stored = task.writes_totals ? 0 : count;
+        if (task.writes_totals && thread == GROUP_SIZE - 1)
+            totals[unit] = running;
+        AG_UNROLL
+        for (u32 k = 0; k < SCAN_OWN; k++)
+            if (first_own + k < stored)
+                tile[first_own + k] =
+                    first_place + k < span ? scan_combine(task.multiplies, before, own[k]) : own[k];
+        AG_BARRIER();
+        AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output) + start;
+        AG_UNROLL
+        for (u32 k = 0; k < SCAN_OWN; k++)
+            if (k * GROUP_SIZE + thread < stored)
+                to[k * GROUP_SIZE + thread] = tile[k * GROUP_SIZE + thread];
+    }
+}
+
+#endif
+
+AG_FN ELEMENT sum_between(AG_GLOBAL const ELEMENT *values, i64 start, i64 end, ELEMENT sum)
+{
+    for (i64 i = start; i < end; i++)
+        sum = scan_combine(0, sum, values[i]);
+    return sum;
+}
+
+AG_KERNEL(sum_runs, GROUP_SIZE)
+(AG_GLOBAL const ELEMENT *values, AG_GLOBAL const i64 *bounds, AG_GLOBAL const ELEMENT *chunks,
+ AG_GLOBAL char *output, runs_task task)
+{
+    FOR_EACH_ITEM (run, task.items) {
+        i64 start = task.has_bounds ? bounds[run] : run * task.chunk;
+        i64 end = task.has_bounds ? bounds[run + 1] : start + task.chunk;
+        i64 first = (start + task.chunk - 1) / task.chunk, last = end / task.chunk;
+        ELEMENT sum = AG_PASTE(AG_PASTE(ag_, ELEMENT), _from_bits)(0, 0);
+        if (task.has_bounds && first < last) {
+            sum = sum_between(chunks, first, last,
+                              sum_between(values, start, first * task.chunk, sum));
+            start = last * task.chunk;
+        }
+        AG_AT(ELEMENT, output, task.output)[run] = sum_between(values, start, end, sum);
+    }
+}
