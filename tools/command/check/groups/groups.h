@@ -34,6 +34,12 @@
     X(eig,        true,  "eig and eigvals")                                                     \
     X(lstsq,      true,  "lstsq, pinv and matrix_rank")                                         \
     X(norms,      true,  "norms of vectors and matrices, and cond")                             \
+    X(scan,       true,  "cumsum, cumprod and diff")                                            \
+    X(sort,       true,  "sort, argsort, median and searchsorted")                              \
+    X(indexing,   true,  "take, take_along_axis, bincount, pad and sliding windows")            \
+    X(random,     true,  "uniform, normal and whole random numbers, to the bit")                \
+    X(dct,        true,  "cosine and sine transforms of types 1 to 4")                          \
+    X(convolve,   true,  "convolve and correlate, and filters between transforms")              \
     X(huge,       false, "over 2^31 elements, which take 2 GiB")                                \
     X(plans,      false, "FFTs of 5,000 lengths, whose plans must stay within their cap")
 /* clang-format on */

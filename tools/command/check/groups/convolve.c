@@ -1,0 +1,6 @@
+#include "groups.h"
+
+void check_convolve(checker *c)
+{
+    (void)c;
+}

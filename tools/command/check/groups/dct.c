@@ -1,0 +1,6 @@
+#include "groups.h"
+
+void check_dct(checker *c)
+{
+    (void)c;
+}

@@ -1,0 +1,6 @@
+#include "groups.h"
+
+void check_indexing(checker *c)
+{
+    (void)c;
+}

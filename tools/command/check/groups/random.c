@@ -1,0 +1,6 @@
+#include "groups.h"
+
+void check_random(checker *c)
+{
+    (void)c;
+}

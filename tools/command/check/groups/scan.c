@@ -1,0 +1,6 @@
+#include "groups.h"
+
+void check_scan(checker *c)
+{
+    (void)c;
+}

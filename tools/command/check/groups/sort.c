@@ -1,0 +1,6 @@
+#include "groups.h"
+
+void check_sort(checker *c)
+{
+    (void)c;
+}
