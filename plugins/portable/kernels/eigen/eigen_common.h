@@ -14,6 +14,9 @@
     for (i64 index = (i64)AG_GROUP_ID * GROUP_SIZE + AG_LOCAL_ID; index < (count);                 \
          index += (i64)AG_GROUP_COUNT * GROUP_SIZE)
 
+/* The threads that share a piece of work. The host's compiler should know that it is one. */
+#define LANES_OF(task) (GROUP_SIZE > 1 ? (u32)(task).lanes : 1U)
+
 #define HALF REAL_LITERAL(0.5)
 
 /* clang-format off */

@@ -14,7 +14,7 @@ typedef struct vector_team {
 
 AG_FN vector_team join_vector_team(const reflector_task *task)
 {
-    u32 lanes = (u32)task->lanes;
+    u32 lanes = LANES_OF(*task);
     vector_team t = {((i64)AG_GROUP_ID * GROUP_SIZE + AG_LOCAL_ID) / lanes, task->length,
                      AG_LOCAL_ID % lanes, lanes};
     if (t.index >= task->batch)

@@ -299,12 +299,12 @@ ALWAYS_INLINE void store_results(team t, const jacobi_task *task, REAL largest,
 ALWAYS_INLINE team join_team(const jacobi_task *task, AG_LOCAL ELEMENT *memory,
                              AG_LOCAL i32 *statuses)
 {
-    u32 number = AG_LOCAL_ID / task->lanes;
+    u32 number = AG_LOCAL_ID / LANES_OF(*task);
     team t;
     t.index = (i64)AG_GROUP_ID * task->teams + number;
     b8 has_matrix = number < task->teams && t.index < task->batch;
-    t.lane = has_matrix ? AG_LOCAL_ID - number * task->lanes : task->m;
-    t.lanes = task->lanes;
+    t.lane = has_matrix ? AG_LOCAL_ID - number * LANES_OF(*task) : task->m;
+    t.lanes = LANES_OF(*task);
     t.m = task->m;
     t.n = task->n;
     t.pitch = task->pitch;
@@ -333,7 +333,7 @@ AG_KERNEL(eigen_jacobi, GROUP_SIZE)
     REAL largest = scale_columns(t);
     AG_BARRIER();
 
-    u32 turns = task.lanes == 1 && task.n > 1 ? task.n / 2 : 1;
+    u32 turns = t.lanes == 1 && task.n > 1 ? task.n / 2 : 1;
     u32 steps = count_rounds(task.n) * turns, sweep = 0, own_busy_sweep = 0;
     b8 goes_on = 1;
     while (goes_on) {
