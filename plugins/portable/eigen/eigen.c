@@ -73,10 +73,17 @@ ag_status portable_eigen(ag_context *context, const ag_linalg_job *job)
     return AG_OK;
 }
 
+/* The limits were measured against OpenBLAS on an AMD EPYC, and cuSOLVER on an H200. */
 bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job)
 {
     eigenproblem p = describe(job);
-    if (device->dialect == AG_DIALECT_HOST)
-        return p.a.rows <= (job->routine == AG_ROUTINE_EIG ? 12 : 5);
-    return job->routine == AG_ROUTINE_EIG ? general_is_small(device, &p) : jacobi_fits(device, &p);
+    int64_t order = p.a.rows;
+    bool is_host = device->dialect == AG_DIALECT_HOST;
+    if (job->routine == AG_ROUTINE_EIG)
+        return order <= (is_host ? 12 : 64);
+    if (is_host)
+        return order <= 5;
+    if (job->routine == AG_ROUTINE_EIGH)
+        return order <= (job->a.dtype == AG_F32 && job->batch >= 1024 ? 32 : 16);
+    return jacobi_fits(device, &p);
 }

@@ -8,10 +8,9 @@
 #include <stdlib.h>
 
 enum {
-    /* A thread of a GPU is far slower than the host, so above the first order it needs a batch. */
-    MAX_LONE_ORDER = 8,
     MAX_THREAD_ORDER = 64,
-    MIN_THREAD_BATCH = 32,
+    /* While a GPU's thread solves one matrix, the host solves one for each so many elements. */
+    ELEMENTS_PER_HOST_MATRIX = 80,
     GROUPS_PER_UNIT = 16,
     MAX_THREAD_BYTES = 1 << 29, /* of working memory, for all the threads */
 };
@@ -35,10 +34,11 @@ static void *vectors_buffer(const eigenproblem *p)
     return (is_wanted(p->right) ? p->right : p->values).operand.at.buffer;
 }
 
-bool general_is_small(const ag_device *device, const eigenproblem *p)
+static bool suits_threads(const ag_device *device, const eigenproblem *p)
 {
-    bool has_many = device->type == AG_DEVICE_CPU || p->a.batch >= MIN_THREAD_BATCH;
-    return p->a.rows <= (has_many ? MAX_THREAD_ORDER : MAX_LONE_ORDER);
+    int64_t n = p->a.rows;
+    return n <= MAX_THREAD_ORDER &&
+           (device->type == AG_DEVICE_CPU || n * n <= p->a.batch * ELEMENTS_PER_HOST_MATRIX);
 }
 
 static ag_status solve_small(workbench *bench, const eigenproblem *p)
@@ -159,7 +159,7 @@ static ag_status solve_each_large(workbench *bench, hybrid *w, const eigenproble
 
 ag_status general_solve(workbench *bench, const eigenproblem *p)
 {
-    if (general_is_small(bench->context->info, p))
+    if (suits_threads(bench->context->info, p))
         return solve_small(bench, p);
 
     core->explain(bench->context, "iterating on the host");

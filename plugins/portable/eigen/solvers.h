@@ -28,7 +28,4 @@ ag_status hermitian_solve(workbench *bench, const eigenproblem *p);
 ag_status singular_solve(workbench *bench, const eigenproblem *p);
 ag_status general_solve(workbench *bench, const eigenproblem *p);
 
-/* Whether general_solve takes one kernel; else it iterates on the host. */
-bool general_is_small(const ag_device *device, const eigenproblem *p);
-
 #endif

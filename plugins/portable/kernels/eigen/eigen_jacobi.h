@@ -8,12 +8,12 @@
 /* The matrix is scaled to about 1, so nothing under this changes a result. */
 #define NEGLIGIBLE (REAL_EPSILON * REAL_EPSILON)
 
-/* A thread's view of its matrix. One with no matrix has a lane past every column. */
+/* A thread's view of its matrix. One with no matrix has no columns, and is not lane 0. */
 typedef struct team {
     AG_LOCAL ELEMENT *values, *a, *v;
     AG_LOCAL i32 *status;
     i64 index;
-    u32 lane, lanes, m, n, pitch;
+    u32 lane, lanes, m, n, left_columns, pitch;
 } team;
 
 #define FOR_OWN_COLUMNS(column, t, count)                                                          \
@@ -59,7 +59,7 @@ ALWAYS_INLINE void load_columns(team t, AG_GLOBAL const char *buffer, const jaco
 ALWAYS_INLINE REAL scale_columns(team t)
 {
     REAL largest = 0;
-    for (u32 column = 0; column < (t.lane < t.n ? t.n : 0); column++)
+    for (u32 column = 0; column < t.n; column++)
         largest = larger_size(largest, real_part(t.values[column]));
     b8 is_finite = size_is_finite(largest);
     REAL scale = unit_scale(largest), rest = unit_scale(largest * scale);
@@ -205,7 +205,7 @@ ALWAYS_INLINE void find_values(team t, const jacobi_task *task)
         t.values[column] = task->is_hermitian ? t.a[column * t.pitch + column]
                                               : from_real(normalise_column(t, column));
     }
-    FOR_OWN_COLUMNS (column, t, task->left_columns) {
+    FOR_OWN_COLUMNS (column, t, t.left_columns) {
         for (u32 row = 0; row < (column < t.n ? 0 : t.m); row++)
             t.a[row * t.pitch + column] = from_real(0);
     }
@@ -279,9 +279,9 @@ ALWAYS_INLINE void store_results(team t, const jacobi_task *task, REAL largest,
                                  AG_GLOBAL char *right)
 {
     REAL scale = unit_scale(largest), rest = unit_scale(largest * scale);
-    FOR_OWN_COLUMNS (column, t, task->left_columns > t.n ? task->left_columns : t.n) {
+    FOR_OWN_COLUMNS (column, t, t.left_columns > t.n ? t.left_columns : t.n) {
         u32 place = place_of(t, column, task->is_hermitian != 0);
-        if (task->left_columns)
+        if (t.left_columns)
             store_column(t,
                          MATRIX_OF(ELEMENT, left, task->left, t.index) + place * task->left.column,
                          task->left.row, t.a + column, t.m, 0);
@@ -303,10 +303,11 @@ ALWAYS_INLINE team join_team(const jacobi_task *task, AG_LOCAL ELEMENT *memory,
     team t;
     t.index = (i64)AG_GROUP_ID * task->teams + number;
     b8 has_matrix = number < task->teams && t.index < task->batch;
-    t.lane = has_matrix ? AG_LOCAL_ID - number * LANES_OF(*task) : task->m;
+    t.lane = has_matrix ? AG_LOCAL_ID - number * LANES_OF(*task) : 1;
     t.lanes = LANES_OF(*task);
     t.m = task->m;
-    t.n = task->n;
+    t.n = has_matrix ? task->n : 0;
+    t.left_columns = has_matrix ? task->left_columns : 0;
     t.pitch = task->pitch;
     t.values = memory + (has_matrix ? number : 0) * task->team_size;
     t.a = t.values + t.n;
@@ -360,7 +361,7 @@ AG_KERNEL(eigen_jacobi, GROUP_SIZE)
     find_values(t, &task);
     AG_BARRIER();
     if (t.lane == 0) {
-        complete_columns(t, task.left_columns);
+        complete_columns(t, t.left_columns);
         *MATRIX_OF(i32, info, task.info, t.index) = *t.status;
     }
     AG_BARRIER();
