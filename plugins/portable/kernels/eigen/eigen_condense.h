@@ -46,16 +46,19 @@ ALWAYS_INLINE REAL join_team_values(vector_team t, AG_LOCAL REAL *shared, REAL o
 AG_KERNEL(condense_reflect, GROUP_SIZE)(AG_GLOBAL char *work, reflector_task task)
 {
     AG_SHARED REAL extents[GROUP_SIZE], sums[GROUP_SIZE];
+    AG_SHARED ELEMENT heads[GROUP_SIZE];
     vector_team t = join_vector_team(&task);
-    ELEMENT head = t.length ? PLACE(x, task.head) : from_real(0);
+    /* Barriers do not order global memory, so each element of x has one thread throughout. */
+    heads[AG_LOCAL_ID] = t.lane == 0 && t.length ? PLACE(x, task.head) : from_real(0);
 
-    REAL largest = extent_of(head), squares = 0;
-    for (i64 i = task.head + 1 + t.lane; i < t.length; i += t.lanes)
+    REAL largest = 0, squares = 0;
+    for (i64 i = task.head + t.lane; i < t.length; i += t.lanes)
         largest = greater(largest, extent_of(PLACE(x, i)));
     REAL scale = unit_scale(join_team_values(t, extents, largest, 0));
-    for (i64 i = task.head + 1 + t.lane; i < t.length; i += t.lanes)
-        squares += squared_size(scaled(PLACE(x, i), scale));
-    reflector h = make_reflector(head, join_team_values(t, sums, squares, 1), scale);
+    for (i64 i = task.head + t.lane; i < t.length; i += t.lanes)
+        squares += i == task.head ? 0 : squared_size(scaled(PLACE(x, i), scale));
+    squares = join_team_values(t, sums, squares, 1);
+    reflector h = make_reflector(heads[AG_LOCAL_ID - t.lane], squares, scale);
 
     for (i64 i = t.lane; i < task.head && t.length; i += t.lanes)
         PLACE(v, i) = from_real(0);

@@ -44,11 +44,12 @@ ALWAYS_INLINE void load_columns(team t, AG_GLOBAL const char *buffer, const jaco
     FOR_OWN_COLUMNS (column, t, t.n) {
         AG_GLOBAL const ELEMENT *a = MATRIX_OF(const ELEMENT, buffer, task->a, t.index);
         REAL largest = 0;
-        for (u32 row = 0; row < t.m; row++) {
-            ELEMENT x = read_element(a, task, row, column);
-            t.a[row * t.pitch + column] = x;
+        u32 filled = 0;
+        do {
+            ELEMENT x = read_element(a, task, filled, column);
+            t.a[filled * t.pitch + column] = x;
             largest = larger_size(largest, extent_of(x));
-        }
+        } while (++filled < t.m);
         t.values[column] = from_real(largest);
         for (u32 row = 0; row < (task->wants_right ? t.n : 0); row++)
             t.v[row * t.pitch + column] = from_real(row == column ? 1 : 0);
