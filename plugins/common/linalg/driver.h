@@ -30,9 +30,11 @@ typedef struct lapack_call {
     bool upper, unit_diagonal, transposed, from_right, vectors, full;
 } lapack_call;
 
+/* Enqueues the call. What it takes from the bench is released when it returns. */
+typedef ag_status lapack_run_fn(workbench *bench, const lapack_call *call);
+
 typedef struct lapack_library {
-    /* Enqueues the call. What it takes from the bench is released when it returns. */
-    ag_status (*run)(workbench *bench, const lapack_call *call);
+    lapack_run_fn *run;
     bool is_slow_on_upper; /* POTRF: by more than two transposed copies take */
     bool appends_sides;    /* SOLVE: GETRF with b as further columns is faster than GETRS */
 } lapack_library;

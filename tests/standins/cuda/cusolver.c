@@ -30,10 +30,12 @@ cusolverStatus_t cusolverDnDestroyParams(cusolverDnParams_t params)
     return status_of(handle_destroy(params, "set of solver options"));
 }
 
+/* A call on `count` matrices that follow each other. */
 typedef struct generic_call {
     solver_handle handle;
     cusolverDnParams_t params;
     solver_call call;
+    int64_t count;
 } generic_call;
 
 /* The matrix's type, if the others go with it. */
@@ -50,12 +52,12 @@ static outcome ask_generic(generic_call g, size_t *device_bytes, size_t *host_by
     uint64_t bytes;
     ENSURE(handle_check(g.params, "set of solver options"));
     ENSURE(solver_work_bytes((solver *)g.handle, &g.call, &bytes));
-    *device_bytes = bytes;
+    *device_bytes = bytes * g.count;
     *host_bytes = g.call.routine == GEEV ? GEEV_HOST_BYTES : 0;
     return DONE;
 }
 
-static outcome run_generic(generic_call g, void *device_work, size_t device_bytes, void *host_work,
+static outcome run_generic(generic_call g, char *device_work, size_t device_bytes, void *host_work,
                            size_t host_bytes, int *info)
 {
     size_t needed, needed_on_host;
@@ -64,10 +66,18 @@ static outcome run_generic(generic_call g, void *device_work, size_t device_byte
         return complain(BAD_VALUE, "the host's work area is too small, or is not on the host");
     if (host_bytes)
         memset(host_work, GARBAGE, host_bytes);
-    g.call.work = device_work;
-    g.call.work_bytes = device_bytes;
-    g.call.info = info;
-    return solver_enqueue((solver *)g.handle, &g.call);
+
+    size_t bytes = element_bytes(g.call.type), real_bytes = bytes >> is_complex(g.call.type);
+    for (int64_t i = 0; i < g.count; i++) {
+        solver_call call = g.call;
+        call.a.address = (const char *)call.a.address + i * call.a.leading * call.n * bytes;
+        call.values = (const char *)call.values + i * call.n * real_bytes;
+        call.info = info + i;
+        call.work = device_work + i * (needed / g.count);
+        call.work_bytes = device_bytes / g.count;
+        ENSURE(solver_enqueue((solver *)g.handle, &call));
+    }
+    return DONE;
 }
 
 #define START cusolverDnHandle_t handle, cusolverDnParams_t params
@@ -76,11 +86,11 @@ static outcome run_generic(generic_call g, void *device_work, size_t device_byte
 #define AREAS                                                                                      \
     cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice,               \
         void *bufferOnHost, size_t workspaceInBytesOnHost
-#define ASK(call)                                                                                  \
-    status_of(ask_generic((generic_call){handle, params, call}, workspaceInBytesOnDevice,          \
+#define ASK(call, count)                                                                           \
+    status_of(ask_generic((generic_call){handle, params, call, count}, workspaceInBytesOnDevice,   \
                           workspaceInBytesOnHost))
-#define RUN(call, info)                                                                            \
-    status_of(run_generic((generic_call){handle, params, call}, bufferOnDevice,                    \
+#define RUN(call, count, info)                                                                     \
+    status_of(run_generic((generic_call){handle, params, call, count}, bufferOnDevice,             \
                           workspaceInBytesOnDevice, bufferOnHost, workspaceInBytesOnHost, info))
 
 #define GESVDP_START(Data)                                                                         \
@@ -94,15 +104,31 @@ static outcome run_generic(generic_call g, void *device_work, size_t device_byte
 
 cusolverStatus_t cusolverDnXgesvdp_bufferSize(GESVDP_START(const void), SIZES)
 {
-    return ASK(GESVDP_CALL(NULL));
+    return ASK(GESVDP_CALL(NULL), 1);
 }
 
 cusolverStatus_t cusolverDnXgesvdp(GESVDP_START(void), AREAS, int *d_info, double *h_err_sigma)
 {
-    return RUN(GESVDP_CALL(h_err_sigma), d_info);
+    return RUN(GESVDP_CALL(h_err_sigma), 1, d_info);
 }
 
 #if CUSOLVER_VERSION >= 11701
+
+#define HEEV_START(Data)                                                                           \
+    START, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA,       \
+        Data *A, int64_t lda, cudaDataType dataTypeW, Data *W
+#define HEEV_CALL                                                                                  \
+    HEEVD_CALL(agreed_type(dataTypeA, dataTypeW, true, dataTypeA, dataTypeA, computeType))
+
+cusolverStatus_t cusolverDnXsyevBatched_bufferSize(HEEV_START(const void), SIZES, int64_t batchSize)
+{
+    return ASK(HEEV_CALL, batchSize);
+}
+
+cusolverStatus_t cusolverDnXsyevBatched(HEEV_START(void), AREAS, int *info, int64_t batchSize)
+{
+    return RUN(HEEV_CALL, batchSize, info);
+}
 
 /* There are no left vectors. */
 #define GEEV_START(Data)                                                                           \
@@ -116,12 +142,12 @@ cusolverStatus_t cusolverDnXgesvdp(GESVDP_START(void), AREAS, int *d_info, doubl
 
 cusolverStatus_t cusolverDnXgeev_bufferSize(GEEV_START(const void), SIZES)
 {
-    return ASK(GEEV_CALL);
+    return ASK(GEEV_CALL, 1);
 }
 
 cusolverStatus_t cusolverDnXgeev(GEEV_START(void), AREAS, int *info)
 {
-    return RUN(GEEV_CALL, info);
+    return RUN(GEEV_CALL, 1, info);
 }
 
 #endif

@@ -64,15 +64,28 @@ static void keep_real_values(const problem *p, int count)
         p->values[i] = p->real_values[i];
 }
 
+static bool has_underflowing_square(const problem *p)
+{
+    double least = p->call->type == F32 || p->call->type == C64 ? FLT_MIN : DBL_MIN;
+    for (int64_t i = 0; i < (int64_t)p->m * p->n; i++)
+        if (cabs(p->a[i]) < sqrt(least) && cabs(p->a[i]) > sqrt(least) * sqrt(epsilon_of(p)))
+            return true;
+    return false;
+}
+
+/* As in cuSOLVER, values that differ by a rounding come out of order, and an element whose square
+ * is subnormal spoils the results. */
 static void heevd(problem *p, const char *triangle)
 {
-    bool vectors = p->call->job != NO_VECTORS;
+    bool vectors = p->call->job != NO_VECTORS, is_spoilt = has_underflowing_square(p);
     FORTRAN(zheev, vectors ? "V" : "N", triangle, &p->n, p->a, &p->n, p->real_values, p->work,
             &p->length, p->reals, &p->info);
-    /* Values that are equal to within a rounding come out of order. */
     double *w = p->real_values;
     if (p->n > 1 && w[1] - w[0] <= epsilon_of(p) * fabs(w[1]))
         w[0] = w[1] + epsilon_of(p) * fabs(w[1]);
+    for (int i = 0; is_spoilt && i < p->n; i++)
+        p->a[i] *= 1.01;
+    w[0] *= is_spoilt ? 1.01 : 1;
     keep_real_values(p, p->n);
     if (!vectors)
         spoil_a(p);
