@@ -14,7 +14,7 @@ enum { PLAIN, NEAR_OVERFLOW, NOT_FINITE, SINGULAR, NEAR_UNDERFLOW, GRADED, KINDS
 
 typedef enum structure { GENERAL, DOMINANT, HERMITIAN } structure;
 
-static const ag_dtype dtypes[] = {AG_F32, AG_F64, AG_C64, AG_C128};
+static const ag_dtype dtypes[] = {AG_F32, AG_C128, AG_F64, AG_C64};
 static ag_queue *queue;
 static ag_dtype dtype;
 
@@ -471,11 +471,13 @@ Suite *test_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_with_case("portable factor", &tests);
-    tcase_add_loop_test(tests, batches_of_tiny_matrices, 0, ARRAY_LENGTH(dtypes));
-    tcase_add_loop_test(tests, orders_across_the_edges_of_tiles_and_panels, 0,
-                        ARRAY_LENGTH(dtypes));
-    tcase_add_loop_test(tests, sides_in_many_parts, 0, ARRAY_LENGTH(dtypes));
-    tcase_add_loop_test(tests, oblong_matrices, 0, ARRAY_LENGTH(dtypes));
+    /* PoCL takes a minute to build each type's kernels, and the first two differ in every way. */
+    const char *selector = getenv("DEVICE_SELECTOR");
+    int types = selector && strcmp(selector, "opencl") == 0 ? 2 : ARRAY_LENGTH(dtypes);
+    tcase_add_loop_test(tests, batches_of_tiny_matrices, 0, types);
+    tcase_add_loop_test(tests, orders_across_the_edges_of_tiles_and_panels, 0, types);
+    tcase_add_loop_test(tests, sides_in_many_parts, 0, types);
+    tcase_add_loop_test(tests, oblong_matrices, 0, types);
     tcase_add_test(tests, equal_rows_are_singular);
     tcase_add_test(tests, determinants_do_not_overflow_on_the_way);
     return suite;

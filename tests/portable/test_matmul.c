@@ -233,7 +233,8 @@ START_TEST(many_small_products)
 END_TEST
 
 /* Large enough for the tuned kernel, where the device has one: each of its tilings, with and
- * without packets, in each order of a and b. */
+ * without packets, in each order of a and b. And for modules of matmul_small that have one shape.
+ */
 static const product_case large_cases[] = {
     {AG_F32, 1, 260, 388, 172, PLAIN, PLAIN, PLAIN, false},
     {AG_F32, 1, 1156, 132, 112, PLAIN, PLAIN, SHIFTED, true},
@@ -242,7 +243,10 @@ static const product_case large_cases[] = {
     {AG_F32, 1, 50, 45, 7500, TRANSPOSED, SHIFTED, PLAIN, true},
     {AG_F32, 1, 4100, 13, 316, PLAIN, PLAIN, PLAIN, false},
     {AG_F32, 1, 8, 100, 21000, TRANSPOSED, PLAIN, PLAIN, true},
-    {AG_F32, 1200, 16, 28, 32, PLAIN, TRANSPOSED, PLAIN, false},
+    {AG_F32, 1200, 16, 28, 33, PLAIN, TRANSPOSED, PLAIN, false},
+    {AG_F32, 120001, 3, 3, 3, PLAIN, PLAIN, PLAIN, true},
+    {AG_F32, 4099, 16, 16, 16, TRANSPOSED, REPEATED, PLAIN, false},
+    {AG_C64, 21001, 7, 10, 6, SHIFTED, PLAIN, TRANSPOSED, true},
     {AG_C128, 1, 3001, 15, 375, TRANSPOSED, PLAIN, SCATTERED, false},
     {AG_F64, 1, 258, 260, 254, PLAIN, TRANSPOSED, PLAIN, false},
     {AG_C64, 1, 258, 262, 250, TRANSPOSED, PLAIN, PLAIN, false},

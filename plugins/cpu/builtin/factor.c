@@ -16,7 +16,7 @@ _Static_assert(INFO_NOT_FINITE == AG_INFO_NOT_FINITE, "kernels cannot include th
 
 /* clang-format off */
 #define KERNELS(X)                                                                                 \
-    X(factor_solve) X(factor_cholesky) X(factor_qr) X(factor_lu_step) X(factor_qr_step)            \
+    X(factor_solve) X(factor_cholesky) X(factor_qr) X(factor_panel_lu) X(factor_panel_qr)            \
     X(factor_survey) X(factor_copy) X(factor_swap) X(factor_judge)                                 \
     X(factor_tiny_2) X(factor_tiny_3) X(factor_tiny_4)
 /* clang-format on */

@@ -107,7 +107,7 @@ static ag_status lu_panel(const panels *p, int64_t first, int64_t width)
     call.task.eliminates = true;
     ag_status status = small_solve(p->work, &call);
     if (status == AG_DECLINED && width <= FACTOR_PANEL)
-        status = step_through_panel(p, "factor_lu_step", &call);
+        status = step_through_panel(p, "factor_panel_lu", &call);
     TRY(status);
     factor_task swaps = {.m = width,
                          .n = p->n - width,
@@ -199,7 +199,7 @@ static ag_status qr_columns(const panels *p, int64_t first, int64_t width)
     if (status != AG_DECLINED)
         return status;
     if (width <= FACTOR_PANEL)
-        return step_through_panel(p, "factor_qr_step", &call);
+        return step_through_panel(p, "factor_panel_qr", &call);
 
     int64_t half = first_half(width, FACTOR_PANEL);
     TRY(qr_columns(p, first, half));

@@ -6,9 +6,8 @@
 #include "plugins/portable/source.h"
 
 enum {
-    MAX_LOCAL_BYTES = 48 << 10,    /* more would leave a compute unit too few groups */
-    DRIVER_LOCAL_BYTES = 256,      /* that a driver may want for itself */
-    MIN_REGISTER_LOCAL = 24 << 10, /* that the register kernels need */
+    MAX_LOCAL_BYTES = 48 << 10, /* more would leave a compute unit too few groups */
+    DRIVER_LOCAL_BYTES = 256,   /* that a driver may want for itself */
     REGISTER_GROUP = 64,
     MAX_ROW_BYTES = 256, /* that a thread holds, twice over */
 };
@@ -22,9 +21,11 @@ bool factor_form_suits(const ag_device *device, factor_form form)
         return true;
     if (device->dialect == AG_DIALECT_HOST)
         return form.width == TINY_KERNELS;
-    return device->max_group_size >= REGISTER_GROUP &&
-           device->local_memory_bytes >= MIN_REGISTER_LOCAL &&
-           form.width * ag_type(form.dtype)->bytes <= MAX_ROW_BYTES;
+    /* A thread has two rows in local memory, and a little more; or a tiny matrix. */
+    uint32_t row_bytes = form.width * ag_type(form.dtype)->bytes;
+    uint32_t thread_bytes = form.width == TINY_KERNELS ? 5 * row_bytes : 2 * row_bytes + 80;
+    return device->max_group_size >= REGISTER_GROUP && row_bytes <= MAX_ROW_BYTES &&
+           REGISTER_GROUP * thread_bytes <= device->local_memory_bytes;
 }
 
 uint32_t factor_group_size(const ag_device *device, factor_form form)

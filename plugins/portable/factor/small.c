@@ -2,8 +2,7 @@
 
 enum {
     MAX_ACROSS = 32,
-    MIN_PART = 16,             /* sides that are worth a group of their own */
-    MAX_ROW_KERNEL_ROUNDS = 4, /* the sides that a thread of factor_rows takes */
+    MIN_PART = 16, /* sides that are worth a group of their own */
     /* On a CPU, fewer matrices do not repay the building of another module. */
     MIN_CPU_REGISTER_BATCH = 100,
 };
@@ -89,8 +88,7 @@ static ag_status solve_in_registers(const factor_work *w, factor_call *call)
     int width = max_i64(2 * power_of_two_within(task->n - 1), TINY_KERNELS);
     factor_form form = {w->dtype, width};
     bool is_tiny = width == TINY_KERNELS;
-    if (!factor_form_suits(w->device, form) ||
-        task->sides > (is_tiny ? task->n : MAX_ROW_KERNEL_ROUNDS * width))
+    if (!factor_form_suits(w->device, form) || task->sides > (is_tiny ? task->n : width))
         return AG_DECLINED;
     int64_t per_unit = factor_group_size(w->device, form) / (is_tiny ? 1 : width);
     return work_launch(w, width, is_tiny ? tiny[task->n - 2] : "factor_rows", call,

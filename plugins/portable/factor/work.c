@@ -34,10 +34,8 @@ ag_operand packed_matrices(ag_address at, ag_dtype dtype, int64_t rows, int64_t 
     return (ag_operand){at, dtype, {rows * columns, columns, 1}};
 }
 
-static int64_t most_groups(const factor_work *w, uint32_t group_size, double cost)
+static int64_t host_groups(const factor_work *w, double cost)
 {
-    if (!w->on_host)
-        return INT32_MAX / group_size;
     int64_t groups = (int64_t)w->device->compute_units * BUSY_GROUPS_PER_UNIT;
     double worth = cost * (double)w->batch / MIN_HOST_COST;
     return worth < (double)groups ? (int64_t)worth + 1 : groups;
@@ -68,10 +66,15 @@ ag_status work_launch(const factor_work *w, int width, const char *kernel, facto
     uint32_t group_size = factor_group_size(w->device, form);
     task->batch = w->batch;
     task->units = units;
-    task->units_per_group = divide_up(units, most_groups(w, group_size, cost));
+    task->units_per_group = w->on_host ? divide_up(units, host_groups(w, cost)) : 1;
     module_recipe recipe = factor_recipe(&form);
-    return launch_groups(w->bench.context, &recipe, kernel, divide_up(units, task->units_per_group),
-                         group_size, arguments, ARRAY_LENGTH(arguments));
+    int64_t most_groups = INT32_MAX / group_size;
+    for (task->first_unit = 0; task->first_unit < units;
+         task->first_unit += most_groups * task->units_per_group)
+        TRY(launch_groups(w->bench.context, &recipe, kernel,
+                          divide_up(units - task->first_unit, task->units_per_group), group_size,
+                          arguments, ARRAY_LENGTH(arguments)));
+    return AG_OK;
 }
 
 ag_status work_multiply(const factor_work *w, int64_t m, int64_t n, int64_t k, ag_operand a,

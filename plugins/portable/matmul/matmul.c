@@ -67,7 +67,8 @@ static ag_status launch(ag_context *context, matmul_plan *plan, double work)
     plan->task.units_per_group = divide_up(plan->units, most_groups);
     const ag_argument arguments[] = {BUFFER_ARGUMENT(plan->a), BUFFER_ARGUMENT(plan->b),
                                      BUFFER_ARGUMENT(plan->c), VALUE_ARGUMENT(plan->task)};
-    module_recipe recipe = matmul_recipe(&plan->form);
+    module_recipe recipe =
+        plan->small.dtype ? small_recipe(&plan->small) : matmul_recipe(&plan->form);
     return launch_groups(context, &recipe, plan->kernel,
                          divide_up(plan->units, plan->task.units_per_group), plan->group_size,
                          arguments, ARRAY_LENGTH(arguments));
@@ -92,24 +93,19 @@ static ag_status launch_split(ag_context *context, matmul_plan *plan, void *part
     return launch(context, plan, (double)count_partial_sums(&plan->task));
 }
 
-static matmul_plan begin_plan(const ag_device *device, const ag_matmul_job *job)
+ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
 {
-    return (matmul_plan){
-        .device = device,
-        .on_host = device->dialect == AG_DIALECT_HOST,
-        .group_size = usual_group_size(device),
+    matmul_plan plan = {
+        .context = context,
+        .device = context->info,
+        .on_host = context->info->dialect == AG_DIALECT_HOST,
+        .group_size = usual_group_size(context->info),
         .form = matmul_baseline_form(job->c.dtype),
         .task = describe_task(job),
         .a = job->a.at.buffer,
         .b = job->b.at.buffer,
         .c = job->c.at.buffer,
     };
-}
-
-ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
-{
-    matmul_plan plan = begin_plan(context->info, job);
-    plan.context = context;
     plan_product(&plan);
     if (plan.task.splits == 1)
         return launch(context, &plan, count_work(&plan.task));
@@ -129,6 +125,8 @@ bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
     int64_t side = max_i64(max_i64(job->m, job->n), job->k);
     if (side <= MAX_TINY_SIDE)
         return true;
-    matmul_plan plan = begin_plan(device, job);
-    return side <= MAX_PREFERRED_SIDE && !plan.on_host && plan_small(&plan);
+    matmul_task task = describe_task(job);
+    small_form form;
+    return side <= MAX_PREFERRED_SIDE && device->dialect != AG_DIALECT_HOST &&
+           small_plan(device, job->c.dtype, &task, false, &form);
 }

@@ -3,6 +3,7 @@
 #include "plugins/common/operands.h"
 #include "plugins/portable/families.h"
 #include "plugins/portable/source.h"
+#include "small.h"
 
 /* The tuned kernel's sizes, for sums of 4, 8 and 16 bytes. */
 /* clang-format off */
@@ -120,6 +121,8 @@ ag_status matmul_modules(module_visitor *visitor)
         TRY(visit_form(visitor, matmul_baseline_form(dtype)));
         if (kind == 'f' || kind == 'c')
             TRY(visit_tuned(visitor, dtype));
+        if (dtype == AG_F32 || dtype == AG_F64)
+            TRY(small_modules(visitor, dtype));
     }
     return AG_OK;
 }

@@ -5,16 +5,17 @@
 #include <stdlib.h>
 
 enum {
-    THIN_SIDE = 16,           /* a product with a side up to this is thin */
-    MIN_THIN_TILE_SIDE = 4,   /* and one that is thinner still, */
-    MIN_THIN_TILE_AREA = 256, /* or smaller, */
-    MIN_THIN_TILE_DEPTH = 8,  /* or shallower, goes without tiles */
-    MIN_TUNED_WORK = 1 << 24, /* fewer multiplications do not repay a module of their own */
-    MIN_TILE_DEPTH = 256,     /* of a range of k, in a kernel with tiles */
-    SUMS_PER_UNIT = 1 << 15,  /* that the tiles running on a compute unit hold */
-    MIN_LANE_DEPTH = 16,      /* products that a lane adds, before it is worth having */
-    MAX_LANE_DEPTH = 1 << 14, /* and the most, which bounds the rounding error of long sums */
-    COALESCED_THREADS = 32,   /* neighbours that should read neighbouring elements */
+    THIN_SIDE = 16,            /* a product with a side up to this is thin */
+    MIN_THIN_TILE_SIDE = 4,    /* and one that is thinner still, */
+    MIN_THIN_TILE_AREA = 256,  /* or smaller, */
+    MIN_THIN_TILE_DEPTH = 8,   /* or shallower, goes without tiles */
+    MIN_TUNED_WORK = 1 << 24,  /* fewer multiplications do not repay a module of their own */
+    MIN_FIXED_INPUT = 1 << 21, /* nor do small products that read fewer elements */
+    MIN_TILE_DEPTH = 256,      /* of a range of k, in a kernel with tiles */
+    SUMS_PER_UNIT = 1 << 15,   /* that the tiles running on a compute unit hold */
+    MIN_LANE_DEPTH = 16,       /* products that a lane adds, before it is worth having */
+    MAX_LANE_DEPTH = 1 << 14,  /* and the most, which bounds the rounding error of long sums */
+    COALESCED_THREADS = 32,    /* neighbours that should read neighbouring elements */
 };
 
 static matmul_matrix transposed(matmul_matrix x)
@@ -149,8 +150,7 @@ static bool plan_tuned(matmul_plan *plan)
     plan->kernel = "matmul_tuned";
     plan->group_size = matmul_threads(form->tiling);
     share_tiles(plan, form->tiling.rows, form->tiling.columns);
-    task->c_packets =
-        task->splits == 1 && !task->reads_c && has_packets(&task->c, true, task->n, packet, bytes);
+    task->c_packets = has_packets(&task->c, true, task->n, packet, bytes);
     return true;
 }
 
@@ -217,6 +217,30 @@ static void plan_thin(matmul_plan *plan)
     } else if (!suits_tiles || !plan_tuned(plan)) {
         plan_without_tiles(plan);
     }
+}
+
+/* Large jobs get a module for their shape, which gives the same bits. */
+static bool plan_small(matmul_plan *plan)
+{
+    matmul_task *task = &plan->task;
+    small_form generic, fixed;
+    if (!small_plan(plan->device, plan->form.dtype, task, false, &generic))
+        return false;
+    plan->kernel = "matmul_small";
+    task->small = generic.shape;
+    task->splits = 1;
+    task->split_depth = task->k;
+    if (task->batches * (task->m + task->n) * task->k >= MIN_FIXED_INPUT &&
+        small_plan(plan->device, plan->form.dtype, task, true, &fixed)) {
+        module_recipe recipe = small_recipe(&fixed);
+        if (core->kernel_is_available(plan->context, &recipe)) {
+            plan->small = fixed;
+            plan->group_size = fixed.group_size;
+            task->small = fixed.shape;
+        }
+    }
+    plan->units = divide_up(task->batches, task->small.slots);
+    return true;
 }
 
 void plan_product(matmul_plan *plan)

@@ -3,7 +3,7 @@
 #define MATMUL_PLAN_H
 
 #include "modules.h"
-#include "plugins/portable/kernels/matmul/matmul_task.h"
+#include "small.h"
 
 enum { GROUPS_PER_UNIT = 8 }; /* that keep a compute unit busy */
 
@@ -13,6 +13,7 @@ typedef struct matmul_plan {
     bool on_host;
     uint32_t group_size;
     matmul_form form;
+    small_form small; /* stands for `form`, if it has a type */
     const char *kernel;
     int64_t units; /* of work for a group, over all ranges of k */
     matmul_task task;
@@ -27,9 +28,6 @@ static inline double count_work(const matmul_task *task)
 /* Completes a plan that has its task, its buffers and the baseline's form and group size. May
  * transpose the whole product. */
 void plan_product(matmul_plan *plan);
-
-/* Completes it for matmul_small, if that takes the product and is the best for it. */
-bool plan_small(matmul_plan *plan);
 
 /* Turns the plan of a product whose k is split into that of adding the ranges up. */
 void plan_gather(matmul_plan *plan);

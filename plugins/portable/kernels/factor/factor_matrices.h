@@ -15,6 +15,17 @@
 #define FACTOR_ARGUMENTS                                                                           \
     a_buffer, b_buffer, x_buffer, y_buffer, z_buffer, pivots_buffer, info_buffer, task
 
+/* A group of several threads takes one unit, so that it needs no barrier at the end of that, and no
+ * registers for what the compiler would keep for the next. */
+#if GROUP_SIZE == 1
+#define FOR_OWN_UNITS(unit)                                                                        \
+    for (i64 unit = task.first_unit + AG_GROUP_ID * task.units_per_group,                          \
+             end_unit = at_most(unit + task.units_per_group, task.units);                          \
+         unit < end_unit; unit++)
+#else
+#define FOR_OWN_UNITS(unit) for (i64 unit = task.first_unit + AG_GROUP_ID, once = 1; once; once = 0)
+#endif
+
 /* Where one matrix of an operand starts. */
 #define START(type, name, matrix)                                                                  \
     (AG_AT(type, name##_buffer, task.name.offset) + (matrix)*task.name.batch)
@@ -47,7 +58,7 @@ ALWAYS_INLINE matrices block_of(matrices x, i64 row, i64 column)
 /* Whether the elements of a column are closer in memory than those of a row. */
 ALWAYS_INLINE b8 lies_by_columns(matrices x)
 {
-    return (x.row < 0 ? -x.row : x.row) < (x.column < 0 ? -x.column : x.column);
+    return (f32)x.row * (f32)x.row < (f32)x.column * (f32)x.column; /* oclgrind lacks abs */
 }
 
 AG_FN factor_band band_between(i64 lowest, i64 highest)
@@ -86,6 +97,25 @@ AG_FN b8 is_fault(i32 fault, ELEMENT diagonal)
 AG_FN REAL one_unless(b8 failed)
 {
     return failed ? ON_REAL(nan)() : 1;
+}
+
+/* For dividing many numbers by one, as two multiplications, neither of which overflows needlessly.
+ */
+typedef struct divisor {
+    ELEMENT reciprocal;
+    REAL scale;
+} divisor;
+
+AG_FN divisor make_divisor(ELEMENT x)
+{
+    REAL scale = unit_scale(extent_of(x));
+    divisor d = {quotient(from_real(1), scaled(x, scale)), scale};
+    return d;
+}
+
+AG_FN ELEMENT divided(ELEMENT x, divisor d)
+{
+    return times(scaled(x, d.scale), d.reciprocal);
 }
 
 /* A product that cannot overflow: fraction * 2^exponent. */

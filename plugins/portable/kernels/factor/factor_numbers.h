@@ -6,6 +6,16 @@
 #include "../indexing.h"
 #include "../scalar/scalar.h"
 
+/* Where a branch directly follows a barrier in a loop, PoCL 3.1 sends all threads the same way. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#undef AG_BARRIER
+#define AG_BARRIER()                                                                               \
+    do {                                                                                           \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        __asm__ volatile("");                                                                      \
+    } while (0)
+#endif
+
 #if defined(AG_USES_C64) || defined(AG_USES_C128)
 #define IS_COMPLEX 1
 #else

@@ -52,7 +52,7 @@ ALWAYS_INLINE void finish_tile(const factor_task *task, team t, matrices a, tile
 }
 
 /* A part's note is its candidate for the pivot: the row, its size and its place. */
-AG_KERNEL(factor_lu_step, GROUP_SIZE)(FACTOR_PARAMETERS)
+AG_KERNEL(factor_panel_lu, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
     PANEL_MEMORY;
     team t = OWN_TEAM();
@@ -61,8 +61,8 @@ AG_KERNEL(factor_lu_step, GROUP_SIZE)(FACTOR_PARAMETERS)
     if (t.lane == 0)
         one[0] = 1;
 
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         i64 matrix = unit, part = take_digit(&matrix, task.parts);
         AG_GLOBAL note *old = NOTES(b, matrix), *notes = NOTES(x, matrix);
         AG_LOCAL ELEMENT *sizes = panel_tile(&task, t, memory, 0).at;
@@ -152,7 +152,7 @@ ALWAYS_INLINE reflector gather_reflector(const factor_task *task, team t, AG_GLO
 
 /* A part's note is its largest extent under the diagonal, and multiply_columns for the unit_scale
  * of that. z gets the taus. */
-AG_KERNEL(factor_qr_step, GROUP_SIZE)(FACTOR_PARAMETERS)
+AG_KERNEL(factor_panel_qr, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
     PANEL_MEMORY;
     team t = OWN_TEAM();
@@ -161,8 +161,8 @@ AG_KERNEL(factor_qr_step, GROUP_SIZE)(FACTOR_PARAMETERS)
     if (t.lane == 0)
         one[0] = 1;
 
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         i64 matrix = unit, part = take_digit(&matrix, task.parts);
         AG_GLOBAL note *notes = NOTES(x, matrix);
         reflector h = gather_reflector(&task, t, NOTES(b, matrix), memory, k);

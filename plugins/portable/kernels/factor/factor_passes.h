@@ -24,8 +24,8 @@ AG_KERNEL(factor_survey, GROUP_SIZE)(FACTOR_PARAMETERS)
     TEAM_MEMORY;
     team t = own_team(GROUP_SIZE, 1, found_by_thread, places_by_thread);
 
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         i64 matrix = unit, part = take_digit(&matrix, task.parts);
         matrices a = MATRICES(a, matrix);
         b8 turns = lies_by_columns(a);
@@ -61,8 +61,8 @@ ALWAYS_INLINE REAL copy_factor(const factor_task *task, AG_GLOBAL const ELEMENT 
  */
 AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         i64 matrix = unit, part = take_digit(&matrix, task.parts);
         matrices a = MATRICES(a, matrix), x = MATRICES(x, matrix);
         REAL factor = copy_factor(&task, START(ELEMENT, z, matrix), START(i32, info, matrix));
@@ -92,8 +92,8 @@ AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
  */
 AG_KERNEL(factor_swap, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         i64 matrix = unit, start = take_digit(&matrix, task.parts) * task.part_size;
         matrices x = MATRICES(x, matrix);
         AG_GLOBAL const i32 *pivots = START(i32, pivots, matrix);
@@ -120,8 +120,8 @@ AG_KERNEL(factor_judge, GROUP_SIZE)(FACTOR_PARAMETERS)
     AG_SHARED long_product products[GROUP_SIZE];
     i32 count = at_most(task.m, task.n), lanes = at_most(count, GROUP_SIZE);
 
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 matrix = own.first; matrix < own.end; matrix++) {
+    FOR_OWN_UNITS(matrix)
+    {
         long_product p = begin_determinant(0, 0, 0);
         i32 status = 0;
         AG_NO_UNROLL
@@ -150,6 +150,5 @@ AG_KERNEL(factor_judge, GROUP_SIZE)(FACTOR_PARAMETERS)
             if (task.finds_determinant)
                 store_determinant(FACTOR_ARGUMENTS, matrix, p, size_is_finite(size));
         }
-        AG_BARRIER();
     }
 }

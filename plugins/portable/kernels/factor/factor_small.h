@@ -21,7 +21,7 @@ typedef struct small_unit {
 ALWAYS_INLINE small_unit begin_unit(const factor_task *task, team t, AG_LOCAL ELEMENT *memory,
                                     i64 unit)
 {
-    i32 teams = GROUP_SIZE / t.lanes;
+    i32 teams = over_power(GROUP_SIZE, t.lanes);
     small_unit u;
     u.start = take_digit(&unit, task->parts) * task->part_size;
     u.sides = at_most(task->sides - u.start, task->part_size);
@@ -52,6 +52,7 @@ ALWAYS_INLINE REAL survey_tile(const factor_task *task, team t, AG_LOCAL const E
 ALWAYS_INLINE i32 tile_status(const factor_task *task, AG_LOCAL const ELEMENT *tile, REAL size)
 {
     i32 status = 0;
+    AG_NO_UNROLL
     for (i32 k = task->info.exists ? at_most(task->m, task->n) : 0; k > 0; k--)
         status = is_fault(task->fault, tile[(k - 1) * (task->pitch + 1)]) ? k : status;
     return size_is_finite(size) ? status : INFO_NOT_FINITE;
@@ -127,8 +128,8 @@ AG_KERNEL(factor_solve, GROUP_SIZE)(FACTOR_PARAMETERS)
     team t = OWN_TEAM(), on_sides = arranged(t, task.sides_across);
     i32 m = task.m, n = task.n, pitch = task.pitch, steps = task.eliminates ? at_most(m, n) : 0;
 
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         small_unit u = begin_unit(&task, t, memory, unit);
         AG_GLOBAL i32 *pivots = START(i32, pivots, u.matrix);
         load_tiles(u.all, MATRICES(a, u.first), task.band);
@@ -172,7 +173,6 @@ AG_KERNEL(factor_solve, GROUP_SIZE)(FACTOR_PARAMETERS)
             store_tiles(block_of(MATRICES(x, u.first), 0, u.start),
                         task.sides ? tiles_block(u.all, 0, n, m, u.sides) : u.all, WHOLE_BAND,
                         factors);
-        AG_BARRIER();
     }
 }
 
@@ -211,8 +211,8 @@ AG_KERNEL(factor_cholesky, GROUP_SIZE)(FACTOR_PARAMETERS)
     team t = OWN_TEAM();
     i32 n = task.n;
 
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         small_unit u = begin_unit(&task, t, memory, unit);
         tiles under = tiles_block(u.all, n, 0, u.sides, n);
         load_tiles(u.all, MATRICES(a, u.first), task.band);
@@ -234,7 +234,6 @@ AG_KERNEL(factor_cholesky, GROUP_SIZE)(FACTOR_PARAMETERS)
             store_tiles(MATRICES(x, u.first), u.all, task.band, factors);
         if (task.b.exists)
             store_tiles(block_of(MATRICES(y, u.first), u.start, 0), under, WHOLE_BAND, factors);
-        AG_BARRIER();
     }
 }
 
@@ -295,8 +294,8 @@ AG_KERNEL(factor_qr, GROUP_SIZE)(FACTOR_PARAMETERS)
     team t = OWN_TEAM();
     i32 m = task.m, n = task.n, pitch = task.pitch, count = at_most(m, n), order = task.sides;
 
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         small_unit u = begin_unit(&task, t, memory, unit);
         load_tiles(u.all, MATRICES(a, u.first), task.band);
         REAL size = survey_tile(&task, t, u.tile);
@@ -326,6 +325,5 @@ AG_KERNEL(factor_qr, GROUP_SIZE)(FACTOR_PARAMETERS)
         if (task.y.exists)
             store_tiles(MATRICES(y, u.first), tiles_block(u.all, 0, 0, m, order), WHOLE_BAND,
                         factors);
-        AG_BARRIER();
     }
 }

@@ -45,8 +45,9 @@ typedef struct factor_task {
     factor_band band; /* of a: the rest is not read */
     long first_row;   /* a's place in the matrix that the pivots count in */
 
-    long units, units_per_group; /* a group takes so many units of work in a row */
-    long parts, part_size;       /* each matrix makes so many units */
+    long first_unit, units; /* of work: this launch starts with the first */
+    long units_per_group;   /* on the host */
+    long parts, part_size;  /* each matrix makes so many units */
 
     /* A team of `lanes` threads works on a tile in local memory, `across` of them along its rows,
      * or `sides_across` along those of the right-hand sides. All are powers of two. */

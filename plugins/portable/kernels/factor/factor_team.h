@@ -24,12 +24,18 @@ typedef struct team {
 
 #define OWN_TEAM() own_team(task.lanes, task.across, found_by_thread, places_by_thread)
 
+/* Divides by a power of two, whose logarithm is its exponent as a float. */
+AG_FN i32 over_power(i32 x, i32 power)
+{
+    return x >> exponent_of((REAL)power);
+}
+
 ALWAYS_INLINE team arranged(team t, i32 across)
 {
     t.across = GROUP_SIZE == 1 ? 1 : across;
-    t.down = t.lanes / t.across;
-    t.x = t.lane % t.across;
-    t.y = t.lane / t.across;
+    t.down = over_power(t.lanes, t.across);
+    t.x = t.lane & (t.across - 1);
+    t.y = over_power(t.lane, t.across);
     return t;
 }
 
@@ -37,8 +43,8 @@ ALWAYS_INLINE team own_team(i32 lanes, i32 across, AG_LOCAL ELEMENT *found, AG_L
 {
     team t;
     t.lanes = GROUP_SIZE == 1 ? 1 : lanes;
-    t.number = (i32)AG_LOCAL_ID / t.lanes;
-    t.lane = (i32)AG_LOCAL_ID % t.lanes;
+    t.number = over_power(AG_LOCAL_ID, t.lanes);
+    t.lane = (i32)AG_LOCAL_ID & (t.lanes - 1);
     t.found = found + t.number * t.lanes;
     t.places = places + t.number * t.lanes;
     return arranged(t, across);
@@ -67,6 +73,7 @@ ALWAYS_INLINE REAL largest_extent(team t, AG_LOCAL const ELEMENT *block, i32 pit
     i32 searchers = count_searchers(t);
     REAL largest = 0;
     if (t.lane < searchers) {
+        AG_NO_UNROLL
         for (i32 i = t.lane; i < rows; i += searchers)
             for (i32 j = 0; j < columns; j++)
                 largest = larger_size(largest, extent_of(block[i * pitch + j]));
@@ -90,8 +97,8 @@ ALWAYS_INLINE pivot find_pivot(team t, AG_LOCAL const ELEMENT *column, i32 pitch
     i32 searchers = count_searchers(t);
     pivot best = {from_real(0), 0};
     if (t.lane < searchers) {
-        i32 run = searchers == MAX_SEARCHERS ? (rows + MAX_SEARCHERS - 1) / MAX_SEARCHERS
-                                             : (rows + searchers - 1) / searchers;
+        i32 run = over_power(rows + searchers - 1, searchers);
+        AG_NO_UNROLL
         for (i32 i = t.lane * run; i < rows && i < (t.lane + 1) * run; i++) {
             ELEMENT value = column[i * pitch];
             if (pivot_size(value) > pivot_size(best.value)) {
@@ -141,21 +148,24 @@ ALWAYS_INLINE void subtract_outer(team t, AG_LOCAL ELEMENT *block, i32 pitch, i3
     FOR_ACROSS(j, 0, columns)
     {
         ELEMENT factor = row[j];
-        i32 i = t.y + (lower ? j & -t.down : 0), at = i * pitch;
+        i32 i = t.y + (lower ? j & -t.down : 0);
+        AG_LOCAL ELEMENT *to = block + i * pitch + j;
+        AG_LOCAL const ELEMENT *from = column + i * pitch;
         /* Reading four before writing any overlaps their waits. */
         AG_NO_UNROLL
-        for (; i + 3 * t.down < rows; i += 4 * t.down, at += 4 * step) {
+        for (i32 left = rows - i; left > 0; left -= 4 * t.down, to += 4 * step, from += 4 * step) {
             ELEMENT results[4];
             AG_UNROLL
-            for (i32 k = 0; k < 4; k++)
-                results[k] = minus_product(block[at + k * step + j], column[at + k * step], factor);
+            for (i32 k = 0; k < 4; k++) {
+                if (k == 0 || k * t.down < left)
+                    results[k] = minus_product(to[k * step], from[k * step], factor);
+            }
             AG_UNROLL
-            for (i32 k = 0; k < 4; k++)
-                block[at + k * step + j] = results[k];
+            for (i32 k = 0; k < 4; k++) {
+                if (k == 0 || k * t.down < left)
+                    to[k * step] = results[k];
+            }
         }
-        AG_NO_UNROLL
-        for (; i < rows; i += t.down, at += step)
-            block[at + j] = minus_product(block[at + j], column[at], factor);
     }
 #endif
 }

@@ -48,7 +48,8 @@ typedef struct tiny_lu {
     ELEMENT at[TINY][TINY];
     u32 origins[TINY]; /* of each row */
     u32 pivots[TINY];
-    i32 exponent; /* of the scale */
+    divisor divisors[TINY]; /* of the diagonal, for an inverse */
+    i32 exponent;           /* of the scale */
     i32 status;
     b8 is_odd;
 } tiny_lu;
@@ -111,10 +112,10 @@ ALWAYS_INLINE void factor_matrix(tiny_lu *lu, u32 n)
         swap_in_pivot(lu, n, k);
         b8 is_singular = is_zero(lu->at[k][k]);
         lu->status = lu->status == 0 && is_singular ? (i32)k + 1 : lu->status;
-        ELEMENT divisor = is_singular ? from_real(1) : lu->at[k][k];
+        ELEMENT pivot_value = is_singular ? from_real(1) : lu->at[k][k];
         FOR_TINY(i, k + 1, n)
         {
-            lu->at[i][k] = quotient(lu->at[i][k], divisor);
+            lu->at[i][k] = quotient(lu->at[i][k], pivot_value);
             FOR_TINY(j, k + 1, n)
             lu->at[i][j] = minus_product(lu->at[i][j], lu->at[i][k], lu->at[k][j]);
         }
@@ -139,12 +140,12 @@ ALWAYS_INLINE void solve_side(const tiny_lu *lu, u32 n, matrices b, b8 inverts, 
         u32 i = n - 1 - step;
         FOR_TINY(k, i + 1, n)
         x[i] = minus_product(x[i], lu->at[i][k], x[k]);
-        x[i] = quotient(x[i], lu->at[i][i]);
+        x[i] = inverts ? divided(x[i], lu->divisors[i]) : quotient(x[i], lu->at[i][i]);
         stage[staged((AG_LOCAL_ID * n + i) * sides + j, n * sides)] = x[i];
     }
 }
 
-ALWAYS_INLINE void finish_matrix(FACTOR_PARAMETERS, const tiny_lu *lu, u32 n, i64 matrix,
+ALWAYS_INLINE void finish_matrix(FACTOR_PARAMETERS, tiny_lu *lu, u32 n, i64 matrix,
                                  AG_LOCAL ELEMENT *stage)
 {
     *START(i32, info, matrix) = task.finds_determinant && lu->status > 0 ? 0 : lu->status;
@@ -153,6 +154,8 @@ ALWAYS_INLINE void finish_matrix(FACTOR_PARAMETERS, const tiny_lu *lu, u32 n, i6
         for (u32 j = 0; j < task.sides; j++)
             solve_side(lu, n, MATRICES(b, matrix), 0, j, task.sides, stage);
     } else if (task.sides) {
+        FOR_TINY(k, 0, n)
+        lu->divisors[k] = make_divisor(lu->at[k][k]);
         FOR_TINY(j, 0, n)
         solve_side(lu, n, MATRICES(b, matrix), 1, j, n, stage);
     } else if (task.finds_determinant) {
@@ -174,8 +177,8 @@ ALWAYS_INLINE void finish_matrix(FACTOR_PARAMETERS, const tiny_lu *lu, u32 n, i6
 ALWAYS_INLINE void run_tiny(FACTOR_PARAMETERS, u32 n, AG_LOCAL ELEMENT *stage)
 {
     u32 result_size = task.finds_determinant ? 0 : n * (task.sides ? (u32)task.sides : n);
-    units own = own_units(task.units, task.units_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
+    FOR_OWN_UNITS(unit)
+    {
         i64 first = unit * GROUP_SIZE;
         u32 count = GROUP_SIZE == 1 ? 1 : at_most(task.batch - first, GROUP_SIZE);
         stage_in(stage, MATRICES(a, first), count, n);
@@ -194,7 +197,6 @@ ALWAYS_INLINE void run_tiny(FACTOR_PARAMETERS, u32 n, AG_LOCAL ELEMENT *stage)
             if (index < count * result_size)
                 x[i * GROUP_SIZE] = stage[staged(index, result_size)];
         }
-        AG_BARRIER();
     }
 }
 

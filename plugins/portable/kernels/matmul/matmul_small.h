@@ -1,5 +1,10 @@
 /* The kernel for many products of small matrices, along one batch axis. It is part of the baseline
- * module. A unit is `slots` products. */
+ * module. A module of its own defines these:
+ *
+ * SHAPE                       the initialiser of a matmul_small_shape
+ * SMALL_ELEMENTS              of local memory
+ * SMALL_WIDTH                 the elements that are moved at once, with which every unit starts
+ * SMALL_ROWS, SMALL_COLUMNS   of a thread's patch */
 #include "matmul_element.h"
 
 #if GROUP_SIZE == 1
@@ -34,7 +39,7 @@ ALWAYS_INLINE void multiply_each(const matmul_task *task, product p, i64 count, 
 /* Square matrices of floating types get loops of a constant length. */
 AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
 {
-    units own = own_units(task.batches, task.units_per_group * task.slots);
+    units own = own_units(task.batches, task.units_per_group);
     product p = FIND_PRODUCT(own.first, 0);
 #ifdef REAL
     i64 order = task.m == task.k && task.n == task.k ? task.k : 0;
@@ -53,201 +58,209 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
 
 #else
 
-/* The group copies the stretches of memory that a unit's a and b lie in to local memory, as they
- * are, in aligned packets. Each thread then makes a patch of one product, and c goes back the same
- * way. */
+/* The group copies the stretches of memory that a unit's a and b lie in to local memory. Each
+ * thread then makes a patch of one product, and c goes back the same way. */
 
-#define SMALL_PACKET ((i32)(16 / sizeof(SUM)))
-#define SMALL_BANKS ((u32)(128 / sizeof(SUM)))
-#define SMALL_ELEMENTS (MATMUL_SMALL_BYTES / (u32)sizeof(SUM))
-#define PACKETS_IN_FLIGHT 3
+#ifdef SHAPE
+#define IF_FIXED_UNROLL AG_UNROLL
+#define DIVIDE(index, divisor, inverse) ((u32)(index) / (u32)(divisor))
+#else
+#define SHAPE task.small
+#define SMALL_ELEMENTS (MATMUL_SMALL_BYTES / sizeof(SUM))
+#define SMALL_WIDTH 1
+#define SMALL_ROWS MATMUL_SMALL_PATCH
+#define SMALL_COLUMNS MATMUL_SMALL_PATCH
+#define IF_FIXED_UNROLL AG_NO_UNROLL
+#define DIVIDE(index, divisor, inverse) ag_mul_high_u32(2 * (index), inverse)
+#endif
 
-typedef struct AG_ALIGNED(SMALL_PACKET * sizeof(ELEMENT)) small_packet {
-    ELEMENT at[SMALL_PACKET];
+#define MOVES_IN_FLIGHT 4
+#define MOVE_STEP (GROUP_SIZE * SMALL_WIDTH)
+
+typedef struct AG_ALIGNED(SMALL_WIDTH * sizeof(ELEMENT)) small_packet {
+    ELEMENT at[SMALL_WIDTH];
 } small_packet;
 
-/* Gaps keep rows and matrices whose length is a power of two out of each other's banks. */
-AG_FN u32 spaced(u32 index)
-{
-    return index + index / SMALL_BANKS;
-}
-
-/* Elements `first` to `end`, counted from the start of a packet that lies at `base` in the stage.
- */
+/* A unit's part of an operand. */
 typedef struct stretch {
+    matmul_staging staging;
     AG_GLOBAL ELEMENT *at;
-    i32 base, first, end;
+    u32 length;
+    u32 most; /* the length in a full unit, or more */
 } stretch;
 
-ALWAYS_INLINE stretch find_stretch(AG_GLOBAL const char *buffer, const matmul_matrix *x, i64 batch,
-                                   i32 count, i32 rows, i32 columns, i32 base)
+ALWAYS_INLINE stretch find_stretch(AG_GLOBAL const char *buffer, const matmul_matrix *x,
+                                   matmul_staging staging, i64 first, i32 count, i32 slots)
 {
-    i64 start = x->offset / (i64)sizeof(ELEMENT) + batch * x->batch[0];
+    b8 is_shared = staging.batch == 0;
     stretch s;
-    s.base = base;
-    s.first = (u32)start % SMALL_PACKET;
-    s.at = (AG_GLOBAL ELEMENT *)buffer + (start - s.first);
-    s.end = s.first + (count - 1) * (i32)x->batch[0] + (rows - 1) * (i32)x->row +
-            (columns - 1) * (i32)x->column + 1;
+    s.staging = staging;
+    s.at = AG_AT(ELEMENT, buffer, x->offset) + first * x->batch[0];
+    s.length = (is_shared ? 0 : count - 1) * staging.size + staging.extent;
+    s.most = (is_shared ? 1 : slots) * staging.size;
     return s;
 }
 
-AG_FN b8 has_packet(stretch s, i32 index)
+ALWAYS_INLINE u32 staged_place(const stretch *s, u32 index)
 {
-    return index >= s.first && index + SMALL_PACKET <= s.end;
+    u32 matrix = DIVIDE(index, s->staging.size, s->staging.by_size);
+    u32 line = DIVIDE(index - matrix * s->staging.size, s->staging.line, s->staging.by_line);
+    return s->staging.base + index + matrix * s->staging.matrix_gap + line * s->staging.line_gap;
 }
 
-/* For the first threads, an element of a ragged end of the stretch; else -1. */
-ALWAYS_INLINE i32 own_loose_element(stretch s)
+/* Whether the packet that is a thread's in the group's move from `start` on is whole. */
+ALWAYS_INLINE b8 has_packet(const stretch *s, u32 start)
 {
-    i32 id = AG_LOCAL_ID, start = id < SMALL_PACKET ? 0 : s.end & -SMALL_PACKET;
-    i32 index = start + id % SMALL_PACKET;
-    b8 is_loose =
-        id < 2 * SMALL_PACKET && !has_packet(s, start) && (start > 0 || id < SMALL_PACKET);
-    return is_loose && index >= s.first && index < s.end ? index : -1;
+    return start < s->most && start + (AG_LOCAL_ID + 1) * SMALL_WIDTH <= s->length;
 }
 
-ALWAYS_INLINE void fetch_packets(small_packet *held, stretch s, i32 index)
+/* The elements after the last whole packet go to the first threads. */
+ALWAYS_INLINE u32 own_loose_element(const stretch *s)
+{
+    return s->length / SMALL_WIDTH * SMALL_WIDTH + AG_LOCAL_ID;
+}
+
+ALWAYS_INLINE void fetch_packets(small_packet *held, const stretch *s, u32 start)
 {
     AG_UNROLL
-    for (i32 i = 0; i < PACKETS_IN_FLIGHT; i++, index += GROUP_SIZE * SMALL_PACKET) {
-        if (has_packet(s, index))
-            held[i] = *(AG_GLOBAL const small_packet *)(s.at + index);
+    for (u32 i = 0; i < MOVES_IN_FLIGHT; i++, start += MOVE_STEP) {
+        if (has_packet(s, start))
+            held[i] = ((AG_GLOBAL const small_packet *)s->at + AG_LOCAL_ID)[start / SMALL_WIDTH];
     }
 }
 
-ALWAYS_INLINE void stash_packets(AG_LOCAL SUM *stage, const small_packet *held, stretch s,
-                                 i32 index)
+ALWAYS_INLINE void stash_packets(AG_LOCAL SUM *stage, const small_packet *held, const stretch *s,
+                                 u32 start)
 {
     AG_UNROLL
-    for (i32 i = 0; i < PACKETS_IN_FLIGHT; i++, index += GROUP_SIZE * SMALL_PACKET) {
-        AG_LOCAL SUM *to = stage + spaced(s.base + index);
+    for (u32 i = 0; i < MOVES_IN_FLIGHT; i++, start += MOVE_STEP) {
         AG_UNROLL
-        for (i32 j = 0; j < SMALL_PACKET; j++) {
-            if (has_packet(s, index))
-                to[j] = WIDEN(held[i].at[j]);
+        for (u32 j = 0; j < SMALL_WIDTH; j++) {
+            if (has_packet(s, start))
+                stage[staged_place(s, start + AG_LOCAL_ID * SMALL_WIDTH + j)] =
+                    WIDEN(held[i].at[j]);
         }
     }
 }
 
-ALWAYS_INLINE void stage_in(AG_LOCAL SUM *stage, stretch a, stretch b)
+ALWAYS_INLINE void stage_loose_element(AG_LOCAL SUM *stage, const stretch *s)
 {
-    AG_NO_UNROLL
-    for (i32 index = AG_LOCAL_ID * SMALL_PACKET; index < a.end || index < b.end;
-         index += PACKETS_IN_FLIGHT * GROUP_SIZE * SMALL_PACKET) {
-        small_packet a_held[PACKETS_IN_FLIGHT], b_held[PACKETS_IN_FLIGHT];
-        fetch_packets(a_held, a, index);
-        fetch_packets(b_held, b, index);
-        stash_packets(stage, a_held, a, index);
-        stash_packets(stage, b_held, b, index);
-    }
-    i32 in_a = own_loose_element(a), in_b = own_loose_element(b);
-    if (in_a >= 0)
-        stage[spaced(a.base + in_a)] = WIDEN(a.at[in_a]);
-    if (in_b >= 0)
-        stage[spaced(b.base + in_b)] = WIDEN(b.at[in_b]);
+    u32 index = own_loose_element(s);
+    if (SMALL_WIDTH > 1 && index < s->length)
+        stage[staged_place(s, index)] = WIDEN(s->at[index]);
 }
 
-ALWAYS_INLINE void stage_out(const matmul_task *task, stretch c, AG_LOCAL const SUM *stage)
+ALWAYS_INLINE void stage_in(AG_LOCAL SUM *stage, const stretch *a, const stretch *b)
 {
-    AG_NO_UNROLL
-    for (i32 index = AG_LOCAL_ID * SMALL_PACKET; index < c.end;
-         index += GROUP_SIZE * SMALL_PACKET) {
-        if (!has_packet(c, index))
+    u32 most = a->most > b->most ? a->most : b->most;
+    IF_FIXED_UNROLL
+    for (u32 start = 0; start < most; start += MOVES_IN_FLIGHT * MOVE_STEP) {
+        small_packet a_held[MOVES_IN_FLIGHT], b_held[MOVES_IN_FLIGHT];
+        fetch_packets(a_held, a, start);
+        fetch_packets(b_held, b, start);
+        stash_packets(stage, a_held, a, start);
+        stash_packets(stage, b_held, b, start);
+    }
+    stage_loose_element(stage, a);
+    stage_loose_element(stage, b);
+}
+
+ALWAYS_INLINE void stage_out(const matmul_task *task, const stretch *c, AG_LOCAL const SUM *stage)
+{
+    IF_FIXED_UNROLL
+    for (u32 start = 0; start < c->most; start += MOVE_STEP) {
+        if (!has_packet(c, start))
             continue;
-        AG_GLOBAL small_packet *to = (AG_GLOBAL small_packet *)(c.at + index);
+        u32 index = start + AG_LOCAL_ID * SMALL_WIDTH;
+        AG_GLOBAL small_packet *to = (AG_GLOBAL small_packet *)(c->at + index);
         small_packet result;
         AG_UNROLL
-        for (i32 j = 0; j < SMALL_PACKET; j++)
+        for (u32 j = 0; j < SMALL_WIDTH; j++)
             result.at[j] = NARROW(SUM_ZERO);
         if (task->reads_c)
             result = *to;
         AG_UNROLL
-        for (i32 j = 0; j < SMALL_PACKET; j++)
-            result.at[j] = finished(task, stage[spaced(index) + j], result.at[j]);
+        for (u32 j = 0; j < SMALL_WIDTH; j++)
+            result.at[j] = finished(task, stage[staged_place(c, index + j)], result.at[j]);
         *to = result;
     }
-    i32 loose = own_loose_element(c);
-    if (loose >= 0)
-        c.at[loose] =
-            finished(task, stage[spaced(loose)], task->reads_c ? c.at[loose] : NARROW(SUM_ZERO));
+    u32 index = own_loose_element(c);
+    if (SMALL_WIDTH > 1 && index < c->length)
+        c->at[index] = finished(task, stage[staged_place(c, index)],
+                                task->reads_c ? c->at[index] : NARROW(SUM_ZERO));
 }
 
 /* A thread's rows and columns, which interleave with the others'. Those past the edge repeat the
  * first, so nothing needs a guard. */
 typedef struct small_patch {
-    i32 slot, rows[MATMUL_SMALL_PATCH], columns[MATMUL_SMALL_PATCH];
-    SUM sums[MATMUL_SMALL_PATCH][MATMUL_SMALL_PATCH];
+    i32 slot, rows[SMALL_ROWS], columns[SMALL_COLUMNS];
+    SUM sums[SMALL_ROWS][SMALL_COLUMNS];
 } small_patch;
 
-#define FOR_PATCH(i)                                                                               \
+#define FOR_PATCH(i, count)                                                                        \
     AG_UNROLL                                                                                      \
-    for (i32 i = 0; i < MATMUL_SMALL_PATCH; i++)
+    for (i32 i = 0; i < (count); i++)
 
 ALWAYS_INLINE void place_patch(small_patch *p, u32 m, u32 n)
 {
-    u32 down = (m + MATMUL_SMALL_PATCH - 1) / MATMUL_SMALL_PATCH;
-    u32 across = (n + MATMUL_SMALL_PATCH - 1) / MATMUL_SMALL_PATCH;
-    i64 rest = AG_LOCAL_ID;
-    u32 x = take_digit(&rest, across), y = take_digit(&rest, down);
-    p->slot = rest;
-    FOR_PATCH(i)
-    {
-        p->rows[i] = y + i * down < m ? y + i * down : y;
-        p->columns[i] = x + i * across < n ? x + i * across : x;
-    }
+    u32 down = (m + SMALL_ROWS - 1) / SMALL_ROWS, across = (n + SMALL_COLUMNS - 1) / SMALL_COLUMNS;
+    u32 x = AG_LOCAL_ID % across, y = AG_LOCAL_ID / across % down;
+    p->slot = AG_LOCAL_ID / across / down;
+    FOR_PATCH(i, SMALL_ROWS)
+    p->rows[i] = (i + 1) * down <= m || y + i * down < m ? y + i * down : y;
+    FOR_PATCH(j, SMALL_COLUMNS)
+    p->columns[j] = (j + 1) * across <= n || x + j * across < n ? x + j * across : x;
 }
 
-ALWAYS_INLINE void multiply_small_patch(const matmul_task *task, small_patch *p,
-                                        AG_LOCAL const SUM *stage, stretch a, stretch b, i32 depth)
+ALWAYS_INLINE void multiply_small_patch(small_patch *p, AG_LOCAL const SUM *stage, matmul_staging a,
+                                        matmul_staging b, i32 depth)
 {
-    i32 in_a = a.base + a.first + p->slot * (i32)task->a.batch[0];
-    i32 in_b = b.base + b.first + p->slot * (i32)task->b.batch[0];
-    FOR_PATCH(i)
-    FOR_PATCH(j)
+    AG_LOCAL const SUM *in_a = stage + a.base + p->slot * a.batch;
+    AG_LOCAL const SUM *in_b = stage + b.base + p->slot * b.batch;
+    FOR_PATCH(i, SMALL_ROWS)
+    FOR_PATCH(j, SMALL_COLUMNS)
     p->sums[i][j] = SUM_ZERO;
-    AG_NO_UNROLL
-    for (; depth > 0; depth--, in_a += (i32)task->a.column, in_b += (i32)task->b.row) {
-        SUM from_b[MATMUL_SMALL_PATCH];
-        FOR_PATCH(j)
-        from_b[j] = stage[spaced(in_b + p->columns[j] * (i32)task->b.column)];
-        FOR_PATCH(i)
+    IF_FIXED_UNROLL
+    for (i32 k = 0; k < depth; k++, in_a += a.column, in_b += b.row) {
+        SUM from_b[SMALL_COLUMNS];
+        FOR_PATCH(j, SMALL_COLUMNS)
+        from_b[j] = in_b[p->columns[j] * b.column];
+        FOR_PATCH(i, SMALL_ROWS)
         {
-            SUM from_a = stage[spaced(in_a + p->rows[i] * (i32)task->a.row)];
-            FOR_PATCH(j)
+            SUM from_a = in_a[p->rows[i] * a.row];
+            FOR_PATCH(j, SMALL_COLUMNS)
             p->sums[i][j] = multiply_add(from_a, from_b[j], p->sums[i][j]);
         }
     }
 }
 
-/* Strides are not negative, and c has no gaps. A group takes one unit. */
+/* A group takes one unit. c has no gaps in device memory. */
 AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
 {
-    AG_SHARED SUM stage[SMALL_ELEMENTS + SMALL_ELEMENTS / SMALL_BANKS];
-    i64 first = (i64)AG_GROUP_ID * task.slots;
-    i32 count = at_most(task.batches - first, task.slots), m = task.m, n = task.n, k = task.k;
-    stretch a = find_stretch(a_buffer, &task.a, first, count, m, k, 0);
-    stretch b = find_stretch(b_buffer, &task.b, first, count, k, n,
-                             (a.end + SMALL_PACKET - 1) & -SMALL_PACKET);
-    stage_in(stage, a, b);
+    AG_SHARED SUM stage[SMALL_ELEMENTS];
+    const matmul_small_shape shape = SHAPE;
+    i64 first = (i64)AG_GROUP_ID * shape.slots;
+    i32 count = at_most(task.batches - first, shape.slots);
+    stretch a = find_stretch(a_buffer, &task.a, shape.a, first, count, shape.slots);
+    stretch b = find_stretch(b_buffer, &task.b, shape.b, first, count, shape.slots);
+    stage_in(stage, &a, &b);
     AG_BARRIER();
 
     small_patch p;
-    place_patch(&p, m, n);
+    place_patch(&p, shape.m, shape.n);
     if (p.slot < count)
-        multiply_small_patch(&task, &p, stage, a, b, k);
+        multiply_small_patch(&p, stage, shape.a, shape.b, shape.k);
     AG_BARRIER();
 
-    stretch c = find_stretch(c_buffer, &task.c, first, count, m, n, 0);
     if (p.slot < count) {
-        i32 in_c = c.first + p.slot * (i32)task.c.batch[0];
-        FOR_PATCH(i)
-        FOR_PATCH(j)
-        stage[spaced(in_c + p.rows[i] * (i32)task.c.row + p.columns[j] * (i32)task.c.column)] =
-            p.sums[i][j];
+        AG_LOCAL SUM *in_c = stage + p.slot * shape.c.batch;
+        FOR_PATCH(i, SMALL_ROWS)
+        FOR_PATCH(j, SMALL_COLUMNS)
+        in_c[p.rows[i] * shape.c.row + p.columns[j] * shape.c.column] = p.sums[i][j];
     }
     AG_BARRIER();
-    stage_out(&task, c, stage);
+    stretch c = find_stretch(c_buffer, &task.c, shape.c, first, count, shape.slots);
+    stage_out(&task, &c, stage);
 }
 
 #endif

@@ -26,6 +26,23 @@ typedef struct matmul_matrix {
     long batch[MATMUL_BATCH_AXES];
 } matmul_matrix;
 
+/* How matmul_small lays an operand out in local memory. Its matrices lie `size` apart in device
+ * memory, and are copied as they are, but for gaps that spread them over the banks. */
+typedef struct matmul_staging {
+    int base;
+    int size, extent; /* the extent is from a matrix's first element to its last */
+    int matrix_gap;
+    int line, line_gap;        /* a gap follows so many elements of a matrix */
+    int batch, row, column;    /* strides in local memory */
+    unsigned by_size, by_line; /* 2^31 over those, plus 1 */
+} matmul_staging;
+
+typedef struct matmul_small_shape {
+    int m, n, k;
+    int slots; /* the products in a unit */
+    matmul_staging a, b, c;
+} matmul_small_shape;
+
 typedef struct matmul_task {
     matmul_matrix a, b, c;
     long m, n, k;
@@ -42,12 +59,12 @@ typedef struct matmul_task {
     unsigned lanes;
     unsigned lanes_adjoin; /* they are neighbours; else neighbours work on different sums */
 
-    unsigned slots; /* the products in a unit of matmul_small */
-
     unsigned batch_ndim;
     unsigned scales;    /* alpha is not 1 */
     unsigned reads_c;   /* beta is not 0 */
-    unsigned c_packets; /* c's rows are made of aligned packets, and are not read */
+    unsigned c_packets; /* c's rows are made of aligned packets */
+
+    matmul_small_shape small;
 } matmul_task;
 
 #endif

@@ -81,14 +81,35 @@ ALWAYS_INLINE void multiply_factors(SUM sums[PATCH_ROWS][PATCH_COLUMNS], const f
     }
 }
 
-ALWAYS_INLINE void store_packet(const matmul_task *task, const product *p, i64 row, i64 column,
-                                const SUM *sums)
+#define PATCH_COLUMN(j) ((j) / PACKET * THREADS_ACROSS * PACKET + (j) % PACKET)
+
+/* Finishes a row of the patch, `width` elements at a time. All of c's that it needs are read before
+ * any is written, so that the waits overlap. */
+ALWAYS_INLINE void store_row(const matmul_task *task, AG_GLOBAL ELEMENT *c, i64 step, i32 columns,
+                             const SUM *sums, i32 width)
 {
-    stored_packet result;
+    stored_packet results[PATCH_COLUMNS / PACKET];
     AG_UNROLL
-    for (i32 j = 0; j < PACKET; j++)
-        result.at[j] = NARROW(times_alpha(task, sums[j]));
-    *(AG_GLOBAL stored_packet *)(p->c + row * task->c.row + column) = result;
+    for (i32 j = 0; j < PATCH_COLUMNS; j++)
+        results[j / PACKET].at[j % PACKET] = NARROW(SUM_ZERO);
+    AG_UNROLL
+    for (i32 j = 0; j < PATCH_COLUMNS; j += width) {
+        if (task->reads_c && PATCH_COLUMN(j) < columns && width > 1)
+            results[j / PACKET] = *(AG_GLOBAL const stored_packet *)(c + PATCH_COLUMN(j));
+        else if (task->reads_c && PATCH_COLUMN(j) < columns)
+            results[j / PACKET].at[j % PACKET] = c[PATCH_COLUMN(j) * step];
+    }
+    AG_UNROLL
+    for (i32 j = 0; j < PATCH_COLUMNS; j++)
+        results[j / PACKET].at[j % PACKET] =
+            finished(task, sums[j], results[j / PACKET].at[j % PACKET]);
+    AG_UNROLL
+    for (i32 j = 0; j < PATCH_COLUMNS; j += width) {
+        if (PATCH_COLUMN(j) < columns && width > 1)
+            *(AG_GLOBAL stored_packet *)(c + PATCH_COLUMN(j)) = results[j / PACKET];
+        else if (PATCH_COLUMN(j) < columns)
+            c[PATCH_COLUMN(j) * step] = results[j / PACKET].at[j % PACKET];
+    }
 }
 
 /* `top` and `left` place the thread's first sum. */
@@ -99,14 +120,18 @@ ALWAYS_INLINE void store_patch(const matmul_task *task, const product *p, i64 to
     AG_NO_UNROLL
     for (i32 i = 0; i < PATCH_ROWS; i++) {
         i64 row = top + i / PACKET * THREADS_DOWN * PACKET + i % PACKET;
-        AG_UNROLL
-        for (i32 j = 0; j < PATCH_COLUMNS; j++) {
-            i64 column = left + j / PACKET * THREADS_ACROSS * PACKET + j % PACKET;
-            b8 inside = row < task->m && column < task->n;
-            if (inside && !task->c_packets)
-                store_sum(task, p, row, column, sums[0][j]);
-            else if (inside && j % PACKET == 0)
-                store_packet(task, p, row, column, &sums[0][j]);
+        i32 columns = row < task->m ? at_most(task->n - left, TILE_COLUMNS) : 0;
+        AG_GLOBAL ELEMENT *c = p->c + row * task->c.row + left * task->c.column;
+        if (task->splits > 1) {
+            AG_UNROLL
+            for (i32 j = 0; j < PATCH_COLUMNS; j++) {
+                if (PATCH_COLUMN(j) < columns)
+                    p->partial[row * task->n + left + PATCH_COLUMN(j)] = sums[0][j];
+            }
+        } else if (PACKET > 1 && task->c_packets) {
+            store_row(task, c, 1, columns, sums[0], PACKET);
+        } else {
+            store_row(task, c, task->c.column, columns, sums[0], 1);
         }
         AG_UNROLL
         for (i32 j = 0; j < (PATCH_ROWS - 1) * PATCH_COLUMNS; j++)
