@@ -1,5 +1,5 @@
 /* Jobs at and beyond what one launch of an interpreter holds, and each way in which a reduction
- * orders its values. All is float32, so few interpreters are compiled. */
+ * orders its values. Nearly all is float32, so few interpreters are compiled. */
 #include "core/runtime/text.h"
 #include "forms.h"
 
@@ -63,6 +63,18 @@ END_TEST
 START_TEST(a_transposed_input_takes_one_launch)
 {
     ck_assert_int_eq(agree("a = x.reshape(3, 200, 250); a[:, :199, :200] - a.mT[:, :199]"), 1);
+}
+END_TEST
+
+/* Left to itself NVRTC 13.0 gets this wrong, which only a real GPU shows. */
+START_TEST(narrow_integers_wrap_before_they_are_compared)
+{
+    ag_array *a = evaluate(s.queue, "(arange(4096) // 64 * 5).astype(int8)");
+    ag_array *b = evaluate(s.queue, "(arange(4096) * 3).astype(int8)");
+    assert_forms_agree(&s, "d = a - b; e = d + 3; where(a > b, d, minimum(e + e, d))",
+                       AG_ARGS(AG_ARRAY("a", a), AG_ARRAY("b", b)));
+    ag_array_release(a);
+    ag_array_release(b);
 }
 END_TEST
 
@@ -180,6 +192,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, sums_keep_their_order, 0, ARRAY_LENGTH(sums));
     tcase_add_test(tests, a_transposed_input_takes_one_launch);
+    tcase_add_test(tests, narrow_integers_wrap_before_they_are_compared);
     tcase_add_test(tests, many_live_values_take_one_launch);
     tcase_add_test(tests, more_live_values_than_slots_are_split);
     tcase_add_test(tests, the_most_inputs_take_one_launch);
