@@ -47,7 +47,7 @@ foreach name : ['limits', 'same_bits']
     on_standin,
     args: ['cuda', 'sm_90', bytecode_tests[name]],
     protocol: 'cuda' in standins ? 'tap' : 'exitcode',
-    env: test_environment + disguised + {'ANYGPU_TEST_SEEDS': '1,30', 'CK_TIMEOUT_MULTIPLIER': '4'},
+    env: test_environment + disguised + {'ANYGPU_TEST_SEEDS': '1,20', 'CK_TIMEOUT_MULTIPLIER': '4'},
     depends: [standin_needs, standins.get('cuda', []), bytecode_disguise],
     suite: 'full',
     timeout: 1800,

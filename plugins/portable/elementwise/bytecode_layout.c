@@ -94,11 +94,11 @@ static void lay_out_reduction(bytecode *b, const planned_job *plan)
     bytecode_parameters *p = &b->parameters;
     p->tile_bits = bits_of(b->machine.group_size * width);
     p->phases = 2;
-    p->steps_a_round = order_matters(plan->job) ? plan->form->chunks : 1;
     if (plan->form->layout == LAYOUT_ACROSS)
         lay_out_across(b, plan);
     else
         lay_out_along(b, plan, width);
+    p->steps_a_round = order_matters(plan->job) ? plan->form->chunks : p->steps & -p->steps;
 }
 
 static bool aligns_chunks(const bytecode *b, const bytecode_grid *grid)

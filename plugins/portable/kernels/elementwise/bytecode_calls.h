@@ -2,7 +2,11 @@
  * several times as long. This comes before scalar.h, and names the large functions there that many
  * complex operations share. */
 
+#ifdef AG_ON_HOST
+#define AG_CALLED AG_FN /* GCC decides well, and objects to the attribute */
+#else
 #define AG_CALLED AG_FN __attribute__((noinline))
+#endif
 
 /* clang-format off */
 #define AG_CALLED_FUNCTIONS(T, R)                                                                  \
