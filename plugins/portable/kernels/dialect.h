@@ -71,7 +71,16 @@ typedef float f32;
 #define AG_LOCAL_ID ((u32)get_local_id(0))
 #define AG_GROUP_ID ((u32)get_group_id(0))
 #define AG_GROUP_COUNT ((u32)get_num_groups(0))
+#ifdef POCL_DEVICE_ADDRESS_BITS
+/* Where a branch directly follows a barrier in a loop, PoCL 3.1 sends all threads the same way. */
+#define AG_BARRIER()                                                                               \
+    do {                                                                                           \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        __asm__ volatile("");                                                                      \
+    } while (0)
+#else
 #define AG_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
 #define AG_UNROLL _Pragma("unroll")
 #define AG_NO_UNROLL _Pragma("unroll 1")
 #define AG_MATH_f32(function) function

@@ -76,6 +76,9 @@ typedef unsigned long uint64_t;
 AG_FN __attribute__((always_inline)) void ag_barrier(void)
 {
     barrier(CLK_LOCAL_MEM_FENCE);
+#ifdef POCL_DEVICE_ADDRESS_BITS
+    __asm__ volatile(""); /* as in dialect.h */
+#endif
 }
 
 AG_FN uint32_t ag_thread(void)
