@@ -23,7 +23,7 @@ enum {
 
 typedef struct iteration {
     const schur_form *form;
-    limits limits;
+    split_limits limits;
     i32 top, end; /* the rows of the block being worked on */
     i32 idle_rounds;
     bool has_failed;
@@ -50,7 +50,7 @@ static ag_status find_block(iteration *it)
     blocks.batch = it->end - first - 1;
     blocks.operand.strides[0] = blocks.operand.strides[1] + 1;
     TRY(schur_form_fetch(it->form, it->blocks, blocks));
-    limits within =
+    split_limits within =
         it->idle_rounds < ROUNDS_TO_ROUGH_LIMITS ? it->limits : rough_limits(it->limits);
     for (i32 k = first + 1; k < it->end; k++) {
         it->is_cut[k] = is_split(it->blocks[k - 1 - first], within);

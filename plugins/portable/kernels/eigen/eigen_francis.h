@@ -13,16 +13,16 @@
 #define SWEEPS_TO_FAILURE 300
 
 /* When an element below the diagonal counts as zero: beside its neighbours, or outright. */
-typedef struct limits {
+typedef struct split_limits {
     REAL epsilon, tiny;
-} limits;
+} split_limits;
 
 typedef struct francis {
     grid h, z;
     i32 n;
     i32 top, end; /* the rows of the block being worked on */
     b8 is_whole;  /* transform all of h, and z; else only that block */
-    limits limits;
+    split_limits limits;
 } francis;
 
 typedef struct block {
@@ -35,17 +35,17 @@ typedef struct value_pair {
 } value_pair;
 
 /* `tiny` leaves room to divide by it. */
-AG_FN limits limits_of(REAL epsilon, REAL smallest)
+AG_FN split_limits limits_of(REAL epsilon, REAL smallest)
 {
-    limits result = {epsilon, epsilon * square_root(smallest)};
+    split_limits result = {epsilon, epsilon * square_root(smallest)};
     return result;
 }
 
 /* For a block that will not converge: the same backward error, but not the same care for small
  * eigenvalues. */
-AG_FN limits rough_limits(limits exact)
+AG_FN split_limits rough_limits(split_limits exact)
 {
-    limits result = {exact.epsilon, exact.epsilon};
+    split_limits result = {exact.epsilon, exact.epsilon};
     return result;
 }
 
@@ -56,7 +56,7 @@ AG_FN block block_at(grid h, i32 k)
 }
 
 /* Whether c may be dropped, by the test of Ahues and Tisseur. */
-AG_FN b8 is_split(block m, limits within)
+AG_FN b8 is_split(block m, split_limits within)
 {
     REAL b = pivot_size(m.b), c = pivot_size(m.c), d = pivot_size(m.d);
     if (c <= within.tiny)
@@ -224,7 +224,7 @@ AG_FN b8 make_schur(francis *f, i32 first)
 {
     i32 sweeps = 0;
     for (f->end = f->n; f->end > first;) {
-        limits within = sweeps < SWEEPS_TO_ROUGH_LIMITS ? f->limits : rough_limits(f->limits);
+        split_limits within = sweeps < SWEEPS_TO_ROUGH_LIMITS ? f->limits : rough_limits(f->limits);
         f->top = f->end - 1;
         while (f->top > first && !is_split(block_at(f->h, f->top - 1), within))
             f->top--;

@@ -102,7 +102,7 @@ AG_FN void solve_block(const substitution *s, i32 k, b8 own)
 AG_FN void solve_vector(grid t, i32 n, i32 k, complex_vector x)
 {
     substitution s = {t, x, schur_value(t, n, k), 0, k + 1 + starts_pair(t, n, k)};
-    limits within = limits_of(REAL_EPSILON, REAL_SMALLEST);
+    split_limits within = limits_of(REAL_EPSILON, REAL_SMALLEST);
     s.least_pivot = greater(within.epsilon * complex_size(s.value), within.tiny);
     if (starts_pair(t, n, k - 1))
         s.end = 0;

@@ -168,8 +168,9 @@ AG_FN void rotate_lines(AG_LOCAL ELEMENT *first, AG_LOCAL ELEMENT *second, u32 c
 ALWAYS_INLINE rotation rotate_columns(team t, const jacobi_task *task, u32 round_number, u32 seat)
 {
     rotation r = seat_pair(t.n, round_number, seat);
-    if (seat < t.n / 2)
-        r = task->is_hermitian ? rotation_of_block(t, r) : rotation_of_columns(t, r);
+    if (seat >= t.n / 2)
+        return r;
+    r = task->is_hermitian ? rotation_of_block(t, r) : rotation_of_columns(t, r);
     if (!is_zero(r.s))
         rotate_lines(t.a + r.p, t.a + r.q, task->wants_right ? t.m + t.n : t.m, t.pitch, r.versine,
                      r.s);
