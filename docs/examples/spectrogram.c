@@ -20,8 +20,7 @@ enum {
 #define START 0.05
 #define SWEEP (0.4 / (BLOCKS * FRAMES * HOP))
 
-static const char transform[] = "hops = x.reshape(-1, hop)\n"
-                                "frames = concatenate([hops[:-1], hops[1:]], axis=1)\n"
+static const char transform[] = "frames = sliding_window_view(x, 2 * hop)[::hop]\n"
                                 "window = sin(arange(2 * hop, dtype=float32) * (pi / 2 / hop))**2\n"
                                 "20 * log10(abs(rfft(frames * window)) + 1e-9)";
 
