@@ -16,7 +16,7 @@ if host_cxx.found() and standin_fftw_dep.found()
   standin_needs += real_compiler
 
   has_cuda = 'cuda' in plugin_names and fs.exists(standin_cuda_root / 'lib64' / 'libnvrtc.so')
-  foreach header : ['cuda.h', 'nvrtc.h', 'cublas_v2.h', 'cufft.h']
+  foreach header : ['cuda.h', 'nvrtc.h', 'cublas_v2.h', 'cufft.h', 'cusolverDn.h']
     has_cuda = has_cuda and cc.check_header(header, args: cuda_include)
   endforeach
   if has_cuda
