@@ -9,7 +9,7 @@
 
 typedef double complex number;
 
-static const ag_dtype types[] = {AG_F32, AG_C128, AG_F64, AG_C64};
+static const ag_dtype types[] = {AG_F32, AG_C64, AG_F64, AG_C128};
 
 /* A batch of matrices on the host. */
 typedef struct batch {
@@ -369,11 +369,14 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    /* Elsewhere each type costs minutes of compiling, and the conformance suite has them all. */
+    const char *selector = getenv("DEVICE_SELECTOR");
+    int type_count = selector && strcmp(selector, "cpu") == 0 ? ARRAY_LENGTH(types) : 1;
     TCase *tests;
     Suite *suite = suite_with_case("portable eigensolvers", &tests);
-    tcase_add_loop_test(tests, eigh_at_each_edge, 0, ARRAY_LENGTH(types));
-    tcase_add_loop_test(tests, svd_at_each_edge, 0, ARRAY_LENGTH(types));
-    tcase_add_loop_test(tests, eig_at_each_edge, 0, ARRAY_LENGTH(types));
+    tcase_add_loop_test(tests, eigh_at_each_edge, 0, type_count);
+    tcase_add_loop_test(tests, svd_at_each_edge, 0, type_count);
+    tcase_add_loop_test(tests, eig_at_each_edge, 0, type_count);
     tcase_add_loop_test(tests, balancing_undoes_bad_scaling, 0, 2);
     tcase_add_test(tests, a_large_batch_goes_in_parts);
     return suite;
