@@ -6,16 +6,6 @@
 #include "../indexing.h"
 #include "../scalar/scalar.h"
 
-/* Where a branch directly follows a barrier in a loop, PoCL 3.1 sends all threads the same way. */
-#ifdef POCL_DEVICE_ADDRESS_BITS
-#undef AG_BARRIER
-#define AG_BARRIER()                                                                               \
-    do {                                                                                           \
-        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
-        __asm__ volatile("");                                                                      \
-    } while (0)
-#endif
-
 #if defined(AG_USES_C64) || defined(AG_USES_C128)
 #define IS_COMPLEX 1
 #else
@@ -160,8 +150,7 @@ typedef struct reflector {
 } reflector;
 
 /* `scale` is the unit_scale of the largest extent among the head and x, and `squares` the sum of
- * the squared sizes of x * scale. A scale of 1 serves where no square that matters can leave the
- * range.
+ * the squared sizes of x * scale. A scale of 1 serves where no square can leave the range.
  */
 AG_FN reflector make_reflector(ELEMENT head, REAL squares, REAL scale)
 {
