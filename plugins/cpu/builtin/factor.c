@@ -16,18 +16,14 @@ _Static_assert(INFO_NOT_FINITE == AG_INFO_NOT_FINITE, "kernels cannot include th
 
 /* clang-format off */
 #define KERNELS(X)                                                                                 \
-    X(factor_solve) X(factor_cholesky) X(factor_qr) X(factor_panel_lu) X(factor_panel_qr)            \
+    X(factor_solve) X(factor_cholesky) X(factor_qr) X(factor_panel_lu) X(factor_panel_qr)          \
     X(factor_survey) X(factor_copy) X(factor_swap) X(factor_judge)                                 \
     X(factor_tiny_2) X(factor_tiny_3) X(factor_tiny_4)
 /* clang-format on */
 
-#define DEFINE_RUNNER(kernel)                                                                      \
-    static void run_##kernel(const ag_argument *arguments)                                         \
-    {                                                                                              \
-        kernel(BUFFER_AT(0), BUFFER_AT(1), BUFFER_AT(2), BUFFER_AT(3), BUFFER_AT(4), BUFFER_AT(5), \
-               BUFFER_AT(6), VALUE_AT(7, factor_task));                                            \
-    }
+#define DEFINE_RUNNER(kernel) DEFINE_TASK_RUNNER(kernel, 7, factor_task)
+#define KERNEL_ROW(kernel) TASK_KERNEL_ROW(kernel, 7, factor_task)
+
 KERNELS(DEFINE_RUNNER)
 
-#define KERNEL_ROW(kernel) {#kernel, run_##kernel},
 const builtin_kernel AG_PASTE(AG_PASTE(factor_, ELEMENT), _kernels)[] = {KERNELS(KERNEL_ROW){0}};

@@ -6,6 +6,9 @@
 
 enum {
     MAX_LEAF = 64,
+    MAX_CHOLESKY_LEAF = 32, /* which every part of the rows under it factors again */
+    CHOLESKY_STRIP = 128,
+    CHOLESKY_STRIPS = 32,
     MIN_PANEL_PART = 32, /* rows */
     MIN_HOST_PANEL_PART = 2048,
     MAX_PANEL_PARTS = 256, /* as each reads the notes of all */
@@ -144,7 +147,7 @@ ag_status blocked_lu(factor_work *w, ag_operand a, ag_operand pivots, int64_t m,
 static ag_status cholesky_columns(const factor_work *w, ag_operand a, ag_operand x, int64_t rows,
                                   int64_t width)
 {
-    int64_t leaf = small_order(w, MAX_LEAF);
+    int64_t leaf = small_order(w, MAX_CHOLESKY_LEAF);
     if (width <= leaf) {
         factor_call call = {
             .a = a,
@@ -158,17 +161,20 @@ static ag_status cholesky_columns(const factor_work *w, ag_operand a, ag_operand
         return small_cholesky(w, &call);
     }
 
-    int64_t half = first_half(width, leaf), rest = width - half;
-    TRY(cholesky_columns(w, a, x, rows, half));
-    ag_operand under = block_at(x, half, 0), adjoint = transposed(under);
+    /* Half of the square at the top of an update is wasted work, so updates are narrow strips. */
+    int64_t strip = max_i64(CHOLESKY_STRIP, width / CHOLESKY_STRIPS);
+    int64_t done = max_i64(first_half(width, leaf), (width - strip) / leaf * leaf);
+    int64_t rest = width - done;
+    TRY(cholesky_columns(w, a, x, rows, done));
+    ag_operand under = block_at(x, done, 0), adjoint = transposed(under);
     if (is_complex_type(w->dtype)) {
         /* Matmul cannot conjugate, and the other triangle is free. */
-        factor_task task = {.m = half, .n = rest, .band = WHOLE_MATRIX, .conjugates = true};
-        TRY(pass_copy(w, (factor_call){.a = adjoint, .x = block_at(x, 0, half), .task = task}));
-        adjoint = block_at(x, 0, half);
+        factor_task task = {.m = done, .n = rest, .band = WHOLE_MATRIX, .conjugates = true};
+        TRY(pass_copy(w, (factor_call){.a = adjoint, .x = block_at(x, 0, done), .task = task}));
+        adjoint = block_at(x, 0, done);
     }
-    TRY(work_multiply(w, rows - half, rest, half, under, adjoint, block_at(a, half, half), true));
-    return cholesky_columns(w, block_at(a, half, half), block_at(x, half, half), rows - half, rest);
+    TRY(work_multiply(w, rows - done, rest, done, under, adjoint, block_at(a, done, done), true));
+    return cholesky_columns(w, block_at(a, done, done), block_at(x, done, done), rows - done, rest);
 }
 
 ag_status blocked_cholesky(const factor_work *w, ag_operand a, ag_operand x, int64_t n)

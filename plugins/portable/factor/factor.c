@@ -245,10 +245,10 @@ ag_status portable_factor(ag_context *context, const ag_linalg_job *job)
     return work_end(&work, status == AG_OK ? routines[job->routine].large(&large) : status);
 }
 
+/* Up to here a job is one launch, or needs no change of layout and no call for each matrix.  */
 bool factor_is_preferred(const ag_device *device, const ag_linalg_job *job)
 {
-    int64_t order = max_i64(job->m, job->n);
-    if (device->dialect == AG_DIALECT_HOST)
-        return order <= 8 && job->sides <= 16;
-    return order <= 32 && job->sides <= 128;
+    enum { MAX_ORDER = 64, MAX_HOST_ORDER = 32 };
+    int64_t most = device->dialect == AG_DIALECT_HOST ? MAX_HOST_ORDER : MAX_ORDER;
+    return max_i64(job->m, job->n) <= most && job->sides <= most;
 }

@@ -50,12 +50,13 @@ static bool plan_teams(const factor_work *w, factor_task *task, int64_t rows, in
     return false;
 }
 
-/* Cuts the sides into even parts of at most `room`, or less where that fills the device. */
-static void plan_parts(const factor_work *w, factor_task *task, int64_t room)
+/* Cuts the sides into even parts of at most `room`, or down to `least` where that fills the device.
+ */
+static void plan_parts(const factor_work *w, factor_task *task, int64_t room, int64_t least)
 {
     int64_t groups = (int64_t)w->device->compute_units * BUSY_GROUPS_PER_UNIT;
     if (!w->on_host)
-        room = min_i64(room, max_i64(MIN_PART, task->sides * w->batch / groups));
+        room = min_i64(room, max_i64(least, task->sides * w->batch / groups));
     task->parts = task->sides ? divide_up(task->sides, room) : 1;
     task->part_size = divide_up(task->sides, task->parts);
 }
@@ -106,7 +107,7 @@ ag_status small_solve(const factor_work *w, factor_call *call)
     int64_t room = (w->tile_elements - 1) / task->m - 1 - task->n;
     if (room < min_i64(task->sides, max_i64(1, min_i64(task->n / 2, MIN_PART))))
         return AG_DECLINED;
-    plan_parts(w, task, room);
+    plan_parts(w, task, room, MIN_PART);
     if (!plan_teams(w, task, task->m, task->n + task->part_size, false))
         return AG_DECLINED;
     task->sides_across = lanes_across(task->lanes, 2 * task->part_size);
@@ -119,7 +120,7 @@ ag_status small_cholesky(const factor_work *w, factor_call *call)
     int64_t room = (w->tile_elements - 1) / (task->n | 1) - task->n;
     if (room < (task->sides > 0))
         return AG_DECLINED;
-    plan_parts(w, task, room);
+    plan_parts(w, task, room, task->n);
     if (!plan_teams(w, task, task->n + task->part_size, task->n, false))
         return AG_DECLINED;
     return launch_teams(w, "factor_cholesky", call);

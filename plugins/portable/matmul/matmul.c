@@ -10,7 +10,8 @@ enum {
      * with tiny ones, and matmul_small further on. */
     MIN_PREFERRED_BATCH = 256,
     MAX_TINY_SIDE = 4,
-    MAX_PREFERRED_SIDE = 32,
+    MAX_PREFERRED_SIDE = 16,
+    MAX_PREFERRED_F32_SIDE = 31, /* where they use no matrix units */
 };
 
 static matmul_matrix describe_matrix(const ag_operand *x, int batch_ndim)
@@ -127,6 +128,7 @@ bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
         return true;
     matmul_task task = describe_task(job);
     small_form form;
-    return side <= MAX_PREFERRED_SIDE && device->dialect != AG_DIALECT_HOST &&
+    int64_t most = job->c.dtype == AG_F32 ? MAX_PREFERRED_F32_SIDE : MAX_PREFERRED_SIDE;
+    return side <= most && device->dialect != AG_DIALECT_HOST &&
            small_plan(device, job->c.dtype, &task, false, &form);
 }

@@ -24,15 +24,13 @@ AG_KERNEL(factor_survey, GROUP_SIZE)(FACTOR_PARAMETERS)
     TEAM_MEMORY;
     team t = own_team(GROUP_SIZE, 1, found_by_thread, places_by_thread);
 
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         i64 matrix = unit, part = take_digit(&matrix, task.parts);
         matrices a = MATRICES(a, matrix);
         b8 turns = lies_by_columns(a);
         REAL size = 0;
         long_walk w = begin_part(&task, part, turns);
-        FOR_PART(w, part)
-        {
+        FOR_PART (w, part) {
             i64 row = turns ? w.column : w.row, column = turns ? w.row : w.column;
             if (is_in_band(task.band, row, column))
                 size = larger_size(size, extent_of(*element_at(a, row, column)));
@@ -55,14 +53,14 @@ ALWAYS_INLINE REAL copy_factor(const factor_task *task, AG_GLOBAL const ELEMENT 
 }
 
 /* x = a, which it may be, with zeros outside the band, and maybe conjugated or with a unit
- * diagonal. Where they exist: z, a largest extent, scales or unscales it; an info makes it NaN, a
- * positive one only if the task names a fault; and y gets its conjugate, with each column times its
- * weight in b's one row.
- */
+ * diagonal. The other operands act where they exist:
+ *
+ * z      each matrix's largest extent, by which it is scaled, or unscaled
+ * info   makes the matrix NaN: if negative, or if positive and the task names a fault
+ * y      gets the conjugate of x, with each column times its weight in b's one row */
 AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         i64 matrix = unit, part = take_digit(&matrix, task.parts);
         matrices a = MATRICES(a, matrix), x = MATRICES(x, matrix);
         REAL factor = copy_factor(&task, START(ELEMENT, z, matrix), START(i32, info, matrix));
@@ -70,8 +68,7 @@ AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
             continue;
         b8 turns = lies_by_columns(x);
         long_walk w = begin_part(&task, part, turns);
-        FOR_PART(w, part)
-        {
+        FOR_PART (w, part) {
             i64 row = turns ? w.column : w.row, column = turns ? w.row : w.column;
             ELEMENT value = from_real(task.unit_diagonal && row == column);
             if (is_in_band(task.band, row, column))
@@ -92,8 +89,7 @@ AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
  */
 AG_KERNEL(factor_swap, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         i64 matrix = unit, start = take_digit(&matrix, task.parts) * task.part_size;
         matrices x = MATRICES(x, matrix);
         AG_GLOBAL const i32 *pivots = START(i32, pivots, matrix);
@@ -120,8 +116,7 @@ AG_KERNEL(factor_judge, GROUP_SIZE)(FACTOR_PARAMETERS)
     AG_SHARED long_product products[GROUP_SIZE];
     i32 count = at_most(task.m, task.n), lanes = at_most(count, GROUP_SIZE);
 
-    FOR_OWN_UNITS(matrix)
-    {
+    FOR_OWN_UNITS (matrix) {
         long_product p = begin_determinant(0, 0, 0);
         i32 status = 0;
         AG_NO_UNROLL

@@ -51,30 +51,28 @@ ALWAYS_INLINE REAL load_matrix(AG_LOCAL workspace *w, u32 lane, matrices a, u32 
     AG_GLOBAL const ELEMENT *from = a.at + lane * (turns ? a.row : a.column);
     i64 step = turns ? a.column : a.row;
     ELEMENT values[WIDTH];
-    FOR_WIDTH(i, WIDTH)
-    {
+    FOR_WIDTH (i, WIDTH) {
         values[i] = from_real(0);
         if ((i <= WIDTH / 2 || i < n) && lane < n)
             values[i] = *from;
         from += step;
     }
     REAL size = 0;
-    FOR_WIDTH(i, WIDTH)
-    size = larger_size(size, extent_of(values[i]));
+    FOR_WIDTH (i, WIDTH)
+        size = larger_size(size, extent_of(values[i]));
     if (turns) {
-        FOR_WIDTH(i, WIDTH)
-        AT(w->lower[lane], i) = values[i];
+        FOR_WIDTH (i, WIDTH)
+            AT(w->lower[lane], i) = values[i];
     } else {
-        FOR_WIDTH(i, WIDTH)
-        FLAT(ELEMENT, w->lower[i])[lane] = values[i];
+        FOR_WIDTH (i, WIDTH)
+            FLAT(ELEMENT, w->lower[i])[lane] = values[i];
     }
     FLAT(REAL, w->sizes)[lane] = size;
     AG_BARRIER();
-    FOR_WIDTH(i, WIDTH / SIZES_PACKET)
-    {
+    FOR_WIDTH (i, WIDTH / SIZES_PACKET) {
         sizes_packet sizes = w->sizes[i];
-        FOR_WIDTH(j, SIZES_PACKET)
-        size = larger_size(size, sizes.at[j]);
+        FOR_WIDTH (j, SIZES_PACKET)
+            size = larger_size(size, sizes.at[j]);
     }
     AG_BARRIER();
     return size;
@@ -85,11 +83,9 @@ ALWAYS_INLINE u32 find_largest(AG_LOCAL const workspace *w, u32 k, u32 finished)
 {
     REAL largest = 0;
     u32 place = k;
-    FOR_WIDTH(i, (WIDTH - finished) / SIZES_PACKET)
-    {
+    FOR_WIDTH (i, (WIDTH - finished) / SIZES_PACKET) {
         sizes_packet sizes = w->sizes[finished / SIZES_PACKET + i];
-        FOR_WIDTH(j, SIZES_PACKET)
-        {
+        FOR_WIDTH (j, SIZES_PACKET) {
             place = sizes.at[j] > largest ? finished + i * SIZES_PACKET + j : place;
             largest = sizes.at[j] > largest ? sizes.at[j] : largest;
         }
@@ -108,11 +104,10 @@ AG_FN u32 rank_of(REAL size, u32 place)
 ALWAYS_INLINE u32 find_highest_rank(AG_LOCAL const workspace *w, u32 finished)
 {
     u32 highest = 0;
-    FOR_WIDTH(i, (WIDTH - finished) / 4)
-    {
+    FOR_WIDTH (i, (WIDTH - finished) / 4) {
         ranks_packet ranks = w->ranks[finished / 4 + i];
-        FOR_WIDTH(j, 4)
-        highest = ranks.at[j] > highest ? ranks.at[j] : highest;
+        FOR_WIDTH (j, 4)
+            highest = ranks.at[j] > highest ? ranks.at[j] : highest;
     }
     return WIDTH - 1 - highest % WIDTH;
 }
@@ -130,8 +125,8 @@ ALWAYS_INLINE u32 eliminate_column(AG_LOCAL workspace *w, u32 lane, row_state *r
     AG_BARRIER();
     u32 place = is_exact ? find_largest(w, k, finished) : find_highest_rank(w, finished);
     if (row->place == place) {
-        FOR_WIDTH(i, packets)
-        w->upper[k][i] = row->rest[i];
+        FOR_WIDTH (i, packets)
+            w->upper[k][i] = row->rest[i];
         w->origins[k] = lane;
         row->is_done = 1;
     }
@@ -139,14 +134,14 @@ ALWAYS_INLINE u32 eliminate_column(AG_LOCAL workspace *w, u32 lane, row_state *r
     AG_BARRIER();
 
     packet pivot_row[PACKETS];
-    FOR_WIDTH(i, packets)
-    pivot_row[i] = w->upper[k][i];
+    FOR_WIDTH (i, packets)
+        pivot_row[i] = w->upper[k][i];
     /* Rows that are done divide too, and zeros would take a divider's slow path. */
     ELEMENT pivot_value = is_zero(pivot_row[0].at[0]) ? from_real(1) : pivot_row[0].at[0];
     ELEMENT factor = quotient(row->is_done ? pivot_value : row->rest[0].at[0], pivot_value);
     FLAT(ELEMENT, w->lower[lane])[k] = factor;
-    FOR_WIDTH(j, packets * PACKET - 1)
-    AT(row->rest, j) = minus_product(AT(row->rest, j + 1), factor, AT(pivot_row, j + 1));
+    FOR_WIDTH (j, packets * PACKET - 1)
+        AT(row->rest, j) = minus_product(AT(row->rest, j + 1), factor, AT(pivot_row, j + 1));
     return place;
 }
 
@@ -154,12 +149,10 @@ ALWAYS_INLINE u32 eliminate_column(AG_LOCAL workspace *w, u32 lane, row_state *r
 ALWAYS_INLINE ELEMENT minus_row(ELEMENT sum, AG_LOCAL const packet *row, const ELEMENT *x,
                                 u32 first, u32 end)
 {
-    FOR_WIDTH(i, PACKETS)
-    {
+    FOR_WIDTH (i, PACKETS) {
         if ((i + 1) * PACKET > first && i * PACKET < end) {
             packet factors = row[i];
-            FOR_WIDTH(j, PACKET)
-            {
+            FOR_WIDTH (j, PACKET) {
                 if (i * PACKET + j + 1 > first && i * PACKET + j < end)
                     sum = minus_product(sum, factors.at[j], x[i * PACKET + j]);
             }
@@ -174,20 +167,18 @@ ALWAYS_INLINE void solve_column(AG_LOCAL const workspace *w, u32 n, matrices b, 
 {
     ELEMENT x[WIDTH];
     if (inverts) {
-        FOR_WIDTH(i, WIDTH)
-        x[i] = from_real(w->origins[i] == column);
+        FOR_WIDTH (i, WIDTH)
+            x[i] = from_real(w->origins[i] == column);
     } else {
-        FOR_WIDTH(i, WIDTH)
-        x[i] = i <= WIDTH / 2 || i < n ? *element_at(b, w->origins[i], column) : from_real(0);
+        FOR_WIDTH (i, WIDTH)
+            x[i] = i <= WIDTH / 2 || i < n ? *element_at(b, w->origins[i], column) : from_real(0);
     }
-    FOR_WIDTH(i, WIDTH)
-    {
+    FOR_WIDTH (i, WIDTH) {
         if (i <= WIDTH / 2 || i < n)
             x[i] = minus_row(scaled(x[i], scale), w->lower[w->origins[i]], x, 0, i);
     }
     AG_GLOBAL ELEMENT *to = result.at + column;
-    FOR_WIDTH(step, WIDTH)
-    {
+    FOR_WIDTH (step, WIDTH) {
         u32 i = WIDTH - 1 - step;
         if (i <= WIDTH / 2 || i < n) {
             x[i] = divided(minus_row(x[i], w->upper[i], x + i, 1, WIDTH - i), w->divisors[i]);
@@ -242,8 +233,7 @@ AG_KERNEL(factor_rows, GROUP_SIZE)(FACTOR_PARAMETERS)
     u32 lane = AG_LOCAL_ID % WIDTH, n = task.n;
     AG_LOCAL workspace *w = &workspaces[AG_LOCAL_ID / WIDTH];
 
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         i64 wanted = unit * TEAMS + AG_LOCAL_ID / WIDTH, matrix = at_most(wanted, task.batch - 1);
         w->origins[lane] = WIDTH;
         REAL size = load_matrix(w, lane, MATRICES(a, matrix), n);
@@ -251,10 +241,10 @@ AG_KERNEL(factor_rows, GROUP_SIZE)(FACTOR_PARAMETERS)
         row_state row;
         row.place = lane;
         row.is_done = lane >= n;
-        FOR_WIDTH(i, PACKETS)
-        row.rest[i] = w->lower[lane][i];
-        FOR_WIDTH(j, WIDTH)
-        AT(row.rest, j) = scaled(AT(row.rest, j), power_of_two(exponent));
+        FOR_WIDTH (i, PACKETS)
+            row.rest[i] = w->lower[lane][i];
+        FOR_WIDTH (j, WIDTH)
+            AT(row.rest, j) = scaled(AT(row.rest, j), power_of_two(exponent));
 
         /* The second half of the steps has half as much to look at. */
         u32 own_pivot = lane;

@@ -36,8 +36,8 @@ ALWAYS_INLINE small_unit begin_unit(const factor_task *task, team t, AG_LOCAL EL
     u.all.rows = task->m;
     u.all.columns = task->n;
     u.tile = memory + t.number * task->tile_size;
-    FOR_LANES(i, 0, u.exists ? 0 : task->tile_size)
-    u.tile[i] = from_real(0);
+    FOR_LANES (i, 0, u.exists ? 0 : task->tile_size)
+        u.tile[i] = from_real(0);
     return u;
 }
 
@@ -65,16 +65,14 @@ ALWAYS_INLINE i32 eliminate(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 rows,
 {
     AG_LOCAL ELEMENT *top = tile + k * pitch, *corner = top + k;
     pivot p = find_pivot(t, corner, pitch, rows - k);
-    FOR_LANES(j, 0, p.row == 0 ? 0 : columns)
-    {
+    FOR_LANES (j, 0, p.row == 0 ? 0 : columns) {
         if (j != k) {
             ELEMENT old = top[j];
             top[j] = top[p.row * pitch + j];
             top[p.row * pitch + j] = old;
         }
     }
-    FOR_LANES(i, 1, rows - k)
-    {
+    FOR_LANES (i, 1, rows - k) {
         corner[i * pitch] = multiplier(corner[i == p.row ? 0 : i * pitch], p.value);
         if (i == p.row)
             corner[0] = p.value;
@@ -95,8 +93,8 @@ ALWAYS_INLINE void substitute(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 n, 
         i32 k = direction > 0 ? step : n - 1 - step;
         AG_LOCAL ELEMENT *diagonal = tile + k * pitch + k, *row = tile + k * pitch + n;
         /* These lanes have just finished the row, so no barrier is needed before. */
-        FOR_ACROSS(j, 0, sweep == FACTOR_SWEEP_DIVIDING && t.y == 0 ? sides : 0)
-        row[j] = quotient(row[j], *diagonal);
+        FOR_ACROSS (j, 0, sweep == FACTOR_SWEEP_DIVIDING && t.y == 0 ? sides : 0)
+            row[j] = quotient(row[j], *diagonal);
         AG_BARRIER();
         subtract_outer(t, row + onward, onward, n - 1 - step, sides, diagonal + onward, row, 0);
     }
@@ -106,8 +104,7 @@ ALWAYS_INLINE void substitute(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 n, 
 ALWAYS_INLINE void swap_tile_rows(team t, AG_LOCAL ELEMENT *block, i32 pitch, i32 n, i32 columns,
                                   AG_GLOBAL const i32 *pivots, b8 undoes)
 {
-    FOR_LANES(j, 0, columns)
-    {
+    FOR_LANES (j, 0, columns) {
         AG_NO_UNROLL
         for (i32 step = 0; step < n; step++) {
             i32 k = undoes ? n - 1 - step : step, other = pivots[k];
@@ -128,8 +125,7 @@ AG_KERNEL(factor_solve, GROUP_SIZE)(FACTOR_PARAMETERS)
     team t = OWN_TEAM(), on_sides = arranged(t, task.sides_across);
     i32 m = task.m, n = task.n, pitch = task.pitch, steps = task.eliminates ? at_most(m, n) : 0;
 
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         small_unit u = begin_unit(&task, t, memory, unit);
         AG_GLOBAL i32 *pivots = START(i32, pivots, u.matrix);
         load_tiles(u.all, MATRICES(a, u.first), task.band);
@@ -188,8 +184,7 @@ ALWAYS_INLINE void take_root(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 rows
         REAL diagonal = real_part(*corner);
         root = diagonal > 0 ? ON_REAL(sqrt)(diagonal) : ON_REAL(nan)();
     }
-    FOR_LANES(i, 1, rows - k)
-    {
+    FOR_LANES (i, 1, rows - k) {
         ELEMENT value = over_real(corner[i * pitch], root);
         corner[i * pitch] = value;
         if (i < n - k)
@@ -211,8 +206,7 @@ AG_KERNEL(factor_cholesky, GROUP_SIZE)(FACTOR_PARAMETERS)
     team t = OWN_TEAM();
     i32 n = task.n;
 
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         small_unit u = begin_unit(&task, t, memory, unit);
         tiles under = tiles_block(u.all, n, 0, u.sides, n);
         load_tiles(u.all, MATRICES(a, u.first), task.band);
@@ -247,13 +241,12 @@ ALWAYS_INLINE void reflect(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 m, i32
     multiply_columns(t, sums, corner + pitch, pitch, m - k - 1, n - k, scale);
     AG_BARRIER();
     reflector h = make_reflector(*corner, real_part(sum_down(t, sums, pitch)), scale);
-    FOR_LANES(j, 1, n - k)
-    {
+    FOR_LANES (j, 1, n - k) {
         sums[j] = reflected_share(h, corner[j], sum_down(t, sums + j, pitch));
         corner[j] = minus(corner[j], sums[j]);
     }
-    FOR_LANES(i, 1, m - k)
-    corner[i * pitch] = reflector_tail(h, corner[i * pitch]);
+    FOR_LANES (i, 1, m - k)
+        corner[i * pitch] = reflector_tail(h, corner[i * pitch]);
     AG_BARRIER();
     if (t.lane == 0) {
         *corner = from_real(h.beta);
@@ -271,8 +264,7 @@ ALWAYS_INLINE void grow_q(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 m, i32 
     ELEMENT tau = tile[m * pitch + k];
     multiply_columns(t, sums, corner + pitch, pitch, m - k - 1, columns - k, 1);
     AG_BARRIER();
-    FOR_LANES(j, 1, columns - k)
-    {
+    FOR_LANES (j, 1, columns - k) {
         sums[j] = times(tau, sum_down(t, sums + j, pitch));
         corner[j] = minus(from_real(0), sums[j]);
     }
@@ -280,9 +272,9 @@ ALWAYS_INLINE void grow_q(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 m, i32 
     subtract_outer(t, corner + pitch + 1, pitch, m - k - 1, columns - k - 1, corner + pitch,
                    sums + 1, 0);
     AG_BARRIER();
-    FOR_LANES(i, 0, m - k)
-    corner[i * pitch] =
-        minus_product(from_real(i == 0), tau, i == 0 ? from_real(1) : corner[i * pitch]);
+    FOR_LANES (i, 0, m - k)
+        corner[i * pitch] =
+            minus_product(from_real(i == 0), tau, i == 0 ? from_real(1) : corner[i * pitch]);
     AG_BARRIER();
 }
 
@@ -294,8 +286,7 @@ AG_KERNEL(factor_qr, GROUP_SIZE)(FACTOR_PARAMETERS)
     team t = OWN_TEAM();
     i32 m = task.m, n = task.n, pitch = task.pitch, count = at_most(m, n), order = task.sides;
 
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         small_unit u = begin_unit(&task, t, memory, unit);
         load_tiles(u.all, MATRICES(a, u.first), task.band);
         REAL size = survey_tile(&task, t, u.tile);
@@ -311,8 +302,8 @@ AG_KERNEL(factor_qr, GROUP_SIZE)(FACTOR_PARAMETERS)
             reflect(t, u.tile, pitch, m, n, k);
         store_tiles(MATRICES(x, u.first), tiles_block(u.all, 0, 0, order, n),
                     band_between(task.z.exists ? -FAR_OFF : 0, FAR_OFF), factors);
-        FOR_LANES(k, 0, task.z.exists && u.exists ? count : 0)
-        *element_at(MATRICES(z, u.matrix), 0, k) = u.tile[m * pitch + k];
+        FOR_LANES (k, 0, task.z.exists && u.exists ? count : 0)
+            *element_at(MATRICES(z, u.matrix), 0, k) = u.tile[m * pitch + k];
         AG_BARRIER();
 
         i32 q_columns = task.y.exists ? order : 0;

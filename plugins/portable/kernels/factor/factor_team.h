@@ -145,8 +145,7 @@ ALWAYS_INLINE void subtract_outer(team t, AG_LOCAL ELEMENT *block, i32 pitch, i3
     }
 #else
     i32 step = t.down * pitch;
-    FOR_ACROSS(j, 0, columns)
-    {
+    FOR_ACROSS (j, 0, columns) {
         ELEMENT factor = row[j];
         i32 i = t.y + (lower ? j & -t.down : 0);
         AG_LOCAL ELEMENT *to = block + i * pitch + j;
@@ -173,18 +172,18 @@ ALWAYS_INLINE void subtract_outer(team t, AG_LOCAL ELEMENT *block, i32 pitch, i3
 ALWAYS_INLINE void scale_block(team t, AG_LOCAL ELEMENT *block, i32 pitch, i32 rows, i32 columns,
                                i32 exponent)
 {
-    FOR_DOWN(i, 0, exponent == 0 ? 0 : rows)
-    FOR_ACROSS(j, 0, columns)
-    block[i * pitch + j] = scaled(block[i * pitch + j], power_of_two(exponent));
+    FOR_DOWN (i, 0, exponent == 0 ? 0 : rows)
+        FOR_ACROSS (j, 0, columns)
+            block[i * pitch + j] = scaled(block[i * pitch + j], power_of_two(exponent));
 }
 
 /* Ones where the column less the row is `diagonal`. */
 ALWAYS_INLINE void fill_identity(team t, AG_LOCAL ELEMENT *block, i32 pitch, i32 rows, i32 columns,
                                  i64 diagonal)
 {
-    FOR_DOWN(i, 0, rows)
-    FOR_ACROSS(j, 0, columns)
-    block[i * pitch + j] = from_real(j - i == diagonal);
+    FOR_DOWN (i, 0, rows)
+        FOR_ACROSS (j, 0, columns)
+            block[i * pitch + j] = from_real(j - i == diagonal);
 }
 
 /* The products of the conjugate of a block's first column, times `scale`, with each column; with
@@ -203,8 +202,7 @@ ALWAYS_INLINE void multiply_columns(team t, AG_LOCAL ELEMENT *sums, AG_LOCAL con
             sums[j] = plus_product(sums[j], conjugated(first), block[j]);
     }
 #else
-    FOR_ACROSS(j, 0, columns)
-    {
+    FOR_ACROSS (j, 0, columns) {
         REAL own_scale = j == 0 ? scale : 1;
         ELEMENT sum = from_real(0);
         for (i32 i = t.y; i < rows; i += t.down)

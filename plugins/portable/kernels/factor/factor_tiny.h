@@ -57,10 +57,8 @@ typedef struct tiny_lu {
 ALWAYS_INLINE void take_matrix(tiny_lu *lu, AG_LOCAL const ELEMENT *stage, u32 n, i32 headroom)
 {
     REAL size = 0;
-    FOR_TINY(i, 0, n)
-    {
-        FOR_TINY(j, 0, n)
-        {
+    FOR_TINY (i, 0, n) {
+        FOR_TINY (j, 0, n) {
             lu->at[i][j] = stage[staged((AG_LOCAL_ID * n + i) * n + j, n * n)];
             size = larger_size(size, extent_of(lu->at[i][j]));
         }
@@ -70,9 +68,9 @@ ALWAYS_INLINE void take_matrix(tiny_lu *lu, AG_LOCAL const ELEMENT *stage, u32 n
     lu->is_odd = 0;
     lu->exponent = safe_exponent(size, headroom);
     if (lu->exponent != 0) {
-        FOR_TINY(i, 0, n)
-        FOR_TINY(j, 0, n)
-        lu->at[i][j] = scaled(lu->at[i][j], power_of_two(lu->exponent));
+        FOR_TINY (i, 0, n)
+            FOR_TINY (j, 0, n)
+                lu->at[i][j] = scaled(lu->at[i][j], power_of_two(lu->exponent));
     }
 }
 
@@ -82,19 +80,16 @@ ALWAYS_INLINE void swap_in_pivot(tiny_lu *lu, u32 n, u32 k)
 {
     u32 row = k;
     REAL largest = pivot_size(lu->at[k][k]);
-    FOR_TINY(i, k + 1, n)
-    {
+    FOR_TINY (i, k + 1, n) {
         REAL size = pivot_size(lu->at[i][k]);
         row = size > largest ? i : row;
         largest = size > largest ? size : largest;
     }
     lu->pivots[k] = row;
     lu->is_odd ^= row != k;
-    FOR_TINY(i, k + 1, GROUP_SIZE == 1 && k + 1 < n ? k + 2 : n)
-    {
+    FOR_TINY (i, k + 1, GROUP_SIZE == 1 && k + 1 < n ? k + 2 : n) {
         u32 other = GROUP_SIZE == 1 ? row : i;
-        FOR_TINY(j, 0, n)
-        {
+        FOR_TINY (j, 0, n) {
             ELEMENT upper = lu->at[k][j], lower = lu->at[other][j];
             lu->at[k][j] = other == row ? lower : upper;
             lu->at[other][j] = other == row ? upper : lower;
@@ -107,17 +102,15 @@ ALWAYS_INLINE void swap_in_pivot(tiny_lu *lu, u32 n, u32 k)
 
 ALWAYS_INLINE void factor_matrix(tiny_lu *lu, u32 n)
 {
-    FOR_TINY(k, 0, n)
-    {
+    FOR_TINY (k, 0, n) {
         swap_in_pivot(lu, n, k);
         b8 is_singular = is_zero(lu->at[k][k]);
         lu->status = lu->status == 0 && is_singular ? (i32)k + 1 : lu->status;
         ELEMENT pivot_value = is_singular ? from_real(1) : lu->at[k][k];
-        FOR_TINY(i, k + 1, n)
-        {
+        FOR_TINY (i, k + 1, n) {
             lu->at[i][k] = quotient(lu->at[i][k], pivot_value);
-            FOR_TINY(j, k + 1, n)
-            lu->at[i][j] = minus_product(lu->at[i][j], lu->at[i][k], lu->at[k][j]);
+            FOR_TINY (j, k + 1, n)
+                lu->at[i][j] = minus_product(lu->at[i][j], lu->at[i][k], lu->at[k][j]);
         }
     }
 }
@@ -128,18 +121,16 @@ ALWAYS_INLINE void solve_side(const tiny_lu *lu, u32 n, matrices b, b8 inverts, 
 {
     REAL scale = lu->status ? ON_REAL(nan)() : power_of_two(lu->exponent);
     ELEMENT x[TINY];
-    FOR_TINY(i, 0, n)
-    {
+    FOR_TINY (i, 0, n) {
         x[i] = inverts ? from_real(lu->origins[i] == j) : *element_at(b, lu->origins[i], j);
         x[i] = scaled(x[i], scale);
-        FOR_TINY(k, 0, i)
-        x[i] = minus_product(x[i], lu->at[i][k], x[k]);
+        FOR_TINY (k, 0, i)
+            x[i] = minus_product(x[i], lu->at[i][k], x[k]);
     }
-    FOR_TINY(step, 0, n)
-    {
+    FOR_TINY (step, 0, n) {
         u32 i = n - 1 - step;
-        FOR_TINY(k, i + 1, n)
-        x[i] = minus_product(x[i], lu->at[i][k], x[k]);
+        FOR_TINY (k, i + 1, n)
+            x[i] = minus_product(x[i], lu->at[i][k], x[k]);
         x[i] = inverts ? divided(x[i], lu->divisors[i]) : quotient(x[i], lu->at[i][i]);
         stage[staged((AG_LOCAL_ID * n + i) * sides + j, n * sides)] = x[i];
     }
@@ -154,22 +145,21 @@ ALWAYS_INLINE void finish_matrix(FACTOR_PARAMETERS, tiny_lu *lu, u32 n, i64 matr
         for (u32 j = 0; j < task.sides; j++)
             solve_side(lu, n, MATRICES(b, matrix), 0, j, task.sides, stage);
     } else if (task.sides) {
-        FOR_TINY(k, 0, n)
-        lu->divisors[k] = make_divisor(lu->at[k][k]);
-        FOR_TINY(j, 0, n)
-        solve_side(lu, n, MATRICES(b, matrix), 1, j, n, stage);
+        FOR_TINY (k, 0, n)
+            lu->divisors[k] = make_divisor(lu->at[k][k]);
+        FOR_TINY (j, 0, n)
+            solve_side(lu, n, MATRICES(b, matrix), 1, j, n, stage);
     } else if (task.finds_determinant) {
         long_product p = begin_determinant(n, lu->exponent, lu->is_odd);
-        FOR_TINY(k, 0, n)
-        p = extend_product(p, lu->at[k][k]);
+        FOR_TINY (k, 0, n)
+            p = extend_product(p, lu->at[k][k]);
         store_determinant(FACTOR_ARGUMENTS, matrix, p, lu->status >= 0);
     } else {
-        FOR_TINY(i, 0, n)
-        {
+        FOR_TINY (i, 0, n) {
             START(i32, pivots, matrix)[i] = lu->pivots[i];
-            FOR_TINY(j, 0, n)
-            stage[staged((AG_LOCAL_ID * n + i) * n + j, n * n)] =
-                scaled(lu->at[i][j], one_unless(lu->status < 0));
+            FOR_TINY (j, 0, n)
+                stage[staged((AG_LOCAL_ID * n + i) * n + j, n * n)] =
+                    scaled(lu->at[i][j], one_unless(lu->status < 0));
         }
     }
 }
@@ -177,8 +167,7 @@ ALWAYS_INLINE void finish_matrix(FACTOR_PARAMETERS, tiny_lu *lu, u32 n, i64 matr
 ALWAYS_INLINE void run_tiny(FACTOR_PARAMETERS, u32 n, AG_LOCAL ELEMENT *stage)
 {
     u32 result_size = task.finds_determinant ? 0 : n * (task.sides ? (u32)task.sides : n);
-    FOR_OWN_UNITS(unit)
-    {
+    FOR_OWN_UNITS (unit) {
         i64 first = unit * GROUP_SIZE;
         u32 count = GROUP_SIZE == 1 ? 1 : at_most(task.batch - first, GROUP_SIZE);
         stage_in(stage, MATRICES(a, first), count, n);

@@ -1,5 +1,6 @@
 /* The matmul kernels that are right at any GROUP_SIZE. Loops over a patch or a run have constant
  * bounds, so that GPUs keep their sums in registers and the host's compiler vectorises them. */
+#define MATMUL_BASELINE 1
 #include "matmul_small.h"
 
 #ifdef AG_ON_HOST

@@ -66,6 +66,13 @@ typedef struct product {
     i64 depth;
 } product;
 
+/* Unrolling makes a baseline module a third larger, and CUDA indexes arguments where they lie. */
+#if defined(AG_ON_CUDA) && defined(MATMUL_BASELINE)
+#define OVER_BATCH_AXES AG_NO_UNROLL
+#else
+#define OVER_BATCH_AXES AG_UNROLL
+#endif
+
 #define FIND_PRODUCT(batch, split) find_product(a_buffer, b_buffer, c_buffer, &task, batch, split)
 
 ALWAYS_INLINE product find_product(AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer,
@@ -75,7 +82,7 @@ ALWAYS_INLINE product find_product(AG_GLOBAL const char *a_buffer, AG_GLOBAL con
     i64 start = split * task->split_depth;
     i64 a = start * task->a.column, b = start * task->b.row, c = 0;
     i64 partial = (split * task->batches + batch) * task->m * task->n;
-    AG_UNROLL
+    OVER_BATCH_AXES
     for (u32 axis = 0; axis < MATMUL_BATCH_AXES; axis++) {
         if (axis >= task->batch_ndim)
             break;

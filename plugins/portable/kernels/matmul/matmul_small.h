@@ -206,10 +206,10 @@ ALWAYS_INLINE void place_patch(small_patch *p, u32 m, u32 n)
     u32 down = (m + SMALL_ROWS - 1) / SMALL_ROWS, across = (n + SMALL_COLUMNS - 1) / SMALL_COLUMNS;
     u32 x = AG_LOCAL_ID % across, y = AG_LOCAL_ID / across % down;
     p->slot = AG_LOCAL_ID / across / down;
-    FOR_PATCH(i, SMALL_ROWS)
-    p->rows[i] = (i + 1) * down <= m || y + i * down < m ? y + i * down : y;
-    FOR_PATCH(j, SMALL_COLUMNS)
-    p->columns[j] = (j + 1) * across <= n || x + j * across < n ? x + j * across : x;
+    FOR_PATCH (i, SMALL_ROWS)
+        p->rows[i] = (i + 1) * down <= m || y + i * down < m ? y + i * down : y;
+    FOR_PATCH (j, SMALL_COLUMNS)
+        p->columns[j] = (j + 1) * across <= n || x + j * across < n ? x + j * across : x;
 }
 
 ALWAYS_INLINE void multiply_small_patch(small_patch *p, AG_LOCAL const SUM *stage, matmul_staging a,
@@ -217,19 +217,18 @@ ALWAYS_INLINE void multiply_small_patch(small_patch *p, AG_LOCAL const SUM *stag
 {
     AG_LOCAL const SUM *in_a = stage + a.base + p->slot * a.batch;
     AG_LOCAL const SUM *in_b = stage + b.base + p->slot * b.batch;
-    FOR_PATCH(i, SMALL_ROWS)
-    FOR_PATCH(j, SMALL_COLUMNS)
-    p->sums[i][j] = SUM_ZERO;
+    FOR_PATCH (i, SMALL_ROWS)
+        FOR_PATCH (j, SMALL_COLUMNS)
+            p->sums[i][j] = SUM_ZERO;
     IF_FIXED_UNROLL
     for (i32 k = 0; k < depth; k++, in_a += a.column, in_b += b.row) {
         SUM from_b[SMALL_COLUMNS];
-        FOR_PATCH(j, SMALL_COLUMNS)
-        from_b[j] = in_b[p->columns[j] * b.column];
-        FOR_PATCH(i, SMALL_ROWS)
-        {
+        FOR_PATCH (j, SMALL_COLUMNS)
+            from_b[j] = in_b[p->columns[j] * b.column];
+        FOR_PATCH (i, SMALL_ROWS) {
             SUM from_a = in_a[p->rows[i] * a.row];
-            FOR_PATCH(j, SMALL_COLUMNS)
-            p->sums[i][j] = multiply_add(from_a, from_b[j], p->sums[i][j]);
+            FOR_PATCH (j, SMALL_COLUMNS)
+                p->sums[i][j] = multiply_add(from_a, from_b[j], p->sums[i][j]);
         }
     }
 }
@@ -254,9 +253,9 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
 
     if (p.slot < count) {
         AG_LOCAL SUM *in_c = stage + p.slot * shape.c.batch;
-        FOR_PATCH(i, SMALL_ROWS)
-        FOR_PATCH(j, SMALL_COLUMNS)
-        in_c[p.rows[i] * shape.c.row + p.columns[j] * shape.c.column] = p.sums[i][j];
+        FOR_PATCH (i, SMALL_ROWS)
+            FOR_PATCH (j, SMALL_COLUMNS)
+                in_c[p.rows[i] * shape.c.row + p.columns[j] * shape.c.column] = p.sums[i][j];
     }
     AG_BARRIER();
     stretch c = find_stretch(c_buffer, &task.c, shape.c, first, count, shape.slots);
