@@ -12,7 +12,7 @@ ag_status machine_begin(machine *m, const script *s, ag_queue *queue,
     m->script = s;
     m->options = options;
     m->depth = m->steps_uncollected = 0;
-    m->draws = 0;
+    m->draws = m->deferred = 0;
     m->direct_out = NULL;
     m->slots = m->first_slots;
     m->stack = m->first_stack;

@@ -21,7 +21,8 @@ typedef struct machine {
     value *stack;
     int depth;
     int steps_uncollected;
-    uint64_t draws; /* of random numbers so far; each has the next stream, unless it names one */
+    uint64_t draws;    /* of random numbers so far; each has the next stream, unless it names one */
+    uint64_t deferred; /* for filters.c: a stack of bits, set where an FFT was left undone */
     /* Where the last call may write its result, or NULL. It is set to NULL once that is done. */
     ag_array **direct_out;
     slot first_slots[16]; /* so that small scripts allocate nothing */

@@ -17,6 +17,7 @@ enum function_flag {
     AS_ATTRIBUTE = 8, /* x.f */
     AS_PREFIX = 16,   /* -x */
     AS_INFIX = 32,    /* a + b */
+    AS_SIGNAL = 256,  /* signal.f(x), where that is not f(x) */
     AS_EITHER = AS_FUNCTION | AS_METHOD,
     /* What it does with arrays, if not to have them computed. */
     FUSES = 64,     /* extends their kernel */
@@ -40,8 +41,10 @@ typedef struct function {
 #define FUNCTION_TABLES(X)                                                                         \
     X(operator)                                                                                    \
     X(subscript)                                                                                   \
-    X(elementwise) X(reduce) X(create) X(shape) X(scan) X(sort) X(indexing) X(random) X(product)   \
-        X(linalg) X(norm) X(fft)
+    X(elementwise)                                                                                 \
+    X(reduce)                                                                                      \
+    X(create) X(shape) X(scan) X(sort) X(indexing) X(random) X(product) X(linalg) X(norm) X(fft)   \
+        X(signal)
 #define DECLARE_TABLE(family) extern const function family##_functions[];
 FUNCTION_TABLES(DECLARE_TABLE)
 #undef DECLARE_TABLE

@@ -287,9 +287,12 @@ static ag_status refuse_function(parser *p, span name)
 
 static ag_status parse_name(parser *p)
 {
-    bool in_module = false, in_linalg = false;
+    bool in_module = false;
+    enum function_flag form = AS_FUNCTION;
     for (; at_module(p); in_module = true) {
-        in_linalg = is(&p->token, "linalg");
+        form = is(&p->token, "linalg")   ? AS_LINALG
+               : is(&p->token, "signal") ? AS_SIGNAL
+                                         : AS_FUNCTION;
         TRY(advance(p));
         TRY(advance(p));
     }
@@ -298,7 +301,7 @@ static ag_status parse_name(parser *p)
     if (!is(&p->token, "("))
         return emit_name(p, name, in_module);
 
-    const function *f = in_linalg ? function_find(name, AS_LINALG) : NULL;
+    const function *f = function_find(name, form);
     f = f ? f : function_find(name, AS_FUNCTION);
     if (!f)
         return refuse_function(p, name);

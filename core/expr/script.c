@@ -1,5 +1,7 @@
 #include "script.h"
 
+#include "filters.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,11 +74,6 @@ int script_find_variable(const script *s, span name)
     return -1;
 }
 
-static int pops(const instruction *step)
-{
-    return step->op == CALL || step->op == PACK ? step->count : step->op > PUSH_VARIABLE;
-}
-
 static int pushes(const instruction *step)
 {
     return step->op == UNPACK ? step->count : step->op != POP_VARIABLE;
@@ -106,18 +103,18 @@ static void find_shared_variables(script *s, int *stack, int *readers)
             add_reader(&s->variables[step->variable], &readers[step->variable], stack[depth]);
         else if (step->op == POP_VARIABLE)
             stack[depth] = readers[step->variable];
-        for (int k = 0; k < pops(step) && step->op != POP_VARIABLE; k++)
+        for (int k = 0; k < instruction_pops(step) && step->op != POP_VARIABLE; k++)
             stack[depth + k] = flags & FUSES      ? stack[depth]
                                : flags & INSPECTS ? NO_KERNEL
                                                   : ++kernels;
-        depth += pops(step);
+        depth += instruction_pops(step);
     }
 }
 
 ag_status script_finish(script *s)
 {
     for (int i = 0, depth = 0; i < s->code_count; i++) {
-        depth += pushes(&s->code[i]) - pops(&s->code[i]);
+        depth += pushes(&s->code[i]) - instruction_pops(&s->code[i]);
         s->stack_size = depth > s->stack_size ? depth : s->stack_size;
     }
     int *scratch = calloc(s->stack_size + s->variable_count, sizeof *scratch);
@@ -125,6 +122,7 @@ ag_status script_finish(script *s)
         return FAIL_NO_MEMORY();
     find_shared_variables(s, scratch, scratch + s->stack_size);
     free(scratch);
+    filters_join(s);
     return AG_OK;
 }
 

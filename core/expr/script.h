@@ -32,6 +32,11 @@ typedef struct instruction {
     };
 } instruction;
 
+static inline int instruction_pops(const instruction *step)
+{
+    return step->op == CALL || step->op == PACK ? step->count : step->op > PUSH_VARIABLE;
+}
+
 /* Is bound once: a name that is bound again gets another variable. */
 typedef struct variable {
     span name;       /* empty for a statement's value that has none */

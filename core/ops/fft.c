@@ -3,6 +3,7 @@
 #include "core/runtime/queue.h"
 #include "lazy.h"
 #include "result.h"
+#include "transform.h"
 
 #include <anygpu/create.h>
 #include <anygpu/elementwise.h>
@@ -10,22 +11,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-enum { ALL_AXES = -1 };
-
-typedef struct transform {
-    ag_fft_kind kind;
-    bool is_hermitian; /* the real transform with its complex side conjugated */
-    int default_rank;
-
-    ag_dtype dtype; /* of the complex side */
-    int ndim;
-    axis_set axes;
-    int real_axis;
-    int64_t signal[AG_MAX_DIMS];   /* the shape, with the lengths on the axes */
-    int64_t spectrum[AG_MAX_DIMS]; /* the same, but halved on the real axis */
-    double scale;
-} transform;
 
 static bool is_real(const transform *t)
 {
@@ -42,10 +27,11 @@ static ag_status read_axes(const ag_array *x, const ag_fft_options *o, transform
     if (o->axes || o->axis_count)
         *rank = o->axis_count;
     if (*rank > x->ndim || (*rank == 0 && is_real(t)))
-        return FAIL(AG_ERR_SHAPE, "this FFT cannot run over %d axes of the shape %s", *rank,
+        return FAIL(AG_ERR_SHAPE, "this transform cannot run over %d axes of the shape %s", *rank,
                     shape_format(x->ndim, x->shape).text);
     if (t->default_rank == 1 && *rank != 1)
-        return FAIL(AG_ERR_ARGUMENT, "this FFT takes one axis, not %d: use its N-D form", *rank);
+        return FAIL(AG_ERR_ARGUMENT, "this transform takes one axis, not %d: use its N-D form",
+                    *rank);
     if (o->lengths && o->length_count != *rank)
         return FAIL(AG_ERR_ARGUMENT, "there are %d lengths for %d axes", o->length_count, *rank);
     int last_axes[AG_MAX_DIMS];
@@ -55,7 +41,7 @@ static ag_status read_axes(const ag_array *x, const ag_fft_options *o, transform
                         axes);
 }
 
-static ag_status read_transform(const ag_array *x, const ag_fft_options *options, transform *t)
+ag_status transform_read(const ag_array *x, const ag_fft_options *options, transform *t)
 {
     ag_fft_options o;
     int axes[AG_MAX_DIMS], rank;
@@ -81,8 +67,8 @@ static ag_status read_transform(const ag_array *x, const ag_fft_options *options
             *length = *length > INT64_MAX / 2 ? INT64_MAX : 2 * (*length - 1);
         if (*length < 1)
             return FAIL(AG_ERR_SHAPE,
-                        "an FFT needs a length of at least 1, but axis %d has %" PRId64, axes[i],
-                        *length);
+                        "a transform needs a length of at least 1, but axis %d has %" PRId64,
+                        axes[i], *length);
         points *= (double)*length;
     }
     memcpy(t->spectrum, t->signal, sizeof t->spectrum);
@@ -95,8 +81,7 @@ static ag_status read_transform(const ag_array *x, const ag_fft_options *options
     return shape_check(t->ndim, t->spectrum, t->dtype);
 }
 
-/* A new array for the first job to read, or NULL where x will do as it is. */
-static ag_status prepare_input(const transform *t, const ag_array *x, ag_array **prepared)
+ag_status transform_prepare(const transform *t, const ag_array *x, ag_array **prepared)
 {
     bool from_real = t->kind == AG_FFT_FROM_REAL;
     bool conjugates = t->is_hermitian && !from_real && dtype_is_complex(x->dtype);
@@ -191,25 +176,41 @@ static bool can_write_into(const transform *t, const ag_array *out, ag_dtype dty
            (!array_overlaps(input, out) || is_in_place);
 }
 
+static ag_dtype result_type(const transform *t)
+{
+    return t->kind == AG_FFT_TO_REAL ? dtype_part(t->dtype) : t->dtype;
+}
+
+static const int64_t *result_shape(const transform *t)
+{
+    return t->kind == AG_FFT_TO_REAL ? t->signal : t->spectrum;
+}
+
+ag_status transform_target(const transform *t, const ag_array *input, ag_array *spare,
+                           ag_array *const *out, ag_array **target)
+{
+    bool is_direct = *out && can_write_into(t, *out, result_type(t), input);
+    if (is_direct || !spare || is_real(t))
+        return result_begin(out, is_direct, input->queue, result_type(t), t->ndim, result_shape(t),
+                            target);
+    *target = ag_array_retain(spare);
+    return AG_OK;
+}
+
 static ag_status compute(const transform *t, const ag_array *x, ag_array **spare, ag_array **out)
 {
-    bool to_real = t->kind == AG_FFT_TO_REAL;
-    const int64_t *shape = to_real ? t->signal : t->spectrum;
-    ag_dtype dtype = to_real ? dtype_part(t->dtype) : t->dtype;
+    const int64_t *shape = result_shape(t);
+    ag_dtype dtype = result_type(t);
     TRY(result_check(out, x->queue, dtype, t->ndim, shape));
     if (shape_size(t->ndim, shape) == 0)
         return ag_zeros(x->queue, dtype, t->ndim, shape, out);
 
-    TRY(prepare_input(t, x, spare));
+    TRY(transform_prepare(t, x, spare));
     const ag_array *input = *spare ? *spare : x;
-    bool is_direct = *out && can_write_into(t, *out, dtype, input);
     ag_array *target;
-    if (!is_direct && *spare && !is_real(t))
-        target = ag_array_retain(*spare);
-    else
-        TRY(result_begin(out, is_direct, x->queue, dtype, t->ndim, shape, &target));
+    TRY(transform_target(t, input, *spare, out, &target));
     ag_status status = run_jobs(t, input, spare, target);
-    if (status == AG_OK && t->is_hermitian && !to_real)
+    if (status == AG_OK && t->is_hermitian && t->kind != AG_FFT_TO_REAL)
         status = ag_conj(target, &target);
     return result_end(out, target, status);
 }
@@ -217,7 +218,7 @@ static ag_status compute(const transform *t, const ag_array *x, ag_array **spare
 static ag_status fft(transform t, const ag_array *x, const ag_fft_options *options, ag_array **out)
 {
     REQUIRE(x);
-    TRY(read_transform(x, options, &t));
+    TRY(transform_read(x, options, &t));
     if (!out)
         return AG_OK;
     /* As in NumPy, one transform to real keeps the type of a half input. */

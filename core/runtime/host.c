@@ -109,6 +109,11 @@ static ag_status run_linalg(ag_context *context, const ag_linalg_job *job)
     return dispatch_nested(queue_of(context), AG_DOMAIN_LINALG, job);
 }
 
+static ag_status run_fft(ag_context *context, const ag_fft_job *job)
+{
+    return dispatch_nested(queue_of(context), AG_DOMAIN_FFT, job);
+}
+
 static ag_compile_policy compile_policy(ag_context *context)
 {
     return queue_of(context)->compile;
@@ -133,6 +138,7 @@ const portable_services host_portable_services = {
     .upload = upload_table,
     .download = download_now,
     .linalg = run_linalg,
+    .fft = run_fft,
     .explain = explain,
     .queue_state = queue_state,
 };

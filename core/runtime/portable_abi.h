@@ -42,6 +42,8 @@ typedef struct portable_services {
     ag_status (*download)(ag_context *context, void *to, const ag_address *from, size_t bytes);
     /* Like the host's matmul, for a simpler routine than the caller's own. */
     ag_status (*linalg)(ag_context *context, const ag_linalg_job *job);
+    /* The same for an FFT, inside another kind of job. */
+    ag_status (*fft)(ag_context *context, const ag_fft_job *job);
     /* Adds static text to the implementation that a trace names for the running job, as in
      * "portable, bytecode" or "portable, iterating on the host". */
     void (*explain)(ag_context *context, const char *remark);

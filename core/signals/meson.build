@@ -1,1 +1,1 @@
-core_sources += files('describe.c')
+core_sources += files('convolve.c', 'dct.c', 'describe.c', 'filter.c')

@@ -1,11 +1,10 @@
-#include "core/expr/call.h"
+#include "fft.h"
 
-#define ONE_AXIS "a|x n? axis? norm?"
 #define MANY_AXES "a|x s? axes? norm?"
 
 /* X(name, parameters, kind), where the kind says which sides are real. */
 #define FAMILY(X, name, kind)                                                                      \
-    X(name, ONE_AXIS, kind) X(name##2, MANY_AXES, kind) X(name##n, MANY_AXES, kind)
+    X(name, FFT_ON_ONE_AXIS, kind) X(name##2, MANY_AXES, kind) X(name##n, MANY_AXES, kind)
 #define TRANSFORMS(X)                                                                              \
     FAMILY(X, fft, FORWARD)                                                                        \
     FAMILY(X, ifft, BACKWARD)                                                                      \
@@ -24,7 +23,7 @@ static const struct transform {
 } transforms[] = {TRANSFORMS(ENTRY)};
 
 /* Unfinished work is stored in the type that the transform reads, which saves it a pass. */
-static ag_status read_signal(call *c, ag_fft_kind kind, const ag_array **signal)
+ag_status read_fft_signal(call *c, ag_fft_kind kind, const ag_array **signal)
 {
     lazy *x;
     TRY(arg_lazy(c, 0, &x));
@@ -37,26 +36,32 @@ static ag_status read_signal(call *c, ag_fft_kind kind, const ag_array **signal)
     return arg_array(c, 0, signal);
 }
 
+ag_status read_fft_options(call *c, int first, fft_arguments *read)
+{
+    static const char *const norms[] = {
+        [AG_NORM_BACKWARD] = "backward", [AG_NORM_ORTHO] = "ortho", [AG_NORM_FORWARD] = "forward"};
+    int norm = AG_NORM_BACKWARD;
+    read->lengths.count = 0;
+    TRY(arg_integers(c, first, &read->lengths));
+    TRY(arg_axes(c, first + 1, &read->axes));
+    TRY(arg_choice(c, first + 2, ARRAY_LENGTH(norms), norms, &norm));
+    read->options = (ag_fft_options){.size = sizeof read->options,
+                                     .axes = read->axes.axes,
+                                     .axis_count = read->axes.count,
+                                     .lengths = arg_given(c, first) ? read->lengths.items : NULL,
+                                     .length_count = read->lengths.count,
+                                     .norm = norm};
+    return AG_OK;
+}
+
 static ag_status run_transform(call *c)
 {
     const struct transform *transform = &transforms[c->function->variant];
-    static const char *const norms[] = {
-        [AG_NORM_BACKWARD] = "backward", [AG_NORM_ORTHO] = "ortho", [AG_NORM_FORWARD] = "forward"};
     const ag_array *x;
-    integers lengths = {0};
-    axis_list axes;
-    int norm = AG_NORM_BACKWARD;
-    TRY(arg_integers(c, 1, &lengths));
-    TRY(arg_axes(c, 2, &axes));
-    TRY(arg_choice(c, 3, ARRAY_LENGTH(norms), norms, &norm));
-    TRY(read_signal(c, transform->kind, &x));
-    ag_fft_options options = {.size = sizeof options,
-                              .axes = axes.axes,
-                              .axis_count = axes.count,
-                              .lengths = arg_given(c, 1) ? lengths.items : NULL,
-                              .length_count = lengths.count,
-                              .norm = norm};
-    return transform->run(x, &options, c->out);
+    fft_arguments read;
+    TRY(read_fft_options(c, 1, &read));
+    TRY(read_fft_signal(c, transform->kind, &x));
+    return transform->run(x, &read.options, c->out);
 }
 
 enum { SHIFT, UNSHIFT };

@@ -3,6 +3,7 @@
 #include "plugins/portable/launch.h"
 
 enum {
+    MIN_TUNED_GROUP_SIZE = 64,
     MAX_LOCAL_BYTES = 48 << 10,
     THREAD_BYTES = 256,       /* of values, that a thread of the tuned kernel holds at most */
     USUAL_TILE_BYTES = 16384, /* enough work for a group */
@@ -12,7 +13,18 @@ enum {
     LEAST_RUN = 4,       /* lines; a single pass may go down to this */
 };
 
+/* Smaller jobs do not repay modules of their own. Larger ones would need too many groups. */
+#define MIN_TUNED_VALUES ((int64_t)1 << 19)
+#define MAX_TUNED_VALUES ((int64_t)1 << 32)
+
 static const int primes[] = {13, 11, 7, 5, 3, 2};
+
+fft_engine choose_engine(const ag_device *device, ag_dtype dtype, int64_t values)
+{
+    bool tuned = usual_group_size(device) >= MIN_TUNED_GROUP_SIZE && values >= MIN_TUNED_VALUES &&
+                 values < MAX_TUNED_VALUES;
+    return (fft_engine){device, dtype, tuned};
+}
 
 bool is_smooth(int64_t length)
 {
@@ -97,6 +109,12 @@ int choose_passes(const fft_engine *engine, int64_t length, int64_t inner,
         if (deal_factors(length, count, capacity / values_in(engine, GOOD_RUN_BYTES), lengths))
             return count;
     return 0;
+}
+
+bool is_one_pass(const fft_engine *engine, int64_t length, int64_t inner)
+{
+    uint32_t lengths[MAX_PASSES];
+    return is_smooth(length) && choose_passes(engine, length, inner, lengths) == 1;
 }
 
 static void take_radix(fft_radices *radices, uint32_t *length, uint32_t radix)

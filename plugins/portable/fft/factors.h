@@ -18,6 +18,9 @@ typedef struct fft_radices {
     uint8_t count, radix[MAX_STAGES];
 } fft_radices;
 
+/* For a job of so many values. */
+fft_engine choose_engine(const ag_device *device, ag_dtype dtype, int64_t values);
+
 /* Whether the butterflies cover all of its prime factors. */
 bool is_smooth(int64_t length);
 
@@ -30,6 +33,9 @@ int64_t inner_class(int64_t inner);
 /* Cuts a smooth length into the fewest passes that access memory well, and returns their number. */
 int choose_passes(const fft_engine *engine, int64_t length, int64_t inner,
                   uint32_t lengths[MAX_PASSES]);
+
+/* Whether one group transforms a whole signal, with no convolution. */
+bool is_one_pass(const fft_engine *engine, int64_t length, int64_t inner);
 
 fft_radices choose_radices(const fft_engine *engine, uint32_t length);
 

@@ -3,20 +3,6 @@
 #include "passes.h"
 #include "plugins/portable/families.h"
 
-enum { MIN_TUNED_GROUP_SIZE = 64 };
-
-/* Smaller jobs do not repay modules of their own. Larger ones would need too many groups. */
-#define MIN_TUNED_VALUES ((int64_t)1 << 19)
-#define MAX_TUNED_VALUES ((int64_t)1 << 32)
-
-static fft_engine choose_engine(const ag_device *device, const ag_fft_job *job)
-{
-    int64_t values = job->outer * shape_size(job->rank, job->lengths) * job->inner;
-    bool tuned = usual_group_size(device) >= MIN_TUNED_GROUP_SIZE && values >= MIN_TUNED_VALUES &&
-                 values < MAX_TUNED_VALUES;
-    return (fft_engine){device, job->dtype, tuned};
-}
-
 /* An even real signal is transformed as half as many complex values. */
 static fft_array real_array(const ag_fft_job *job, ag_address at, int64_t length)
 {
@@ -69,9 +55,15 @@ static ag_status run_job(ag_context *context, const fft_engine *engine, const ag
     return transforms_run(context, transforms, count);
 }
 
+static fft_engine engine_of(const ag_device *device, const ag_fft_job *job)
+{
+    int64_t values = job->outer * shape_size(job->rank, job->lengths) * job->inner;
+    return choose_engine(device, job->dtype, values);
+}
+
 ag_status portable_fft(ag_context *context, const ag_fft_job *job)
 {
-    fft_engine engine = choose_engine(context->info, job);
+    fft_engine engine = engine_of(context->info, job);
     ag_status status = run_job(context, &engine, job);
     engine.tuned = false;
     return status == AG_DECLINED ? run_job(context, &engine, job) : status;

@@ -2,6 +2,7 @@ portable_sources += files('factors.c', 'fft.c', 'modules.c', 'passes.c', 'plan.c
 kernel_files += files(
   '../kernels/fft/fft_access.h',
   '../kernels/fft/fft_butterflies.h',
+  '../kernels/fft/fft_cosines.h',
   '../kernels/fft/fft_generic.h',
   '../kernels/fft/fft_numbers.h',
   '../kernels/fft/fft_pass.h',

@@ -15,11 +15,11 @@ enum {
 /* The parameters of kernels/fft/fft_stage.h. */
 typedef struct stage {
     uint32_t radix, done, pitch, block, gap;
-    bool across, opposites;
+    bool across, opposites, turns, is_returning;
 } stage;
 
 typedef struct stage_list {
-    stage at[MAX_STAGES + 2];
+    stage at[2 * MAX_STAGES + 2];
     int count;
 } stage_list;
 
@@ -56,6 +56,10 @@ static stage_list list_stages(const fft_module *module)
     uint32_t done = 1;
     for (int i = 0; i < radices->count; done *= radices->radix[i++])
         list.at[list.count++] = (stage){radices->radix[i], done, .across = form->load_across};
+    done = 1;
+    for (int i = radices->count - 1; form->returns && i >= 0; done *= radices->radix[i--])
+        list.at[list.count++] = (stage){radices->radix[i], done, .across = form->load_across,
+                                        .turns = done == 1, .is_returning = true};
 
     stage *last = &list.at[list.count - 1];
     if (form->sink == FFT_EVEN_BINS)
@@ -93,7 +97,8 @@ static uint32_t lay_out_all(stage_list *list, const fft_form *form, uint32_t wor
     list->at[list->count - 1].block = 1;
     for (int i = 0; i + 1 < list->count; i++) {
         lay_out(&list->at[i], &list->at[i + 1], form, BANK_ROW_BYTES / word_bytes, gaps);
-        words = max_i64(words, list->at[i].pitch * form->lines);
+        if (!list->at[i + 1].turns)
+            words = max_i64(words, list->at[i].pitch * form->lines);
     }
     return words;
 }
@@ -113,10 +118,12 @@ static void write_form(source *s, const fft_form *form)
 {
     source_printf(s, "#define LENGTH %u\n#define LINES %u\n", form->length, form->lines);
     source_printf(s, "#define INDEX %s\n", form->is_huge ? "u64" : "u32");
-    source_printf(s, "#define FORM {LENGTH, LINES, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u}\n",
+    source_printf(s, "#define FORM {LENGTH, LINES, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u, ",
                   form->source, form->sink, form->load_across, form->store_across, form->has_inner,
                   form->is_huge, form->is_partial, form->is_later, form->chirps, form->weights,
                   form->cuts);
+    source_printf(s, "%u, {COSINE_TYPE, %u, %u}}\n#define COSINE_TYPE %u\n", form->returns,
+                  form->cosines.is_sine, form->cosines.orthogonalizes, form->cosines.type);
 }
 
 static void write_stage(source *s, const stage *step, int number)
@@ -124,9 +131,10 @@ static void write_stage(source *s, const stage *step, int number)
     source_printf(s,
                   "#define STAGE %d\n#define PREVIOUS %d\n#define RADIX %u\n#define DONE %u\n"
                   "#define ACROSS %d\n#define OPPOSITES %d\n"
+                  "#define TURNS %d\n#define TWIDDLES (%d * LENGTH)\n"
                   "#define PITCH %u\n#define BLOCK %u\n#define GAP %u\n",
                   number, number - 1, step->radix, step->done, step->across, step->opposites,
-                  step->pitch, step->block, step->gap);
+                  step->turns, step->is_returning, step->pitch, step->block, step->gap);
     source_include(s, "fft_stage.h");
 }
 

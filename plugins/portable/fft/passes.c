@@ -15,12 +15,15 @@ typedef struct sweep {
     fft_array bounce[2]; /* earlier passes store to these in turn; the second may be `to` */
     bool chirps, conjugates_in, conjugates_out;
     const int64_t *weights; /* the table, if any */
+    ag_address response;
+    int64_t response_count; /* not 0 where its one pass returns */
     int64_t out_count;
     double scale;
 } sweep;
 
 static ag_status launch(ag_context *context, const fft_plan *plan, const fft_module *module,
-                        const char *kernel, fft_pass *pass, void *in, void *out, double scale)
+                        const char *kernel, fft_pass *pass, void *in, void *out, void *response,
+                        double scale)
 {
     int64_t tiles = divide_up(pass->line_count, pass->form.lines);
     int64_t most_groups = INT32_MAX / module->group_size;
@@ -34,6 +37,7 @@ static ag_status launch(ag_context *context, const fft_plan *plan, const fft_mod
         BUFFER_ARGUMENT(in),
         BUFFER_ARGUMENT(out),
         BUFFER_ARGUMENT(plan->tables->buffer),
+        BUFFER_ARGUMENT(response),
         VALUE_ARGUMENT(*pass),
         plan->engine.dtype == AG_C64 ? VALUE_ARGUMENT(narrow_scale) : VALUE_ARGUMENT(scale),
     };
@@ -55,8 +59,12 @@ static fft_pass describe_arrays(const fft_transform *t, fft_array from, fft_arra
         .out_count = t->plan->length,
         .circle = t->plan->circle,
         .real_circle = t->plan->real_circle,
+        .cosine_circle = t->plan->cosine_circle,
         .chirp = t->plan->chirp,
-        .form = {.source = from.storage, .sink = to.storage, .has_inner = t->inner > 1},
+        .form = {.source = from.storage,
+                 .sink = to.storage,
+                 .has_inner = t->inner > 1,
+                 .cosines = t->cosines},
     };
 }
 
@@ -95,6 +103,9 @@ static ag_status run_pass(ag_context *context, const fft_transform *t, const swe
     describe_lines(t, index, &pass);
     pass.form.chirps = is_first && s->chirps;
     pass.conjugates_in = is_first && s->conjugates_in;
+    pass.form.returns = s->response_count > 0;
+    pass.response_offset = s->response.offset;
+    pass.response_count = s->response_count;
     if (is_last) {
         pass.out_count = s->out_count;
         pass.form.cuts = s->out_count < plan->padded;
@@ -111,7 +122,9 @@ static ag_status run_pass(ag_context *context, const fft_transform *t, const swe
         return core->kernel_is_available(context, &recipe) ? AG_OK : AG_DECLINED;
     }
     return launch(context, plan, &module, tuned ? "fft_tuned" : "fft_generic", &pass,
-                  from.at.buffer, to.at.buffer, is_last ? s->scale : 1);
+                  from.at.buffer, to.at.buffer,
+                  pass.form.returns ? s->response.buffer : plan->tables->buffer,
+                  is_last ? s->scale : 1);
 }
 
 /* Only a sweep's last pass stores each value where it loaded one, and so may run in place. */
@@ -132,20 +145,29 @@ static ag_status make_bins(ag_context *context, const fft_transform *t)
     pass.form.lines = PAIRS_PER_TILE;
     fft_module module = generic_module(&t->plan->engine);
     return launch(context, t->plan, &module, "fft_make_bins", &pass, t->to.at.buffer,
-                  t->to.at.buffer, 1);
+                  t->to.at.buffer, t->plan->tables->buffer, 1);
 }
 
 /* With the chirp c, the spectrum is c times the convolution of x c with c's conjugate. */
 static ag_status convolve(ag_context *context, const fft_transform *t, sweep whole)
 {
+    const fft_plan *plan = t->plan;
+    if (is_one_tuned_pass(plan)) {
+        whole.chirps = true;
+        whole.response =
+            (ag_address){plan->tables->buffer, plan->filter * ag_type(plan->engine.dtype)->bytes};
+        whole.response_count = plan->padded;
+        whole.weights = &plan->chirp;
+        return run_sweep(context, t, &whole);
+    }
     sweep first = whole, second = whole;
     first.to = second.from = whole.bounce[1];
     first.chirps = true;
-    first.weights = &t->plan->filter;
-    first.out_count = t->plan->padded;
+    first.weights = &plan->filter;
+    first.out_count = plan->padded;
     first.conjugates_out = second.conjugates_in = false;
     first.scale = 1;
-    second.weights = &t->plan->chirp;
+    second.weights = &plan->chirp;
     TRY(run_sweep(context, t, &first));
     return run_sweep(context, t, &second);
 }
@@ -162,7 +184,9 @@ static ag_status run_transform(ag_context *context, const fft_transform *t, ag_s
         .from = t->from,
         .to = t->to,
         .conjugates_in = t->backward,
-        .conjugates_out = t->backward,
+        .conjugates_out = t->backward || t->response_count > 0,
+        .response = t->response,
+        .response_count = t->response_count,
         .out_count = plan->length,
         .scale = t->scale,
     };
@@ -184,6 +208,8 @@ static ag_status run_transform(ag_context *context, const fft_transform *t, ag_s
 
 static bool needs_scratch(const fft_transform *t, int which)
 {
+    if (is_one_tuned_pass(t->plan))
+        return false;
     if (which == 0)
         return t->plan->pass_count > 1;
     return convolves(t->plan) || (t->plan->pass_count > 2 && !bounces_in_output(t));

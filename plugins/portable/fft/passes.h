@@ -18,7 +18,11 @@ typedef struct fft_transform {
     int64_t outer, inner;
     bool backward;
     double scale;
-    bool only_asks; /* whether its modules are available, and launches nothing */
+    /* For a plan of one pass: a filter's response, if its count of values is not 0. */
+    ag_address response;
+    int64_t response_count;
+    fft_cosines cosines; /* for a plan of one tuned pass */
+    bool only_asks;      /* whether its modules are available, and launches nothing */
 } fft_transform;
 
 /* Runs them in order, after acquiring all the scratch memory that they need. Declines, having

@@ -10,6 +10,9 @@
 
 _Static_assert(PLAN_CACHE_PINNED >= 2 * AG_MAX_FFT_RANK, "an axis finds up to two plans");
 
+/* In place of `inner`. */
+enum { NO_PASSES = 0 };
+
 static void destroy_plan(void *context, void *plan)
 {
     host->scratch_release(context, ((fft_plan *)plan)->tables);
@@ -35,9 +38,11 @@ static ag_status make_filter(ag_context *context, const fft_plan *plan)
 static ag_status make_plan(ag_context *context, int64_t inner, fft_plan *plan, uint64_t *bytes)
 {
     uint32_t lengths[MAX_PASSES];
-    plan->padded = is_smooth(plan->length) ? plan->length : convolution_length(plan->length);
-    plan->pass_count = choose_passes(&plan->engine, plan->padded, inner, lengths);
-    if (plan->pass_count == 0 || plan->padded > MAX_CIRCLE_ORDER / 2)
+    bool has_passes = inner != NO_PASSES;
+    plan->padded =
+        has_passes && !is_smooth(plan->length) ? convolution_length(plan->length) : plan->length;
+    plan->pass_count = has_passes ? choose_passes(&plan->engine, plan->padded, inner, lengths) : 0;
+    if ((has_passes && plan->pass_count == 0) || plan->padded > MAX_CIRCLE_ORDER / 2)
         return FAIL(AG_ERR_UNSUPPORTED, "an FFT of length %ld is too long for %s; split the signal",
                     (long)plan->length, context->info->id);
     for (int i = 0; i < plan->pass_count; i++)
@@ -76,6 +81,12 @@ ag_status plan_find(ag_context *context, const fft_engine *engine, int64_t lengt
     }
     *plan = made;
     return plan_cache_add(cache, key, sizeof key, made, bytes);
+}
+
+ag_status roots_find(ag_context *context, ag_dtype dtype, int64_t order, const fft_plan **plan)
+{
+    return plan_find(context, &(fft_engine){context->info, dtype, false}, order / 2, NO_PASSES,
+                     plan);
 }
 
 void portable_fft_trim(ag_context *context)

@@ -43,13 +43,14 @@ static void fill_circle(const tables *t, fft_circle circle, int64_t order)
         set_root(t, circle.table + i, i << circle.shift, order);
 }
 
-static void fill_twiddles(const tables *t, const planned_pass *pass)
+/* On the way back, the radices come in reverse, and their twiddles follow the others. */
+static void fill_twiddles(const tables *t, const planned_pass *pass, bool returning)
 {
-    int64_t done = 1;
-    for (int stage = 0; stage < pass->radices.count; stage++) {
-        int64_t joined = done * pass->radices.radix[stage];
+    int64_t done = 1, first = pass->twiddles + (returning ? pass->length : 0);
+    for (int count = pass->radices.count, stage = 0; stage < count; stage++) {
+        int64_t joined = done * pass->radices.radix[returning ? count - 1 - stage : stage];
         for (int64_t i = done; i < joined; i++)
-            set_root(t, pass->twiddles + i, i / done * (i % done), joined);
+            set_root(t, first + i, i / done * (i % done), joined);
         done = joined;
     }
 }
@@ -85,9 +86,13 @@ static void fill_chirp(const tables *t, const fft_plan *plan)
 static void fill_tables(const tables *t, const fft_plan *plan)
 {
     for (int i = 0; i < plan->pass_count; i++) {
-        fill_twiddles(t, &plan->passes[i]);
+        fill_twiddles(t, &plan->passes[i], false);
         if (!plan->engine.tuned)
             fill_order(t, &plan->passes[i]);
+    }
+    if (is_one_tuned_pass(plan)) {
+        fill_twiddles(t, plan->passes, true);
+        fill_circle(t, plan->cosine_circle, 16 * plan->length);
     }
     if (plan->pass_count > 1)
         fill_circle(t, plan->circle, plan->padded);
@@ -116,11 +121,12 @@ static int64_t place_tables(fft_plan *plan)
 {
     int64_t used = 0, chirp_entries = convolves(plan) ? plan->padded : 0;
     for (planned_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
-        pass->twiddles = place(&used, pass->length);
+        pass->twiddles = place(&used, (int64_t)pass->length << is_one_tuned_pass(plan));
         pass->order = place(&used, divide_up(pass->length, 2));
     }
     plan->circle = place_circle(&used, plan->padded);
     plan->real_circle = place_circle(&used, 2 * plan->length);
+    plan->cosine_circle = place_circle(&used, 16 * plan->length);
     plan->chirp = place(&used, chirp_entries);
     plan->filter = place(&used, chirp_entries);
     return used;

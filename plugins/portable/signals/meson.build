@@ -1,1 +1,6 @@
-portable_sources += files('signals.c')
+portable_sources += files('convolve.c', 'dct.c', 'filter.c', 'modules.c')
+kernel_files += files(
+  '../kernels/signals/signals_convolve.h',
+  '../kernels/signals/signals_cosines.h',
+  '../kernels/signals/signals_tasks.h',
+)

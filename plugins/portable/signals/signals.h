@@ -1,4 +1,4 @@
-/* The family's maths slots, which take every job, and its generic modules. */
+/* The family's maths slots, and its generic modules. Only the filter may decline a job. */
 #ifndef PORTABLE_SIGNALS_H
 #define PORTABLE_SIGNALS_H
 

@@ -88,3 +88,14 @@ void dft(checker *c, tensor *t, int axis, int sign)
         for (int64_t i = 0; i < inner; i++)
             transform_line(&p, t->values + start + i, inner);
 }
+
+void gauge_by_mean_square(checker *c, tensor *t)
+{
+    real power = 0;
+    for (int64_t i = 0; i < t->size; i++)
+        power += creall(t->values[i] * conjl(t->values[i]));
+    t->gauges = allocate(c, t->size, sizeof *t->gauges);
+    real gauge = sqrtl(power / fmaxl(t->size, 1));
+    for (int64_t i = 0; i < t->size; i++)
+        t->gauges[i] = gauge;
+}

@@ -3,12 +3,12 @@
 #ifndef FFT_ACCESS_H
 #define FFT_ACCESS_H
 
-#include "fft_numbers.h"
+#include "fft_cosines.h"
 
 /* Every FFT kernel takes these. */
 #define FFT_PARAMETERS                                                                             \
     AG_GLOBAL const char *in_buffer, AG_GLOBAL char *out_buffer, AG_GLOBAL const COMPLEX *tables,  \
-        fft_pass pass, REAL scale
+        AG_GLOBAL const char *response_buffer, fft_pass pass, REAL scale
 
 /* A pass may run in place, so its barriers order device memory too. */
 #ifdef AG_ON_OPENCL
@@ -17,9 +17,9 @@
 #define PASS_BARRIER() AG_BARRIER()
 #endif
 
-/* Counts lines, and the values of an array. A module for smaller arrays may narrow it. */
-#ifndef INDEX
-#define INDEX u64
+/* Only a tuned module has the code of a cosine transform. */
+#ifndef COSINE_TYPE
+#define COSINE_TYPE 0
 #endif
 
 typedef struct access {
@@ -28,11 +28,14 @@ typedef struct access {
     AG_GLOBAL char *out;
     AG_GLOBAL const COMPLEX *tables;
     REAL scale;
+    AG_GLOBAL const char *response;
+    b8 is_returning; /* generic kernel: it loads the conjugate spectrum that it stored before */
 } access;
 
 #define FFT_ACCESS                                                                                 \
     {                                                                                              \
-        &pass, in_buffer + pass.in_offset, out_buffer + pass.out_offset, tables, scale             \
+        &pass, in_buffer + pass.in_offset, out_buffer + pass.out_offset, tables, scale,            \
+            response_buffer + pass.response_offset, 0                                              \
     }
 
 typedef struct line {
@@ -56,6 +59,31 @@ ALWAYS_INLINE line find_line(const fft_pass *pass, INDEX number)
     return l;
 }
 
+/* The pass's line as that of a cosine transform, whose FFT is this one pass. */
+ALWAYS_INLINE cosine_line as_cosines(const access *io, const line *l)
+{
+    const fft_pass *pass = io->pass;
+    u32 length = pass->form.length;
+    u32 n = COSINE_TYPE > 1 ? 2 * length : pass->form.cosines.is_sine ? length - 1 : length + 1;
+    cosine_line c = {(AG_GLOBAL const REAL *)io->in + l->in,
+                     (AG_GLOBAL REAL *)io->out + l->out,
+                     n,
+                     (INDEX)pass->inner,
+                     pass->form.cosines,
+                     1,
+                     io->tables,
+                     pass->cosine_circle};
+    return c;
+}
+
+/* What a line's spectrum is multiplied by, where the pass returns. */
+ALWAYS_INLINE AG_GLOBAL const COMPLEX *find_response(const access *io, const line *l)
+{
+    INDEX count = io->pass->response_count;
+    INDEX first = count == io->pass->form.length ? 0 : l->in < count ? l->in : l->in % count;
+    return (AG_GLOBAL const COMPLEX *)io->response + first;
+}
+
 /* The spectrum of a real signal's pairs, from that of the signal, and back: mixes bin k with its
  * opposite, where w is root k or its conjugate. Gives twice the result, in both. */
 ALWAYS_INLINE void mix_opposites(COMPLEX *bin, COMPLEX *opposite, COMPLEX w)
@@ -75,7 +103,10 @@ ALWAYS_INLINE COMPLEX read_bins(const access *io, const line *l, INDEX position)
         COMPLEX bin = bins[(INDEX)((position < other ? position : other) * pass->inner)];
         return make_complex(bin.re, position == 0 ? 0 : position < other ? bin.im : -bin.im);
     }
-    COMPLEX bin = bins[position * (INDEX)pass->inner], opposite = bins[other * (INDEX)pass->inner];
+    cosine_line c = as_cosines(io, l);
+    COMPLEX bin = COSINE_TYPE ? get_bin(&c, position) : bins[position * (INDEX)pass->inner];
+    COMPLEX opposite =
+        COSINE_TYPE ? get_bin(&c, pass->form.length - position) : bins[other * (INDEX)pass->inner];
     if (position == 0)
         bin.im = opposite.im = 0;
     COMPLEX w = unit_root(io->tables, pass->real_circle, position);
@@ -88,6 +119,11 @@ ALWAYS_INLINE COMPLEX read_value(const access *io, const line *l, u32 r, INDEX p
     const fft_pass *pass = io->pass;
     AG_GLOBAL const REAL *reals = (AG_GLOBAL const REAL *)io->in + l->in;
     INDEX inner = pass->inner, at = l->first_in * inner + r * (pass->spacing * inner);
+    cosine_line c = as_cosines(io, l);
+    if (COSINE_TYPE == 1 || COSINE_TYPE == 2)
+        return make_complex(get_sample(&c, 2 * position), get_sample(&c, 2 * position + 1));
+    if (COSINE_TYPE == 4)
+        return get_turned(&c, position);
     if (pass->form.source == FFT_COMPLEX)
         return ((AG_GLOBAL const COMPLEX *)io->in)[l->in + at];
     if (pass->form.source == FFT_REAL)
@@ -104,6 +140,8 @@ ALWAYS_INLINE COMPLEX load_value(const access *io, const line *l, u32 r)
     if (pass->form.chirps && position >= (INDEX)pass->in_count)
         return make_complex(0, 0);
     COMPLEX value = read_value(io, l, r, position);
+    if (io->is_returning)
+        return multiply(value, conjugate(find_response(io, l)[position]));
     if (pass->form.is_later)
         return multiply(value, unit_root(io->tables, pass->circle, r * l->turn));
     value.im = pass->conjugates_in ? -value.im : value.im;
@@ -123,7 +161,13 @@ ALWAYS_INLINE void store_value(const access *io, const line *l, u32 r, COMPLEX v
 
     AG_GLOBAL REAL *reals = (AG_GLOBAL REAL *)io->out + l->out;
     INDEX inner = pass->inner, at = l->first_out * inner + r * (pass->done * inner);
-    if (pass->form.sink == FFT_COMPLEX) {
+    cosine_line c = as_cosines(io, l);
+    if (COSINE_TYPE == 3) {
+        put_sample(&c, 2 * position, value.re);
+        put_sample(&c, 2 * position + 1, value.im);
+    } else if (COSINE_TYPE == 4) {
+        put_turned(&c, position, value);
+    } else if (pass->form.sink == FFT_COMPLEX) {
         ((AG_GLOBAL COMPLEX *)io->out)[l->out + at] = value;
     } else if (pass->form.sink == FFT_REAL) {
         reals[at] = value.re;
@@ -142,6 +186,13 @@ ALWAYS_INLINE void store_opposites(const access *io, const line *l, INDEX k, COM
     AG_GLOBAL COMPLEX *bins = (AG_GLOBAL COMPLEX *)io->out + l->out;
     REAL scale = io->scale * DIGITS(0.5);
     mix_opposites(&value, &opposite, unit_root(io->tables, pass->real_circle, k));
+    if (COSINE_TYPE) {
+        cosine_line c = as_cosines(io, l);
+        c.scale = scale;
+        put_bin(&c, pass->form.length - k, opposite);
+        put_bin(&c, k, value);
+        return;
+    }
     bins[(INDEX)((pass->out_count - k) * pass->inner)] =
         make_complex(opposite.re * scale, opposite.im * scale);
     bins[k * (INDEX)pass->inner] = make_complex(value.re * scale, value.im * scale);

@@ -152,8 +152,10 @@ ALWAYS_INLINE void transform_tile(const tile *t, AG_GLOBAL const COMPLEX *twiddl
 ALWAYS_INLINE void load_any_tile(const access *io, const tile *t)
 {
     fft_pass pass = *io->pass;
-    access own = {&pass, io->in, io->out, io->tables, io->scale};
-    if (LANES > 1 && pass.form.source == FFT_COMPLEX && !pass.form.chirps && !pass.form.is_later)
+    access own = *io;
+    own.pass = &pass;
+    if (LANES > 1 && pass.form.source == FFT_COMPLEX && !pass.form.chirps && !pass.form.is_later &&
+        !own.is_returning)
         load_tile(&own, t);
     else
         load_tile(io, t);
@@ -162,7 +164,8 @@ ALWAYS_INLINE void load_any_tile(const access *io, const tile *t)
 ALWAYS_INLINE void store_any_tile(const access *io, const tile *t)
 {
     fft_pass pass = *io->pass;
-    access own = {&pass, io->in, io->out, io->tables, io->scale};
+    access own = *io;
+    own.pass = &pass;
     if (LANES > 1 && pass.form.sink == FFT_COMPLEX && !pass.form.cuts && !pass.form.weights)
         store_tile(&own, t);
     else
@@ -177,8 +180,13 @@ AG_KERNEL(fft_generic, GROUP_SIZE)(FFT_PARAMETERS)
     tile t = {bundles, lines, 0, make_divisor(pass.form.lines / LANES)};
 
     units own = own_units(blocks_in(pass.line_count, pass.form.lines), pass.tiles_per_group);
-    for (i64 unit = own.first; unit < own.end; unit++) {
-        i64 first_line = unit * pass.form.lines;
+    /* A pass that returns takes each tile twice, and keeps its spectrum in the output between. */
+    u32 returns = pass.form.returns;
+    for (i64 visit = own.first << returns; visit < own.end << returns; visit++) {
+        i64 first_line = (visit >> returns) * pass.form.lines;
+        io.is_returning = visit & returns;
+        io.in = io.is_returning ? io.out : in_buffer + pass.in_offset;
+        io.scale = returns && !io.is_returning ? 1 : scale;
         t.line_count = at_most(pass.line_count - first_line, pass.form.lines);
         AG_FOR_EACH (i, t.line_count, GROUP_SIZE)
             lines[i] = find_line(&pass, first_line + i);
@@ -187,7 +195,7 @@ AG_KERNEL(fft_generic, GROUP_SIZE)(FFT_PARAMETERS)
         PASS_BARRIER();
         transform_tile(&t, tables + pass.twiddles, pass.form.length, pass.radices);
         store_any_tile(&io, &t);
-        AG_BARRIER();
+        PASS_BARRIER();
     }
 }
 

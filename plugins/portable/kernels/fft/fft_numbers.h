@@ -15,6 +15,11 @@
 #define DIGITS(x) x##f
 #endif
 
+/* Counts lines, and the values of an array. A module for smaller arrays may narrow it. */
+#ifndef INDEX
+#define INDEX u64
+#endif
+
 /* Butterflies work on bundles: the values at one position of LANES lines. */
 #ifdef AG_ON_HOST
 #define LANES ((u32)(FFT_HOST_VECTOR_BYTES / sizeof(REAL)))

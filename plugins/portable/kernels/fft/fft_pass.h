@@ -22,6 +22,11 @@ enum fft_storage {
     FFT_ODD_BINS,   /* only the first half is there; the rest are its conjugates */
 };
 
+/* A cosine or sine transform, where the type is not 0. */
+typedef struct fft_cosines {
+    unsigned type, is_sine, orthogonalizes;
+} fft_cosines;
+
 /* What the tuned kernel has compiled in. */
 typedef struct fft_form {
     unsigned length, lines;             /* of a group's tile; lines is a power of two */
@@ -31,9 +36,11 @@ typedef struct fft_form {
     unsigned is_huge;                   /* an array has 2^31 complex values or more */
     unsigned is_partial;                /* there are other passes */
     unsigned is_later;                  /* and some came before */
-    unsigned chirps;  /* Bluestein: loads are multiplied by the chirp, and zero beyond it */
-    unsigned weights; /* Bluestein: stores are conjugated and multiplied by a table */
-    unsigned cuts;    /* values from out_count on are dropped */
+    unsigned chirps;     /* Bluestein: loads are multiplied by the chirp, and zero beyond it */
+    unsigned weights;    /* Bluestein: stores are conjugated and multiplied by a table */
+    unsigned cuts;       /* values from out_count on are dropped */
+    unsigned returns;    /* the spectrum is multiplied by a response, and transformed again */
+    fft_cosines cosines; /* tuned kernel: the arrays are the real signals of this transform */
 } fft_form;
 
 /* The roots of unity of some order, as a table of every 2^shift-th one. The entry before them holds
@@ -53,7 +60,9 @@ typedef struct fft_pass {
     long still_to_do;       /* and that of later ones */
     fft_circle circle;      /* of order N */
     fft_circle real_circle; /* of the real signal's length, for FFT_EVEN_BINS */
+    fft_circle cosine_circle;
     long chirp, weights;
+    long response_offset, response_count; /* in bytes; and its values, which lines use in a cycle */
     long twiddles; /* at r * d + k, for a stage of radix R after d: root r * k of order d * R */
     long order;    /* generic kernel: the u32 place in a line where each value starts */
     unsigned long radices; /* generic kernel: four bits a stage, the first lowest */

@@ -4,6 +4,8 @@
  * RADIX, DONE          it joins RADIX transforms of length DONE; radix 1 only moves values
  * ACROSS               neighbouring threads take neighbouring lines
  * OPPOSITES            it makes FFT_EVEN_BINS from RADIX = 2 opposite values, with no butterfly
+ * TURNS                it starts the way back, from the spectrum that its threads already hold
+ * TWIDDLES             where its own lie, after the pass's first
  * PITCH, BLOCK, GAP    its results lie in local memory with GAP words after every BLOCK */
 #define OWN(name) AG_PASTE(name##_, STAGE)
 #define PREVIOUS_STAGE(name) AG_PASTE(name##_, PREVIOUS)
@@ -53,6 +55,28 @@ ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word
     }
 }
 
+#elif TURNS
+
+/* The way back is a forward transform of conjugates. Bluestein's response comes conjugated. */
+ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word *shared)
+{
+    PREVIOUS_STAGE(run_stages_to)(io, held, shared);
+    if (STAGE == 1)
+        PASS_BARRIER();
+    AG_UNROLL
+    for (u32 round = 0; round < ROUNDS; round++) {
+        slot s = find_slot(round, PER_LINE, ACROSS);
+        line l = line_of(io->pass, &s);
+        AG_GLOBAL const COMPLEX *response = find_response(io, &l) + s.index;
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++) {
+            COMPLEX w = response[r * PER_LINE];
+            held[round * RADIX + r] = multiply(conjugate(held[round * RADIX + r]),
+                                               io->pass->form.chirps ? w : conjugate(w));
+        }
+    }
+}
+
 #else
 
 ALWAYS_INLINE void OWN(exchange)(bundle *held, AG_LOCAL word *shared, b8 part)
@@ -88,7 +112,7 @@ ALWAYS_INLINE void OWN(run_stages_to)(const access *io, bundle *held, AG_LOCAL w
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
         u32 k = find_slot(round, PER_LINE, ACROSS).index % DONE;
-        AG_GLOBAL const COMPLEX *twiddles = io->tables + io->pass->twiddles + k;
+        AG_GLOBAL const COMPLEX *twiddles = io->tables + io->pass->twiddles + TWIDDLES + k;
         AG_UNROLL
         for (u32 r = 1; r < RADIX; r++)
             if (DONE > 1)
@@ -129,6 +153,8 @@ ALWAYS_INLINE void OWN(store_stage)(const access *io, const bundle *held)
 #undef DONE
 #undef ACROSS
 #undef OPPOSITES
+#undef TURNS
+#undef TWIDDLES
 #undef PITCH
 #undef BLOCK
 #undef GAP

@@ -3,7 +3,7 @@
  * each stage, and ends with DEFINE_TUNED_KERNEL(the last stage). It defines:
  *
  * FORM             an fft_form's initialiser; LENGTH and LINES repeat two of its fields
- * GROUP_SIZE, INDEX
+ * GROUP_SIZE, INDEX, COSINE_TYPE
  * HELD             the most values that a thread holds in any stage
  * SHARED_WORDS     the local memory that the largest exchange needs
  * IN_HALVES        whether real and imaginary parts are exchanged in turn, in half the memory */
@@ -55,6 +55,8 @@ ALWAYS_INLINE void specialise(fft_pass *pass)
         pass->spacing = 1;
     if (!form.is_later)
         pass->done = 1;
+    if (form.returns && form.chirps)
+        pass->response_count = LENGTH;
 }
 
 #define DEFINE_TUNED_KERNEL(last)                                                                  \

@@ -74,17 +74,13 @@ static void scale_and_gauge(checker *c, const transform *t, tensor *y, real poin
 {
     const struct family_facts *f = &families[t->family];
     bool divided = (f->sign > 0) == (t->norm == AG_NORM_BACKWARD);
-    real scale = t->norm == AG_NORM_ORTHO ? 1 / sqrtl(points) : divided ? 1 / points : 1, power = 0;
+    real scale = t->norm == AG_NORM_ORTHO ? 1 / sqrtl(points) : divided ? 1 / points : 1;
     for (int64_t i = 0; i < y->size; i++) {
         /* Dropping the imaginary parts here ignores those of the input that NumPy ignores. */
         real re = creall(y->values[i]) * scale, im = f->to_real ? 0 : cimagl(y->values[i]) * scale;
         y->values[i] = make_value(re, im);
-        power += re * re + im * im;
     }
-    y->gauges = allocate(c, y->size, sizeof *y->gauges);
-    real gauge = sqrtl(power / fmaxl(y->size, 1));
-    for (int64_t i = 0; i < y->size; i++)
-        y->gauges[i] = gauge;
+    gauge_by_mean_square(c, y);
 }
 
 static tensor *reference(checker *c, const transform *t, const tensor *x, real *points)

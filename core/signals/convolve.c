@@ -1,0 +1,186 @@
+/* Convolution and correlation: one direct job, or a product of spectra. */
+#include "core/arrays/arrays.h"
+
+#include <sys/param.h>
+
+/* Sets the job's shapes, and which part of the full convolution it makes. */
+static ag_status place_result(const lazy *a, const lazy *b, ag_convolve_mode mode, bool correlates,
+                              ag_convolve_job *job)
+{
+    bool a_covers = true, b_covers = true, is_empty = false;
+    job->ndim = a->ndim;
+    for (int d = 0; d < a->ndim && a->ndim == b->ndim; d++) {
+        int64_t m = a->shape[d], n = b->shape[d];
+        a_covers &= m >= n;
+        b_covers &= n >= m;
+        is_empty |= m == 0 || n == 0;
+        /* NumPy swaps two vectors to have the longer first, and then reverses a correlation. */
+        bool swaps = mode == AG_CONVOLVE_SAME && a->ndim == 1 && n > m;
+        job->start[d] = mode == AG_CONVOLVE_FULL    ? 0
+                        : mode == AG_CONVOLVE_VALID ? MIN(m, n) - 1
+                        : swaps                     ? (m - !correlates) / 2
+                                                    : (n - 1) / 2;
+        /* A sum that wraps is negative, and so is refused as a shape. */
+        job->shape[d] = mode == AG_CONVOLVE_FULL    ? (int64_t)((uint64_t)m + n - 1)
+                        : mode == AG_CONVOLVE_VALID ? MAX(m, n) - job->start[d]
+                        : swaps                     ? n
+                                                    : m;
+    }
+    const char *need = a->ndim != b->ndim ? "equally many axes"
+                       : is_empty         ? "values in both arrays"
+                       : mode == AG_CONVOLVE_VALID && !a_covers && !b_covers
+                           ? "one array as large as the other on every axis, for the mode 'valid'"
+                           : NULL;
+    if (need)
+        return FAIL(AG_ERR_SHAPE, "a convolution needs %s, but the shapes are %s and %s", need,
+                    shape_format(a->ndim, a->shape).text, shape_format(b->ndim, b->shape).text);
+    return shape_check(job->ndim, job->shape, job->dtype);
+}
+
+/* An even length with only small factors, at most a seventh more than is needed if that is long. */
+static int64_t fast_length(int64_t needed)
+{
+    int64_t step = 2;
+    while (step * 16 < needed)
+        step *= 2;
+    int64_t steps = (needed + step - 1) / step;
+    return step * (steps + (steps == 11 || steps == 13));
+}
+
+typedef struct spectra {
+    int rank, axes[AG_MAX_DIMS];
+    int64_t lengths[AG_MAX_DIMS];
+    double points;
+} spectra;
+
+/* An axis on which either array has one value needs no transform. On the others, what wraps around
+ * may land anywhere outside the result. */
+static void plan_spectra(const lazy *a, const lazy *b, const ag_convolve_job *job, spectra *s)
+{
+    s->rank = 0;
+    s->points = 1;
+    for (int d = 0; d < job->ndim; d++) {
+        int64_t length = a->shape[d] + b->shape[d] - 1;
+        if (a->shape[d] > 1 && b->shape[d] > 1) {
+            length = fast_length(MAX(length - job->start[d], job->start[d] + job->shape[d]));
+            s->axes[s->rank] = d;
+            s->lengths[s->rank++] = length;
+        }
+        s->points *= (double)length;
+    }
+}
+
+/* Costs are in terms of a direct sum. Few sums take as long as enough to fill the device. */
+static bool fft_is_faster(const ag_device *info, const ag_convolve_job *job, int64_t terms,
+                          const spectra *s)
+{
+    enum { TERMS_PER_POINT = 100, TERMS_TO_START = 500, SUMS_PER_UNIT = 2048, HOST_SUMS = 256 };
+    int64_t filling =
+        info->dialect == AG_DIALECT_HOST ? HOST_SUMS : (int64_t)info->compute_units * SUMS_PER_UNIT;
+    int64_t sums = shape_size(job->ndim, job->shape);
+    return (double)MAX(sums, filling) * (double)terms >
+           TERMS_PER_POINT * s->points + TERMS_TO_START * (double)filling;
+}
+
+typedef ag_status transform_fn(const ag_array *x, const ag_fft_options *options, ag_array **out);
+
+static lazy *transformed(graph *g, transform_fn *transform, lazy *x, const spectra *s)
+{
+    const ag_array *input = lazy_computed(g, x);
+    const ag_fft_options options = {sizeof options, s->axes, s->rank, s->lengths, s->rank, 0};
+    ag_array *made = NULL;
+    return input && graph_check(g, transform(input, &options, &made)) ? lazy_adopt_new(g, made)
+                                                                      : NULL;
+}
+
+static lazy *by_fft(graph *g, lazy *a, lazy *b, const ag_convolve_job *job, const spectra *s)
+{
+    bool is_complex = dtype_is_complex(job->dtype);
+    transform_fn *forward = is_complex ? ag_fftn : ag_rfftn;
+    a = transformed(g, forward, a, s);
+    lazy *x = APPLY(MULTIPLY, a, transformed(g, forward, b, s));
+    if (lazy_computed(g, x))
+        graph_collect(g, 1, &x);
+    x = transformed(g, is_complex ? ag_ifftn : ag_irfftn, x, s);
+    for (int d = 0; d < job->ndim; d++)
+        x = in_range(g, x, d, job->start[d], job->start[d] + job->shape[d]);
+    /* The result must not keep the padding alive. */
+    if (x)
+        x->is_new = false;
+    return x;
+}
+
+static lazy *directly(graph *g, lazy *a, lazy *b, ag_convolve_job *job, ag_array *const *out)
+{
+    const ag_array *signal = packed(g, a), *weights = packed(g, b);
+    if (!signal || !weights)
+        return NULL;
+    ag_array layout = *signal;
+    memcpy(layout.shape, job->shape, sizeof job->shape);
+    lazy *result = result_array(g, out, &layout, signal, weights);
+    if (!result)
+        return NULL;
+    memcpy(job->a_shape, signal->shape, sizeof job->a_shape);
+    memcpy(job->b_shape, weights->shape, sizeof job->b_shape);
+    job->a = array_address(signal);
+    job->b = array_address(weights);
+    job->output = array_address(result->array);
+    return filled_by(g, result, AG_DOMAIN_CONVOLVE, job);
+}
+
+static lazy *read_operand(graph *g, const ag_array *x, bool mirrors, ag_dtype dtype)
+{
+    ag_array *flipped = NULL;
+    if (mirrors && !graph_check(g, ag_flip(x, 0, NULL, &flipped)))
+        return NULL;
+    lazy *values = lazy_cast(g, mirrors ? lazy_adopt(g, flipped) : lazy_array(g, x), dtype);
+    if (mirrors && dtype_is_complex(x->dtype))
+        values = APPLY1(CONJ, values);
+    return x->ndim ? values : as_vector(g, values);
+}
+
+static ag_status convolve(const ag_array *first, const ag_array *second,
+                          const ag_convolve_options *options, ag_array **out, bool correlates)
+{
+    REQUIRE(first);
+    REQUIRE(second);
+    ag_convolve_options o;
+    TRY(options_read(options, &o, sizeof o));
+    if ((unsigned)o.mode > AG_CONVOLVE_SAME_AS_FIRST || (unsigned)o.method > AG_CONVOLVE_FFT)
+        return FAIL(AG_ERR_ARGUMENT, "a convolution has no mode %d, or no method %d", (int)o.mode,
+                    (int)o.method);
+    const ag_device *info = first->queue->context.info;
+    ag_dtype dtype = dtype_on_device(info, dtype_promote(first->dtype, second->dtype));
+    /* A count of truths must not wrap to zero. */
+    ag_convolve_job job = {sizeof job, .dtype = dtype == AG_BOOL ? AG_I64 : widened(dtype)};
+
+    graph whole, *g = &whole;
+    graph_begin(g, first->queue);
+    lazy *a = read_operand(g, first, false, job.dtype);
+    lazy *b = read_operand(g, second, correlates, job.dtype);
+    if (!a || !b || !graph_check(g, place_result(a, b, o.mode, correlates, &job)) || !out)
+        return graph_end(g, g->status);
+
+    bool swaps = ag_array_size(second) > ag_array_size(first);
+    spectra s;
+    plan_spectra(a, b, &job, &s);
+    bool uses_fft =
+        s.rank > 0 && dtype_is_inexact(dtype) &&
+        (o.method ? o.method == AG_CONVOLVE_FFT
+                  : fft_is_faster(info, &job, ag_array_size(swaps ? first : second), &s));
+    lazy *result =
+        uses_fft ? by_fft(g, a, b, &job, &s) : directly(g, swaps ? b : a, swaps ? a : b, &job, out);
+    return deliver(g, DELIVERIES({lazy_cast(g, result, dtype), out}));
+}
+
+ag_status ag_convolve(const ag_array *a, const ag_array *b, const ag_convolve_options *options,
+                      ag_array **out)
+{
+    return convolve(a, b, options, out, false);
+}
+
+ag_status ag_correlate(const ag_array *a, const ag_array *b, const ag_convolve_options *options,
+                       ag_array **out)
+{
+    return convolve(a, b, options, out, true);
+}

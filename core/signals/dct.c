@@ -1,0 +1,98 @@
+/* scipy.fft's cosine and sine transforms, as a job for each axis. */
+#include "core/ops/result.h"
+#include "core/ops/transform.h"
+#include "core/runtime/dispatch.h"
+
+#include <anygpu/signals.h>
+#include <math.h>
+
+enum { SINE = 1, INVERSE = 2, N_D = 4 };
+
+/* Sets t, and all of the job that is the same for every axis. */
+static ag_status read_options(int form, const ag_array *x, const ag_dct_options *options,
+                              transform *t, ag_dct_job *job)
+{
+    ag_dct_options o;
+    TRY(options_read(options, &o, sizeof o));
+    if ((unsigned)o.type > 4)
+        return FAIL(AG_ERR_ARGUMENT, "the type of a cosine or sine transform is 1 to 4, not %d",
+                    o.type);
+    if ((unsigned)o.orthogonalize > AG_ORTHOGONALIZE_NEVER)
+        return FAIL(AG_ERR_ARGUMENT, "%d is not an ag_orthogonalize", (int)o.orthogonalize);
+    const ag_fft_options same = {sizeof same, o.axes,         o.axis_count,
+                                 o.lengths,   o.length_count, o.norm};
+    TRY(transform_read(x, &same, t));
+    job->dtype = dtype_part(t->dtype);
+    if (!dtype_is_complex(x->dtype))
+        t->dtype = job->dtype;
+    job->type = o.type ? o.type : 2;
+    if (form & INVERSE && (job->type == 2 || job->type == 3))
+        job->type = 5 - job->type;
+    job->orthogonalizes =
+        o.orthogonalize ? o.orthogonalize == AG_ORTHOGONALIZE_ALWAYS : o.norm == AG_NORM_ORTHO;
+
+    double period = 1;
+    for (int d = 0; d < t->ndim; d++)
+        if (axis_set_has(t->axes, d))
+            period *= 2 * ((double)t->signal[d] + (job->type > 1 ? 0 : job->is_sine ? 1 : -1));
+    if (period == 0)
+        return FAIL(AG_ERR_SHAPE, "a cosine transform of type 1 needs a length of at least 2");
+    bool is_divided = !(form & INVERSE) == (o.norm == AG_NORM_FORWARD);
+    job->scale = o.norm == AG_NORM_ORTHO ? 1 / sqrt(period) : is_divided ? 1 / period : 1;
+    return AG_OK;
+}
+
+static ag_status run_jobs(const transform *t, ag_dct_job *job, const ag_array *input,
+                          const ag_array *output)
+{
+    if (!t->axes || ag_array_size(output) == 0)
+        return array_assign(output, input);
+    job->input = array_address(input);
+    job->output = array_address(output);
+    job->inner = dtype_is_complex(t->dtype) ? 2 : 1;
+    for (int d = t->ndim - 1; d >= 0; job->inner *= t->signal[d--]) {
+        if (!axis_set_has(t->axes, d))
+            continue;
+        job->outer = shape_size(d, t->signal);
+        job->length = t->signal[d];
+        TRY(dispatch(output->queue, AG_DOMAIN_DCT, job));
+        job->input = job->output;
+        job->scale = 1;
+    }
+    return AG_OK;
+}
+
+static ag_status compute(const transform *t, ag_dct_job *job, const ag_array *x, ag_array **spare,
+                         ag_array **out)
+{
+    TRY(result_check(out, x->queue, t->dtype, t->ndim, t->signal));
+    TRY(transform_prepare(t, x, spare));
+    const ag_array *input = *spare ? *spare : x;
+    ag_array *target;
+    TRY(transform_target(t, input, *spare, out, &target));
+    return result_end(out, target, run_jobs(t, job, input, target));
+}
+
+static ag_status dct(const ag_array *x, const ag_dct_options *options, ag_array **out, int form)
+{
+    REQUIRE(x);
+    transform t = {.default_rank = form & N_D ? ALL_AXES : 1};
+    ag_dct_job job = {.size = sizeof job, .is_sine = form & SINE};
+    TRY(read_options(form, x, options, &t, &job));
+    ag_array *spare = NULL;
+    ag_status status = out ? compute(&t, &job, x, &spare, out) : AG_OK;
+    ag_array_release(spare);
+    return status;
+}
+
+#define DEFINE(name, form)                                                                         \
+    ag_status ag_##name(const ag_array *x, const ag_dct_options *options, ag_array **out)          \
+    {                                                                                              \
+        return dct(x, options, out, form);                                                         \
+    }
+#define DEFINE_FORMS(name, form) DEFINE(name, form) DEFINE(name##n, (form) | N_D)
+
+DEFINE_FORMS(dct, 0)
+DEFINE_FORMS(idct, INVERSE)
+DEFINE_FORMS(dst, SINE)
+DEFINE_FORMS(idst, SINE | INVERSE)

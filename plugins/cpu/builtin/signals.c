@@ -1,0 +1,32 @@
+/* The kernels that convolve the type ELEMENT, and for a complex one the cosine kernels too. */
+#include "module.h"
+
+#define AG_ON_HOST 1
+#define GROUP_SIZE 1
+#include "plugins/portable/kernels/dialect.h"
+#include "plugins/portable/kernels/signals/signals_convolve.h"
+
+DEFINE_TASK_RUNNER(convolve, 3, convolve_task)
+
+#ifdef PART
+#include "plugins/portable/kernels/signals/signals_cosines.h"
+
+static void run_before(const ag_argument *arguments)
+{
+    cosines_before(BUFFERS_3, VALUE_AT(3, cosine_task), VALUE_AT(4, REAL));
+}
+
+static void run_after(const ag_argument *arguments)
+{
+    cosines_after(BUFFERS_3, VALUE_AT(3, cosine_task), VALUE_AT(4, REAL));
+}
+#endif
+
+const builtin_kernel AG_PASTE(AG_PASTE(signals_, ELEMENT), _kernels)[] = {
+    {"convolve", run_convolve},
+#ifdef PART
+    {"cosines_before", run_before},
+    {"cosines_after", run_after},
+#endif
+    {0},
+};

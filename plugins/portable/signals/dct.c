@@ -1,0 +1,130 @@
+/* Cosine and sine transforms: one tuned pass where there is one, and else the device's own FFT
+ * between two kernels. kernels/fft/fft_cosines.h has the methods. */
+#include "modules.h"
+#include "plugins/portable/fft/passes.h"
+
+enum { ITEM_WORK = 32 };
+
+static ag_dtype complex_type(const ag_dct_job *job)
+{
+    return job->dtype == AG_F32 ? AG_C64 : AG_C128;
+}
+
+static fft_cosines kind_of(const ag_dct_job *job)
+{
+    return (fft_cosines){job->type, job->is_sine, job->orthogonalizes};
+}
+
+/* The reals that go through the FFT, unless the type is 4 and this is odd. */
+static int64_t extended_length(const ag_dct_job *job)
+{
+    return job->type > 1 ? job->length : 2 * (job->length + (job->is_sine ? 1 : -1));
+}
+
+static ag_status run_tuned(ag_context *context, const ag_dct_job *job)
+{
+    int64_t reals = extended_length(job);
+    fft_engine engine =
+        choose_engine(context->info, complex_type(job), job->outer * job->length * job->inner);
+    if (!engine.tuned || reals % 2 || !is_one_pass(&engine, reals / 2, job->inner))
+        return AG_DECLINED;
+    fft_transform t = {
+        .from = {job->input, job->type == 3 ? FFT_EVEN_BINS : FFT_REAL_PAIRS, job->length},
+        .to = {job->output, job->type <= 2 ? FFT_EVEN_BINS : FFT_REAL_PAIRS, job->length},
+        .outer = job->outer,
+        .inner = job->inner,
+        .backward = job->type == 3,
+        .scale = job->scale,
+        .cosines = kind_of(job),
+    };
+    TRY(plan_find(context, &engine, reals / 2, job->inner, &t.plan));
+    return transforms_run(context, &t, 1);
+}
+
+/* The FFT's input or output. */
+typedef struct side {
+    int64_t pitch;
+    ag_dtype dtype;
+    ag_scratch *scratch;
+} side;
+
+static ag_status acquire(ag_context *context, const ag_dct_job *job, side *s)
+{
+    uint64_t values = job->outer * s->pitch * job->inner;
+    return host->scratch_acquire(context, values * ag_type(s->dtype)->bytes, &s->scratch);
+}
+
+static ag_status launch(ag_context *context, const ag_dct_job *job, const char *kernel,
+                        ag_address signal, const side *work)
+{
+    ag_dtype dtype = complex_type(job);
+    const fft_plan *roots;
+    TRY(roots_find(context, dtype, 8 * job->length, &roots));
+    cosine_task task = {
+        .offset = signal.offset,
+        .length = job->length,
+        .pitch = work->pitch,
+        .inner = job->inner,
+        .items = job->outer * work->pitch * job->inner,
+        .batch = signals_batch(context->info, ITEM_WORK),
+        .circle = roots->real_circle,
+        .kind = kind_of(job),
+    };
+    float narrow_scale = (float)job->scale;
+    const ag_argument arguments[] = {
+        BUFFER_ARGUMENT(signal.buffer),
+        BUFFER_ARGUMENT(work->scratch->buffer),
+        BUFFER_ARGUMENT(roots->tables->buffer),
+        VALUE_ARGUMENT(task),
+        dtype == AG_C64 ? VALUE_ARGUMENT(narrow_scale) : VALUE_ARGUMENT(job->scale),
+    };
+    module_recipe recipe = signals_recipe(&dtype);
+    return launch_groups(context, &recipe, kernel, divide_up(task.items, task.batch),
+                         usual_group_size(context->info), arguments, ARRAY_LENGTH(arguments));
+}
+
+/* The caller releases the sides' memory. */
+static ag_status run_steps(ag_context *context, const ag_dct_job *job, ag_fft_kind kind,
+                           int64_t length, side *in, side *out)
+{
+    TRY(acquire(context, job, in));
+    if (out != in)
+        TRY(acquire(context, job, out));
+    const ag_fft_job fft = {
+        .size = sizeof fft,
+        .kind = kind,
+        .dtype = complex_type(job),
+        .may_spoil_input = true,
+        .rank = 1,
+        .lengths = {length},
+        .outer = job->outer,
+        .inner = job->inner,
+        .input = {in->scratch->buffer, 0},
+        .output = {out->scratch->buffer, 0},
+        .scale = 1,
+    };
+    TRY(launch(context, job, "cosines_before", job->input, in));
+    TRY(core->fft(context, &fft));
+    return launch(context, job, "cosines_after", job->output, out);
+}
+
+ag_status portable_dct(ag_context *context, const ag_dct_job *job)
+{
+    ag_status status = run_tuned(context, job);
+    if (status != AG_DECLINED)
+        return status;
+
+    int64_t length = extended_length(job);
+    side reals = {length, job->dtype, NULL}, bins = {length / 2 + 1, complex_type(job), NULL};
+    if (job->type <= 2) {
+        status = run_steps(context, job, AG_FFT_FROM_REAL, length, &reals, &bins);
+    } else if (job->type == 3) {
+        status = run_steps(context, job, AG_FFT_TO_REAL, length, &bins, &reals);
+    } else {
+        bins.pitch = length % 2 ? length : length / 2;
+        status = run_steps(context, job, AG_FFT_FORWARD, bins.pitch, &bins, &bins);
+    }
+    host->scratch_release(context, reals.scratch);
+    host->scratch_release(context, bins.scratch);
+    return status;
+}

@@ -1,0 +1,44 @@
+#include "modules.h"
+
+#include "plugins/portable/source.h"
+
+static ag_status write_source(const void *key, const ag_device *device, char **text)
+{
+    ag_dtype dtype = *(const ag_dtype *)key;
+    source s;
+    source_begin(&s, device, TYPE_BIT(dtype));
+    source_printf(&s, "#define GROUP_SIZE %u\n#define ELEMENT %s\n", usual_group_size(device),
+                  ag_type(dtype)->tag);
+    source_include(&s, "signals_convolve.h");
+    if (ag_type(dtype)->kind == 'c')
+        source_include(&s, "signals_cosines.h");
+    return source_finish(&s, text);
+}
+
+static const char *const builtins[] = {
+    [AG_U32] = "signals_u32", [AG_U64] = "signals_u64", [AG_F32] = "signals_f32",
+    [AG_F64] = "signals_f64", [AG_C64] = "signals_c64", [AG_C128] = "signals_c128",
+};
+
+module_recipe signals_recipe(const ag_dtype *dtype)
+{
+    return (module_recipe){dtype, sizeof *dtype, write_source, builtins[*dtype]};
+}
+
+ag_status signals_modules(module_visitor *visitor)
+{
+    bool has_doubles = visitor->target->features & AG_FEATURE_FLOAT64;
+    for (ag_dtype dtype = AG_BOOL; dtype <= AG_C128; dtype++) {
+        module_recipe recipe = signals_recipe(&dtype);
+        if (recipe.builtin && (has_doubles || (dtype != AG_F64 && dtype != AG_C128)))
+            TRY(visitor->visit(visitor, &recipe));
+    }
+    return AG_OK;
+}
+
+int64_t signals_batch(const ag_device *device, int64_t work)
+{
+    enum { HOST_WORK = 1 << 18 }; /* that repays the waking of a thread */
+    return device->dialect == AG_DIALECT_HOST ? divide_up(HOST_WORK, work)
+                                              : usual_group_size(device);
+}
