@@ -20,8 +20,7 @@ static ag_status place_result(const lazy *a, const lazy *b, ag_convolve_mode mod
                         : mode == AG_CONVOLVE_VALID ? MIN(m, n) - 1
                         : swaps                     ? (m - !correlates) / 2
                                                     : (n - 1) / 2;
-        /* A sum that wraps is negative, and so is refused as a shape. */
-        job->shape[d] = mode == AG_CONVOLVE_FULL    ? (int64_t)((uint64_t)m + n - 1)
+        job->shape[d] = mode == AG_CONVOLVE_FULL    ? m + n - 1
                         : mode == AG_CONVOLVE_VALID ? MAX(m, n) - job->start[d]
                         : swaps                     ? n
                                                     : m;
@@ -74,12 +73,14 @@ static void plan_spectra(const lazy *a, const lazy *b, const ag_convolve_job *jo
 static bool fft_is_faster(const ag_device *info, const ag_convolve_job *job, int64_t terms,
                           const spectra *s)
 {
-    enum { TERMS_PER_POINT = 100, TERMS_TO_START = 500, SUMS_PER_UNIT = 2048, HOST_SUMS = 256 };
-    int64_t filling =
-        info->dialect == AG_DIALECT_HOST ? HOST_SUMS : (int64_t)info->compute_units * SUMS_PER_UNIT;
+    enum { TERMS_PER_POINT = 280, HOST_TERMS_PER_POINT = 100, TERMS_TO_START = 1000 };
+    enum { SUMS_PER_UNIT = 2048, HOST_SUMS = 128 };
+    bool on_host = info->dialect == AG_DIALECT_HOST;
+    int64_t filling = on_host ? HOST_SUMS : (int64_t)info->compute_units * SUMS_PER_UNIT;
     int64_t sums = shape_size(job->ndim, job->shape);
     return (double)MAX(sums, filling) * (double)terms >
-           TERMS_PER_POINT * s->points + TERMS_TO_START * (double)filling;
+           (on_host ? HOST_TERMS_PER_POINT : TERMS_PER_POINT) * s->points +
+               TERMS_TO_START * (double)filling;
 }
 
 typedef ag_status transform_fn(const ag_array *x, const ag_fft_options *options, ag_array **out);
@@ -131,6 +132,9 @@ static lazy *directly(graph *g, lazy *a, lazy *b, ag_convolve_job *job, ag_array
 static lazy *read_operand(graph *g, const ag_array *x, bool mirrors, ag_dtype dtype)
 {
     ag_array *flipped = NULL;
+    /* In the wider type, so that sums of extents cannot overflow. */
+    if (!graph_check(g, shape_check(x->ndim, x->shape, dtype)))
+        return NULL;
     if (mirrors && !graph_check(g, ag_flip(x, 0, NULL, &flipped)))
         return NULL;
     lazy *values = lazy_cast(g, mirrors ? lazy_adopt(g, flipped) : lazy_array(g, x), dtype);

@@ -17,6 +17,9 @@ bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job);
 bool factor_is_preferred(const ag_device *device, const ag_linalg_job *job);
 bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job);
 
+/* Declines all but the jobs on which a tuned kernel beats them. */
+ag_status preferred_fft(ag_context *context, const ag_fft_job *job);
+
 /* Each shows the visitor its generic modules, for the types that the target has. */
 ag_status elementwise_modules(module_visitor *visitor);
 ag_status matmul_modules(module_visitor *visitor);

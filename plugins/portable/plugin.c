@@ -47,7 +47,7 @@ static ag_status list_modules(module_visitor *visitor)
 
 static const portable_tables tables = {
     .version = AG_VERSION,
-    .preferred = {.matmul = preferred_matmul, .linalg = preferred_linalg},
+    .preferred = {.matmul = preferred_matmul, .fft = preferred_fft, .linalg = preferred_linalg},
     .general = {.elementwise = portable_elementwise,
                 .matmul = portable_matmul,
                 .fft = portable_fft,

@@ -155,7 +155,7 @@ static const fft_case large_cases[] = {
     {AG_FFT_BACKWARD, AG_C64, 44001, 1, 12, 1},  {AG_FFT_BACKWARD, AG_C64, 3, 1, 8, 22001},
     {AG_FFT_FORWARD, AG_C128, 1, 1, 540540, 1},  {AG_FFT_FROM_REAL, AG_C64, 3, 384, 512, 1},
     {AG_FFT_TO_REAL, AG_C128, 1801, 1, 100, 3},  {AG_FFT_FROM_REAL, AG_C64, 5300, 1, 101, 1},
-    {AG_FFT_BACKWARD, AG_C64, 1, 1, 1 << 19, 1},
+    {AG_FFT_BACKWARD, AG_C64, 1, 1, 1 << 19, 1}, {AG_FFT_BACKWARD, AG_C64, 701, 1, 149, 6},
 };
 
 START_TEST(large_jobs)

@@ -69,6 +69,31 @@ ag_status portable_fft(ag_context *context, const ag_fft_job *job)
     return status == AG_DECLINED ? run_job(context, &engine, job) : status;
 }
 
+/* Whether it has a prime factor beyond those for which cuFFT has quick butterflies. */
+static bool is_rough(int64_t length)
+{
+    enum { LEAST_SLOW_PRIME = 127 };
+    for (int factor = 2; factor < LEAST_SLOW_PRIME; factor++)
+        while (length % factor == 0)
+            length /= factor;
+    return length > 1;
+}
+
+/* cuFFT takes a second kernel to scale, and several for a length with a large prime factor. */
+ag_status preferred_fft(ag_context *context, const ag_fft_job *job)
+{
+    fft_engine engine = engine_of(context->info, job);
+    bool is_complex = job->kind == AG_FFT_FORWARD || job->kind == AG_FFT_BACKWARD;
+    if (context->info->dialect != AG_DIALECT_CUDA || !engine.tuned || !is_complex ||
+        job->rank > 1 || job->inner > 1)
+        return AG_DECLINED;
+    int64_t length = job->lengths[0];
+    bool wins = is_smooth(length)
+                    ? job->scale != 1 && is_one_pass(&engine, length, 1)
+                    : is_rough(length) && is_one_pass(&engine, convolution_length(length), 1);
+    return wins ? run_job(context, &engine, job) : AG_DECLINED;
+}
+
 static ag_status visit_generic(module_visitor *visitor, ag_dtype dtype)
 {
     fft_module module = generic_module(&(fft_engine){visitor->target, dtype, false});
