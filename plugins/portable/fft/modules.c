@@ -84,8 +84,9 @@ static void lay_out(stage *s, const stage *next, const fft_form *form, uint32_t 
     s->pitch = form->length + (form->length - 1) / s->block * s->gap;
 
     /* Threads that meet in a row of banks take `run` words from each of several lines. */
-    uint32_t run =
-        s->across || next->across ? banks_per_line : form->length / max_i64(s->radix, next->radix);
+    uint32_t run = s->across || next->across
+                       ? banks_per_line
+                       : divide_up(form->length, max_i64(s->radix, next->radix));
     if (gaps && run < banks)
         s->pitch = (divide_up(s->pitch, run) | 1) * run;
 }

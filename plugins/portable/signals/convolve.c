@@ -24,11 +24,11 @@ ag_status portable_convolve(ag_context *context, const ag_convolve_job *job)
     list_axes(job, &task);
     bool on_host = context->info->dialect == AG_DIALECT_HOST;
     int64_t sums = CONVOLVE_SUMS(on_host), terms = shape_size(job->ndim, job->b_shape);
-    task.width = on_host ? 1 : min_i64(divide_up(task.shape[0], sums), MAX_WIDTH);
+    task.width = on_host ? 1 : min_i64(max_i64(divide_up(task.shape[0], sums), 1), MAX_WIDTH);
     task.segments = divide_up(task.shape[0], sums * task.width);
     task.b_rows = shape_size((int)task.ndim - 1, task.b_shape + 1);
-    task.items = shape_size((int)task.ndim - 1, task.shape + 1) * task.segments * task.width;
-    task.batch = signals_batch(context->info, sums * terms);
+    int64_t rows = shape_size((int)task.ndim - 1, task.shape + 1);
+    task.items = items_of(context->info, rows * task.segments * task.width, sums * terms);
 
     ag_dtype dtype = job->dtype == AG_I32 ? AG_U32 : job->dtype == AG_I64 ? AG_U64 : job->dtype;
     module_recipe recipe = signals_recipe(&dtype);
@@ -38,6 +38,7 @@ ag_status portable_convolve(ag_context *context, const ag_convolve_job *job)
         BUFFER_ARGUMENT(job->output.buffer),
         VALUE_ARGUMENT(task),
     };
-    return launch_groups(context, &recipe, "convolve", divide_up(task.items, task.batch),
+    return launch_groups(context, &recipe, "convolve",
+                         divide_up(task.items.count, task.items.batch),
                          usual_group_size(context->info), arguments, ARRAY_LENGTH(arguments));
 }

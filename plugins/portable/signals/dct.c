@@ -65,8 +65,7 @@ static ag_status launch(ag_context *context, const ag_dct_job *job, const char *
         .length = job->length,
         .pitch = work->pitch,
         .inner = job->inner,
-        .items = job->outer * work->pitch * job->inner,
-        .batch = signals_batch(context->info, ITEM_WORK),
+        .items = items_of(context->info, job->outer * work->pitch * job->inner, ITEM_WORK),
         .circle = roots->real_circle,
         .kind = kind_of(job),
     };
@@ -79,7 +78,7 @@ static ag_status launch(ag_context *context, const ag_dct_job *job, const char *
         dtype == AG_C64 ? VALUE_ARGUMENT(narrow_scale) : VALUE_ARGUMENT(job->scale),
     };
     module_recipe recipe = signals_recipe(&dtype);
-    return launch_groups(context, &recipe, kernel, divide_up(task.items, task.batch),
+    return launch_groups(context, &recipe, kernel, divide_up(task.items.count, task.items.batch),
                          usual_group_size(context->info), arguments, ARRAY_LENGTH(arguments));
 }
 

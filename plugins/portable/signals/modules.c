@@ -35,10 +35,3 @@ ag_status signals_modules(module_visitor *visitor)
     }
     return AG_OK;
 }
-
-int64_t signals_batch(const ag_device *device, int64_t work)
-{
-    enum { HOST_WORK = 1 << 18 }; /* that repays the waking of a thread */
-    return device->dialect == AG_DIALECT_HOST ? divide_up(HOST_WORK, work)
-                                              : usual_group_size(device);
-}

@@ -2,15 +2,12 @@
 #ifndef SIGNALS_MODULES_H
 #define SIGNALS_MODULES_H
 
-#include "plugins/common/operands.h"
+#include "plugins/portable/arrays/modules.h"
 #include "plugins/portable/kernels/signals/signals_tasks.h"
 #include "plugins/portable/launch.h"
 #include "signals.h"
 
 /* Points at `dtype`, which is unsigned if it is an integer. */
 module_recipe signals_recipe(const ag_dtype *dtype);
-
-/* The items that a group takes at a time, where each costs about `work` additions. */
-int64_t signals_batch(const ag_device *device, int64_t work);
 
 #endif

@@ -84,7 +84,7 @@ AG_KERNEL(convolve, GROUP_SIZE)
 {
     AG_GLOBAL const ELEMENT *a = AG_AT(const ELEMENT, a_buffer, task.a_offset);
     AG_GLOBAL const ELEMENT *b = AG_AT(const ELEMENT, b_buffer, task.b_offset);
-    FOR_EACH_ITEM (item, task) {
+    FOR_EACH_ITEM (item, task.items) {
         i64 row = item, lane = take_digit(&row, WIDTH(&task));
         i64 first = take_digit(&row, task.segments) * SUMS * WIDTH(&task);
         ELEMENT sums[SUMS], zero = {0};

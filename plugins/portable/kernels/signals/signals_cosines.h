@@ -21,7 +21,7 @@ ALWAYS_INLINE cosine_line line_of_item(AG_GLOBAL char *signal, AG_GLOBAL const C
 
 AG_KERNEL(cosines_before, GROUP_SIZE)(COSINE_PARAMETERS)
 {
-    FOR_EACH_ITEM (item, task) {
+    FOR_EACH_ITEM (item, task.items) {
         i64 m;
         cosine_line c = line_of_item(signal, tables, &task, scale, item, &m);
         if (task.kind.type <= 2)
@@ -34,7 +34,7 @@ AG_KERNEL(cosines_before, GROUP_SIZE)(COSINE_PARAMETERS)
 
 AG_KERNEL(cosines_after, GROUP_SIZE)(COSINE_PARAMETERS)
 {
-    FOR_EACH_ITEM (item, task) {
+    FOR_EACH_ITEM (item, task.items) {
         i64 k;
         cosine_line c = line_of_item(signal, tables, &task, scale, item, &k);
         if (task.kind.type <= 2)

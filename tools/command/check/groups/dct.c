@@ -182,6 +182,7 @@ static void large_transforms(checker *c)
     RUN(DCT, 2, AG_F32, EXTENTS(513, 1024));
     RUN(IDST, 2, AG_F32, EXTENTS(1024, 514), EXTENTS(0), .norm = AG_NORM_ORTHO, .in_place = true);
     RUN(DST, 4, AG_F64, EXTENTS(2049, 256), .in = &SHIFTED);
+    RUN(DST, 2, AG_F32, EXTENTS(262145, 2));
     RUN(DCT, 1, AG_F32, EXTENTS(4065, 129), .norm = AG_NORM_ORTHO);
 }
 
