@@ -9,7 +9,7 @@ FACTORISATIONS = ("inv", "solve", "cholesky", "qr", "eigh", "svd")
 
 
 def function_of(case: Case, library: Any, **more: Any) -> Callable[..., Any]:
-    names = {name: getattr(library, name) for name in ("exp", "sin", "sum")}
+    names = {name: getattr(library, name) for name in ("exp", "sin", "sum", "cumsum", "sort")}
     names |= {name: getattr(library.fft, name) for name in ("fft", "ifft", "fft2", "rfftn")}
     names |= {name: getattr(library.linalg, name) for name in FACTORISATIONS}
     names |= {"__name__": __name__, **more}

@@ -54,6 +54,8 @@ class CuPy(DevicePeer):
         self.version = f"{self.cupy.__version__}, CUDA {self.cupy.cuda.runtime.runtimeGetVersion()}"
 
     def forms(self, case: Case) -> dict[str, Form]:
+        if case.name == "dct":
+            return {"CuPy": import_module("cupyx.scipy.fft").dct}
         formula = function_of(case, self.cupy, upload=self.from_host)
         if is_fusible(case) and ".T" not in case.expression:
             return {"CuPy": formula, "cupy.fuse": self.cupy.fuse()(formula)}
@@ -90,6 +92,11 @@ class Torch(DevicePeer):
 
     def forms(self, case: Case) -> dict[str, Form]:
         torch = self.torch
+        if case.name == "dct":
+            return {}
+        if case.name in ("cumsum", "sort"):
+            forms = {"cumsum": lambda a: a.cumsum(0), "sort": lambda a: a.sort().values}
+            return {"PyTorch": forms[case.name]}
         # These give an `info` in place of waiting for it.
         unchecked = {
             name: getattr(torch.linalg, f"{name}_ex") for name in ("inv", "solve", "cholesky")
@@ -134,6 +141,8 @@ class Jax(DevicePeer):
         self.jax.config.update("jax_default_matmul_precision", precision)
         if case.name == "upload":
             return {"JAX": self.jax.device_put}
+        if case.name == "dct":
+            return {"JAX": self.jax.jit(import_module("jax.scipy.fft").dct)}
         numpy = import_module("jax.numpy")
         one_triangle = {
             name: partial(getattr(numpy.linalg, name), symmetrize_input=False)
@@ -208,6 +217,8 @@ class NumPy(Peer):
         if case.name == "add-into":
             out = np.zeros(case.shape, case.dtype)
             return {"NumPy": lambda a, b: np.add(a, b, out=out)}
+        if case.name == "dct":
+            return {}
         return {"NumPy": function_of(case, np, upload=np.copy)}
 
 
@@ -239,7 +250,10 @@ class SciPy(Peer):
         self.version = f"{import_module('scipy').__version__}, {CORES} workers"
 
     def forms(self, case: Case) -> dict[str, Form]:
-        if "fft" not in case.expression:
+        if case.name == "filter":
+            fft, ifft = (partial(f, workers=CORES) for f in (self.fft.fft, self.fft.ifft))
+            return {"SciPy": function_of(case, np, fft=fft, ifft=ifft)}
+        if "fft" not in case.expression and case.name != "dct":
             return {}
         transform = getattr(self.fft, case.expression.removesuffix("(a)"))
         return {"SciPy": lambda a: transform(a, workers=CORES)}

@@ -97,11 +97,9 @@ class Peer:
             made = [self.from_host(structured(case, host_random(case))) for _ in range(case.inputs)]
             self.wait(made)
             return made
-        if case.sides:
-            return [
-                self.random(case),
-                self.random(replace(case, shape=[case.shape[0], case.sides])),
-            ]
+        if case.sides or case.b_is_row:
+            shape = [case.shape[0], case.sides] if case.sides else case.shape[-1:]
+            return [self.random(case), self.random(replace(case, shape=shape))]
         return [self.random(case) for _ in range(case.inputs)]
 
     def measure(self, case: Case) -> dict[str, Outcome]:

@@ -16,6 +16,7 @@ class Case:
     timing: str  # steady; generic, with nothing compiled; of the first call; of the whole process
     structure: str  # of a: general, symmetric or definite
     sides: int  # b's columns, where it is a right-hand side
+    b_is_row: bool  # with a's last axis alone
 
 
 @dataclass(frozen=True)

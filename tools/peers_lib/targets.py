@@ -54,6 +54,10 @@ TARGETS = {
         "rfftn": LEVEL,
         "ifft-batch": [Target(1.8)],
         "fft-prime": [Target(1.5)],
+        "filter": [Target(3)],
+        "dct": [Target(4)],
+        "cumsum": [Target(0.95)],
+        "sort": [Target(0.5)],
     },
     "cpu": {
         "add-into": [Target(1.2)],

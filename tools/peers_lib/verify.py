@@ -16,6 +16,7 @@ NEEDS: dict[str, list[Any]] = {
     "a + b.T": [TAIL, (ALL, TAIL)],
     "sum(a, axis=0)": [(ALL, TAIL)],
     "a @ b": [TAIL, ALL],
+    "ifft(fft(a) * b)": [TAIL, ALL],
 }
 
 
@@ -40,19 +41,28 @@ def one_bin(signal: Any, bins: list[int]) -> Any:
     return signal
 
 
+def cosine_transform(rows: Any) -> Any:
+    """Of type 2, unscaled."""
+    k = np.arange(rows.shape[-1])
+    return 2 * rows @ np.cos(np.pi * np.outer(2 * k + 1, k) / (2 * len(k)))
+
+
 def sample(
     case: Case, inputs: list[Any], out: Any, to_host: Callable[[Any], Any]
 ) -> tuple[Any, Any, float]:
     """Some of the result, what it should be, and the size to measure its error against."""
-    formula = function_of(case, np, upload=lambda a: a)
+    formula = function_of(case, np, upload=lambda a: a, dct=cosine_transform)
     size = float(np.prod(case.shape))
     if not out.shape:
         formula = function_of(case, np, sum=lambda x: np.sum(x, dtype=np.float64))
         wanted = formula(*map(to_host, inputs))
         return to_host(out), wanted, max(abs(wanted), size**0.5)
-    if "fft" in case.expression and (
-        len(case.shape) == 1 or case.expression not in ("fft(a)", "ifft(a)")
-    ):
+    if case.name == "cumsum":
+        return to_host(out[-1]), np.sum(to_host(inputs[0]), dtype=np.float64), size**0.5
+    if case.name == "sort":
+        rank = int(size) // 3
+        return to_host(out[rank]), np.partition(to_host(inputs[0]), rank)[rank], 1 / 1024
+    if case.name in ("fft-long", "fft2", "rfftn"):
         bins = [extent // 3 for extent in out.shape]
         return to_host(out[tuple(bins)]), one_bin(to_host(inputs[0]), bins), size**0.5
     tails = [TAIL] * len(inputs)

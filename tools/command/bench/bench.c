@@ -79,10 +79,11 @@ static void print_case(bench *s, const bench_case *what)
     if (s->json)
         printf("%s{\"name\": \"%s\", \"expression\": \"%s\", \"inputs\": %d, \"dtype\": \"%s\", "
                "\"shape\": [%s], \"reuses_output\": %s, \"timing\": \"%s\", \"structure\": \"%s\", "
-               "\"sides\": %ld",
+               "\"sides\": %ld, \"b_is_row\": %s",
                s->printed++ ? "," : " ", what->name, what->expression, what->input_count, dtype,
                shape_text(what, ", ", shape), what->reuses_output ? "true" : "false",
-               timings[what->timing], structures[what->structure], (long)what->sides);
+               timings[what->timing], structures[what->structure], (long)what->sides,
+               what->b_is_row ? "true" : "false");
     else
         printf("%-15s %-25s %-10s %-13s", what->name, what->expression, dtype,
                shape_text(what, "x", shape));

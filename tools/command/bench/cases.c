@@ -47,6 +47,8 @@ CALL(ifft, ag_ifft(a, NULL, out))
 CALL(fft, ag_fft(a, NULL, out))
 CALL(fft2, ag_fft2(a, NULL, out))
 CALL(rfftn, ag_rfftn(a, NULL, out))
+CALL(cumsum, ag_cumsum(a, NULL, out))
+CALL(sort, ag_sort(a, NULL, out))
 CALL(upload, ag_upload(o->queue, o->host, ag_array_size(a) * ag_dtype_size(ag_array_dtype(a)),
                        ag_array_dtype(a), ag_array_ndim(a), ag_array_shape(a), out))
 
@@ -125,6 +127,11 @@ static const bench_case gpu_cases[] = {
     {"rfftn", "rfftn(a)", 1, AG_F32, {512, 512, 512}, rfftn, .expect = expect_fftn},
     {"ifft-batch", "ifft(a)", 1, AG_C64, {1 << 16, 1024}, ifft, .expect = expect_ifft},
     {"fft-prime", "fft(a)", 1, AG_C64, {1 << 16, 1009}, fft, .expect = expect_fft},
+    {"filter", "ifft(fft(a) * b)", 2, AG_C64, {1 << 16, 1024}, .expect = expect_filter,
+     .b_is_row = true},
+    {"cumsum", "cumsum(a)", 1, AG_F32, {1 << 27}, cumsum, .first_wrong = first_wrong_sum},
+    {"sort", "sort(a)", 1, AG_F32, {1 << 26}, sort, .first_wrong = first_unsorted,
+     .has_no_rate = true},
 };
 
 static const bench_case cpu_cases[] = {

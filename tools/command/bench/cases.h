@@ -37,20 +37,22 @@ struct factors;
 
 struct bench_case {
     const char *name;
-    const char *expression; /* in a, b and c, which have one type, and one shape but for `sides` */
+    const char *expression; /* in a, b and c, of one type and, unless said below, one shape */
     int input_count;
     ag_dtype dtype;
     int64_t shape[MAX_CASE_DIMS]; /* ends at the first 0 */
     /* Fills out[0] and on, with any `info` last. NULL: ag_eval of the expression. */
     ag_status (*call)(const operands *o, ag_array **out);
     expectation (*expect)(const bench_case *what, int64_t position);
-    double (*residual)(const struct factors *f); /* in place of `expect` */
-    double (*flops)(const bench_case *what);     /* NULL where memory sets the pace */
+    double (*residual)(const struct factors *f);                         /* in place of `expect` */
+    int64_t (*first_wrong)(const bench_case *what, const float *result); /* likewise; or -1 */
+    double (*flops)(const bench_case *what); /* NULL where memory sets the pace */
     bool reuses_output, has_no_rate;
     enum { ON_DEVICE, FROM_HOST, TO_HOST } route;
     timing timing;
     structure structure;
     int64_t sides; /* b's columns, where it is a right-hand side */
+    bool b_is_row; /* with a's last axis alone */
 };
 
 typedef struct bench_table {
@@ -61,6 +63,9 @@ typedef struct bench_table {
 } bench_table;
 
 enum { MAX_BATCHES = 7 };
+
+/* In epsilons of a gauge: far above rounding, and far below the error of TF32 or of a lost term. */
+enum { ERROR_LIMIT = 256 };
 
 extern const bench_table gpu_table, cpu_table;
 

@@ -12,6 +12,8 @@ static ag_status make_input(const operands *o, int input, ag_array **array)
     bench_case shaped = *o->what, *what = &shaped;
     if (input && what->sides)
         shaped.shape[case_ndim(what) - 1] = what->sides;
+    if (input && what->b_is_row)
+        shaped = (bench_case){.dtype = what->dtype, .shape = {last_extent(what)}};
     char text[1024];
     snprintf(text, sizeof text, "real = %s; i = arange(n, dtype=uint32); %s%s astype(%s, %s)",
              is_double(what->dtype) ? "float64" : "float32", HASH("x"), HASH("y"),

@@ -92,11 +92,10 @@ static int64_t sample_of(int64_t count, int which)
     return count - 1 - (int64_t)(fmod(which * 0.6180339887498949, 1) * (double)count);
 }
 
-/* The limit is far above rounding, and far below the error of TF32 or of a lost term. */
 static ag_status check_samples(const operands *o, const ag_array *out, measurement *m)
 {
     const bench_case *what = o->what;
-    real tolerance = epsilon(what->dtype) * (is_half(what->dtype) ? 4 : 256);
+    real tolerance = epsilon(what->dtype) * (is_half(what->dtype) ? 4 : ERROR_LIMIT);
     int64_t size = ag_array_size(out), terms = 0;
     for (int i = 0; i < (is_timed_once(what) ? 1 : MAX_SAMPLES) && i < size &&
                     (i < 2 || terms < MAX_SAMPLED_TERMS);
@@ -135,6 +134,19 @@ static ag_status check_residuals(const operands *o, ag_array **out, measurement 
     return AG_OK;
 }
 
+static ag_status check_whole(const bench_case *what, const ag_array *out, measurement *m)
+{
+    size_t bytes = case_size(what) * sizeof(float);
+    float *result = malloc(bytes);
+    ag_status status = result ? ag_download(out, result, bytes) : AG_ERR_NO_MEMORY;
+    int64_t wrong = status == AG_OK ? what->first_wrong(what, result) : -1;
+    if (wrong >= 0)
+        snprintf(m->error, sizeof m->error, "element %ld, %.9g, or one before it is wrong",
+                 (long)wrong, result[wrong]);
+    free(result);
+    return status;
+}
+
 static double bytes_of(ag_array *const *arrays, int count)
 {
     double bytes = 0;
@@ -164,7 +176,9 @@ measurement measure(const char *selector, const bench_table *table, const bench_
     if (status == AG_OK)
         status = time_calls(table, &o, out, &m.seconds);
     if (status == AG_OK)
-        status = what->residual ? check_residuals(&o, out, &m) : check_samples(&o, out[0], &m);
+        status = what->residual      ? check_residuals(&o, out, &m)
+                 : what->first_wrong ? check_whole(what, out[0], &m)
+                                     : check_samples(&o, out[0], &m);
     if (status != AG_OK)
         snprintf(m.error, sizeof m.error, "%s",
                  *ag_error_message() ? ag_error_message() : "out of host memory");

@@ -2,6 +2,8 @@
 
 #include "inputs.h"
 
+#include <string.h>
+
 enum { A, B, C };
 
 static double real_at(const bench_case *what, int input, int64_t position)
@@ -140,4 +142,58 @@ expectation expect_ifft(const bench_case *what, int64_t position)
 expectation expect_fftn(const bench_case *what, int64_t position)
 {
     return transform(what, case_ndim(what), position);
+}
+
+expectation expect_filter(const bench_case *what, int64_t position)
+{
+    int64_t n = last_extent(what), place = position % n;
+    double complex total = 0, turn = twiddle(1, 1, n), root = 1;
+    for (int64_t bin = 0; bin < n; bin++, root *= turn) {
+        double complex spectrum = 0;
+        for (int64_t i = n - 1; i >= 0; i--)
+            spectrum = spectrum * root + complex_at(what, A, position - place + i);
+        total += spectrum * complex_at(what, B, bin) * conj(twiddle(place, bin, n));
+    }
+    return (expectation){total / (double)n, 1, 8 * n * n};
+}
+
+expectation expect_dct(const bench_case *what, int64_t position)
+{
+    int64_t n = last_extent(what), bin = position % n;
+    double total = 0;
+    for (int64_t i = 0; i < n; i++)
+        total += 2 * real_at(what, A, position - bin + i) * creal(twiddle(2 * i + 1, bin, 4 * n));
+    return of_terms(total, n);
+}
+
+int64_t first_wrong_sum(const bench_case *what, const float *result)
+{
+    double total = 0;
+    for (int64_t i = 0, size = case_size(what); i < size; i++) {
+        total += real_at(what, A, i);
+        if (!(fabs(result[i] - total) <= ERROR_LIMIT * FLT_EPSILON * of_terms(0, i + 1).gauge))
+            return i;
+    }
+    return -1;
+}
+
+static uint64_t fingerprint(float x)
+{
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    uint64_t mixed = bits * UINT64_C(0x9e3779b97f4a7c15);
+    return mixed ^ mixed >> 32;
+}
+
+/* Where they rise but are not the input's values, the last is blamed. */
+int64_t first_unsorted(const bench_case *what, const float *result)
+{
+    int64_t size = case_size(what);
+    uint64_t balance = 0;
+    for (int64_t i = 0; i < size; i++) {
+        if (i > 0 && !(result[i - 1] <= result[i]))
+            return i;
+        balance += fingerprint(result[i]) - fingerprint((float)real_at(what, A, i));
+    }
+    return balance ? size - 1 : -1;
 }

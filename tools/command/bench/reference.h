@@ -18,4 +18,12 @@ expectation expect_fft(const bench_case *what, int64_t position);
 expectation expect_ifft(const bench_case *what, int64_t position);
 expectation expect_fftn(const bench_case *what, int64_t position);
 
+/* Along the last axis. */
+expectation expect_filter(const bench_case *what, int64_t position);
+expectation expect_dct(const bench_case *what, int64_t position);
+
+/* These judge all of a float32 vector. */
+int64_t first_wrong_sum(const bench_case *what, const float *result);
+int64_t first_unsorted(const bench_case *what, const float *result);
+
 #endif
