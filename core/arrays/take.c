@@ -79,7 +79,7 @@ lazy *taken(graph *g, lazy *x, lazy *indices, int axis, ag_array *const *out)
     return gathered(g, whole, axis, &first, &spread, out);
 }
 
-static ag_status check_range(graph *g, lazy *indices, int64_t extent)
+static ag_status check_range(graph *g, const ag_array *given, lazy *indices, int64_t extent)
 {
     lazy *is_bad = APPLY(LOGICAL_OR, APPLY(LESS, indices, weak_integer(g, -extent)),
                          APPLY(GREATER_EQUAL, indices, weak_integer(g, extent)));
@@ -89,12 +89,14 @@ static ag_status check_range(graph *g, lazy *indices, int64_t extent)
         return AG_OK;
     int64_t place = 0, index = 0;
     TRY(fetch(g, reduced(g, REDUCE_ARGMAX, is_bad, NULL), &place, sizeof place));
-    TRY(fetch(g, at_index(g, as_vector(g, indices), 0, place), &index, sizeof index));
+    lazy *culprit = at_index(g, as_vector(g, lazy_array(g, given)), 0, place);
+    TRY(fetch(g, lazy_cast(g, culprit, AG_I64), &index, sizeof index));
+    bool is_negative = index < 0 && given->dtype != AG_U64;
     return FAIL(AG_ERR_INDEX,
-                "the index %" PRId64 ", at place %" PRId64
-                " among the indices, is out of range for "
-                "an axis of %" PRId64,
-                index, place, extent);
+                "the index %s%" PRIu64 ", at place %" PRId64
+                " among the indices, is out of range for an axis of %" PRId64,
+                is_negative ? "-" : "", is_negative ? -(uint64_t)index : (uint64_t)index, place,
+                extent);
 }
 
 static lazy *brought_in_range(graph *g, const char *name, const ag_array *given, int64_t extent,
@@ -104,7 +106,7 @@ static lazy *brought_in_range(graph *g, const char *name, const ag_array *given,
     if (!indices || ag_array_size(given) == 0)
         return indices;
     if (mode == AG_TAKE_RAISE || extent == 0) {
-        graph_check(g, check_range(g, indices, extent));
+        graph_check(g, check_range(g, given, indices, extent));
         lazy *from_end = APPLY(ADD, indices, weak_integer(g, extent));
         return lazy_where(g, APPLY(LESS, indices, weak_integer(g, 0)), from_end, indices);
     }

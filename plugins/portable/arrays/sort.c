@@ -58,6 +58,7 @@ static ag_status sort_long_rows(ag_context *context, const ag_sort_job *job, arr
 
 ag_status sort_by_bits(ag_context *context, const ag_sort_job *job, int bits)
 {
+    enum { LONGEST_COUNTED = 128 };
     int bytes = ag_type(job->dtype)->bytes;
     uint32_t group_size = usual_group_size(context->info);
     int64_t tile = (int64_t)SORT_ITEMS(bytes, group_size) * group_size;
@@ -82,7 +83,9 @@ ag_status sort_by_bits(ag_context *context, const ag_sort_job *job, int bits)
     }
     void *values = buffer_or(job->values, job->positions.buffer);
     void *positions = buffer_or(job->positions, values);
-    return arrays_launch(context, module, "sort_rows", (item_range){job->rows, tile / job->length},
+    bool counts = job->length <= LONGEST_COUNTED;
+    return arrays_launch(context, module, counts ? "sort_by_counting" : "sort_rows",
+                         (item_range){job->rows, (counts ? COUNTING_TILE : tile) / job->length},
                          ARGUMENTS(BUFFER_ARGUMENT(job->input.buffer), BUFFER_ARGUMENT(values),
                                    BUFFER_ARGUMENT(positions), VALUE_ARGUMENT(task)));
 }

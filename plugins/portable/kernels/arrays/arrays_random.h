@@ -67,7 +67,7 @@ AG_FN void store_real(AG_GLOBAL char *output, i64 place, f32 x, random_task task
         AG_AT(f32, output, task.output)[place] = x;
     else
         AG_AT(u16, output, task.output)
-        [place] = task.is_bfloat ? ag_narrow_bf16(x) : ag_narrow_f16(x);
+    [place] = task.is_bfloat ? ag_narrow_bf16(x) : ag_narrow_f16(x);
 }
 
 AG_FN u64 high_product(u64 a, u64 b)

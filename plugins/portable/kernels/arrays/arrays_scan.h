@@ -6,6 +6,7 @@
 #define SCAN_OWN SCAN_ITEMS((int)sizeof(ELEMENT))
 #define SCAN_TILE (SCAN_OWN * GROUP_SIZE)
 #define WIDTH SCAN_WIDTH(GROUP_SIZE)
+#define READ_AHEAD 8 /* as the output may be the input, no compiler moves a load past a store */
 
 /* What changes nothing: adding -0, unlike 0, keeps the sign of a zero. A complex 1 would turn an
  * infinite part into NaN, so it is passed over. */
@@ -28,30 +29,43 @@ ALWAYS_INLINE ELEMENT scan_combine(int multiplies, ELEMENT a, ELEMENT b)
 {
     if (!multiplies)
         return AG_PASTE(ag_add_, ELEMENT)(a, b);
-    return IS_COMPLEX_ONE(a) ? b : AG_PASTE(ag_multiply_, ELEMENT)(a, b);
+    return IS_COMPLEX_ONE(a) ? b : IS_COMPLEX_ONE(b) ? a : AG_PASTE(ag_multiply_, ELEMENT)(a, b);
 }
 
-/* A thread walks a segment of a few neighbouring lines. */
+/* A thread walks a segment of a few neighbouring lines. What came before the segment is kept apart
+ * from its own running total, which so stays small and rounds less. */
 AG_KERNEL(scan_lines, GROUP_SIZE)
 (AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
 {
     AG_GLOBAL const ELEMENT *from = AG_AT(const ELEMENT, input, task.input);
     AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output);
+    const ELEMENT identity = scan_identity(task.multiplies);
     FOR_EACH_ITEM (item, task.items) {
         i64 outer = item, column = take_digit(&outer, blocks_in(task.inner, WIDTH)) * WIDTH;
         i64 total = outer * task.inner + column, segment = take_digit(&outer, task.segments);
         i64 at = (outer * task.length + segment * task.span) * task.inner + column;
-        i64 steps = at_most(task.span, task.length - segment * task.span);
+        int steps = (int)at_most(task.span, task.length - segment * task.span);
         int width = WIDTH == 1 ? 1 : (int)at_most(WIDTH, task.inner - column);
-        ELEMENT running[WIDTH];
-        for (int w = 0; w < width; w++)
-            running[w] = segment > 0 && !task.writes_totals ? totals[total - task.inner + w]
-                                                            : scan_identity(task.multiplies);
-        for (i64 step = 0; step < steps; step++, at += task.inner) {
+        ELEMENT before[WIDTH], running[WIDTH];
+        for (int w = 0; w < width; w++) {
+            before[w] =
+                segment > 0 && !task.writes_totals ? totals[total - task.inner + w] : identity;
+            running[w] = identity;
+        }
+        for (; steps > 0; steps -= READ_AHEAD, at += READ_AHEAD * task.inner) {
             for (int w = 0; w < width; w++) {
-                running[w] = scan_combine(task.multiplies, running[w], from[at + w]);
-                if (!task.writes_totals)
-                    to[at + w] = running[w];
+                ELEMENT next[READ_AHEAD], so_far = running[w];
+                AG_UNROLL
+                for (int k = 0; k < READ_AHEAD; k++)
+                    next[k] = k < steps ? from[at + k * task.inner + w] : identity;
+                AG_UNROLL
+                for (int k = 0; k < READ_AHEAD; k++) {
+                    so_far = scan_combine(task.multiplies, so_far, next[k]);
+                    if (k < steps && !task.writes_totals)
+                        to[at + k * task.inner + w] =
+                            scan_combine(task.multiplies, before[w], so_far);
+                }
+                running[w] = so_far;
             }
         }
         for (int w = 0; w < width && task.writes_totals; w++)

@@ -177,6 +177,34 @@ AG_KERNEL(sort_rows, GROUP_SIZE)
     }
 }
 
+/* In a very short row it is cheaper to count, for each element, those that come before it. */
+AG_KERNEL(sort_by_counting, GROUP_SIZE)
+(AG_GLOBAL const char *keys_from, AG_GLOBAL char *keys_to, AG_GLOBAL char *positions_to,
+ sort_task task)
+{
+    AG_SHARED ELEMENT keys[COUNTING_TILE];
+    const u32 length = (u32)task.length, rows = COUNTING_TILE / length;
+    for (i64 row = AG_GROUP_ID * (i64)rows; row < task.rows; row += AG_GROUP_COUNT * (i64)rows) {
+        i64 start = row * length;
+        u32 count = (u32)at_most(rows, task.rows - row) * length;
+        AG_GLOBAL const ELEMENT *from = AG_AT(const ELEMENT, keys_from, task.keys_from) + start;
+        AG_FOR_EACH (i, count, GROUP_SIZE)
+            keys[i] = key_of(from[i], task.order);
+        AG_BARRIER();
+        AG_FOR_EACH (i, count, GROUP_SIZE) {
+            u32 position = i % length, first = i - position, place = first;
+            ELEMENT key = keys[i];
+            for (u32 other = 0; other < length; other++)
+                place += other < position ? keys[first + other] <= key : keys[first + other] < key;
+            if (task.writes_keys)
+                AG_AT(ELEMENT, keys_to, task.keys_to)[start + place] = from[i];
+            if (task.writes_positions)
+                AG_AT(i64, positions_to, task.positions_to)[start + place] = position;
+        }
+        AG_BARRIER();
+    }
+}
+
 /* A tile of a long row. Its counts lie by row, then digit, then tile. */
 typedef struct tile_place {
     i64 row_start, start, first_count;

@@ -2,13 +2,15 @@
 #ifndef AG_ARRAYS_TASKS_H
 #define AG_ARRAYS_TASKS_H
 
-/* The elements of a tile that one thread holds. Odd counts keep threads off each other's banks. */
-#define SCAN_ITEMS(bytes) (64 / (bytes)-1)
-#define SORT_ITEMS(bytes, group_size) ((group_size) == 1 ? 4096 : 64 / (bytes)-1)
+/* The elements of a tile that one thread holds. Odd counts keep threads off each other's banks, and
+ * these let lines whose length is a power of two nearly fill a tile. */
+#define SCAN_ITEMS(bytes) (64 / (bytes) + 1)
+#define SORT_ITEMS(bytes, group_size) ((group_size) == 1 ? 4096 : 64 / (bytes) + 1)
 
 /* The neighbouring lines that one thread scans together. */
 #define SCAN_WIDTH(group_size) ((group_size) == 1 ? 128 : 1)
 
+#define COUNTING_TILE 1024
 #define DIGIT_BITS 8
 #define DIGIT_VALUES 256
 

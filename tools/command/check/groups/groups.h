@@ -40,7 +40,7 @@
     X(random,     true,  "uniform, normal and whole random numbers, to the bit")                \
     X(dct,        true,  "cosine and sine transforms of types 1 to 4")                          \
     X(convolve,   true,  "convolve and correlate, and filters between transforms")              \
-    X(huge,       false, "over 2^31 elements, which take 2 GiB")                                \
+    X(huge,       false, "over 2^31 elements, which take 2 GiB; a scan, given 32 GiB")         \
     X(plans,      false, "FFTs of 5,000 lengths, whose plans must stay within their cap")
 /* clang-format on */
 

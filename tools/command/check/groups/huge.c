@@ -10,6 +10,22 @@ static void expect_scalar(checker *c, const char *text, const ag_array *x, ag_dt
     expect_exact(c, out);
 }
 
+/* It counts up to 2^31 in 8 GiB, and so is left to devices with plenty. */
+static void scan(checker *c, const ag_array *ones_then_zero, int64_t last)
+{
+    uint64_t bytes = (last + 1) * sizeof(uint32_t);
+    if (c->device->max_buffer_bytes < bytes || c->device->memory_bytes < 4 * bytes) {
+        c->tally->skipped++;
+        return;
+    }
+    ag_array **counts = array_slot(c);
+    begin_part(c, "cumsum");
+    expect_ok(c, ag_eval(c->queue, "cumsum(x & 1, dtype=uint32)",
+                         AG_ARGS(AG_ARRAY("x", ones_then_zero)), counts));
+    expect_scalar(c, "x[-1]", *counts, AG_U32, last);
+    expect_scalar(c, "sum(x[1:] - x[:-1] != 1)", *counts, AG_I64, 1);
+}
+
 void check_huge(checker *c)
 {
     const int64_t last = INT64_C(1) << 31;
@@ -29,4 +45,5 @@ void check_huge(checker *c)
     expect_scalar(c, "sum(x)", *x, AG_U64, 1);
     expect_ok(c, ag_invert(*x, x));
     expect_scalar(c, "x[-2] - x[-1]", *x, AG_U8, 1);
+    scan(c, *x, last);
 }
