@@ -11,7 +11,11 @@
 /* A type of 32 bits or more that holds all of this one's values, in their order. */
 static inline ag_dtype widened(ag_dtype dtype)
 {
-    return ag_type(dtype)->bytes >= 4 ? dtype : dtype_is_half(dtype) ? AG_F32 : AG_I32;
+    const ag_type_info *type = ag_type(dtype);
+    return type->bytes >= 4    ? dtype
+           : type->kind == 'f' ? AG_F32
+           : type->kind == 'i' ? AG_I32
+                               : AG_U32;
 }
 
 /* Runs a job that fills `result`, unless that is empty, and passes the result on. */

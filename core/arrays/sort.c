@@ -17,6 +17,7 @@ static lazy *sorted_rows(graph *g, lazy *x, sort_result wanted, ag_array *const 
     ag_sort_job job = {
         .size = sizeof job,
         .dtype = input->dtype,
+        .bits = 8 * ag_type(dtype_is_half(x->dtype) ? AG_F32 : x->dtype)->bytes,
         .rows = shape_size(input->ndim - 1, input->shape),
         .length = input->shape[input->ndim - 1],
         .input = array_address(input),

@@ -25,6 +25,7 @@ typedef struct ag_sort_job {
     int64_t rows, length;
     ag_address input;
     ag_address values, positions; /* the positions are int64 */
+    int bits; /* all of the type's, or for integers a width that holds every value */
 } ag_sort_job;
 
 /* places[i] = how many of `sorted` come before values[i], or with `right`, do not come after it.

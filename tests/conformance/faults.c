@@ -7,7 +7,9 @@
 
 #define WRAP(name) __typeof__(ag_##name) __real_ag_##name, __wrap_ag_##name
 WRAP(add);
+WRAP(argsort);
 WRAP(cholesky);
+WRAP(cumsum);
 WRAP(eigh);
 WRAP(eigvals);
 WRAP(eval);
@@ -16,10 +18,13 @@ WRAP(inv);
 WRAP(lstsq);
 WRAP(matmul);
 WRAP(qr);
+WRAP(random_uniform);
 WRAP(solve);
+WRAP(sort);
 WRAP(subtract);
 WRAP(sum);
 WRAP(svdvals);
+WRAP(take);
 WRAP(upload);
 WRAP(vector_norm);
 
@@ -169,4 +174,40 @@ ag_status __wrap_ag_vector_norm(const ag_array *x, const ag_vector_norm_options 
     if (is_planted("overflow"))
         return rewrite(x, "sqrt(sum(x * x, axis=-1, keepdims=True))", out);
     return __real_ag_vector_norm(x, options, out);
+}
+
+ag_status __wrap_ag_cumsum(const ag_array *x, const ag_scan_options *options, ag_array **out)
+{
+    return spoil(__real_ag_cumsum(x, options, out), "lost carry",
+                 "concatenate([x[..., :3000], x[..., 3000:] - x[..., 2999:3000]], -1)", out);
+}
+
+ag_status __wrap_ag_sort(const ag_array *x, const ag_sort_options *options, ag_array **out)
+{
+    return spoil(__real_ag_sort(x, options, out), "lost element",
+                 "concatenate([x[..., :1], x[..., :-1]], -1)", out);
+}
+
+ag_status __wrap_ag_argsort(const ag_array *x, const ag_sort_options *options, ag_array **out)
+{
+    if (is_planted("unstable"))
+        return rewrite(x, "x.shape[-1] - 1 - argsort(x[..., ::-1])", out);
+    return __real_ag_argsort(x, options, out);
+}
+
+ag_status __wrap_ag_take(const ag_array *x, const ag_array *indices, const ag_take_options *options,
+                         ag_array **out)
+{
+    const ag_take_options clipped = {.size = sizeof clipped, .mode = AG_TAKE_CLIP};
+    return __real_ag_take(x, indices, is_planted("silent index") && !options ? &clipped : options,
+                          out);
+}
+
+ag_status __wrap_ag_random_uniform(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,
+                                   const ag_random_options *options, ag_array **out)
+{
+    ag_random_options changed = options ? *options : (ag_random_options){.size = sizeof changed};
+    changed.seed &= UINT32_MAX;
+    return __real_ag_random_uniform(queue, dtype, ndim, shape,
+                                    is_planted("short seed") ? &changed : options, out);
 }

@@ -28,7 +28,9 @@ test(
 wrapped = []
 foreach name : [
   'add',
+  'argsort',
   'cholesky',
+  'cumsum',
   'eigh',
   'eigvals',
   'eval',
@@ -37,10 +39,13 @@ foreach name : [
   'lstsq',
   'matmul',
   'qr',
+  'random_uniform',
   'solve',
+  'sort',
   'subtract',
   'sum',
   'svdvals',
+  'take',
   'upload',
   'vector_norm',
 ]

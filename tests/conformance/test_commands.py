@@ -43,6 +43,11 @@ class Check(unittest.TestCase):
             "one eigenvalue": ("eig", "|sum(w) - trace(A)|"),
             "units": ("lstsq", "(badly scaled): the rank is", "32 lstsq of .3.6x4"),
             "overflow": ("norms", "is inf, not", "32 vector_norm .2."),
+            "lost carry": ("scan", "cumsum of dense (2, 9001)"),
+            "lost element": ("sort", "sort of tied"),
+            "unstable": ("sort", "argsort: "),
+            "silent index": ("indexing", "gave status 0"),
+            "short seed": ("random", "uniform (3, 1001)"),
         }
         for fault, (group, words, *case) in faults.items():
             with self.subTest(fault):
@@ -120,6 +125,8 @@ class Bench(unittest.TestCase):
             ("wrong sum", "add-bytecode"),
             ("loose solve", "solve"),
             ("long columns", "qr"),
+            ("lost carry", "cumsum"),
+            ("lost element", "sort"),
         ):
             with self.subTest(fault):
                 done = run(FAULTY, *SMALL, "--table=gpu", "--case", name, "--json", fault=fault)

@@ -77,7 +77,8 @@ static ag_status count(ag_context *context, const ag_count_job *job, scratches *
     TRY(scratches_add(context, scratch, job->count * ag_type(keys)->bytes, &sort.values));
     if (job->weights.buffer)
         TRY(scratches_add(context, scratch, job->count * 8, &sort.positions));
-    TRY(sort_by_bits(context, &sort, 64 - __builtin_clzl((job->bins - 1) | 1)));
+    sort.bits = 64 - __builtin_clzl((job->bins - 1) | 1);
+    TRY(portable_sort(context, &sort));
 
     ag_search_job bounds = {.size = sizeof bounds,
                             .dtype = keys,

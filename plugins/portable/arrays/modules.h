@@ -40,7 +40,4 @@ ag_status scratches_add(ag_context *context, scratches *s, int64_t bytes, ag_add
 /* Passes `status` through. */
 ag_status scratches_release(ag_context *context, scratches *s, ag_status status);
 
-/* portable_sort, where only the lowest `bits` of the values differ. */
-ag_status sort_by_bits(ag_context *context, const ag_sort_job *job, int bits);
-
 #endif

@@ -3,7 +3,7 @@
 
 typedef struct scan_plan {
     arrays_module module;
-    const char *kernel;
+    const char *kernel, *totals_kernel;
     scan_task task;
 } scan_plan;
 
@@ -11,6 +11,7 @@ static void plan_tiles(scan_plan *p, int64_t tile)
 {
     scan_task *task = &p->task;
     p->kernel = "scan_tiles";
+    p->totals_kernel = "total_tiles";
     task->span = min_i64(task->length, tile);
     task->segments = divide_up(task->length, tile);
     task->items = (item_range){divide_up(task->outer, tile / task->span) * task->segments, 1};
@@ -27,7 +28,7 @@ static void plan_lines(scan_plan *p, const ag_device *device)
     int64_t lines = task->outer * divide_up(task->inner, width);
     int64_t threads = group_size == 1 ? 1 : (int64_t)device->compute_units * THREADS_PER_UNIT;
     int64_t span = divide_up(task->length, max_i64(threads / lines, 1));
-    p->kernel = "scan_lines";
+    p->kernel = p->totals_kernel = "scan_lines";
     task->span = min_i64(max_i64(span, SHORTEST_SPAN), LONGEST_SPAN);
     task->segments = divide_up(task->length, task->span);
     task->items =
@@ -37,10 +38,10 @@ static void plan_lines(scan_plan *p, const ag_device *device)
 static ag_status launch(ag_context *context, const ag_scan_job *job, const scan_plan *p,
                         void *totals)
 {
-    return arrays_launch(context, p->module, p->kernel, p->task.items,
-                         ARGUMENTS(BUFFER_ARGUMENT(job->input.buffer),
-                                   BUFFER_ARGUMENT(job->output.buffer), BUFFER_ARGUMENT(totals),
-                                   VALUE_ARGUMENT(p->task)));
+    return arrays_launch(
+        context, p->module, p->task.writes_totals ? p->totals_kernel : p->kernel, p->task.items,
+        ARGUMENTS(BUFFER_ARGUMENT(job->input.buffer), BUFFER_ARGUMENT(job->output.buffer),
+                  BUFFER_ARGUMENT(totals), VALUE_ARGUMENT(p->task)));
 }
 
 static ag_status scan_in_segments(ag_context *context, const ag_scan_job *job, scan_plan *p,

@@ -16,47 +16,58 @@ static void *buffer_or(ag_address wanted, void *unused)
     return wanted.buffer ? wanted.buffer : unused;
 }
 
-/* Each digit goes from the results to tiles in scratch memory, and back. */
+/* Each digit takes the keys from the result to tiles in scratch memory, and back. The positions go
+ * to and fro between two places, and end in the result. */
 static ag_status sort_long_rows(ag_context *context, const ag_sort_job *job, arrays_module module,
                                 sort_task task, scratches *scratch)
 {
     int64_t count = job->rows * job->length, key_bytes = count * ag_type(job->dtype)->bytes;
     int64_t run_count = job->rows * task.tiles * DIGIT_VALUES;
-    ag_address from = job->input, keys = job->values, tiled_keys, tiled_positions, counts, ends;
+    ag_address from = job->input, keys = job->values, tiled, origins, positions[2], counts, ends;
     if (!keys.buffer)
         TRY(scratches_add(context, scratch, key_bytes, &keys));
-    TRY(scratches_add(context, scratch, key_bytes, &tiled_keys));
-    TRY(scratches_add(context, scratch, task.writes_positions * count * 8, &tiled_positions));
+    TRY(scratches_add(context, scratch, key_bytes, &tiled));
+    TRY(scratches_add(context, scratch, task.writes_positions * count * 2, &origins));
+    TRY(scratches_add(context, scratch, task.writes_positions * count * 8, &positions[1]));
     TRY(scratches_add(context, scratch, run_count * 8, &counts));
     TRY(scratches_add(context, scratch, run_count * 2, &ends));
-    void *positions = buffer_or(job->positions, keys.buffer);
+    positions[0] = task.writes_positions ? job->positions : positions[1];
     const item_range tiles = {job->rows * task.tiles, 1};
     const ag_scan_job scan = {
         sizeof scan, AG_REDUCE_ADD, AG_U64, job->rows, task.tiles * DIGIT_VALUES,
         1,           counts,        counts};
 
-    for (; task.shift < task.bits; task.shift += DIGIT_BITS, from = keys) {
+    for (int left = (task.bits - 1) / DIGIT_BITS; left >= 0; left--) {
+        const ag_address *earlier = &positions[!(left % 2)], *later = &positions[left % 2];
         task.keys_from = from.offset;
-        task.reads_positions = task.shift > 0;
-        task.writes_keys = job->values.buffer || task.shift + DIGIT_BITS < task.bits;
+        task.positions_from = earlier->offset;
+        task.positions_to = later->offset;
+        task.writes_keys = job->values.buffer || left > 0;
         TRY(arrays_launch(context, module, "sort_tiles", tiles,
-                          ARGUMENTS(BUFFER_ARGUMENT(from.buffer), BUFFER_ARGUMENT(positions),
-                                    BUFFER_ARGUMENT(tiled_keys.buffer),
-                                    BUFFER_ARGUMENT(tiled_positions.buffer),
-                                    BUFFER_ARGUMENT(counts.buffer), BUFFER_ARGUMENT(ends.buffer),
-                                    VALUE_ARGUMENT(task))));
+                          ARGUMENTS(BUFFER_ARGUMENT(from.buffer), BUFFER_ARGUMENT(tiled.buffer),
+                                    BUFFER_ARGUMENT(origins.buffer), BUFFER_ARGUMENT(counts.buffer),
+                                    BUFFER_ARGUMENT(ends.buffer), VALUE_ARGUMENT(task))));
         TRY(portable_scan(context, &scan));
         TRY(arrays_launch(context, module, "sort_scatter", tiles,
-                          ARGUMENTS(BUFFER_ARGUMENT(tiled_keys.buffer),
-                                    BUFFER_ARGUMENT(tiled_positions.buffer),
-                                    BUFFER_ARGUMENT(keys.buffer), BUFFER_ARGUMENT(positions),
-                                    BUFFER_ARGUMENT(counts.buffer), BUFFER_ARGUMENT(ends.buffer),
-                                    VALUE_ARGUMENT(task))));
+                          ARGUMENTS(BUFFER_ARGUMENT(tiled.buffer), BUFFER_ARGUMENT(origins.buffer),
+                                    BUFFER_ARGUMENT(earlier->buffer), BUFFER_ARGUMENT(keys.buffer),
+                                    BUFFER_ARGUMENT(later->buffer), BUFFER_ARGUMENT(counts.buffer),
+                                    BUFFER_ARGUMENT(ends.buffer), VALUE_ARGUMENT(task))));
+        task.shift += DIGIT_BITS;
+        from = keys;
     }
     return AG_OK;
 }
 
-ag_status sort_by_bits(ag_context *context, const ag_sort_job *job, int bits)
+/* Flipping the sign of a narrow integer puts its own bits in order too. */
+static key_order order_for(const ag_sort_job *job)
+{
+    key_order order = order_of(job->dtype);
+    order.flip |= order.flip ? 1UL << (job->bits - 1) : 0;
+    return order;
+}
+
+ag_status portable_sort(ag_context *context, const ag_sort_job *job)
 {
     enum { LONGEST_COUNTED = 128 };
     int bytes = ag_type(job->dtype)->bytes;
@@ -64,15 +75,14 @@ ag_status sort_by_bits(ag_context *context, const ag_sort_job *job, int bits)
     int64_t tile = (int64_t)SORT_ITEMS(bytes, group_size) * group_size;
     const arrays_module module = {PART_SORT, unsigned_of(bytes)};
     const sort_task task = {
-        .order = order_of(job->dtype),
+        .order = order_for(job),
         .keys_from = job->input.offset,
         .keys_to = job->values.offset,
-        .positions_from = job->positions.offset,
         .positions_to = job->positions.offset,
         .rows = job->rows,
         .length = job->length,
         .tiles = divide_up(job->length, tile),
-        .bits = bits,
+        .bits = job->bits,
         .writes_keys = job->values.buffer != NULL,
         .writes_positions = job->positions.buffer != NULL,
     };
@@ -88,11 +98,6 @@ ag_status sort_by_bits(ag_context *context, const ag_sort_job *job, int bits)
                          (item_range){job->rows, (counts ? COUNTING_TILE : tile) / job->length},
                          ARGUMENTS(BUFFER_ARGUMENT(job->input.buffer), BUFFER_ARGUMENT(values),
                                    BUFFER_ARGUMENT(positions), VALUE_ARGUMENT(task)));
-}
-
-ag_status portable_sort(ag_context *context, const ag_sort_job *job)
-{
-    return sort_by_bits(context, job, 8 * ag_type(job->dtype)->bytes);
 }
 
 ag_status portable_search(ag_context *context, const ag_search_job *job)

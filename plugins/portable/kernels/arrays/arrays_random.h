@@ -99,13 +99,19 @@ AG_KERNEL(random_integers, GROUP_SIZE)(AG_GLOBAL char *output, random_task task)
 
 #endif
 
+typedef struct AG_ALIGNED(16) real_block {
+    ELEMENT values[PER_BLOCK];
+} real_block;
+
 /* Normal numbers come in pairs, by Box and Muller's method. */
 AG_KERNEL(random_reals, GROUP_SIZE)(AG_GLOBAL char *output, random_task task)
 {
     const int bits = task.is_normal || task.bytes > 2 ? 24 : task.is_bfloat ? 8 : 11;
+    const int is_aligned = task.bytes == sizeof(ELEMENT) && !task.skipped && task.output % 16 == 0;
     FOR_EACH_ITEM (item, task.items) {
         philox_block block = philox(task.first_block + item, task.stream, task.seed);
-        ELEMENT values[PER_BLOCK];
+        real_block reals;
+        ELEMENT *values = reals.values;
         AG_UNROLL
         for (int i = 0; i < PER_BLOCK; i++)
             values[i] = uniform_of(RANDOM_WORD(&block, i), bits);
@@ -118,6 +124,10 @@ AG_KERNEL(random_reals, GROUP_SIZE)(AG_GLOBAL char *output, random_task task)
                 values[i] = radius * AG_MATH(ELEMENT, cos)(angle);
                 values[i + 1] = radius * AG_MATH(ELEMENT, sin)(angle);
             }
+        }
+        if (is_aligned && item < task.count / PER_BLOCK) {
+            AG_AT(real_block, output, task.output)[item] = reals;
+            continue;
         }
         AG_UNROLL
         for (int i = 0; i < PER_BLOCK; i++) {

@@ -5,6 +5,7 @@
 
 #define SCAN_OWN SCAN_ITEMS((int)sizeof(ELEMENT))
 #define SCAN_TILE (SCAN_OWN * GROUP_SIZE)
+#define SCAN_BAND (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
 #define WIDTH SCAN_WIDTH(GROUP_SIZE)
 #define READ_AHEAD 8 /* as the output may be the input, no compiler moves a load past a store */
 
@@ -75,6 +76,51 @@ AG_KERNEL(scan_lines, GROUP_SIZE)
 
 #if GROUP_SIZE > 1
 
+/* Elements are read side by side, and each thread then finds a run of them in the tile. */
+ALWAYS_INLINE void load_scan_tile(AG_LOCAL ELEMENT *tile, AG_GLOBAL const ELEMENT *from, u32 count,
+                                  ELEMENT identity)
+{
+    ELEMENT loaded[SCAN_OWN];
+    AG_UNROLL
+    for (u32 k = 0, i = AG_LOCAL_ID; k < SCAN_OWN; k++, i += GROUP_SIZE)
+        loaded[k] = i < count ? from[i] : identity;
+    AG_UNROLL
+    for (u32 k = 0; k < SCAN_OWN; k++)
+        tile[k * GROUP_SIZE + AG_LOCAL_ID] = loaded[k];
+}
+
+ALWAYS_INLINE ELEMENT total_of(int multiplies, AG_LOCAL const ELEMENT *run, u32 count)
+{
+    ELEMENT total = run[0];
+    AG_UNROLL
+    for (u32 k = 1; k < count; k++)
+        total = scan_combine(multiplies, total, run[k]);
+    return total;
+}
+
+/* The total of each segment of contiguous lines. Only neighbours are combined: factors far apart
+ * may overflow together where no running product does. */
+AG_KERNEL(total_tiles, GROUP_SIZE)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+{
+    AG_SHARED ELEMENT tile[SCAN_TILE], ends[GROUP_SIZE], band_ends[GROUP_SIZE / SCAN_BAND];
+    const u32 thread = AG_LOCAL_ID;
+    for (i64 unit = AG_GROUP_ID; unit < task.items.count; unit += AG_GROUP_COUNT) {
+        i64 line = unit, first = take_digit(&line, task.segments) * SCAN_TILE;
+        load_scan_tile(tile, AG_AT(const ELEMENT, input, task.input) + line * task.length + first,
+                       (u32)at_most(task.length - first, SCAN_TILE),
+                       scan_identity(task.multiplies));
+        AG_BARRIER();
+        ends[thread] = total_of(task.multiplies, tile + thread * SCAN_OWN, SCAN_OWN);
+        AG_BARRIER();
+        if (thread < GROUP_SIZE / SCAN_BAND)
+            band_ends[thread] = total_of(task.multiplies, ends + thread * SCAN_BAND, SCAN_BAND);
+        AG_BARRIER();
+        if (thread == 0)
+            totals[unit] = total_of(task.multiplies, band_ends, GROUP_SIZE / SCAN_BAND);
+    }
+}
+
 /* For contiguous lines. A group takes a tile: one segment, or as many whole lines as fit. Each
  * thread scans its own run of the tile, and the runs' totals are scanned by doubling. */
 AG_KERNEL(scan_tiles, GROUP_SIZE)
@@ -89,18 +135,11 @@ AG_KERNEL(scan_tiles, GROUP_SIZE)
         i64 start = line * lines * task.length + segment * span;
         i64 end = at_most((line + 1) * lines, task.outer) * task.length;
         u32 count = (u32)at_most(end - start, SCAN_TILE);
-        AG_GLOBAL const ELEMENT *from = AG_AT(const ELEMENT, input, task.input) + start;
-        ELEMENT own[SCAN_OWN];
-        AG_UNROLL
-        for (u32 k = 0; k < SCAN_OWN; k++)
-            own[k] = k * GROUP_SIZE + thread < count ? from[k * GROUP_SIZE + thread] : identity;
-        AG_UNROLL
-        for (u32 k = 0; k < SCAN_OWN; k++)
-            tile[k * GROUP_SIZE + thread] = own[k];
+        load_scan_tile(tile, AG_AT(const ELEMENT, input, task.input) + start, count, identity);
         AG_BARRIER();
 
-        ELEMENT running = identity;
-        if (thread == 0 && segment > 0 && !task.writes_totals)
+        ELEMENT own[SCAN_OWN], running = identity;
+        if (thread == 0 && segment > 0)
             running = totals[unit - 1];
         u32 place = first_place;
         AG_UNROLL
@@ -122,19 +161,15 @@ AG_KERNEL(scan_tiles, GROUP_SIZE)
         }
 
         ELEMENT before = first_place ? ends[side][thread - 1] : identity;
-        u32 stored = task.writes_totals ? 0 : count;
-        if (task.writes_totals && thread == GROUP_SIZE - 1)
-            totals[unit] = running;
         AG_UNROLL
         for (u32 k = 0; k < SCAN_OWN; k++)
-            if (first_own + k < stored)
-                tile[first_own + k] =
-                    first_place + k < span ? scan_combine(task.multiplies, before, own[k]) : own[k];
+            tile[first_own + k] =
+                first_place + k < span ? scan_combine(task.multiplies, before, own[k]) : own[k];
         AG_BARRIER();
         AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output) + start;
         AG_UNROLL
         for (u32 k = 0; k < SCAN_OWN; k++)
-            if (k * GROUP_SIZE + thread < stored)
+            if (k * GROUP_SIZE + thread < count)
                 to[k * GROUP_SIZE + thread] = tile[k * GROUP_SIZE + thread];
     }
 }

@@ -225,10 +225,10 @@ ALWAYS_INLINE u32 digit_of(ELEMENT bits, key_order order, int shift)
     return (u32)(key_of(bits, order) >> shift) % DIGIT_VALUES;
 }
 
-/* `ends` gets where each digit's run ends in the sorted tile. */
+/* `origins` gets where each element stood in its tile, and `ends` where each digit's run ends. */
 AG_KERNEL(sort_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *keys_from, AG_GLOBAL const char *positions_from, AG_GLOBAL ELEMENT *keys_to,
- AG_GLOBAL i64 *positions_to, AG_GLOBAL i64 *counts, AG_GLOBAL u16 *ends, sort_task task)
+(AG_GLOBAL const char *keys_from, AG_GLOBAL ELEMENT *keys_to, AG_GLOBAL u16 *origins,
+ AG_GLOBAL i64 *counts, AG_GLOBAL u16 *ends, sort_task task)
 {
     AG_SHARED sort_memory m;
     AG_SHARED u32 tile_ends[DIGIT_VALUES];
@@ -259,20 +259,28 @@ AG_KERNEL(sort_tiles, GROUP_SIZE)
                 tile_ends[digit] - (digit ? tile_ends[digit - 1] : 0);
             ends[unit * DIGIT_VALUES + digit] = (u16)tile_ends[digit];
         }
-        AG_FOR_EACH (i, task.writes_positions ? at.count : 0, GROUP_SIZE) {
-            i64 origin = at.start + (i64)m.tile[i];
-            positions_to[at.start + i] =
-                task.reads_positions ? AG_AT(const i64, positions_from, task.positions_from)[origin]
-                                     : origin - at.row_start;
-        }
+        AG_FOR_EACH (i, task.writes_positions ? at.count : 0, GROUP_SIZE)
+            origins[at.start + i] = (u16)m.tile[i];
     }
+}
+
+/* Where in its row each of the thread's elements of a sorted tile began. */
+ALWAYS_INLINE void load_positions(AG_GLOBAL const u16 *origins, AG_GLOBAL const i64 *from,
+                                  tile_place at, int is_first_digit, i64 *positions)
+{
+    AG_UNROLL
+    for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
+        positions[k] = at.start + (i < at.count ? origins[at.start + i] : 0);
+    AG_UNROLL
+    for (u32 k = 0; k < SORT_OWN; k++)
+        positions[k] = is_first_digit ? positions[k] - at.row_start : from[positions[k]];
 }
 
 /* The counts are scanned by now: each is where its run ends in the sorted row. */
 AG_KERNEL(sort_scatter, GROUP_SIZE)
-(AG_GLOBAL const ELEMENT *keys_from, AG_GLOBAL const i64 *positions_from, AG_GLOBAL char *keys_to,
- AG_GLOBAL char *positions_to, AG_GLOBAL const i64 *counts, AG_GLOBAL const u16 *ends,
- sort_task task)
+(AG_GLOBAL const ELEMENT *keys_from, AG_GLOBAL const u16 *origins,
+ AG_GLOBAL const char *positions_from, AG_GLOBAL char *keys_to, AG_GLOBAL char *positions_to,
+ AG_GLOBAL const i64 *counts, AG_GLOBAL const u16 *ends, sort_task task)
 {
     AG_SHARED i64 moves[DIGIT_VALUES];
     for (i64 unit = AG_GROUP_ID; unit < task.rows * task.tiles; unit += AG_GROUP_COUNT) {
@@ -285,13 +293,22 @@ AG_KERNEL(sort_scatter, GROUP_SIZE)
             moves[digit] = at.row_start + counts[at.first_count + digit * task.tiles] -
                            ends[unit * DIGIT_VALUES + digit];
         AG_BARRIER();
-        AG_UNROLL
-        for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE) {
-            i64 place = moves[digit_of(bits[k], task.order, task.shift)] + i;
-            if (i < at.count && task.writes_keys)
-                AG_AT(ELEMENT, keys_to, task.keys_to)[place] = bits[k];
-            if (i < at.count && task.writes_positions)
-                AG_AT(i64, positions_to, task.positions_to)[place] = positions_from[at.start + i];
+        if (task.writes_keys) {
+            AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, keys_to, task.keys_to);
+            AG_UNROLL
+            for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
+                if (i < at.count)
+                    to[moves[digit_of(bits[k], task.order, task.shift)] + i] = bits[k];
+        }
+        if (task.writes_positions) {
+            AG_GLOBAL i64 *to = AG_AT(i64, positions_to, task.positions_to);
+            i64 positions[SORT_OWN];
+            load_positions(origins, AG_AT(const i64, positions_from, task.positions_from), at,
+                           task.shift == 0, positions);
+            AG_UNROLL
+            for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
+                if (i < at.count)
+                    to[moves[digit_of(bits[k], task.order, task.shift)] + i] = positions[k];
         }
         AG_BARRIER();
     }

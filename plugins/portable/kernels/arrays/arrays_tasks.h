@@ -46,7 +46,7 @@ typedef struct sort_task {
     long keys_from, keys_to, positions_from, positions_to;
     long rows, length, tiles; /* tiles: of one row */
     int shift, bits;          /* of the key, that this launch sorts by */
-    int writes_keys, writes_positions, reads_positions, unused;
+    int writes_keys, writes_positions;
 } sort_task;
 
 typedef struct search_task {

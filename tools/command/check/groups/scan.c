@@ -33,7 +33,7 @@ static tensor *scanned(checker *c, combination how, const tensor *x, int axis, a
     return out;
 }
 
-/* Small whole terms, or factors that double and halve in turn along each line: no order of work
+/* Small whole terms, or factors of 8 and 1/8 in turn along each line: no order of work
  * rounds these, so that one lost element shows in a line of any length. */
 static tensor *exact_input(checker *c, combination how, ag_dtype dtype, extents e, int axis)
 {
@@ -46,7 +46,7 @@ static tensor *exact_input(checker *c, combination how, ag_dtype dtype, extents 
         else if (how == SUM)
             *v = make_value(roundl(8 * creall(*v)), roundl(8 * cimagl(*v)));
         else
-            *v = copysignl(i / l.step % l.length % 2 ? 2 : 0.5, creall(*v)) *
+            *v = copysignl(i / l.step % l.length % 2 ? 8 : 0.125, creall(*v)) *
                  (cimagl(*v) > 0 ? I : 1);
     }
     return x;
