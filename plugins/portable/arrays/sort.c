@@ -42,17 +42,24 @@ static ag_status sort_long_rows(ag_context *context, const ag_sort_job *job, arr
         task.keys_from = from.offset;
         task.positions_from = earlier->offset;
         task.positions_to = later->offset;
-        task.writes_keys = job->values.buffer || left > 0;
         TRY(arrays_launch(context, module, "sort_tiles", tiles,
                           ARGUMENTS(BUFFER_ARGUMENT(from.buffer), BUFFER_ARGUMENT(tiled.buffer),
                                     BUFFER_ARGUMENT(origins.buffer), BUFFER_ARGUMENT(counts.buffer),
                                     BUFFER_ARGUMENT(ends.buffer), VALUE_ARGUMENT(task))));
         TRY(portable_scan(context, &scan));
-        TRY(arrays_launch(context, module, "sort_scatter", tiles,
-                          ARGUMENTS(BUFFER_ARGUMENT(tiled.buffer), BUFFER_ARGUMENT(origins.buffer),
-                                    BUFFER_ARGUMENT(earlier->buffer), BUFFER_ARGUMENT(keys.buffer),
-                                    BUFFER_ARGUMENT(later->buffer), BUFFER_ARGUMENT(counts.buffer),
-                                    BUFFER_ARGUMENT(ends.buffer), VALUE_ARGUMENT(task))));
+        if (job->values.buffer || left > 0)
+            TRY(arrays_launch(context, module, "scatter_keys", tiles,
+                              ARGUMENTS(BUFFER_ARGUMENT(tiled.buffer),
+                                        BUFFER_ARGUMENT(counts.buffer),
+                                        BUFFER_ARGUMENT(ends.buffer), BUFFER_ARGUMENT(keys.buffer),
+                                        VALUE_ARGUMENT(task))));
+        if (task.writes_positions)
+            TRY(arrays_launch(
+                context, module, "scatter_positions", tiles,
+                ARGUMENTS(BUFFER_ARGUMENT(tiled.buffer), BUFFER_ARGUMENT(counts.buffer),
+                          BUFFER_ARGUMENT(ends.buffer), BUFFER_ARGUMENT(origins.buffer),
+                          BUFFER_ARGUMENT(earlier->buffer), BUFFER_ARGUMENT(later->buffer),
+                          VALUE_ARGUMENT(task))));
         task.shift += DIGIT_BITS;
         from = keys;
     }
@@ -69,7 +76,7 @@ static key_order order_for(const ag_sort_job *job)
 
 ag_status portable_sort(ag_context *context, const ag_sort_job *job)
 {
-    enum { LONGEST_COUNTED = 128 };
+    enum { LONGEST_COUNTED = 48 };
     int bytes = ag_type(job->dtype)->bytes;
     uint32_t group_size = usual_group_size(context->info);
     int64_t tile = (int64_t)SORT_ITEMS(bytes, group_size) * group_size;

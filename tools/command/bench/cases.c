@@ -129,6 +129,7 @@ static const bench_case gpu_cases[] = {
     {"fft-prime", "fft(a)", 1, AG_C64, {1 << 16, 1009}, fft, .expect = expect_fft},
     {"filter", "ifft(fft(a) * b)", 2, AG_C64, {1 << 16, 1024}, .expect = expect_filter,
      .b_is_row = true},
+    {"dct", "dct(a)", 1, AG_F32, {1 << 16, 1024}, .expect = expect_dct},
     {"cumsum", "cumsum(a)", 1, AG_F32, {1 << 27}, cumsum, .first_wrong = first_wrong_sum},
     {"sort", "sort(a)", 1, AG_F32, {1 << 26}, sort, .first_wrong = first_unsorted,
      .has_no_rate = true},

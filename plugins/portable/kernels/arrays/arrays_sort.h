@@ -276,40 +276,58 @@ ALWAYS_INLINE void load_positions(AG_GLOBAL const u16 *origins, AG_GLOBAL const 
         positions[k] = is_first_digit ? positions[k] - at.row_start : from[positions[k]];
 }
 
-/* The counts are scanned by now: each is where its run ends in the sorted row. */
-AG_KERNEL(sort_scatter, GROUP_SIZE)
-(AG_GLOBAL const ELEMENT *keys_from, AG_GLOBAL const u16 *origins,
- AG_GLOBAL const char *positions_from, AG_GLOBAL char *keys_to, AG_GLOBAL char *positions_to,
- AG_GLOBAL const i64 *counts, AG_GLOBAL const u16 *ends, sort_task task)
+/* Reads the thread's keys of a sorted tile, and how far each digit's run must move. The counts are
+ * scanned by now: each is where its run ends in the sorted row. */
+ALWAYS_INLINE void load_moves(AG_GLOBAL const ELEMENT *keys, AG_GLOBAL const i64 *counts,
+                              AG_GLOBAL const u16 *tile_ends, tile_place at, i64 tiles,
+                              ELEMENT *bits, AG_LOCAL i64 *moves)
+{
+    AG_UNROLL
+    for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
+        bits[k] = i < at.count ? keys[at.start + i] : 0;
+    AG_FOR_EACH (digit, DIGIT_VALUES, GROUP_SIZE)
+        moves[digit] = at.row_start + counts[at.first_count + digit * tiles] - tile_ends[digit];
+}
+
+AG_KERNEL(scatter_keys, GROUP_SIZE)
+(AG_GLOBAL const ELEMENT *keys_from, AG_GLOBAL const i64 *counts, AG_GLOBAL const u16 *ends,
+ AG_GLOBAL char *keys_to, sort_task task)
 {
     AG_SHARED i64 moves[DIGIT_VALUES];
+    AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, keys_to, task.keys_to);
     for (i64 unit = AG_GROUP_ID; unit < task.rows * task.tiles; unit += AG_GROUP_COUNT) {
         tile_place at = locate_tile(unit, task.length, task.tiles);
         ELEMENT bits[SORT_OWN];
+        load_moves(keys_from, counts, ends + unit * DIGIT_VALUES, at, task.tiles, bits, moves);
+        AG_BARRIER();
         AG_UNROLL
         for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
-            bits[k] = i < at.count ? keys_from[at.start + i] : 0;
-        AG_FOR_EACH (digit, DIGIT_VALUES, GROUP_SIZE)
-            moves[digit] = at.row_start + counts[at.first_count + digit * task.tiles] -
-                           ends[unit * DIGIT_VALUES + digit];
+            if (i < at.count)
+                to[moves[digit_of(bits[k], task.order, task.shift)] + i] = bits[k];
         AG_BARRIER();
-        if (task.writes_keys) {
-            AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, keys_to, task.keys_to);
-            AG_UNROLL
-            for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
-                if (i < at.count)
-                    to[moves[digit_of(bits[k], task.order, task.shift)] + i] = bits[k];
-        }
-        if (task.writes_positions) {
-            AG_GLOBAL i64 *to = AG_AT(i64, positions_to, task.positions_to);
-            i64 positions[SORT_OWN];
-            load_positions(origins, AG_AT(const i64, positions_from, task.positions_from), at,
-                           task.shift == 0, positions);
-            AG_UNROLL
-            for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
-                if (i < at.count)
-                    to[moves[digit_of(bits[k], task.order, task.shift)] + i] = positions[k];
-        }
+    }
+}
+
+/* It is apart from scatter_keys, which its many registers would slow. */
+AG_KERNEL(scatter_positions, GROUP_SIZE)
+(AG_GLOBAL const ELEMENT *keys_from, AG_GLOBAL const i64 *counts, AG_GLOBAL const u16 *ends,
+ AG_GLOBAL const u16 *origins, AG_GLOBAL const char *positions_from, AG_GLOBAL char *positions_to,
+ sort_task task)
+{
+    AG_SHARED i64 moves[DIGIT_VALUES];
+    AG_GLOBAL i64 *to = AG_AT(i64, positions_to, task.positions_to);
+    for (i64 unit = AG_GROUP_ID; unit < task.rows * task.tiles; unit += AG_GROUP_COUNT) {
+        tile_place at = locate_tile(unit, task.length, task.tiles);
+        ELEMENT bits[SORT_OWN];
+        i64 positions[SORT_OWN];
+        load_moves(keys_from, counts, ends + unit * DIGIT_VALUES, at, task.tiles, bits, moves);
+        load_positions(origins, AG_AT(const i64, positions_from, task.positions_from), at,
+                       task.shift == 0, positions);
+        AG_BARRIER();
+        AG_UNROLL
+        for (u32 k = 0, i = AG_LOCAL_ID; k < SORT_OWN; k++, i += GROUP_SIZE)
+            if (i < at.count)
+                to[moves[digit_of(bits[k], task.order, task.shift)] + i] = positions[k];
         AG_BARRIER();
     }
 }

@@ -175,7 +175,7 @@ static void search(checker *c, ag_dtype dtype, int64_t length, extents e)
 
 static void shapes(checker *c, ag_dtype dtype)
 {
-    static const int64_t short_rows[] = {1, 2, 3, 8, 15, 16, 17, 32, 33, 64, 100, 128, 129};
+    static const int64_t short_rows[] = {1, 2, 3, 8, 15, 16, 17, 32, 33, 48, 49, 64, 100, 129};
     for (size_t i = 0; i < ARRAY_LENGTH(short_rows); i++)
         sort_rows(c, dtype, 9000 / short_rows[i], short_rows[i], TIES);
     /* A tile is a small multiple of a group's size. */
