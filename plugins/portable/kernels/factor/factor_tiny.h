@@ -16,7 +16,7 @@
  */
 AG_FN u32 staged(u32 index, u32 size)
 {
-    return size % 2 || GROUP_SIZE == 1 ? index : index + index / BANKS;
+    return GROUP_SIZE > 1 && size % 2 == 0 ? index + index / BANKS : index;
 }
 
 /* Zeros stand for the matrices from `count` on. */
