@@ -61,7 +61,7 @@ class Npy(CommandTest):
 
     def test_any_byte_but_zero_is_true(self):
         craft(header(descr="'|b1'", shape="(4,)"), bytes([0, 1, 2, 255]))
-        self.assertEqual(self.printed("[sum(x), sum(~x)]", "x=x.npy"), "[3, 1]")
+        self.assertEqual(self.printed("[sum(x), sum(~x)]", "x=x.npy"), "[3 1]")
 
     def test_other_types_are_refused_by_name(self):
         for words, x in [

@@ -103,6 +103,8 @@ module_source native_unpack(const void *file, size_t file_bytes);
 
 bool spirv_is_valid(const void *spirv, size_t bytes);
 bool spirv_needs_float64(const void *spirv, size_t bytes);
+/* What one kernel declares, less any padding. PoCL would count that of the whole module. */
+uint64_t spirv_local_bytes(const void *spirv, size_t bytes, const char *kernel);
 cl_program spirv_build(const void *spirv, size_t bytes);
 
 #endif

@@ -7,6 +7,8 @@
 struct _ze_module_handle_t {
     ze_context_handle_t context;
     cl_program program;
+    void *spirv;
+    size_t spirv_bytes;
     bool takes_large_buffers;
 };
 
@@ -65,6 +67,8 @@ static ze_module_handle_t build(ze_context_handle_t context, const module_source
     ze_module_handle_t module = new_zeroed(sizeof *module);
     module->context = context;
     module->program = spirv_build(source->spirv, source->bytes);
+    module->spirv = duplicate(source->spirv, source->bytes);
+    module->spirv_bytes = source->bytes;
     module->takes_large_buffers = strstr(source->flags, "-ze-opt-greater-than-4GB-buffer-required");
     return module;
 }
@@ -106,11 +110,9 @@ static ze_result_t create_kernel(ze_module_handle_t module, const ze_kernel_desc
     cl_kernel handle = clCreateKernel(module->program, desc->pKernelName, NULL);
     if (!handle)
         return ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
-    cl_ulong local_bytes;
-    MUST(clGetKernelWorkGroupInfo(handle, opencl.device, CL_KERNEL_LOCAL_MEM_SIZE,
-                                  sizeof local_bytes, &local_bytes, NULL));
-    REQUIRE(local_bytes <= LOCAL_MEMORY_BYTES, RULE_KERNEL, "%s declares too much local memory",
-            desc->pKernelName);
+    uint64_t local_bytes = spirv_local_bytes(module->spirv, module->spirv_bytes, desc->pKernelName);
+    REQUIRE(local_bytes <= LOCAL_MEMORY_BYTES, RULE_KERNEL, "%s declares %lu bytes of local memory",
+            desc->pKernelName, local_bytes);
 
     ze_kernel_handle_t k = *kernel = new_zeroed(sizeof *k);
     k->module = module;

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,6 +25,44 @@ bool spirv_needs_float64(const void *spirv, size_t bytes)
         if (words[i + 1] == FLOAT64)
             return true;
     return false;
+}
+
+/* Notes the size of a type, or the value of a constant, under its id. */
+static void note_size(const uint32_t *op, uint64_t *sizes)
+{
+    enum { INT = 21, FLOAT = 22, VECTOR = 23, ARRAY = 28, STRUCT = 30, POINTER = 32, CONSTANT = 43 };
+    uint32_t code = op[0] & 0xffff;
+    if (code == INT || code == FLOAT)
+        sizes[op[1]] = op[2] / 8;
+    else if (code == VECTOR || code == ARRAY)
+        sizes[op[1]] = sizes[op[2]] * (code == ARRAY ? sizes[op[3]] : op[3]);
+    else if (code == POINTER) /* a variable's type is a pointer to what it holds */
+        sizes[op[1]] = sizes[op[3]];
+    else if (code == CONSTANT)
+        sizes[op[2]] = op[3];
+    for (uint32_t member = 2; code == STRUCT && member < op[0] >> 16; member++)
+        sizes[op[1]] += sizes[op[member]];
+}
+
+/* Clang names a kernel's local variable "kernel.variable". */
+uint64_t spirv_local_bytes(const void *spirv, size_t bytes, const char *kernel)
+{
+    enum { NAME = 5, VARIABLE = 59, WORKGROUP = 4, ID_BOUND = 3 };
+    const uint32_t *words = spirv;
+    uint64_t *sizes = new_zeroed(words[ID_BOUND] * sizeof *sizes), total = 0;
+    bool *is_own = new_zeroed(words[ID_BOUND]);
+    size_t length = strlen(kernel);
+    for (const uint32_t *op = words + HEADER_WORDS; op < words + bytes / 4; op += op[0] >> 16) {
+        const char *name = (const char *)(op + 2);
+        if ((op[0] & 0xffff) == NAME)
+            is_own[op[1]] = strncmp(name, kernel, length) == 0 && name[length] == '.';
+        else if ((op[0] & 0xffff) == VARIABLE && op[3] == WORKGROUP && is_own[op[2]])
+            total += sizes[op[1]];
+        note_size(op, sizes);
+    }
+    free(is_own);
+    free(sizes);
+    return total;
 }
 
 static void translate(const void *spirv, size_t bytes, const char *path)
