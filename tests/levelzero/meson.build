@@ -74,12 +74,8 @@ foreach age, driver : {'new': new_driver, 'old': old_driver}
   )
 endforeach
 
-# PoCL compiles on one core, so the long run starts early, beside other tests.
+# The whole suite runs from a pack, among the packs' tests.
 common = {'depends': modules, 'suite': 'full', 'timeout': 2400}
-test('levelzero check', anygpu_command, args: 'check', env: old_driver, priority: 1, kwargs: common)
-
-# These come last, and find its kernels in PoCL's cache.
-common += {'priority': -1}
 test(
   'levelzero check, in-order lists',
   with_new_loader,
@@ -90,7 +86,7 @@ test(
 test(
   'levelzero check, no float64',
   anygpu_command,
-  args: 'check',
+  args: ['check', '--quick'],
   env: old_driver + {'ZE_STANDIN_GPU': 'dg2'},
   kwargs: common,
 )

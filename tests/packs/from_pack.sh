@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # Builds a pack, and runs `anygpu check` from it alone: no compiler, no maths library, no cache.
+# With ALSO_WITH set to VARIABLE=VALUE, runs it once more with that setting, as a pack takes long to
+# build.
 # Usage: from_pack.sh ANYGPU BACKEND:TARGET [ARGUMENT OF CHECK]...
 set -euo pipefail
 
@@ -15,8 +17,8 @@ echo "the pack for $target has $bytes bytes"
 [ "$bytes" -lt 10000000 ]
 
 export ANYGPU_PLUGIN_PATH=$work ANYGPU_CACHE_DIR=$work/cache
-LD_DEBUG=files LD_DEBUG_OUTPUT=$work/loaded ANYGPU_DISABLE=libraries,nvrtc,hiprtc,ocloc \
-    "$anygpu" check "$@" &
+export ANYGPU_DISABLE=libraries,nvrtc,hiprtc,ocloc
+LD_DEBUG=files LD_DEBUG_OUTPUT=$work/loaded "$anygpu" check "$@" &
 wait $!
 
 grep -q "calling init: .*/${target%%:*}.so" "$work/loaded.$!"
@@ -24,3 +26,5 @@ if grep -E 'calling init: .*/lib(nvrtc|nvJitLink|cudart|ocloc|(cu|hip)(blas|fft|
     echo "a toolkit's library was loaded" >&2
     exit 1
 fi
+
+[ -z "${ALSO_WITH:-}" ] || env "$ALSO_WITH" "$anygpu" check "$@"

@@ -40,12 +40,19 @@ test(
 )
 
 from_pack = find_program('from_pack.sh')
-foreach standin, target : {'cuda': ['cuda', 'sm_90'], 'rocm5': ['hip', 'gfx90a']}
+# [stand-in, back end, target, arguments of `anygpu check`, a second run's setting]
+# CUDA's whole suite runs with its compiler, among the stand-ins' tests.
+foreach row : [
+  ['cuda', 'cuda', 'sm_90', ['--quick'], ''],
+  ['rocm5', 'hip', 'gfx90a', [], 'ANYGPU_DISABLE=hiprtc'],
+]
+  standin = row[0]
   test(
     f'packs alone on the @standin@ stand-in',
     on_standin,
-    args: [standin, target[1], from_pack.full_path(), anygpu_command, ':'.join(target)],
-    env: test_environment,
+    args: [standin, row[2], from_pack.full_path(), anygpu_command, row[1] + ':' + row[2], row[3]],
+    env: test_environment + {'ALSO_WITH': row[4]},
+    priority: 1,
     depends: [standin_needs, standins.get(standin, [])],
     suite: 'full',
     timeout: 2400,
@@ -57,7 +64,8 @@ if is_variable('standin_driver')
     'packs alone on the levelzero stand-in',
     from_pack,
     args: [anygpu_command, 'levelzero:spirv'],
-    env: old_driver,
+    env: old_driver + {'ALSO_WITH': 'ZE_STANDIN_GPU=dg2'}, # which has no float64
+    priority: 2,
     depends: [all_plugins, standin_driver],
     suite: 'full',
     timeout: 2400,

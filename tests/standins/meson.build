@@ -80,14 +80,14 @@ foreach row : standin_programs
 endforeach
 
 # [stand-in, target, ANYGPU_DISABLE, arguments of `anygpu check`, suite]
-# The whole suite runs once for each vendor. Every other AMD target gets a quick run, and every
-# target the whole of the portable matmul and FFT. Each ROCm's libraries get their two groups.
+# The whole suite runs here for CUDA, and from a pack for HIP. Every AMD target gets a quick run, and
+# every target the whole of the portable matmul and FFT. Each ROCm's libraries get those two groups.
 maths_groups = ['--group', 'matmul,fft']
 standin_checks = [
   ['cuda', 'sm_90', '', ['--quick'], []],
   ['cuda', 'sm_90', '', [], 'full'],
   ['cuda', 'sm_90', 'libraries', maths_groups, 'full'],
-  ['rocm5', 'gfx90a', '', [], 'full'],
+  ['rocm5', 'gfx90a', '', ['--quick'], 'full'],
   ['rocm5', 'gfx90a', 'libraries', maths_groups, 'full'],
   ['rocm6', 'gfx90a', '', maths_groups, 'full'],
   ['rocm7', 'gfx90a', '', maths_groups, 'full'],

@@ -25,6 +25,7 @@ typedef struct ag_sort_job {
     int64_t rows, length;
     ag_address input;
     ag_address values, positions; /* the positions are int64 */
+    int bits; /* all of the type's, or for integers a width that holds every value */
 } ag_sort_job;
 
 /* places[i] = how many of `sorted` come before values[i], or with `right`, do not come after it.
@@ -49,10 +50,10 @@ typedef struct ag_gather_job {
 } ag_gather_job;
 
 /* totals[b] = the sum of the weights whose index is b. All are contiguous vectors; the indices are
- * int64, from 0 to bins - 1. With no buffer, each weight is an int64 1. */
+ * int64, from 0 to bins - 1. With no buffer, each weight is 1. */
 typedef struct ag_count_job {
     size_t size;
-    ag_dtype dtype; /* of the weights and the totals: AG_I64, AG_F32 or AG_F64 */
+    ag_dtype dtype; /* of the weights and the totals: AG_F32 or AG_F64, or with no weights AG_I64 */
     int64_t count, bins;
     ag_address indices, weights, totals;
 } ag_count_job;

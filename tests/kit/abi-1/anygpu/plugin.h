@@ -17,7 +17,8 @@ AG_BEGIN_DECLS
 
 #define AG_PLUGIN_ABI 1
 
-/* From a maths slot or module_builtin: "not mine", having changed nothing. Needs no message. */
+/* From a maths slot or module_builtin: "not mine", having changed nothing that the job reads.
+ * Needs no message. */
 #define AG_DECLINED ((ag_status)15)
 
 /* Where a job runs. */
