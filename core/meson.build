@@ -1,22 +1,18 @@
 # Every call passes through these, so they are built for speed, and the rest for size.
 hot_sources = files(
-  'ops/create.c',
   'ops/elementwise.c',
   'ops/fft.c',
   'ops/fuse.c',
   'ops/lazy.c',
   'ops/matmul.c',
   'ops/promote.c',
-  'ops/rearrange.c',
   'ops/reduce.c',
   'ops/result.c',
   'ops/transfer.c',
   'runtime/array.c',
-  'runtime/disk_cache.c',
   'runtime/dispatch.c',
   'runtime/dtype.c',
   'runtime/error.c',
-  'runtime/event.c',
   'runtime/host.c',
   'runtime/kernel_cache.c',
   'runtime/number.c',
@@ -24,7 +20,6 @@ hot_sources = files(
   'runtime/queue.c',
   'runtime/shape.c',
   'runtime/simplify.c',
-  'runtime/trace.c',
   'runtime/view.c',
 )
 core_sources = files(
@@ -34,7 +29,12 @@ core_sources = files(
   'loader/selection.c',
   'loader/selector.c',
   'ops/compose.c',
+  'ops/create.c',
   'ops/products.c',
+  'ops/rearrange.c',
+  'runtime/disk_cache.c',
+  'runtime/event.c',
+  'runtime/trace.c',
 )
 subdir('expr')
 subdir('linalg')

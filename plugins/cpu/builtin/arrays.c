@@ -13,7 +13,7 @@
 #define KERNELS(X)                                                                                 \
     X(sort_by_counting, 3, sort_task) X(sort_rows, 3, sort_task) X(sort_tiles, 5, sort_task)       \
     X(scatter_keys, 4, sort_task) X(scatter_positions, 6, sort_task)                               \
-    X(search_sorted, 3, search_task) X(gather, 3, gather_task)
+    X(sort_tiles_of_keys, 5, sort_task) X(search_sorted, 3, search_task) X(gather, 3, gather_task)
 /* clang-format on */
 #else
 #define KERNELS(X)

@@ -42,7 +42,8 @@ static ag_status sort_long_rows(ag_context *context, const ag_sort_job *job, arr
         task.keys_from = from.offset;
         task.positions_from = earlier->offset;
         task.positions_to = later->offset;
-        TRY(arrays_launch(context, module, "sort_tiles", tiles,
+        TRY(arrays_launch(context, module,
+                          task.writes_positions ? "sort_tiles" : "sort_tiles_of_keys", tiles,
                           ARGUMENTS(BUFFER_ARGUMENT(from.buffer), BUFFER_ARGUMENT(tiled.buffer),
                                     BUFFER_ARGUMENT(origins.buffer), BUFFER_ARGUMENT(counts.buffer),
                                     BUFFER_ARGUMENT(ends.buffer), VALUE_ARGUMENT(task))));

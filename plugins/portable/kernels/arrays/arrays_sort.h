@@ -14,7 +14,7 @@
 /* A word holds two 16-bit counters: for the values v and v + WORDS. */
 #define WORDS (1U << (STEP_BITS - 1))
 #define SKEWED(index) ((index) + (index) / 32) /* so that runs of words fall in different banks */
-#define BAND (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
+#define BAND (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
 #define BANDS (GROUP_SIZE / BAND)
 
 typedef struct sort_memory {
@@ -226,42 +226,60 @@ ALWAYS_INLINE u32 digit_of(ELEMENT bits, key_order order, int shift)
 }
 
 /* `origins` gets where each element stood in its tile, and `ends` where each digit's run ends. */
-AG_KERNEL(sort_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *keys_from, AG_GLOBAL ELEMENT *keys_to, AG_GLOBAL u16 *origins,
- AG_GLOBAL i64 *counts, AG_GLOBAL u16 *ends, sort_task task)
+ALWAYS_INLINE void sort_own_tiles(AG_GLOBAL const char *keys_from, AG_GLOBAL ELEMENT *keys_to,
+                                  AG_GLOBAL u16 *origins, AG_GLOBAL i64 *counts,
+                                  AG_GLOBAL u16 *ends, sort_task task, AG_LOCAL sort_memory *m,
+                                  AG_LOCAL u32 *tile_ends, int has_origins)
 {
-    AG_SHARED sort_memory m;
-    AG_SHARED u32 tile_ends[DIGIT_VALUES];
     for (i64 unit = AG_GROUP_ID; unit < task.rows * task.tiles; unit += AG_GROUP_COUNT) {
         tile_place at = locate_tile(unit, task.length, task.tiles);
         held h;
-        load_tile(&m, AG_AT(const ELEMENT, keys_from, task.keys_from) + at.start, at.count,
+        load_tile(m, AG_AT(const ELEMENT, keys_from, task.keys_from) + at.start, at.count,
                   task.order, &h);
         AG_NO_UNROLL
         for (u32 shift = 0; shift < DIGIT_BITS; shift += STEP_BITS)
-            sort_step(&m, &h, task.order, task.shift + shift, 0, task.writes_positions);
+            sort_step(m, &h, task.order, task.shift + shift, 0, has_origins);
         AG_FOR_EACH (i, at.count, GROUP_SIZE)
-            keys_to[at.start + i] = m.tile[i];
+            keys_to[at.start + i] = m->tile[i];
         AG_FOR_EACH (digit, DIGIT_VALUES, GROUP_SIZE) {
             u32 low = 0, high = at.count;
             while (low < high) {
                 u32 middle = (low + high) / 2;
-                if (digit_of(m.tile[middle], task.order, task.shift) <= digit)
+                if (digit_of(m->tile[middle], task.order, task.shift) <= digit)
                     low = middle + 1;
                 else
                     high = middle;
             }
             tile_ends[digit] = low;
         }
-        show_origins(&m, &h, task.writes_positions);
+        show_origins(m, &h, has_origins);
         AG_FOR_EACH (digit, DIGIT_VALUES, GROUP_SIZE) {
             counts[at.first_count + digit * task.tiles] =
                 tile_ends[digit] - (digit ? tile_ends[digit - 1] : 0);
             ends[unit * DIGIT_VALUES + digit] = (u16)tile_ends[digit];
         }
-        AG_FOR_EACH (i, task.writes_positions ? at.count : 0, GROUP_SIZE)
-            origins[at.start + i] = (u16)m.tile[i];
+        AG_FOR_EACH (i, has_origins ? at.count : 0, GROUP_SIZE)
+            origins[at.start + i] = (u16)m->tile[i];
     }
+}
+
+AG_KERNEL(sort_tiles, GROUP_SIZE)
+(AG_GLOBAL const char *keys_from, AG_GLOBAL ELEMENT *keys_to, AG_GLOBAL u16 *origins,
+ AG_GLOBAL i64 *counts, AG_GLOBAL u16 *ends, sort_task task)
+{
+    AG_SHARED sort_memory m;
+    AG_SHARED u32 tile_ends[DIGIT_VALUES];
+    sort_own_tiles(keys_from, keys_to, origins, counts, ends, task, &m, tile_ends, 1);
+}
+
+/* Leaving the origins out at compile time makes it a quarter faster. */
+AG_KERNEL(sort_tiles_of_keys, GROUP_SIZE)
+(AG_GLOBAL const char *keys_from, AG_GLOBAL ELEMENT *keys_to, AG_GLOBAL u16 *origins,
+ AG_GLOBAL i64 *counts, AG_GLOBAL u16 *ends, sort_task task)
+{
+    AG_SHARED sort_memory m;
+    AG_SHARED u32 tile_ends[DIGIT_VALUES];
+    sort_own_tiles(keys_from, keys_to, origins, counts, ends, task, &m, tile_ends, 0);
 }
 
 /* Where in its row each of the thread's elements of a sorted tile began. */
