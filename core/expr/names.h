@@ -43,8 +43,8 @@ typedef struct function {
     X(subscript)                                                                                   \
     X(elementwise)                                                                                 \
     X(reduce)                                                                                      \
-    X(create) X(shape) X(scan) X(sort) X(indexing) X(random) X(product) X(linalg) X(norm) X(fft)   \
-        X(signal)
+    X(create)                                                                                      \
+    X(shape) X(scan) X(sort) X(indexing) X(random) X(product) X(linalg) X(norm) X(fft) X(signal)
 #define DECLARE_TABLE(family) extern const function family##_functions[];
 FUNCTION_TABLES(DECLARE_TABLE)
 #undef DECLARE_TABLE

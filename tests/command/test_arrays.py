@@ -23,8 +23,8 @@ SCANS = cases("""
     """)
 
 SORTING = cases("""
-    sort(v); argsort(v, kind='stable'); sort(x, 0); sort(x, None); i.argsort(0, 'stable'); sort(i > 0)
-    sort(z); argsort(z, kind='stable'); sort(float16(x), axis=1); sort(x[:0])
+    sort(v); argsort(v, kind='stable'); sort(x, 0); sort(x, None); i.argsort(0, 'stable')
+    sort(z); argsort(z, kind='stable'); sort(float16(x), axis=1); sort(x[:0]); sort(i > 0)
     median(x); median(x, 1); median(x, (0, 2), keepdims=True); median(i, axis=0); median(v)
     searchsorted(sort(v), v); searchsorted(sort(v), i, side='right'); searchsorted(v[:0], 1)
     searchsorted(sort(z), z); sort(k).searchsorted(1)

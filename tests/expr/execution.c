@@ -71,9 +71,9 @@ END_TEST
 START_TEST(temporaries_are_dropped_early)
 {
     ag_array *one = NULL, *two = NULL, *many = NULL;
-    char *text = repeat_around(20, "", "x = a", "; x = ifft(fft(x) * a)");
+    char *text = repeat_around(20, "", "x = a", "; x = fft(fft(x) * a)");
     uint64_t most = buffers_for("fft(a)", &one) + 1;
-    ck_assert_uint_le(buffers_for("ifft(fft(a) * a)", &two), most);
+    ck_assert_uint_le(buffers_for("fft(fft(a) * a)", &two), most);
     ck_assert_uint_le(buffers_for(text, &many), most);
     keep(one);
     keep(two);

@@ -86,7 +86,8 @@ def residual(routine: str, a: Any, b: Any, factors: list[Any]) -> float:
     def skew(q: Any) -> float:
         return gap(q.T @ (q @ z), z)
 
-    match routine, *factors:
+    results: list[Any] = [routine, *factors]
+    match results:
         case "inv", x:
             return min(gap(a @ (x @ z), z, a, x), gap(x @ (a @ z), z, a, x))
         case "solve", x:

@@ -21,8 +21,9 @@
     X("-std=c11")                                                                                  \
     X("-O3")                                                                                       \
     X("-ffp-contract=off")                                                                         \
-    X("-fno-math-errno") X("-fno-trapping-math") X("-fno-strict-aliasing") X("-pipe") X("-fPIC")   \
-        X("-shared") X("-Wl,-z,defs")
+    X("-fno-math-errno")                                                                           \
+    X("-fno-trapping-math") X("-fno-strict-aliasing") X("-pipe") X("-fPIC") X("-shared")           \
+        X("-Wl,-z,defs")
 #define AS_TEXT(option) " " option
 #define AS_ITEM(option) option,
 

@@ -30,7 +30,7 @@ bool spirv_needs_float64(const void *spirv, size_t bytes)
 /* Notes the size of a type, or the value of a constant, under its id. */
 static void note_size(const uint32_t *op, uint64_t *sizes)
 {
-    enum { INT = 21, FLOAT = 22, VECTOR = 23, ARRAY = 28, STRUCT = 30, POINTER = 32, CONSTANT = 43 };
+    enum { INT = 21, FLOAT, VECTOR, ARRAY = 28, STRUCT = 30, POINTER = 32, CONSTANT = 43 };
     uint32_t code = op[0] & 0xffff;
     if (code == INT || code == FLOAT)
         sizes[op[1]] = op[2] / 8;
