@@ -10,6 +10,8 @@ test_environment = {
   'ANYGPU_DISABLE': '',
   'ANYGPU_PLUGIN_PATH': '',
   'DEVICE_SELECTOR': '',
+  # Tests run side by side, so a thread that spins takes a core from another.
+  'OMP_WAIT_POLICY': 'passive',
   # GCC 12's leak checker misreads the thread-local data of opened libraries, and crashes.
   'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
 }

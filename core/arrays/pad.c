@@ -59,8 +59,9 @@ static ag_status measure(const ag_array *x, int count, const int64_t *widths, ag
         return FAIL(AG_ERR_SHAPE, "pad takes one width, two, or two for each axis of %s, not %d",
                     shape_format(x->ndim, x->shape).text, count);
     for (int d = 0; d < x->ndim; d++) {
-        int64_t after = widths[(2 * d + 1) % count], *extent = &layout->shape[d];
-        before[d] = widths[2 * d % count];
+        const int64_t *pair = count > 2 ? widths + 2 * d : widths;
+        int64_t after = pair[count > 1], *extent = &layout->shape[d];
+        before[d] = pair[0];
         if (before[d] < 0 || after < 0)
             return FAIL(AG_ERR_ARGUMENT, "pad takes no negative width");
         if (__builtin_add_overflow(*extent, before[d], extent) ||
@@ -76,7 +77,7 @@ ag_status ag_pad(const ag_array *x, int count, const int64_t *widths, const ag_p
                  ag_array **out)
 {
     REQUIRE(x);
-    if (count)
+    if (x->ndim)
         REQUIRE(widths);
     const ag_number zero = number_int(0);
     ag_pad_options chosen;

@@ -25,7 +25,7 @@ typedef struct outcome {
     lazy *info;
 } outcome;
 
-outcome routine_run(graph *g, const problem *p);
+outcome routine_run(graph *g, const problem *asked);
 
 /* The singular values alone, as the second result. */
 outcome singular_values(graph *g, lazy *a);

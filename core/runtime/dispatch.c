@@ -64,15 +64,17 @@ ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
         queue->slots,
         portable ? &portable->general : NULL,
     };
+    /* A product or an FFT shows the copies that it makes. The rest may run thousands of jobs. */
+    bool hides_steps = domain != AG_DOMAIN_MATMUL && domain != AG_DOMAIN_FFT;
     const char *outer_remark = queue->remark;
     ag_status status = AG_DECLINED;
     for (size_t i = 0; i < ARRAY_LENGTH(list) && status == AG_DECLINED; i++) {
         if (!list[i])
             continue;
         queue->remark = NULL;
-        queue->depth++;
+        queue->depth += hides_steps;
         status = offer(list[i], &queue->context, domain, job);
-        queue->depth--;
+        queue->depth -= hides_steps;
         if (status == AG_OK && queue->trace && queue->depth == 0) {
             const char *name =
                 list[i] == queue->slots ? own_implementation(queue->device, domain) : "portable";

@@ -48,11 +48,11 @@ struct bench_case {
     int64_t (*first_wrong)(const bench_case *what, const float *result); /* likewise; or -1 */
     double (*flops)(const bench_case *what); /* NULL where memory sets the pace */
     bool reuses_output, has_no_rate;
+    bool b_is_row; /* with a's last axis alone */
     enum { ON_DEVICE, FROM_HOST, TO_HOST } route;
     timing timing;
     structure structure;
     int64_t sides; /* b's columns, where it is a right-hand side */
-    bool b_is_row; /* with a's last axis alone */
 };
 
 typedef struct bench_table {

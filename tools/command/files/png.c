@@ -89,7 +89,7 @@ static uint8_t *stretch(const host_array *array, int64_t count)
         least = 0;
         greatest = 0.5;
     }
-    uint8_t *samples = malloc(count);
+    uint8_t *samples = malloc(count + 1);
     for (int64_t i = 0; samples && i < count; i++) {
         double share = (element_part(array, i, 0) / 2 - least) / (greatest - least);
         samples[i] = (uint8_t)rint(255 * fmin(fmax(share, 0), 1));

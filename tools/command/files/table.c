@@ -210,16 +210,16 @@ static int store_row(reader *r, cursor row, ag_dtype dtype, char *elements)
 static int store_all(reader *r, ag_dtype dtype, host_array *array)
 {
     size_t row_bytes = r->columns * ag_dtype_size(dtype);
+    char *elements = calloc(r->rows * r->columns + 1, ag_dtype_size(dtype));
     free(array->data);
     *array = (host_array){.dtype = dtype,
                           .ndim = 2,
                           .shape = {r->rows, r->columns},
                           .is_decimal = true,
-                          .data = calloc(r->rows, row_bytes),
+                          .data = elements,
                           .bytes = r->rows * row_bytes};
-    if (!array->data)
+    if (!elements)
         return command_failed("%s: the host has no memory for its numbers", r->path);
-    char *elements = array->data;
     cursor row = r->first_row;
     do {
         if (is_blank(row))

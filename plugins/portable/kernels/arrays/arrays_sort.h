@@ -194,8 +194,10 @@ AG_KERNEL(sort_by_counting, GROUP_SIZE)
         AG_FOR_EACH (i, count, GROUP_SIZE) {
             u32 position = i % length, first = i - position, place = first;
             ELEMENT key = keys[i];
+            /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): rows are whole */
             for (u32 other = 0; other < length; other++)
                 place += other < position ? keys[first + other] <= key : keys[first + other] < key;
+            /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
             if (task.writes_keys)
                 AG_AT(ELEMENT, keys_to, task.keys_to)[start + place] = from[i];
             if (task.writes_positions)
