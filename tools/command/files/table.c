@@ -207,26 +207,30 @@ static int store_row(reader *r, cursor row, ag_dtype dtype, char *elements)
     return EXIT_DONE;
 }
 
-static int store_all(reader *r, ag_dtype dtype, host_array *array)
+static int allocate(const reader *r, host_array *array)
 {
-    size_t row_bytes = r->columns * ag_dtype_size(dtype);
-    char *elements = calloc(r->rows * r->columns + 1, ag_dtype_size(dtype));
-    free(array->data);
+    ag_dtype dtype = r->has_complex ? AG_C128 : AG_F64;
+    size_t count = r->rows * r->columns;
     *array = (host_array){.dtype = dtype,
                           .ndim = 2,
                           .shape = {r->rows, r->columns},
                           .is_decimal = true,
-                          .data = elements,
-                          .bytes = r->rows * row_bytes};
-    if (!elements)
-        return command_failed("%s: the host has no memory for its numbers", r->path);
+                          .data = calloc(count + 1, ag_dtype_size(dtype)),
+                          .bytes = count * ag_dtype_size(dtype)};
+    return array->data ? EXIT_DONE
+                       : command_failed("%s: the host has no memory for its numbers", r->path);
+}
+
+static int store_all(reader *r, const host_array *array)
+{
+    char *elements = array->data;
     cursor row = r->first_row;
     do {
         if (is_blank(row))
             continue;
-        if (store_row(r, row, dtype, elements) != EXIT_DONE)
+        if (store_row(r, row, array->dtype, elements) != EXIT_DONE)
             return EXIT_FAILED;
-        elements += row_bytes;
+        elements += r->columns * ag_dtype_size(array->dtype);
     } while (next_row(&row));
     return EXIT_DONE;
 }
@@ -234,8 +238,8 @@ static int store_all(reader *r, ag_dtype dtype, host_array *array)
 /* float64, unless that would round whole numbers, and nothing else needs it. */
 static int read_numbers(reader *r, host_array *array)
 {
-    if (survey(r) != EXIT_DONE ||
-        store_all(r, r->has_complex ? AG_C128 : AG_F64, array) != EXIT_DONE)
+    if (survey(r) != EXIT_DONE || allocate(r, array) != EXIT_DONE ||
+        store_all(r, array) != EXIT_DONE)
         return EXIT_FAILED;
     if (r->empty_cells)
         command_warn(PLACE "an empty cell is read as NaN (%" PRId64 " in all)",
@@ -245,8 +249,11 @@ static int read_numbers(reader *r, host_array *array)
     double greatest = 0;
     for (int64_t i = 0; i < r->rows * r->columns; i++)
         greatest = fmax(greatest, fabs(element_part(array, i, 0)));
-    if (!r->has_fraction && !r->empty_cells && greatest <= (r->has_negative ? 0x1p63 : 0x1p64))
-        return store_all(r, r->has_negative || greatest < 0x1p63 ? AG_I64 : AG_U64, array);
+    if (!r->has_fraction && !r->empty_cells && greatest <= (r->has_negative ? 0x1p63 : 0x1p64)) {
+        array->dtype =
+            r->has_negative || greatest < 0x1p63 ? AG_I64 : AG_U64; /* of the same size */
+        return store_all(r, array);
+    }
     command_warn(PLACE "a whole number this large is rounded to float64",
                  PLACE_OF(r, r->first_wide));
     return EXIT_DONE;
