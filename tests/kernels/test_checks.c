@@ -97,7 +97,7 @@ END_TEST
 
 START_TEST(the_longest_signature_runs)
 {
-    char source[2048] = HEAD, names[30][4];
+    char source[2048] = HEAD, names[30][16];
     ag_arg args[30];
     for (int i = 0; i < 30; i++) {
         snprintf(names[i], sizeof names[i], "y%d", i);

@@ -207,7 +207,7 @@ static int store_row(reader *r, cursor row, ag_dtype dtype, char *elements)
     return EXIT_DONE;
 }
 
-static int allocate(const reader *r, host_array *array)
+static bool allocate(const reader *r, host_array *array)
 {
     ag_dtype dtype = r->has_complex ? AG_C128 : AG_F64;
     size_t count = r->rows * r->columns;
@@ -217,8 +217,9 @@ static int allocate(const reader *r, host_array *array)
                           .is_decimal = true,
                           .data = calloc(count + 1, ag_dtype_size(dtype)),
                           .bytes = count * ag_dtype_size(dtype)};
-    return array->data ? EXIT_DONE
-                       : command_failed("%s: the host has no memory for its numbers", r->path);
+    if (!array->data)
+        command_failed("%s: the host has no memory for its numbers", r->path);
+    return array->data != NULL;
 }
 
 static int store_all(reader *r, const host_array *array)
@@ -238,8 +239,7 @@ static int store_all(reader *r, const host_array *array)
 /* float64, unless that would round whole numbers, and nothing else needs it. */
 static int read_numbers(reader *r, host_array *array)
 {
-    if (survey(r) != EXIT_DONE || allocate(r, array) != EXIT_DONE ||
-        store_all(r, array) != EXIT_DONE)
+    if (survey(r) != EXIT_DONE || !allocate(r, array) || store_all(r, array) != EXIT_DONE)
         return EXIT_FAILED;
     if (r->empty_cells)
         command_warn(PLACE "an empty cell is read as NaN (%" PRId64 " in all)",
