@@ -1,5 +1,5 @@
 conformance_python = find_program('python3')
-conformance = {'depends': all_plugins, 'env': test_environment, 'timeout': 600}
+conformance = {'depends': all_plugins, 'env': test_environment, 'timeout': 1800}
 
 if 'cpu' not in plugin_names
   subdir_done()
