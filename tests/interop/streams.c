@@ -1,6 +1,7 @@
 /* Work on one stream is in order, whoever sends it. */
 #include "caller.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -96,7 +97,9 @@ START_TEST(the_back_end_must_be_named_and_allowed)
     assert_fails(ag_queue_wrap(&wrong, NULL, &never), AG_ERR_NO_DEVICE, "vulkan");
     assert_fails(ag_queue_wrap(&native, AG_OPTIONS(ag_queue_options, .selector = "cpu"), &never),
                  AG_ERR_ARGUMENT, "no selector");
-    setenv("DEVICE_SELECTOR", "name=no such device", 1);
+    char absent[32];
+    snprintf(absent, sizeof absent, "%s:99", native.backend);
+    setenv("DEVICE_SELECTOR", absent, 1);
     assert_fails(ag_queue_wrap(&native, NULL, &never), AG_ERR_NO_DEVICE, "DEVICE_SELECTOR");
     ck_assert_ptr_null(never);
 }

@@ -240,6 +240,7 @@ ALWAYS_INLINE void reflect(team t, AG_LOCAL ELEMENT *tile, i32 pitch, i32 m, i32
     REAL scale = unit_scale(largest_extent(t, corner, pitch, m - k, 1));
     multiply_columns(t, sums, corner + pitch, pitch, m - k - 1, n - k, scale);
     AG_BARRIER();
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the tile is loaded */
     reflector h = make_reflector(*corner, real_part(sum_down(t, sums, pitch)), scale);
     FOR_LANES (j, 1, n - k) {
         sums[j] = reflected_share(h, corner[j], sum_down(t, sums + j, pitch));

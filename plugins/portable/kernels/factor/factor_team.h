@@ -27,6 +27,7 @@ typedef struct team {
 /* Divides by a power of two, whose logarithm is its exponent as a float. */
 AG_FN i32 over_power(i32 x, i32 power)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it is 1 to 256 */
     return x >> exponent_of((REAL)power);
 }
 
@@ -174,6 +175,7 @@ ALWAYS_INLINE void scale_block(team t, AG_LOCAL ELEMENT *block, i32 pitch, i32 r
 {
     FOR_DOWN (i, 0, exponent == 0 ? 0 : rows)
         FOR_ACROSS (j, 0, columns)
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the block is loaded */
             block[i * pitch + j] = scaled(block[i * pitch + j], power_of_two(exponent));
 }
 

@@ -24,6 +24,7 @@ ALWAYS_INLINE void multiply_each(const matmul_task *task, product p, i64 count, 
         }
         if (task->scales || task->reads_c) {
             for (u32 i = 0; i < m * n; i++)
+                /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): all were summed */
                 store_total(task, &p, i / n, i % n, sums[i / n][i % n]);
         } else {
             for (u32 i = 0; i < m; i++)
