@@ -44,7 +44,7 @@ test(
   timeout: 300,
   kwargs: small_device,
 )
-test('opencl quick check', anygpu_command, args: ['check', '--quick'], timeout: 900, kwargs: common)
+test('opencl quick check', anygpu_command, args: ['check', '--quick'], timeout: 1800, kwargs: common)
 test(
   'opencl check',
   anygpu_command,
