@@ -1,10 +1,10 @@
 # The FFT's reference is FFTW in long double.
-portable_references = {'matmul': declare_dependency(), 'fft': dependency('fftw3l', required: false)}
-foreach family : ['factor', 'eigen']
-  if fs.exists(f'test_@family@.c')
-    portable_references += {family: declare_dependency()}
-  endif
-endforeach
+portable_references = {
+  'matmul': declare_dependency(),
+  'fft': dependency('fftw3l', required: false),
+  'factor': declare_dependency(),
+  'eigen': declare_dependency(),
+}
 
 foreach family, reference : portable_references
   if reference.found()
