@@ -122,7 +122,8 @@ START_TEST(a_consumer_sees_the_result_and_not_the_next_use_of_its_memory)
     ck_assert_ptr_eq(reused, memory);
     assert_ok(ag_queue_wait(producer));
     caller_wait(&theirs);
-    ck_assert_mem_eq(seen, ((float[]){2, 4, 6, 8}), sizeof seen);
+    for (int i = 0; i < 4; i++)
+        ck_assert_float_eq(seen[i], 2.0F * (i + 1));
     ag_array_release(next);
     ag_queue_release(producer);
     ag_queue_release(consumer);
