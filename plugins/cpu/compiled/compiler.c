@@ -17,13 +17,12 @@
 
 /* Nothing reads errno or the floating-point flags, so a loop with sqrt or a condition vectorises.
  */
+/* clang-format off */
 #define OPTIONS(X)                                                                                 \
-    X("-std=c11")                                                                                  \
-    X("-O3")                                                                                       \
-    X("-ffp-contract=off")                                                                         \
-    X("-fno-math-errno")                                                                           \
-    X("-fno-trapping-math") X("-fno-strict-aliasing") X("-pipe") X("-fPIC") X("-shared")           \
-        X("-Wl,-z,defs")
+    X("-std=c11") X("-O3") X("-ffp-contract=off") X("-fno-math-errno")                             \
+    X("-fno-trapping-math") X("-fno-strict-aliasing") X("-pipe") X("-fPIC")                        \
+    X("-shared") X("-Wl,-z,defs")
+/* clang-format on */
 #define AS_TEXT(option) " " option
 #define AS_ITEM(option) option,
 
