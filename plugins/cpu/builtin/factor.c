@@ -16,14 +16,21 @@ _Static_assert(INFO_NOT_FINITE == AG_INFO_NOT_FINITE, "kernels cannot include th
 
 /* clang-format off */
 #define KERNELS(X)                                                                                 \
-    X(factor_solve) X(factor_cholesky) X(factor_qr) X(factor_panel_lu) X(factor_panel_qr)          \
-    X(factor_survey) X(factor_copy) X(factor_swap) X(factor_judge)                                 \
-    X(factor_tiny_2) X(factor_tiny_3) X(factor_tiny_4)
+    X(factor_solve, 7, factor_task)                                                                \
+    X(factor_cholesky, 7, factor_task)                                                             \
+    X(factor_qr, 7, factor_task)                                                                   \
+    X(factor_panel_lu, 7, factor_task)                                                             \
+    X(factor_panel_qr, 7, factor_task)                                                             \
+    X(factor_survey, 7, factor_task)                                                               \
+    X(factor_copy, 7, factor_task)                                                                 \
+    X(factor_swap, 7, factor_task)                                                                 \
+    X(factor_judge, 7, factor_task)                                                                \
+    X(factor_tiny_2, 7, factor_task)                                                               \
+    X(factor_tiny_3, 7, factor_task)                                                               \
+    X(factor_tiny_4, 7, factor_task)
 /* clang-format on */
 
-#define DEFINE_RUNNER(kernel) DEFINE_TASK_RUNNER(kernel, 7, factor_task)
-#define KERNEL_ROW(kernel) TASK_KERNEL_ROW(kernel, 7, factor_task)
+KERNELS(DEFINE_TASK_RUNNER)
 
-KERNELS(DEFINE_RUNNER)
-
-const builtin_kernel AG_PASTE(AG_PASTE(factor_, ELEMENT), _kernels)[] = {KERNELS(KERNEL_ROW){0}};
+const builtin_kernel AG_PASTE(AG_PASTE(factor_, ELEMENT),
+                              _kernels)[] = {KERNELS(TASK_KERNEL_ROW){0}};
