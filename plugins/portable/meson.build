@@ -1,5 +1,5 @@
 # Each family adds its host code to portable_sources, and its kernel files to kernel_files.
-portable_sources = files('launch.c', 'plugin.c', 'source.c')
+portable_sources = files('launch.c', 'plugin.c', 'source.c', 'tiles.c')
 kernel_files = files('kernels/dialect.h')
 subdir('kernels/scalar')
 subdir('elementwise')

@@ -4,12 +4,11 @@
 #include "plugins/portable/families.h"
 #include "plugins/portable/kernels/factor/factor_task.h"
 #include "plugins/portable/source.h"
+#include "plugins/portable/tiles.h"
 
 enum {
-    MAX_LOCAL_BYTES = 48 << 10, /* more would leave a compute unit too few groups */
-    DRIVER_LOCAL_BYTES = 256,   /* that a driver may want for itself */
+    DRIVER_LOCAL_BYTES = 256, /* that a driver may want for itself */
     REGISTER_GROUP = 64,
-    MAX_ROW_BYTES = 256, /* that a thread holds, twice over */
 };
 
 bool factor_form_suits(const ag_device *device, factor_form form)
@@ -24,7 +23,8 @@ bool factor_form_suits(const ag_device *device, factor_form form)
     /* A thread has two rows in local memory, and a little more; or a tiny matrix. */
     uint32_t row_bytes = form.width * ag_type(form.dtype)->bytes;
     uint32_t thread_bytes = form.width == TINY_KERNELS ? 5 * row_bytes : 2 * row_bytes + 80;
-    return device->max_group_size >= REGISTER_GROUP && row_bytes <= MAX_ROW_BYTES &&
+    return device->max_group_size >= REGISTER_GROUP &&
+           row_bytes <= tiles_of(device)->factor_row_bytes &&
            REGISTER_GROUP * thread_bytes <= device->local_memory_bytes;
 }
 
@@ -42,7 +42,7 @@ int64_t factor_tile_elements(const ag_device *device, ag_dtype dtype)
     /* Each thread also has an element, a real number and an index. */
     int64_t beside =
         usual_group_size(device) * (bytes + min_i64(bytes, 8) + 4) + DRIVER_LOCAL_BYTES;
-    return (min_i64(device->local_memory_bytes, MAX_LOCAL_BYTES) - beside) / bytes;
+    return (tile_local_bytes(device) - beside) / bytes;
 }
 
 static ag_status write_source(const void *key, const ag_device *device, char **text)

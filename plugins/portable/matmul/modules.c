@@ -5,23 +5,23 @@
 #include "plugins/portable/source.h"
 #include "small.h"
 
-/* The tuned kernel's sizes, for sums of 4, 8 and 16 bytes. */
-/* clang-format off */
-static const matmul_tiling tilings[3][TILE_KINDS] = {
-    {{128, 128, 8, 8, 8}, {64, 64, 16, 8, 4}, {32, 32, 16, 4, 4}, {128, 16, 16, 4, 4}},
-    {{128, 128, 8, 8, 8}, {64, 64,  8, 8, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
-    {{ 64,  64, 8, 4, 4}, {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
-};
-/* clang-format on */
-
 int matmul_sum_bytes(ag_dtype dtype)
 {
     return max_i64(ag_type(dtype)->bytes, 4);
 }
 
-matmul_tiling matmul_tiling_of(ag_dtype dtype, tile_kind kind)
+/* The lesser tiles follow from the shapes that they are for, and fit any device's registers. */
+matmul_tiling matmul_tiling_of(const ag_device *device, ag_dtype dtype, tile_kind kind)
 {
-    return tilings[matmul_sum_bytes(dtype) / 8][kind];
+    /* clang-format off */
+    static const matmul_tiling lesser[3][TILE_KINDS] = {
+        {[MEDIUM] = {64, 64, 16, 8, 4}, {32, 32, 16, 4, 4}, {128, 16, 16, 4, 4}},
+        {[MEDIUM] = {64, 64,  8, 8, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
+        {[MEDIUM] = {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
+    };
+    /* clang-format on */
+    int size = matmul_sum_bytes(dtype) / 8;
+    return kind == LARGE ? tiles_of(device)->products[size] : lesser[size][kind];
 }
 
 uint32_t matmul_threads(matmul_tiling tiling)
@@ -37,9 +37,9 @@ bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling 
            2 * tiling.depth * step_bytes <= device->local_memory_bytes;
 }
 
-matmul_form matmul_any_layout_form(ag_dtype dtype)
+matmul_form matmul_any_layout_form(const ag_device *device, ag_dtype dtype)
 {
-    return (matmul_form){dtype, matmul_tiling_of(dtype, MEDIUM), 1, 1, true, false};
+    return (matmul_form){dtype, matmul_tiling_of(device, dtype, MEDIUM), 1, 1, true, false};
 }
 
 matmul_form matmul_baseline_form(ag_dtype dtype)
@@ -105,10 +105,10 @@ static ag_status visit_tuned(module_visitor *visitor, ag_dtype dtype)
     size_t count = dtype == AG_F32 || dtype == AG_F64 ? ARRAY_LENGTH(common) : 1;
     uint8_t packet = PACKET_BYTES / matmul_sum_bytes(dtype);
     for (size_t i = 0; i < count; i++)
-        TRY(visit_form(visitor,
-                       (matmul_form){dtype, matmul_tiling_of(dtype, common[i].kind), packet, packet,
-                                     common[i].a_along_k, common[i].b_along_k}));
-    return visit_form(visitor, matmul_any_layout_form(dtype));
+        TRY(visit_form(
+            visitor, (matmul_form){dtype, matmul_tiling_of(visitor->target, dtype, common[i].kind),
+                                   packet, packet, common[i].a_along_k, common[i].b_along_k}));
+    return visit_form(visitor, matmul_any_layout_form(visitor->target, dtype));
 }
 
 ag_status matmul_modules(module_visitor *visitor)

@@ -3,13 +3,9 @@
 #define MATMUL_MODULES_H
 
 #include "plugins/portable/launch.h"
+#include "plugins/portable/tiles.h"
 
 enum { PACKET_BYTES = 16 };
-
-/* The sizes of the tuned kernel, as kernels/matmul/matmul_tuned.h describes them. */
-typedef struct matmul_tiling {
-    uint8_t rows, columns, depth, patch_rows, patch_columns;
-} matmul_tiling;
 
 typedef enum tile_kind { LARGE, MEDIUM, SMALL, THIN, TILE_KINDS } tile_kind;
 
@@ -24,14 +20,14 @@ typedef struct matmul_form {
 /* The size of the type that products are added in. */
 int matmul_sum_bytes(ag_dtype dtype);
 
-matmul_tiling matmul_tiling_of(ag_dtype dtype, tile_kind kind);
+matmul_tiling matmul_tiling_of(const ag_device *device, ag_dtype dtype, tile_kind kind);
 uint32_t matmul_threads(matmul_tiling tiling);
 bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling);
 
 matmul_form matmul_baseline_form(ag_dtype dtype);
 
 /* The tuned form that takes operands of any strides and alignment. */
-matmul_form matmul_any_layout_form(ag_dtype dtype);
+matmul_form matmul_any_layout_form(const ag_device *device, ag_dtype dtype);
 
 /* Points at `form`. */
 module_recipe matmul_recipe(const matmul_form *form);

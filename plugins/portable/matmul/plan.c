@@ -78,7 +78,7 @@ static bool has_packets(const matmul_matrix *x, bool along_rows, int64_t length,
 
 static bool tiling_fits(const matmul_plan *plan, tile_kind kind)
 {
-    matmul_tiling tiling = matmul_tiling_of(plan->form.dtype, kind);
+    matmul_tiling tiling = matmul_tiling_of(plan->device, plan->form.dtype, kind);
     return matmul_tiling_suits(plan->device, plan->form.dtype, tiling) &&
            count_tiles(&plan->task, tiling.rows, tiling.columns) <=
                INT32_MAX / matmul_threads(tiling);
@@ -89,12 +89,13 @@ static tile_kind choose_tile(const matmul_plan *plan)
 {
     const matmul_task *task = &plan->task;
     ag_dtype dtype = plan->form.dtype;
-    matmul_tiling large = matmul_tiling_of(dtype, LARGE);
-    int64_t side = min_i64(task->m, task->n), small = matmul_tiling_of(dtype, SMALL).rows;
+    matmul_tiling large = matmul_tiling_of(plan->device, dtype, LARGE);
+    int64_t side = min_i64(task->m, task->n),
+            small = matmul_tiling_of(plan->device, dtype, SMALL).rows;
     tile_kind kind = SMALL;
     if (task->n <= THIN_SIDE && task->m > small)
         kind = THIN;
-    else if (side > matmul_tiling_of(dtype, MEDIUM).rows &&
+    else if (side > matmul_tiling_of(plan->device, dtype, MEDIUM).rows &&
              count_tiles(task, large.rows, large.columns) >= plan->device->compute_units)
         kind = LARGE;
     else if (side > small)
@@ -118,10 +119,10 @@ static bool settle_form(const matmul_plan *plan, tile_kind kind, matmul_form *fo
         return true;
     if (kind == THIN || !tiling_fits(plan, MEDIUM))
         return false;
-    form->tiling = matmul_tiling_of(form->dtype, MEDIUM);
+    form->tiling = matmul_tiling_of(plan->device, form->dtype, MEDIUM);
     if (is_available(plan, form))
         return true;
-    *form = matmul_any_layout_form(form->dtype);
+    *form = matmul_any_layout_form(plan->device, form->dtype);
     return is_available(plan, form);
 }
 
@@ -136,7 +137,7 @@ static bool plan_tuned(matmul_plan *plan)
 
     matmul_form wanted = plan->form, *form = &wanted;
     int packet = PACKET_BYTES / matmul_sum_bytes(form->dtype), bytes = ag_type(form->dtype)->bytes;
-    form->tiling = matmul_tiling_of(form->dtype, kind);
+    form->tiling = matmul_tiling_of(plan->device, form->dtype, kind);
     form->a_along_k = !is_closer(task->a.row, task->a.column);
     form->b_along_k = is_closer(task->b.row, task->b.column);
     int64_t a_length = form->a_along_k ? task->k : task->m;

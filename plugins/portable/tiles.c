@@ -1,0 +1,52 @@
+/* NVIDIA's sizes were timed on an H200. The others keep within the registers that each compiler has
+ * to give: tools/spills.py shows whether they still do. */
+#include "tiles.h"
+
+#include "plugins/common/operands.h"
+
+#include <string.h>
+
+typedef enum device_class { NVIDIA, AMD_CDNA, AMD_RDNA, INTEL, OTHER_GPU, CPU } device_class;
+
+/* CPU is for OpenCL devices. cpu.so has its kernels built in, and those have sizes of their own. */
+/* clang-format off */
+static const tile_sizes table[] = {
+    /*             local  products of 4 bytes   8 bytes              16 bytes           factor  FFT */
+    [NVIDIA]    = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128},
+    [AMD_CDNA]  = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128},
+    [AMD_RDNA]  = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128},
+    [INTEL]     = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128},
+    [OTHER_GPU] = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128},
+    [CPU]       = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128},
+};
+/* clang-format on */
+
+/* An OpenCL device's target starts with its name, which for AMD is that of HIP's target. */
+static device_class class_of(const ag_device *device)
+{
+    static const struct {
+        const char *start;
+        device_class class;
+    } names[] = {{"NVIDIA", NVIDIA}, {"Tesla", NVIDIA},  {"Quadro", NVIDIA},
+                 {"gfx9", AMD_CDNA}, {"gfx1", AMD_RDNA}, {"Intel", INTEL}};
+    if (device->type == AG_DEVICE_CPU)
+        return CPU;
+    if (device->dialect == AG_DIALECT_CUDA)
+        return NVIDIA;
+    if (strcmp(device->backend, "levelzero") == 0)
+        return INTEL;
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        if (strncmp(device->target, names[i].start, strlen(names[i].start)) == 0)
+            return names[i].class;
+    return OTHER_GPU;
+}
+
+const tile_sizes *tiles_of(const ag_device *device)
+{
+    return &table[class_of(device)];
+}
+
+uint32_t tile_local_bytes(const ag_device *device)
+{
+    return min_i64(device->local_memory_bytes, (int64_t)tiles_of(device)->local_kilobytes << 10);
+}

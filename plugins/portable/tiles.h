@@ -1,0 +1,26 @@
+/* The sizes of the portable kernels' tiles, by class of device. */
+#ifndef PORTABLE_TILES_H
+#define PORTABLE_TILES_H
+
+#include <anygpu/device.h>
+
+/* The sizes of the tuned matmul kernel, as kernels/matmul/matmul_tuned.h describes them. */
+typedef struct matmul_tiling {
+    uint8_t rows, columns, depth, patch_rows, patch_columns;
+} matmul_tiling;
+
+typedef struct tile_sizes {
+    uint8_t local_kilobytes;   /* that a group takes: more would leave a unit too few groups */
+    matmul_tiling products[3]; /* the largest, for sums of 4, 8 and 16 bytes */
+    uint16_t factor_row_bytes; /* of a matrix, that a thread holds in registers */
+    uint16_t fft_most_bytes;   /* of values, that a thread holds at most... */
+    uint16_t fft_usual_bytes;  /* ...and where its radices leave a choice */
+} tile_sizes;
+
+/* A device gets the same sizes as the targets whose packs it runs. */
+const tile_sizes *tiles_of(const ag_device *device);
+
+/* The local memory that a group of a tiled kernel may declare. */
+uint32_t tile_local_bytes(const ag_device *device);
+
+#endif
