@@ -1,0 +1,117 @@
+/* Steps for each domain of maths. Most are a text, and an identity that its value obeys. */
+#include "scenario.h"
+#include "sweep.h"
+
+static ag_status run_expression(trial *t)
+{
+    MAKE(t, value, evaluate(t, t->step->text, &value));
+    return expect_value(t, value, t->step->expected);
+}
+
+/* A call that starts again after running out of memory must not add twice. */
+static ag_status add_in_place(trial *t)
+{
+    ag_array *x = input(t, "x");
+    MAKE(t, flipped, ag_flip(x, 0, NULL, &flipped));
+    ag_array *out = x;
+    ag_status status = ag_add(x, flipped, &out);
+    EXPECT(out == x);
+    TRY(status);
+    return expect_value(t, x, "x + flip(x)");
+}
+
+static ag_status accumulate_product(trial *t)
+{
+    ag_array *a = input(t, "a"), *sum = input(t, "s"), *out = sum;
+    ag_status status = ag_gemm(a, a, AG_OPTIONS(ag_gemm_options, .beta = AG_INT_VALUE(2)), &out);
+    EXPECT(out == sum);
+    TRY(status);
+    return expect_value(t, sum, "a @ a + 2 * s");
+}
+
+/* Several results come all together, or not at all. */
+static ag_status hold_both(trial *t, ag_status status, ag_array *first, ag_array *second)
+{
+    hold(t, status, &first);
+    return hold(t, status, &second);
+}
+
+static ag_status evaluate_two_outputs(trial *t)
+{
+    ag_array *x = input(t, "x"), *low = NULL, *high = NULL;
+    ag_status status =
+        ag_eval_outputs(t->queue, "low = x - k; x + k", AG_ARGS(AG_ARRAY("x", x), AG_INT("k", 3)),
+                        NULL, AG_OUTPUTS(AG_OUTPUT("low", &low), AG_OUTPUT(NULL, &high)));
+    TRY(hold_both(t, status, low, high));
+    TRY(expect_value(t, low, "x - 3"));
+    return expect_value(t, high, "x + 3");
+}
+
+static ag_status invert_with_info(trial *t)
+{
+    ag_array *a = input(t, "a"), *inverse = NULL, *info = NULL;
+    ag_status status = ag_inv(a, &inverse, &info);
+    TRY(hold_both(t, status, inverse, info));
+    MAKE(t, product, ag_matmul(a, inverse, &product));
+    return expect_value(t, product, "eye(6)");
+}
+
+#define TEXT(group, name, value, same_value)                                                       \
+    {                                                                                              \
+        group, name, run_expression, .text = (value), .expected = (same_value)                     \
+    }
+
+/* x begins 11, 48, 21, 58. The group "large" takes the blocked and many-pass methods. */
+const step maths_steps[] = {
+    TEXT("elementwise", "fused", "sqrt(x[:3] * 2 + 1)", "[4.796, 9.849, 6.557]"),
+    TEXT("elementwise", "create", "arange(3) + linspace(0, 1, 3) + eye(3)[1]", "[0, 2.5, 3]"),
+    TEXT("elementwise", "rearrange", "roll(concatenate([x[:2], [7]]), 1)", "[7, 11, 48]"),
+    {"elementwise", "in-place", .run = add_in_place},
+    {"elementwise", "two-outputs", .run = evaluate_two_outputs},
+    TEXT("reductions", "sum", "sum(v)", "199990000"),
+    TEXT("reductions", "variance", "var(x)", "341.25"),
+    TEXT("reductions", "argmax", "argmax(x[:5])", "3"),
+    TEXT("reductions", "norm", "norm(x)", "292.137"),
+    TEXT("products", "matmul", "t @ a", "sum(t[:, :, None] * a, axis=1)"),
+    TEXT("products", "tensordot", "tensordot(a, s)", "sum(a * s)"),
+    {"products", "gemm", .run = accumulate_product},
+    TEXT("linalg", "solve", "a @ solve(a, s)", "s"),
+    {"linalg", "inv", .run = invert_with_info},
+    TEXT("linalg", "det", "det(a[:2, :2])", "a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0]"),
+    TEXT("linalg", "lu", "a @ lu_solve(lu_factor(a), s)", "s"),
+    TEXT("linalg", "triangular", "triu(a) @ solve_triangular(a, s)", "s"),
+    TEXT("linalg", "cholesky", "c = cholesky(s); c @ c.T", "s"),
+    TEXT("linalg", "qr", "q, r = qr(t); q @ r", "t"),
+    TEXT("linalg", "eigh", "w, u = eigh(s); (u * w) @ u.T", "s"),
+    TEXT("linalg", "svd", "u, w, h = svd(t, full_matrices=False); (u * w) @ h", "t"),
+    TEXT("linalg", "eig", "w, u = eig(a); (u * w) @ inv(u)", "a"),
+    TEXT("linalg", "lstsq", "y, r, k, w = lstsq(t, t); y", "eye(6)"),
+    TEXT("linalg", "pinv", "pinv(t) @ t", "eye(6)"),
+    TEXT("linalg", "power", "matrix_power(a, 3)", "a @ a @ a"),
+    TEXT("fft", "complex", "fft(x[:4])", "[138, -10+10j, -74, -10-10j]"),
+    TEXT("fft", "real", "irfft(rfft(x))", "x"),
+    TEXT("fft", "prime", "ifft(fft(x[:61]))", "x[:61]"),
+    TEXT("fft", "two-axes", "irfft2(rfft2(t))", "t"),
+    TEXT("signals", "dct", "idct(dct(x))", "x"),
+    TEXT("signals", "convolve", "convolve(x[:3], x[:2])", "[121, 1056, 2535, 1008]"),
+    TEXT("signals", "filter", "ifft(fft(x) * fft(eye(64, dtype=float32)[1]))", "roll(x, 1)"),
+    TEXT("arrays", "scan", "cumsum(x[:4])", "[11, 59, 80, 138]"),
+    TEXT("arrays", "sort", "sort(x)", "arange(64)"),
+    TEXT("arrays", "median", "median(x)", "31.5"),
+    TEXT("arrays", "search", "searchsorted(sort(x), x)", "x"),
+    TEXT("arrays", "take", "take(x, argsort(x))", "arange(64)"),
+    TEXT("arrays", "bincount", "bincount([0, 2, 2, 3])", "[1, 0, 2, 1]"),
+    TEXT("arrays", "pad", "pad(x[:3], 1, mode='reflect')", "[48, 11, 48, 21, 48]"),
+    TEXT("arrays", "random", "random(8, seed=5)[4:]", "random(4, seed=5, offset=4)"),
+    TEXT("large", "large-solve", "A @ solve(A, S)", "S"),
+    TEXT("large", "large-cholesky", "c = cholesky(S); c @ c.T", "S"),
+    TEXT("large", "large-qr", "q, r = qr(A); q @ r", "A"),
+    TEXT("large", "large-eigh", "w, u = eigh(S); (u * w) @ u.T", "S"),
+    TEXT("large", "large-svd", "u, w, h = svd(A); (u * w) @ h", "A"),
+    TEXT("large", "large-fft", "irfft(rfft(v))", "v"),
+    TEXT("large", "large-prime", "ifft(fft(v[:10007]))", "v[:10007]"),
+    TEXT("large", "large-convolve", "convolve(v, v[:999])[998]", "sum(v[:999] * flip(v[:999]))"),
+    TEXT("large", "large-scan", "cumsum(v)[-1]", "199990000"),
+    TEXT("large", "large-sort", "sort(v)", "arange(20000)"),
+    {0},
+};

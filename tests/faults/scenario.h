@@ -1,0 +1,71 @@
+/* Small steps that between them use every domain, through the public API, and check its results. */
+#ifndef FAULTS_SCENARIO_H
+#define FAULTS_SCENARIO_H
+
+#include <anygpu/anygpu.h>
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        ag_status tried_ = (call);                                                                 \
+        if (tried_ != AG_OK)                                                                       \
+            return tried_;                                                                         \
+    } while (0)
+
+enum { MAX_HELD = 24 };
+
+/* What one attempt at a step holds. It is all released afterwards, however the attempt ends. */
+typedef struct trial {
+    const struct step *step;
+    ag_queue *queue;
+    ag_queue *other_queue;
+    ag_event *event;
+    ag_kernel *kernel;
+    const ag_pack *pack;
+    void *pinned;
+    ag_array *arrays[MAX_HELD];
+    int array_count;
+} trial;
+
+typedef struct step {
+    const char *group, *name;
+    /* Passes on the first failure of a call. A wrong result ends the run. */
+    ag_status (*run)(trial *t);
+    /* For run_expression: two texts over the inputs, which have the same value. */
+    const char *text, *expected;
+    bool needs_no_queue;
+    bool has_empty_cache; /* so that it compiles, and writes the cache */
+} step;
+
+/* Each ends with an entry that has no name. */
+extern const step runtime_steps[], maths_steps[], kernel_steps[];
+
+/* The elements of the inputs `x` and `v`. x[i] is a permutation of 0 to LENGTH - 1. */
+enum { LENGTH = 64, LONG_LENGTH = 20000 };
+
+/* Uploads the input of this name, with faults paused: see inputs.c. */
+ag_array *input(trial *t, const char *name);
+
+/* Evaluates a text, which may name inputs. */
+ag_status evaluate(trial *t, const char *text, ag_array **out);
+
+/* MAKE(t, y, ag_sqrt(x, &y)) declares y, which the trial holds; a failure must leave it NULL. */
+#define MAKE(t, name, call)                                                                        \
+    ag_array *name = NULL; /* NOLINT(bugprone-macro-parentheses): it is declared */                \
+    TRY(hold(t, call, &(name)))
+ag_status hold(trial *t, ag_status status, ag_array *const *made);
+
+/* Passes on the status of a call that makes a handle, which is set only if it succeeded. */
+#define MAKE_HANDLE(handle, call) TRY(check_handle(call, (void *const *)&(handle)))
+ag_status check_handle(ag_status status, void *const *handle);
+
+/* Downloads x, which must be close to the value of the text. */
+ag_status expect_value(trial *t, const ag_array *x, const char *expected);
+
+#define EXPECT(condition) ((condition) ? (void)0 : run_fails("%s is false", #condition))
+
+/* Releases all but `queue`. */
+void trial_release(trial *t);
+
+#endif
