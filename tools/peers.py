@@ -1,52 +1,69 @@
 #!/usr/bin/env python3
-"""Measures the cases of `anygpu bench` beside the peers, in one run on one device.
+"""Measures anygpu beside its peers, in one run on one device: the cases of `anygpu bench`, and
+sweeps around them.
 
-Each peer runs in a process of its own, and only one works at a time. A peer that is absent, or a
-case that fails, is reported and loses nothing else. The exit status is 1 if anygpu failed.
+Each contender has processes of its own, and only one is timed at a time. A peer that is absent, or
+a case that fails, is reported and loses nothing else. The exit status is 1 if anygpu failed.
 """
 
 import argparse
+import contextlib
 import json
+import os
+import re
 import sys
-from collections import defaultdict
 from pathlib import Path
 
-from peers_lib import bench, report, workers
-from peers_lib.records import Case, Outcome, Run
-from peers_lib.targets import PORTABLE_SHARES
+from peers_lib import bench, report, sweeps, workers
+from peers_lib.contest import Contest
+from peers_lib.peer import Setting
+from peers_lib.records import OURS, Run
 
+BUILD = Path(__file__).resolve().parent.parent / "build"
 PEERS = {
-    "gpu": ["launch", "cupy", "torch", "jax"],
-    "cpu": ["numpy", "numexpr", "scipy", "blas"],
+    "gpu": ["launch", "jax", "torch", "cupy"],
+    "cpu": ["scipy", "numexpr", "numpy", "blas"],
 }
+YARDSTICKS = ("launch", "blas")
 PORTABLE_DEVICES = {"gpu": ["cuda", "opencl:gpu"], "cpu": []}
-
-# These time the host, whose speed drifts by more than the contenders differ.
-ALTERNATED_CASES = {"small-add"}
-ROUNDS = 9
 
 
 def names(text: str) -> list[str]:
     return [] if text == "none" else text.split(",")
 
 
+def pattern(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"not a regular expression: {error}") from error
+
+
 def read_arguments() -> argparse.Namespace:
-    built = Path(__file__).resolve().parent.parent / "build" / "tools" / "anygpu"
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--anygpu", default=str(built), metavar="PATH", help="the command (default: in build/)")
+    add("--anygpu", default=BUILD / "tools/anygpu", metavar="PATH", help="default: in build/")
     add("--device", metavar="SELECTOR", help="anygpu's device; the peers use their first")
-    add("--case", type=names, default=[], metavar="NAME,...", help="see `anygpu bench --list`")
+    add("--table", choices=list(PEERS), help="whose cases to run (default: the device's kind)")
+    add("--case", type=names, metavar="NAME,...", help="of `anygpu bench --list`, or none")
+    add(
+        "--sweep",
+        type=pattern,
+        nargs="?",
+        const="",
+        metavar="REGEX",
+        help="also the sweeps, or those of their cases whose names match",
+    )
+    add("--list", action="store_true", help="name the chosen cases, and run none")
     add("--peers", type=names, metavar="NAME,...", help=f"or none (default: {PEERS})")
+    add("--against", type=Path, metavar="FILE", help="take the peers' figures from a --json file")
     add(
         "--portable",
         type=names,
         metavar="SELECTOR,...",
-        help="where to measure the portable kernels alone, or none (default on a GPU: "
-        + ",".join(PORTABLE_DEVICES["gpu"])
-        + ")",
+        help=f"where to measure the portable kernels alone, or none (default: {PORTABLE_DEVICES})",
     )
-    add("--table", choices=list(PEERS), help="whose cases to run (default: the device's kind)")
+    add("--jobs", type=int, metavar="N", help="processes a contender (default: one for 4 cores)")
     add("--small", action="store_true", help="tiny sizes, to try the command out")
     add("--json", type=Path, metavar="FILE", help="also write every figure here")
     arguments = parser.parse_args()
@@ -56,91 +73,59 @@ def read_arguments() -> argparse.Namespace:
     return arguments
 
 
-def progress(who: str, case: str, outcome: Outcome) -> None:
-    figure = outcome.error if outcome.ms is None else f"{outcome.ms:.4g} ms"
-    print(f"{who:<22} {case:<15} {figure}", file=sys.stderr, flush=True)
+def plan(arguments: argparse.Namespace, command: bench.Command) -> Run:
+    run = command.plan(arguments.case or [])
+    if arguments.case == []:
+        run.cases.clear()
+    if arguments.sweep is not None:
+        run.cases += sweeps.chosen(run.table, arguments.sweep, arguments.small)
+    if not run.cases:
+        raise bench.BenchError("no case is chosen; --sweep --list names them all")
+    if arguments.against:
+        saved = Run.read(json.loads(arguments.against.read_text()))
+        run.versions = saved.versions | run.versions
+        run.peers = {c.name: saved.peers.get(c.name, {}) for c in saved.cases if c in run.cases}
+    return run
 
 
-def median(outcomes: list[Outcome]) -> Outcome:
-    """Or a failure, if there was one."""
-    failures = [outcome for outcome in outcomes if outcome.ms is None]
-    return (failures or sorted(outcomes, key=lambda o: o.ms or 0)[len(outcomes) // 2 :])[0]
+def measure(arguments: argparse.Namespace, command: bench.Command, run: Run) -> None:
+    def save() -> None:
+        run.device = command.description or run.device
+        if arguments.json:
+            arguments.json.write_text(json.dumps(report.as_json(run)) + "\n")
 
-
-def measure_by_turns(
-    run: Run, command: bench.Command, peers: list[workers.Worker], case: Case
-) -> None:
-    rounds: dict[str, list[Outcome]] = defaultdict(list)
-    for _ in range(ROUNDS):
-        run.device, ours = command.measure([case.name])
-        rounds["anygpu"].append(ours[case.name])
-        for peer in peers:
-            for form, outcome in peer.measure(case).items():
-                rounds[form].append(outcome)
-    medians = {who: median(outcomes) for who, outcomes in rounds.items()}
-    for who, outcome in medians.items():
-        progress(who, case.name, outcome)
-    run.anygpu[case.name] = medians.pop("anygpu")
-    run.peers[case.name] = medians
-
-
-def measure_anygpu(
-    run: Run, command: bench.Command, cases: list[Case], portable: list[str]
-) -> None:
-    if not cases:
-        return
-    run.device, outcomes = command.measure([case.name for case in cases])
-    run.anygpu.update(outcomes)
-    for name, outcome in outcomes.items():
-        progress("anygpu", name, outcome)
-    chosen = [case.name for case in cases if case.name in PORTABLE_SHARES]
-    for selector in portable if chosen else []:
-        _, run.portable[selector] = command.portable_on(selector).measure(chosen)
-        for name, outcome in run.portable[selector].items():
-            progress(f"portable on {selector}", name, outcome)
-
-
-def measure_peer(run: Run, peer: workers.Worker, cases: list[Case]) -> None:
-    for case in cases:
-        for form, outcome in peer.measure(case).items():
-            run.peers.setdefault(case.name, {})[form] = outcome
-            progress(form, case.name, outcome)
+    chosen = PEERS[run.table] if arguments.peers is None else arguments.peers
+    portable = PORTABLE_DEVICES[run.table] if arguments.portable is None else arguments.portable
+    setting = Setting(run.table, command.library(), arguments.device)
+    jobs = min(arguments.jobs or max(len(os.sched_getaffinity(0)) // 4, 1), len(run.cases))
+    has_firsts = any(case.timing == "first" for case in run.cases)
+    with contextlib.ExitStack() as stack:
+        teams = []
+        for name in [OURS, *([] if arguments.against else chosen)]:
+            size = 1 if name in YARDSTICKS else jobs
+            teams.append(workers.Team(name, setting, size, has_firsts and name != OURS))
+            stack.callback(teams[-1].stop)
+        contest = Contest(run, command, teams[0], teams[1:], save)
+        run.versions |= {team.name: team.version() for team in teams}
+        contest.tell("; ".join(f"{name} {version}" for name, version in run.versions.items()))
+        if not run.cases[0].family:
+            contest.measure_table(portable)
+        contest.measure_sweeps()
 
 
 def main() -> int:
     arguments = read_arguments()
     command = bench.Command(arguments.anygpu, arguments.device, arguments.table, arguments.small)
     try:
-        run = command.plan(arguments.case)
-    except bench.BenchError as error:
+        run = plan(arguments, command)
+    except (bench.BenchError, OSError, ValueError) as error:
         print(f"peers: {error}", file=sys.stderr)
         return 1
-
-    chosen = PEERS[run.table] if arguments.peers is None else arguments.peers
-    portable = PORTABLE_DEVICES[run.table] if arguments.portable is None else arguments.portable
-    firsts = [case for case in run.cases if case.timing == "first"]
-    # The peers load side by side, and are all idle before anything is timed.
-    peers = [workers.Worker(name, run.table, has_empty_caches=bool(firsts)) for name in chosen]
-    try:
-        for peer in peers:
-            peer.wait_until_ready()
-            run.versions[peer.name] = peer.version
-        for peer in peers:
-            measure_peer(run, peer, firsts)
-        for case in run.cases:
-            if case.name in ALTERNATED_CASES:
-                measure_by_turns(run, command, peers, case)
-        others = [case for case in run.cases if case.name not in ALTERNATED_CASES]
-        measure_anygpu(run, command, others, portable)
-        for peer in peers:
-            measure_peer(run, peer, [case for case in others if case not in firsts])
-            peer.stop()
-    finally:
-        for peer in peers:
-            peer.stop()
-        print(report.markdown(run), flush=True)
-        if arguments.json:
-            arguments.json.write_text(json.dumps(report.as_json(run), indent=1) + "\n")
+    if arguments.list:
+        print("\n".join(case.name for case in run.cases))
+        return 0
+    measure(arguments, command, run)
+    print(report.markdown(run))
     return int(any(outcome.ms is None for outcome in run.anygpu.values()))
 
 

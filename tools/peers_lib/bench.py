@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .records import Case, Outcome, Run
+from .records import Case, Input, Outcome, Outcomes, Run
 
 TIME_LIMIT_SECONDS = 150
+FUSIBLE_CASES = ("fused", "add-transposed", "sum-fused")
 
 
 class BenchError(Exception):
@@ -28,13 +31,34 @@ def read_document(text: str) -> dict[str, Any] | None:
     return None
 
 
-@dataclass(frozen=True)
+def read_case(row: dict[str, Any]) -> Case:
+    shape = tuple(row["shape"])
+    other = (shape[0], row["sides"]) if row["sides"] else shape[-1:] if row["b_is_row"] else shape
+    inputs = [Input(row["dtype"], shape, row["structure"]), *[Input(row["dtype"], other)] * 2]
+    return Case(
+        row["name"],
+        row["expression"],
+        tuple(inputs[: row["inputs"]]),
+        timing=row["timing"],
+        reuses_output=row["reuses_output"],
+        is_fusible=row["name"] in FUSIBLE_CASES,
+    )
+
+
+@dataclass
 class Command:
     path: str
     device: str | None
     table: str | None
     small: bool
     is_portable: bool = False
+    description: dict[str, str] = field(default_factory=dict)  # of the device, once it has run
+
+    def library(self) -> str:
+        """The very one that the command loads."""
+        listing = subprocess.run(["ldd", shutil.which(self.path) or ""], capture_output=True)
+        found = re.search(r"libanygpu\S* => (.+) \(0x", listing.stdout.decode())
+        return os.path.abspath(found[1]) if found else "libanygpu.so.0"
 
     def portable_on(self, device: str) -> "Command":
         return replace(self, device=device, is_portable=True)
@@ -64,20 +88,19 @@ class Command:
 
     def plan(self, cases: list[str]) -> Run:
         document, _ = self.run(cases, "--list")
-        listed = [Case(**case) for case in document["cases"]]
+        listed = [read_case(case) for case in document["cases"]]
         return Run(document["table"], listed, {"anygpu": document["version"]})
 
-    def measure(self, cases: list[str]) -> tuple[dict[str, str], dict[str, Outcome]]:
+    def measure(self, cases: list[str]) -> Outcomes:
         """A fault can spoil a whole process, so a new one takes the cases after a failure."""
-        device: dict[str, str] = {}
-        outcomes: dict[str, Outcome] = {}
+        outcomes: Outcomes = {}
         while left := [name for name in cases if name not in outcomes]:
             try:
                 document, ending = self.run(left)
             except BenchError as error:
                 outcomes.update(dict.fromkeys(left, Outcome(error=str(error))))
                 break
-            device = document["device"]
+            self.description = document["device"]
             rows = {row["name"]: row for row in document["cases"]}
             has_failed = False
             for name in left:
@@ -87,4 +110,4 @@ class Command:
                 elif not has_failed:
                     outcomes[name] = Outcome(error=row.get("failed", row.get("skipped", ending)))
                     has_failed = True
-        return device, outcomes
+        return outcomes

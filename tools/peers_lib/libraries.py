@@ -1,68 +1,76 @@
-"""Each peer, in its best ordinary form. None is imported before it is chosen."""
+"""Each contender, in its best ordinary form. None is imported before it is chosen."""
 
 import contextlib
-import ctypes
-import ctypes.util
 import os
-import statistics
-import subprocess
-import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .expression import function_of
-from .peer import Form, Peer, is_fusible
-from .records import Case, Outcome
-from .targets import BARE_LAUNCH, BARE_START, DIRECT_BLAS
+from . import inputs as make
+from .peer import Form, Peer, Setting, formula
+from .records import OURS, Case
+from .verify import FACTORISATIONS
 
 CORES = len(os.sched_getaffinity(0))
 
 
-def part_type(case: Case) -> str:
-    """The type to draw random numbers in."""
-    return "float64" if case.dtype in ("float64", "complex128") else "float32"
+class Anygpu(Peer):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.version = self.queue.library.ag_version().decode()
+
+    def function(self, text: str) -> Form:
+        return self.queue.function(text)
+
+    def forms(self, case: Case) -> dict[str, Form]:
+        if case.routine not in FACTORISATIONS:
+            return {OURS: self.function(case.expression)}
+        names, call = FACTORISATIONS[case.routine], case.expression
+        if case.routine != "qr":  # With an `info` a call does not wait.
+            names, call = [*names, "info"], f"{call[:-1]}, info=True)"
+        return {OURS: self.queue.function(f"{', '.join(names)} = {call}", names)}
+
+    @contextlib.contextmanager
+    def inputs(self, case: Case) -> Iterator[list[Any]]:
+        yield make.on_device(self.queue, case)
+
+    def to_host(self, array: Any) -> Any:
+        return self.queue.download(array)
+
+    def wait(self, result: Any) -> None:
+        self.queue.wait()
 
 
-class DevicePeer(Peer):
-    """Draws its random numbers on the device."""
-
-    def uniform(self, case: Case) -> Any:
-        """Between 0 and 1, of part_type."""
-        raise NotImplementedError
-
-    def cast(self, array: Any, dtype: str) -> Any:
-        return array.astype(dtype)
-
-    def random(self, case: Case) -> Any:
-        array = self.uniform(case) * 2 - 1
-        if case.dtype.startswith("complex"):
-            array = array + 1j * (self.uniform(case) * 2 - 1)
-        return self.cast(array, case.dtype)
-
-
-class CuPy(DevicePeer):
-    def __init__(self, table: str) -> None:
-        super().__init__(table)
+class CuPy(Peer):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
         self.cupy = import_module("cupy")
         self.wait(self.cupy.empty(1))
         self.version = f"{self.cupy.__version__}, CUDA {self.cupy.cuda.runtime.runtimeGetVersion()}"
 
-    def forms(self, case: Case) -> dict[str, Form]:
-        if case.name == "dct":
-            return {"CuPy": import_module("cupyx.scipy.fft").dct}
-        formula = function_of(case, self.cupy, upload=self.from_host)
-        if is_fusible(case) and ".T" not in case.expression:
-            return {"CuPy": formula, "cupy.fuse": self.cupy.fuse()(formula)}
-        return {"CuPy": formula}
+    def function(self, text: str) -> Form:
+        cupy = self.cupy
+        own = {
+            "copy": cupy.ascontiguousarray,
+            "upload": self.from_host,
+            "take": lambda a, i, axis, mode: cupy.take(a, i, axis),
+        }
+        if "dct" in text:
+            fft = import_module("cupyx.scipy.fft")
+            own |= {"dct": fft.dct, "idct": fft.idct, "dctn": fft.dctn}
+        return formula(text, cupy, **own)
 
-    def uniform(self, case: Case) -> Any:
-        return self.cupy.random.random(tuple(case.shape), dtype=np.dtype(part_type(case)).type)
+    def forms(self, case: Case) -> dict[str, Form]:
+        forms = {"CuPy": self.function(case.expression)}
+        if case.is_fusible and not case.family and ".T" not in case.expression:
+            forms["cupy.fuse"] = self.cupy.fuse()(forms["CuPy"])
+        return forms
+
+    def borrow(self, loan: Any) -> Any:
+        return self.cupy.from_dlpack(loan)
 
     def from_host(self, array: Any) -> Any:
         return self.cupy.asarray(array)
@@ -77,47 +85,48 @@ class CuPy(DevicePeer):
         self.cupy.get_default_memory_pool().free_all_blocks()
 
 
-class Torch(DevicePeer):
-    def __init__(self, table: str) -> None:
-        super().__init__(table)
+class Torch(Peer):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
         os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
         self.torch = import_module("torch")
         self.on_gpu = self.torch.cuda.is_available()
         self.device = "cuda" if self.on_gpu else "cpu"
         self.wait(self.torch.empty(1, device=self.device))
         self.version = f"{self.torch.__version__} on {self.device}"
-        # Loading the compiler now overlaps the other peers' start. Using it shows any failure.
-        with contextlib.suppress(Exception):
-            import_module("torch._inductor.compile_fx")
+
+    def function(self, text: str) -> Form:
+        torch = self.torch
+        own = {
+            "copy": lambda a: a.contiguous(),
+            "upload": self.from_host,
+            "max": lambda a, axis=(): a.amax(axis),
+            "var": lambda a, axis=None: a.var(axis, correction=0),
+            "cumsum": lambda a, axis=0: a.cumsum(axis),
+            "sort": lambda a, axis=-1: a.sort(axis).values,
+            "argsort": lambda a, axis=-1: a.argsort(dim=axis, stable=True),
+            "take": lambda a, i, axis, mode: a.index_select(axis, i),
+            # These give an `info` in place of waiting for it.
+            **{name: getattr(torch.linalg, f"{name}_ex") for name in ("inv", "solve", "cholesky")},
+        }
+        return formula(text, torch, **own)
 
     def forms(self, case: Case) -> dict[str, Form]:
-        torch = self.torch
-        if case.name == "dct":
+        if "dct" in case.expression or "::-" in case.expression:
             return {}
-        if case.name in ("cumsum", "sort"):
-            forms = {"cumsum": lambda a: a.cumsum(0), "sort": lambda a: a.sort().values}
-            return {"PyTorch": forms[case.name]}
-        # These give an `info` in place of waiting for it.
-        unchecked = {
-            name: getattr(torch.linalg, f"{name}_ex") for name in ("inv", "solve", "cholesky")
-        }
-        formula = function_of(case, torch, upload=self.from_host, **unchecked)
-        if is_fusible(case):
-            return {"PyTorch": formula, "torch.compile": torch.compile(formula, dynamic=False)}
-        return {"PyTorch": formula}
+        forms = {"PyTorch": self.function(case.expression)}
+        if case.is_fusible:
+            forms["torch.compile"] = self.torch.compile(forms["PyTorch"], dynamic=False)
+        return forms
 
-    def uniform(self, case: Case) -> Any:
-        dtype = getattr(self.torch, part_type(case))
-        return self.torch.rand(case.shape, dtype=dtype, device=self.device)
-
-    def cast(self, array: Any, dtype: str) -> Any:
-        return array.to(getattr(self.torch, dtype))
+    def borrow(self, loan: Any) -> Any:
+        return self.torch.from_dlpack(loan)
 
     def from_host(self, array: Any) -> Any:
         return self.torch.from_numpy(array).to(self.device)
 
     def to_host(self, array: Any) -> Any:
-        return array.cpu().numpy()
+        return array.resolve_conj().cpu().numpy()
 
     def wait(self, result: Any) -> None:
         if self.on_gpu:
@@ -128,110 +137,59 @@ class Torch(DevicePeer):
             self.torch.cuda.empty_cache()
 
 
-class Jax(DevicePeer):
-    def __init__(self, table: str) -> None:
-        super().__init__(table)
+class Jax(Peer):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
         self.jax = import_module("jax")
         self.jax.config.update("jax_enable_x64", True)
-        self.seed = 0
         self.version = f"{self.jax.__version__} on {self.jax.devices()[0].platform}"
 
+    def function(self, text: str, precision: str = "highest") -> Form:
+        numpy, fft = import_module("jax.numpy"), import_module("jax.scipy.fft")
+        own = {"copy": numpy.copy, "dct": fft.dct, "idct": fft.idct, "dctn": fft.dctn}
+        for name in ("cholesky", "eigh"):
+            own[name] = partial(getattr(numpy.linalg, name), symmetrize_input=False)
+        traced = self.jax.default_matmul_precision(precision)(formula(text, numpy, **own))
+        compiled: Form = self.jax.jit(traced)
+        return compiled
+
     def forms(self, case: Case) -> dict[str, Form]:
-        precision = "default" if case.dtype == "float16" else "highest"
-        self.jax.config.update("jax_default_matmul_precision", precision)
-        if case.name == "upload":
+        if case.routine == "upload":
             return {"JAX": self.jax.device_put}
-        if case.name == "dct":
-            return {"JAX": self.jax.jit(import_module("jax.scipy.fft").dct)}
-        numpy = import_module("jax.numpy")
-        one_triangle = {
-            name: partial(getattr(numpy.linalg, name), symmetrize_input=False)
-            for name in ("cholesky", "eigh")
-        }
-        return {"JAX": self.jax.jit(function_of(case, numpy, **one_triangle))}
+        is_half = case.inputs[0].dtype == "float16"
+        return {"JAX": self.function(case.expression, "default" if is_half else "highest")}
+
+    def borrow(self, loan: Any) -> Any:
+        return self.jax.dlpack.from_dlpack(loan)
 
     def from_host(self, array: Any) -> Any:
         return self.jax.device_put(array)
 
-    def uniform(self, case: Case) -> Any:
-        """Drawn flat, so that cases of one size share a compiled generator."""
-        self.seed += 1
-        random, size = self.jax.random, int(np.prod(case.shape))
-        flat = random.uniform(random.key(self.seed), (size,), np.dtype(part_type(case)))
-        return flat.reshape(case.shape)
-
     def wait(self, result: Any) -> None:
         self.jax.block_until_ready(result)
-
-
-class BareLaunch(Peer):
-    """The CUDA driver alone: the least that a call, or a whole process, can cost."""
-
-    def __init__(self, table: str) -> None:
-        super().__init__(table)
-        with self.built("-shared", "-fPIC") as library:
-            self.library = ctypes.CDLL(library)
-        self.version = f"cuLaunchKernel, CUDA driver {self.call('open_driver')}"
-
-    @staticmethod
-    @contextlib.contextmanager
-    def built(*options: str) -> Iterator[str]:
-        with tempfile.TemporaryDirectory() as folder:
-            path, source = f"{folder}/bare_launch", Path(__file__).with_name("bare_launch.c")
-            compiler = os.environ.get("CC", "cc")
-            subprocess.run([compiler, "-O2", *options, "-o", path, source, "-ldl"], check=True)
-            yield path
-
-    def measure(self, case: Case) -> dict[str, Outcome]:
-        if case.timing != "process":
-            return super().measure(case)
-        times = []
-        with self.built() as program:
-            for _ in range(5):
-                start = time.perf_counter()
-                subprocess.run([program], check=True)
-                times.append(time.perf_counter() - start)
-        return {BARE_START: Outcome(1e3 * statistics.median(times))}
-
-    def call(self, name: str, *arguments: Any) -> int:
-        status = int(getattr(self.library, name)(*arguments))
-        if status < 0:
-            failure = ctypes.c_char.in_dll(self.library, "failure")
-            raise RuntimeError(ctypes.string_at(ctypes.addressof(failure)).decode())
-        return status
-
-    def forms(self, case: Case) -> dict[str, Form]:
-        return {BARE_LAUNCH: np.add} if case.name == "small-add" else {}
-
-    def run_batch(self, form: Form, inputs: list[Any], calls: int) -> tuple[float, Any]:
-        out, seconds = np.zeros_like(inputs[0]), ctypes.c_double()
-        pointers = [ctypes.c_void_p(array.ctypes.data) for array in (*inputs, out)]
-        self.call("add_repeatedly", *pointers, out.size, calls, ctypes.byref(seconds))
-        return seconds.value / calls, out
 
 
 class NumPy(Peer):
     version = np.__version__
 
     def forms(self, case: Case) -> dict[str, Form]:
-        if case.name == "add-into":
-            out = np.zeros(case.shape, case.dtype)
+        if case.reuses_output:
+            out = np.zeros(case.inputs[0].shape, case.inputs[0].dtype)
             return {"NumPy": lambda a, b: np.add(a, b, out=out)}
-        if case.name == "dct":
-            return {}
-        return {"NumPy": function_of(case, np, upload=np.copy)}
+        return {} if "dct" in case.expression else {"NumPy": self.function(case.expression)}
 
 
 class NumExpr(Peer):
-    def __init__(self, table: str) -> None:
-        super().__init__(table)
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
         self.numexpr = import_module("numexpr")
         self.version = f"{self.numexpr.__version__}, {self.numexpr.get_num_threads()} threads"
 
     def forms(self, case: Case) -> dict[str, Form]:
-        if case.name not in ("add-into", "fused"):
+        first = case.inputs[0]
+        if not (case.reuses_output or case.is_fusible) or "sum" in case.expression:
             return {}
-        out = np.zeros(case.shape, case.dtype) if case.reuses_output else None
+        out = np.zeros(first.shape, first.dtype) if case.reuses_output else None
         # A literal would make the whole expression float64.
         text, numbers = case.expression.replace("0.5", "half"), {"half": np.float32(0.5)}
 
@@ -244,50 +202,15 @@ class NumExpr(Peer):
 
 
 class SciPy(Peer):
-    def __init__(self, table: str) -> None:
-        super().__init__(table)
-        self.fft = import_module("scipy.fft")
+    TRANSFORMS = ("fft", "ifft", "rfft", "irfft", "fft2", "fftn", "rfftn", "dct")
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        fft = import_module("scipy.fft")
+        self.own = {name: partial(getattr(fft, name), workers=CORES) for name in self.TRANSFORMS}
         self.version = f"{import_module('scipy').__version__}, {CORES} workers"
 
     def forms(self, case: Case) -> dict[str, Form]:
-        if case.name == "filter":
-            fft, ifft = (partial(f, workers=CORES) for f in (self.fft.fft, self.fft.ifft))
-            return {"SciPy": function_of(case, np, fft=fft, ifft=ifft)}
-        if "fft" not in case.expression and case.name != "dct":
+        if case.routine not in self.TRANSFORMS:
             return {}
-        transform = getattr(self.fft, case.expression.removesuffix("(a)"))
-        return {"SciPy": lambda a: transform(a, workers=CORES)}
-
-
-class Blas(Peer):
-    """The system's BLAS, which anygpu opens too."""
-
-    ROW_MAJOR, AS_IS = 101, 111
-
-    def __init__(self, table: str) -> None:
-        super().__init__(table)
-        files = map(ctypes.util.find_library, ("openblas", "flexiblas", "blis", "cblas", "blas"))
-        self.version = next(filter(None, files), "libblas.so.3")
-        self.sgemm = ctypes.CDLL(self.version).cblas_sgemm
-
-    def multiply(self, a: Any, b: Any) -> Any:
-        out, n = np.empty_like(a), len(a)
-        pa, pb, pc = (ctypes.c_void_p(array.ctypes.data) for array in (a, b, out))
-        one, zero = ctypes.c_float(1), ctypes.c_float(0)
-        self.sgemm(self.ROW_MAJOR, self.AS_IS, self.AS_IS, n, n, n, one, pa, n, pb, n, zero, pc, n)
-        return out
-
-    def forms(self, case: Case) -> dict[str, Form]:
-        return {DIRECT_BLAS: self.multiply} if case.name == "matmul-f32" else {}
-
-
-PEERS: dict[str, type[Peer]] = {
-    "cupy": CuPy,
-    "torch": Torch,
-    "jax": Jax,
-    "launch": BareLaunch,
-    "numpy": NumPy,
-    "numexpr": NumExpr,
-    "scipy": SciPy,
-    "blas": Blas,
-}
+        return {"SciPy": formula(case.expression, np, **self.own)}

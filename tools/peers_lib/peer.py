@@ -1,45 +1,52 @@
-"""What every peer does alike: the timing, which is that of `anygpu bench`."""
+"""What every contender does alike: the checking, and the timing, which is `anygpu bench`'s."""
 
 import contextlib
+import math
 import statistics
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from . import inputs as make
 from . import verify
-from .records import Case, Outcome, describe
+from .binding import Loan, Queue
+from .records import Case, Outcome, Outcomes, describe, names_in
 
-BATCH_SECONDS = 0.02
+BATCH_SECONDS, SWEEP_BATCH_SECONDS = 0.02, 0.003
+HOPELESS = 3  # times the fastest peer so far: one call then settles it
+SETUP_SECONDS = 0.25  # what a first call may spend on a plan and on memory
 
 Form = Callable[..., Any]
 
-
-def is_fusible(case: Case) -> bool:
-    return case.name in ("fused", "add-transposed", "sum-fused")
-
-
-def host_random(case: Case) -> Any:
-    """Uniform between -1 and 1, in each part."""
-    dtype = np.dtype(case.dtype)
-    rng = np.random.default_rng()
-    shape = [*case.shape, 2] if dtype.kind == "c" else case.shape
-    parts = rng.random(shape, np.float64 if np.finfo(dtype).bits == 64 else np.float32)
-    parts *= 2
-    parts -= 1
-    return parts.view(dtype)[..., 0] if dtype.kind == "c" else parts.astype(dtype, copy=False)
+FUNCTIONS = {
+    "": "exp sin tanh abs where sum mean var max argmax cumsum sort argsort take",
+    "fft": "fft ifft rfft irfft fft2 rfft2 fftn rfftn",
+    "linalg": "inv solve det cholesky qr eigh svd",
+}
 
 
-def structured(case: Case, a: Any) -> Any:
-    """As `anygpu bench` makes it."""
-    if case.structure == "general":
-        return a
-    n = case.shape[-1]
-    a = np.where(np.tri(n, dtype=bool), a, a.swapaxes(-1, -2))
-    a[..., range(n), range(n)] += 2 * n**0.5 if case.structure == "definite" else 0
-    return a
+def formula(text: str, library: Any, **own: Any) -> Form:
+    """Turns text into a function of a, b and c, in any library that has NumPy's names."""
+    names = {
+        name: getattr(getattr(library, part) if part else library, name)
+        for part, functions in FUNCTIONS.items()
+        for name in functions.split()
+    }
+    names |= {"__name__": __name__, **own}
+    exec(f"def formula({', '.join(names_in(text))}): return {text}", names)
+    function: Form = names["formula"]
+    return function
+
+
+@dataclass(frozen=True)
+class Setting:
+    table: str
+    library: str  # anygpu's, which makes everyone's inputs
+    device: str | None
 
 
 class Peer:
@@ -47,15 +54,25 @@ class Peer:
 
     version: str
 
-    def __init__(self, table: str) -> None:
-        self.table = table
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.known_forms: dict[Case, dict[str, Form]] = {}
+        self.checks: dict[tuple[Case, str], Outcome] = {}
+
+    @cached_property
+    def queue(self) -> Queue:
+        return Queue(self.setting.library, self.setting.device)
+
+    def function(self, text: str) -> Form:
+        stable = partial(np.argsort, kind="stable")
+        return formula(text, np, copy=np.ascontiguousarray, upload=np.copy, argsort=stable)
 
     def forms(self, case: Case) -> dict[str, Form]:
         """The ordinary ways to write the case, by name: none where the peer has no part in it."""
         raise NotImplementedError
 
-    def random(self, case: Case) -> Any:
-        return host_random(case)
+    def borrow(self, loan: Any) -> Any:
+        return np.from_dlpack(loan).copy()
 
     def from_host(self, array: Any) -> Any:
         return array
@@ -67,7 +84,37 @@ class Peer:
         """Until the device has done all its work."""
 
     def free_memory(self) -> None:
-        """Empties the peer's pools, so that the next peer has the device to itself."""
+        """Empties the peer's pools, because many processes share the device."""
+
+    @contextlib.contextmanager
+    def inputs(self, case: Case) -> Iterator[list[Any]]:
+        if starts_on_host(case):
+            hosts = make.on_host(case)
+            yield hosts if case.routine == "upload" else [self.from_host(x) for x in hosts]
+            return
+        with contextlib.ExitStack() as stack:
+            loans = [Loan(self.queue, array) for array in make.on_device(self.queue, case)]
+            for loan in loans:
+                stack.callback(loan.end)
+            yield [self.borrow(loan) for loan in loans]
+
+    def check(self, case: Case, inputs: list[Any], result: Any) -> Outcome:
+        """Raises WrongResult, or gives the samples that remain to be compared."""
+        if case.routine in verify.FACTORISATIONS:
+            last = self.function("a[-1]" if len(case.inputs[0].shape) > 2 else "a")
+            results = result if isinstance(result, tuple) else [result]
+            factors = [x for x in results if "int" not in str(x.dtype)]
+            given, factors = ([self.to_host(last(x)) for x in xs] for xs in (inputs, factors))
+            verify.factorisation(case.routine, given, factors)
+            return Outcome()
+        sampling = verify.sampling(tuple(result.shape))
+        got = verify.sampled(self.to_host(self.function(sampling)(result)))
+        if not starts_on_host(case):
+            return got
+        wanted = formula(case.expression, np, upload=np.asarray)(*make.on_host(case))
+        if not verify.agree(got, verify.sampled(formula(sampling, np)(wanted))):
+            raise verify.WrongResult("it differs from NumPy's")
+        return Outcome()
 
     def run_batch(self, form: Form, inputs: list[Any], calls: int) -> tuple[float, Any]:
         start = time.perf_counter()
@@ -77,44 +124,53 @@ class Peer:
         self.wait(result)
         return (time.perf_counter() - start) / calls, result
 
-    def time_form(self, case: Case, form: Form, inputs: list[Any]) -> Outcome:
-        first_seconds, result = self.run_batch(form, inputs, 1)
-        verify.result(case, inputs, result, self.to_host)
+    def steady_seconds(self, case: Case, form: Form, inputs: list[Any], hopeless: float) -> float:
+        seconds = self.run_batch(form, inputs, 1)[0]
+        if seconds > max(hopeless, 1e-3):
+            return seconds
+        batch, calls = SWEEP_BATCH_SECONDS if case.family else BATCH_SECONDS, 1
+        while seconds * calls < batch:
+            calls = math.ceil(1.1 * batch / seconds)
+            seconds = self.run_batch(form, inputs, calls)[0]
+        on_cpu = self.setting.table == "cpu"
+        batches = 3 if case.family and seconds > 0.02 else 7 if on_cpu else 5
+        times = [self.run_batch(form, inputs, calls)[0] for _ in range(batches)]
+        return min(times) if on_cpu else statistics.median(times)
+
+    def run_form(self, case: Case, name: str, inputs: list[Any], hopeless: float | None) -> Outcome:
+        form = self.known_forms[case][name]
+        was_prepared = (case, name) in self.checks
+        seconds, result = self.run_batch(form, inputs, 1)
+        if not was_prepared:
+            self.checks[case, name] = self.check(case, inputs, result)
         del result
-        if case.timing == "first":
-            return Outcome(1e3 * first_seconds)
-        calls = 1
-        while self.run_batch(form, inputs, calls)[0] * calls < BATCH_SECONDS:
-            calls *= 2
-        on_cpu = self.table == "cpu"
-        times = [self.run_batch(form, inputs, calls)[0] for _ in range(7 if on_cpu else 5)]
-        return Outcome(1e3 * (min(times) if on_cpu else statistics.median(times)))
+        if hopeless is None:
+            return self.checks[case, name]
+        is_settled = was_prepared and seconds > hopeless + SETUP_SECONDS
+        if case.timing != "first" and not is_settled:
+            seconds = self.steady_seconds(case, form, inputs, hopeless)
+        return replace(self.checks[case, name], ms=1e3 * seconds)
 
-    def inputs(self, case: Case) -> list[Any]:
-        if case.name == "upload":
-            return [host_random(case)]
-        if case.timing == "first" or case.structure != "general":
-            made = [self.from_host(structured(case, host_random(case))) for _ in range(case.inputs)]
-            self.wait(made)
-            return made
-        if case.sides or case.b_is_row:
-            shape = [case.shape[0], case.sides] if case.sides else case.shape[-1:]
-            return [self.random(case), self.random(replace(case, shape=shape))]
-        return [self.random(case) for _ in range(case.inputs)]
-
-    def measure(self, case: Case) -> dict[str, Outcome]:
-        takes_part = case.name not in ("copy", "download") and case.timing in ("steady", "first")
-        forms = self.forms(case) if takes_part else {}
-        if not forms:
+    def measure(self, case: Case, is_timed: bool, best_ms: float | None) -> Outcomes:
+        """Untimed, it only prepares: it compiles and checks, which others may do at once."""
+        if case not in self.known_forms:
+            self.known_forms[case] = self.forms(case)
+        if not self.known_forms[case]:
             return {}
-        inputs = self.inputs(case)
+        hopeless = HOPELESS * (best_ms or math.inf) / 1e3 if is_timed else None
         outcomes = {}
-        for name, form in forms.items():
-            try:
-                outcomes[name] = self.time_form(case, form, inputs)
-            except Exception as error:
-                outcomes[name] = Outcome(error=describe(error))
-        inputs.clear()
+        with self.inputs(case) as inputs:
+            self.wait(inputs)
+            for name in self.known_forms[case]:
+                try:
+                    outcomes[name] = self.run_form(case, name, inputs, hopeless)
+                except Exception as error:
+                    outcomes[name] = Outcome(error=describe(error))
+            inputs.clear()
         with contextlib.suppress(Exception):  # The figures stand, whatever becomes of this.
             self.free_memory()
         return outcomes
+
+
+def starts_on_host(case: Case) -> bool:
+    return case.timing == "first" or case.name in ("upload", "small-add")

@@ -1,4 +1,4 @@
-"""A run's figures beside their targets, as Markdown or for JSON."""
+"""A run's figures beside their targets, as Markdown."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
@@ -41,7 +41,7 @@ def fastest(outcomes: dict[str, Outcome], yardstick: str | None = None) -> tuple
 
 
 def against_peers(run: Run) -> Iterator[Comparison]:
-    for name in (case.name for case in run.cases):
+    for name in (case.name for case in run.cases if not case.family):
         ms = run.anygpu.get(name, Outcome()).ms
         for target in TARGETS[run.table].get(name, [Target(0)]):
             other = fastest(run.peers.get(name, {}), target.yardstick)
@@ -70,7 +70,7 @@ def table(heading: list[str], rows: Iterable[list[str]]) -> list[str]:
 
 
 def title(case: Case) -> str:
-    return f"{case.name}: `{case.expression}`, {case.dtype}, {' × '.join(map(str, case.shape))}"
+    return f"{case.name}: `{case.expression}`, {case.inputs[0].dtype}"
 
 
 def problems(run: Run) -> Iterator[str]:
@@ -86,6 +86,8 @@ def problems(run: Run) -> Iterator[str]:
 
 
 def markdown(run: Run) -> str:
+    if run.cases[0].family:
+        return "\n".join(problems(run))
     titles = {case.name: title(case) for case in run.cases}
     lines = [f"Device: {', '.join(f'{key} {value}' for key, value in run.device.items())}", ""]
     lines += [f"- {name} {version}" for name, version in run.versions.items()]

@@ -1,27 +1,41 @@
-"""A peer's process: greets its parent, then measures each case that it is sent."""
+"""A contender's process: greets its parent, then measures each case that it is sent."""
 
-import importlib
 import json
 import os
 import sys
 from dataclasses import asdict
 
-from .records import Case, describe
+from . import libraries, yardsticks
+from .peer import Peer, Setting
+from .records import OURS, Case, describe
+
+CONTENDERS: dict[str, type[Peer]] = {
+    OURS: libraries.Anygpu,
+    "cupy": libraries.CuPy,
+    "torch": libraries.Torch,
+    "jax": libraries.Jax,
+    "numpy": libraries.NumPy,
+    "numexpr": libraries.NumExpr,
+    "scipy": libraries.SciPy,
+    "launch": yardsticks.BareLaunch,
+    "blas": yardsticks.Blas,
+}
 
 
-def serve(name: str, table: str) -> None:
+def serve(name: str, setting: str) -> None:
     # The answers get a descriptor of their own, because the peers may print.
     with os.fdopen(os.dup(1), "w", buffering=1) as answers:
         os.dup2(2, 1)
         try:
-            peer = importlib.import_module("peers_lib.libraries").PEERS[name](table)
+            peer = CONTENDERS[name](Setting(**json.loads(setting)))
             print(json.dumps({"version": peer.version}), file=answers)
         except Exception as error:
             print(json.dumps({"error": describe(error)}), file=answers)
             return
         for line in sys.stdin:
+            case, is_timed, best_ms = json.loads(line)
             try:
-                outcomes = peer.measure(Case(**json.loads(line)))
+                outcomes = peer.measure(Case.read(case), is_timed, best_ms)
                 answer = {form: asdict(outcome) for form, outcome in outcomes.items()}
             except Exception as error:
                 answer = {name: {"error": describe(error)}}

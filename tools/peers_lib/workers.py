@@ -1,4 +1,4 @@
-"""A peer's process, as its parent sees it. They speak in lines of JSON."""
+"""The contenders' processes, as their parent sees them. They speak in lines of JSON."""
 
 import contextlib
 import json
@@ -7,13 +7,16 @@ import select
 import subprocess
 import sys
 import tempfile
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from .records import Case, Outcome
+from .peer import Setting
+from .records import Case, Outcome, Outcomes
 
-TIME_LIMIT_SECONDS = 120
+TIME_LIMIT_SECONDS = 60
 CACHE_VARIABLES = ("CUPY_CACHE_DIR", "PYTORCH_KERNEL_CACHE_PATH", "CUDA_CACHE_PATH")
 
 
@@ -24,20 +27,17 @@ class WorkerError(Exception):
 class Worker:
     """Starts at once. One that dies in a case is started again for the next."""
 
-    def __init__(self, name: str, table: str, has_empty_caches: bool) -> None:
-        self.caches = tempfile.TemporaryDirectory() if has_empty_caches else None
-        self.name = name
-        self.table = table
-        self.version = "not started"
-        self.is_ready = False
-        self.process = self.start()
+    def __init__(self, name: str, setting: Setting, environment: dict[str, str]) -> None:
+        self.name, self.setting, self.environment = name, setting, environment
+        self.start()
 
-    def start(self) -> "subprocess.Popen[bytes]":
-        caches = dict.fromkeys(CACHE_VARIABLES, self.caches.name) if self.caches else {}
-        return subprocess.Popen(
-            [sys.executable, "-B", "-m", "peers_lib.serve", self.name, self.table],
+    def start(self) -> None:
+        self.greeting: dict[str, str] = {}
+        words = ["-B", "-m", "peers_lib.serve", self.name, json.dumps(asdict(self.setting))]
+        self.process = subprocess.Popen(
+            [sys.executable, *words],
             cwd=Path(__file__).resolve().parent.parent,
-            env={"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ, **caches},
+            env={"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ, **self.environment},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
@@ -59,25 +59,72 @@ class Worker:
             raise WorkerError(f"ended with status {self.process.wait()}")
         return dict(json.loads(line))
 
-    def wait_until_ready(self) -> None:
+    def is_ready(self) -> bool:
+        """Waits until it is, or has failed to start."""
         try:
-            greeting = self.receive()
+            self.greeting = self.greeting or self.receive()
         except WorkerError as error:
-            greeting = {"error": str(error)}
-        self.is_ready = "version" in greeting
-        self.version = greeting["version"] if self.is_ready else f"absent ({greeting['error']})"
+            self.greeting = {"error": str(error)}
+        return "version" in self.greeting
 
-    def measure(self, case: Case) -> dict[str, Outcome]:
-        """By the name of each form that the peer has for the case."""
-        if not self.is_ready:
+    def measure(self, case: Case, is_timed: bool, best_ms: float | None = None) -> Outcomes:
+        """By the name of each form that the contender has for the case."""
+        if not self.is_ready():
             return {}
         assert self.process.stdin
         try:
-            self.process.stdin.write(json.dumps(asdict(case)).encode() + b"\n")
+            self.process.stdin.write(json.dumps([asdict(case), is_timed, best_ms]).encode() + b"\n")
             self.process.stdin.flush()
             return {form: Outcome(**fields) for form, fields in self.receive().items()}
         except (WorkerError, OSError) as error:
             self.stop()
-            self.process = self.start()
-            self.wait_until_ready()
+            self.start()
+            self.is_ready()
             return {self.name: Outcome(error=str(error))}
+
+
+class Team:
+    """One contender's processes. A case is timed by the one that prepared it."""
+
+    def __init__(self, name: str, setting: Setting, size: int, has_empty_caches: bool) -> None:
+        self.name = name
+        self.caches = tempfile.TemporaryDirectory() if has_empty_caches else None
+        environment = dict.fromkeys(CACHE_VARIABLES, self.caches.name) if self.caches else {}
+        self.workers = [Worker(name, setting, environment) for _ in range(size)]
+        self.owners: dict[Case, Worker] = {}
+        self.prepared: dict[Case, Outcomes] = {}
+
+    def version(self) -> str:
+        """Waits until every process is idle."""
+        absent = [worker.greeting["error"] for worker in self.workers if not worker.is_ready()]
+        return f"absent ({absent[0]})" if absent else self.workers[0].greeting["version"]
+
+    def prepare_some(self, worker: Worker, left: deque[Case]) -> None:
+        with contextlib.suppress(IndexError):
+            while worker.is_ready():
+                case = left.popleft()
+                self.owners[case], self.prepared[case] = worker, worker.measure(case, False)
+
+    def time(self, case: Case, best_ms: float | None = None) -> Outcomes:
+        prepared = self.prepared.get(case)
+        if prepared is not None and all(outcome.error for outcome in prepared.values()):
+            return prepared
+        return self.owners.get(case, self.workers[0]).measure(case, True, best_ms)
+
+    def stop(self) -> None:
+        for worker in self.workers:
+            worker.process.kill()
+        for worker in self.workers:
+            worker.stop()
+        if self.caches:
+            self.caches.cleanup()
+
+
+def prepare(teams: list[Team], cases: list[Case]) -> None:
+    """Has every process compile and check at once. Nothing may be timed meanwhile."""
+    slowest_first = sorted(cases, key=lambda case: not case.is_fusible)
+    with ThreadPoolExecutor(sum(len(team.workers) for team in teams) or 1) as threads:
+        queues = [(team, deque(slowest_first)) for team in teams]
+        tasks = [threads.submit(t.prepare_some, w, left) for t, left in queues for w in t.workers]
+        for task in tasks:
+            task.result()
