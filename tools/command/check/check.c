@@ -30,7 +30,7 @@ enum { GROUP_COUNT = ARRAY_LENGTH(groups), MAX_DEFAULT_JOBS = 8 };
 typedef struct suite {
     const char *selector;
     const ag_device *device;
-    bool help, quick, list, has_choice;
+    bool help, quick, is_long, list, has_choice;
     const char *pattern;
     regex_t filter;
     uint64_t seed, jobs;
@@ -153,6 +153,8 @@ static int read_argument(suite *s, char **argv, int *i)
         s->list = true;
     else if (strcmp(word, "--quick") == 0)
         s->quick = true;
+    else if (strcmp(word, "--long") == 0)
+        s->is_long = true;
     else if (command_option(argv, i, "--device", &given))
         s->selector = given;
     else if (command_option(argv, i, "--case", &given))
@@ -168,21 +170,27 @@ static int read_argument(suite *s, char **argv, int *i)
     return given ? EXIT_DONE : command_usage("%s needs a value", word);
 }
 
-static int read_arguments(suite *s, int argc, char **argv)
-{
-    int status = EXIT_DONE;
-    for (int i = 1; i < argc && status == EXIT_DONE; i++)
-        status = read_argument(s, argv, &i);
-    for (int g = 0; g < GROUP_COUNT && !s->has_choice; g++)
-        s->chosen[g] = groups[g].by_default;
-    return status;
-}
-
 static uint64_t default_jobs(void)
 {
     cpu_set_t cores;
     int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
     return count < MAX_DEFAULT_JOBS ? count : MAX_DEFAULT_JOBS;
+}
+
+static int read_arguments(suite *s, int argc, char **argv)
+{
+    int status = EXIT_DONE;
+    for (int i = 1; i < argc && status == EXIT_DONE; i++)
+        status = read_argument(s, argv, &i);
+    for (int g = 0; g < GROUP_COUNT; g++) {
+        if (!s->has_choice)
+            s->chosen[g] = groups[g].by_default != s->is_long;
+        /* A long group may need most of the device's memory. */
+        if (s->chosen[g] && !groups[g].by_default && !s->jobs)
+            s->jobs = 1;
+    }
+    s->jobs = s->jobs ? s->jobs : default_jobs();
+    return status;
 }
 
 static int print_help(void)
@@ -193,9 +201,10 @@ static int print_help(void)
          "  --group NAME,...   run these groups, or `all`\n"
          "  --case REGEX       run only the cases whose names match\n"
          "  --list             list the groups\n"
+         "  --long             run the long groups, which take up to 48 GiB, instead\n"
          "  --quick            a few small cases of each group, for sanitizers\n"
          "  --seed N           of the random data (default: 1)\n"
-         "  --jobs N           groups that run at once (default: the cores, up to 8)\n"
+         "  --jobs N           groups at once (default: the cores, up to 8; 1 if long)\n"
          "  --json             print the report as JSON");
     return EXIT_DONE;
 }
@@ -204,7 +213,7 @@ static int list_groups(void)
 {
     for (int g = 0; g < GROUP_COUNT; g++)
         printf("%-11s %s%s\n", groups[g].name, groups[g].summary,
-               groups[g].by_default ? "" : " (runs only when named, or with `all`)");
+               groups[g].by_default ? "" : " (--long)");
     return EXIT_DONE;
 }
 
@@ -224,7 +233,7 @@ int check_main(int argc, char **argv)
 {
     if (argc == 4 && strcmp(argv[1], CHILD_OPTION) == 0)
         probe_plugin(argv[2], (uint32_t)strtoul(argv[3], NULL, 10));
-    suite s = {.seed = 1, .jobs = default_jobs(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    suite s = {.seed = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
     int exit_status = read_arguments(&s, argc, argv);
     if (exit_status != EXIT_DONE)
         return exit_status;

@@ -118,8 +118,15 @@ bool begin_case(checker *c, ag_dtype dtype, const char *format, ...)
     for (const char *letter = c->name; *letter; letter++)
         c->random_state = random_bits(c) + (unsigned char)*letter;
     c->in_case = device_has(c, dtype);
-    c->tally->skipped += !c->in_case;
+    if (!c->in_case)
+        skip_case(c, SKIP_NO_FLOAT64);
     return c->in_case;
+}
+
+void skip_case(checker *c, skip_reason reason)
+{
+    c->in_case = false;
+    c->tally->skipped[reason]++;
 }
 
 void note_step(void *data, const char *step, const char *implementation)

@@ -14,8 +14,10 @@
 
 enum { MAX_FAILURES_TOLD = 25 };
 
+typedef enum skip_reason { SKIP_NO_FLOAT64, SKIP_NO_ROOM, SKIP_REASONS } skip_reason;
+
 typedef struct tally {
-    int passed, failed, skipped;
+    int passed, failed, skipped[SKIP_REASONS];
     int matched; /* the cases that a filter let through */
     uint64_t kernels_compiled;
     double seconds;
@@ -49,6 +51,9 @@ typedef struct checker {
  * name alone. */
 bool begin_case(checker *c, ag_dtype dtype, const char *format, ...) PRINTF_LIKE(3);
 void end_case(checker *c);
+
+/* The case that has just begun counts as skipped. */
+void skip_case(checker *c, skip_reason reason);
 
 /* Gives what follows a verdict of its own, until the next part. NULL goes back to the case's. */
 void begin_part(checker *c, const char *name);

@@ -10,6 +10,7 @@ command_sources += files(
   'subject.c',
   'sweep.c',
   'tensor.c',
+  'groups/batches.c',
   'groups/casts.c',
   'groups/cholesky.c',
   'groups/complexes.c',

@@ -4,7 +4,15 @@
 
 #include <inttypes.h>
 
-#define SKIP_REASON "the device has no float64"
+static const char *const skip_reasons[] = {
+    [SKIP_NO_FLOAT64] = "the device has no float64",
+    [SKIP_NO_ROOM] = "the device has too little memory",
+};
+
+static int all_skipped(const tally *t)
+{
+    return t->skipped[SKIP_NO_FLOAT64] + t->skipped[SKIP_NO_ROOM];
+}
 
 void report_begin(report *r, const ag_device *device, uint64_t seed)
 {
@@ -26,7 +34,7 @@ static int failures_told(const tally *t)
 
 static void print_row(const char *name, const tally *t)
 {
-    printf("%-10s %6d %6d %7d %7" PRIu64 " %7.1f  ", name, t->passed, t->failed, t->skipped,
+    printf("%-10s %6d %6d %7d %7" PRIu64 " %7.1f  ", name, t->passed, t->failed, all_skipped(t),
            t->kernels_compiled, t->seconds);
     if (t->worst.unit)
         printf("%.3g of %.3g %s, in %s\n", t->worst.error, t->worst.limit, t->worst.unit,
@@ -43,9 +51,14 @@ static void print_json_counts(const tally *t, double seconds)
 {
     printf("\"passed\": %d, \"failed\": %d, \"skipped\": %d, \"modules_compiled\": %" PRIu64
            ", \"seconds\": %.3f",
-           t->passed, t->failed, t->skipped, t->kernels_compiled, seconds);
-    if (t->skipped)
-        printf(", \"skip_reason\": \"" SKIP_REASON "\"");
+           t->passed, t->failed, all_skipped(t), t->kernels_compiled, seconds);
+    if (!all_skipped(t))
+        return;
+    printf(", \"skip_reason\": \"");
+    for (int i = 0, told = 0; i < SKIP_REASONS; i++)
+        if (t->skipped[i])
+            printf("%s%s", told++ ? "; " : "", skip_reasons[i]);
+    putchar('"');
 }
 
 static void print_json_group(const char *name, const tally *t)
@@ -74,7 +87,8 @@ void report_group(report *r, const char *name, const tally *t)
     fflush(stdout);
     r->total.passed += t->passed;
     r->total.failed += t->failed;
-    r->total.skipped += t->skipped;
+    for (int i = 0; i < SKIP_REASONS; i++)
+        r->total.skipped[i] += t->skipped[i];
     r->total.matched += t->matched;
     r->total.kernels_compiled += t->kernels_compiled;
 }
@@ -89,7 +103,8 @@ void report_end(const report *r, double seconds)
         return;
     }
     printf("\n%" PRIu64 " modules compiled, %.1f s in all\n", t->kernels_compiled, seconds);
-    if (t->skipped)
-        printf("%d skipped because " SKIP_REASON "\n", t->skipped);
-    printf("%d passed, %d failed, %d skipped\n", t->passed, t->failed, t->skipped);
+    for (int i = 0; i < SKIP_REASONS; i++)
+        if (t->skipped[i])
+            printf("%d skipped because %s\n", t->skipped[i], skip_reasons[i]);
+    printf("%d passed, %d failed, %d skipped\n", t->passed, t->failed, all_skipped(t));
 }

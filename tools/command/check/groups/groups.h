@@ -8,7 +8,7 @@
 
 #include "tools/command/check/compare.h"
 
-/* X(name, whether it runs without being named, what it covers) */
+/* X(name, whether it runs by default or else with --long, what it covers) */
 /* clang-format off */
 #define CHECK_GROUPS(X)                                                                         \
     X(slots,      true,  "the plugin's runtime slots, called directly, against their rules")    \
@@ -40,7 +40,8 @@
     X(random,     true,  "uniform, normal and whole random numbers, to the bit")                \
     X(dct,        true,  "cosine and sine transforms of types 1 to 4")                          \
     X(convolve,   true,  "convolve and correlate, and filters between transforms")              \
-    X(huge,       false, "over 2^31 elements, which take 2 GiB; a scan, given 32 GiB")         \
+    X(huge,       false, "one line of over 2^31 or 2^32 elements, and buffers over 4 GiB")     \
+    X(batches,    false, "batches of as many elements, through every domain")                   \
     X(plans,      false, "FFTs of 5,000 lengths, whose plans must stay within their cap")
 /* clang-format on */
 

@@ -1,6 +1,5 @@
+/* FFTs of many lengths, whose plans must stay within their cap. */
 #include "groups.h"
-
-enum { LENGTHS = 5000, EARLY = 1000 };
 
 /* The transform of an impulse is all ones. */
 static bool transform_impulse(checker *c, const ag_array *impulse, int64_t n, float complex *bins)
@@ -21,15 +20,16 @@ static bool transform_impulse(checker *c, const ag_array *impulse, int64_t n, fl
 
 void check_plans(checker *c)
 {
-    if (!begin_case(c, AG_C64, "impulses of %d lengths", LENGTHS))
+    const int lengths = c->quick ? 250 : 5000, early_length = lengths - (c->quick ? 200 : 1000);
+    if (!begin_case(c, AG_C64, "impulses of %d lengths", lengths))
         return;
     const ag_array *impulse =
         place(c, tensor_of(c, AG_C64, AG_SHAPE(1), AG_LIST(double, 1)), &DENSE);
-    float complex *bins = allocate(c, LENGTHS, sizeof *bins);
+    float complex *bins = allocate(c, lengths, sizeof *bins);
     uint64_t before = queue_usage(c).bytes_in_use, early = 0;
     /* The longest come first, so that memory can grow later only if no plan is ever dropped. */
-    for (int64_t n = LENGTHS; n > 0 && transform_impulse(c, impulse, n, bins); n--)
-        if (n == LENGTHS - EARLY)
+    for (int64_t n = lengths; n > 0 && transform_impulse(c, impulse, n, bins); n--)
+        if (n == early_length)
             early = queue_usage(c).bytes_in_use;
     expect(c, queue_usage(c).bytes_in_use <= early, "the plans' memory kept growing");
     expect_ok(c, ag_queue_trim(c->queue));
