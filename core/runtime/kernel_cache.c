@@ -21,6 +21,9 @@ typedef enum module_state {
     PREBUILT, /* loaded, from the plugin or a pack */
 } module_state;
 
+/* How far a search goes. */
+typedef enum search { READY_SPECIALISED, READY_GENERIC, ANYWHERE } search;
+
 typedef struct cached_module {
     struct cached_module *next;
     cached_kernel *_Atomic kernels;
@@ -71,8 +74,16 @@ static bool is_loaded(const cached_module *module)
     return module->state >= COMPILED;
 }
 
+static bool packs_may_hold(const pack_list *list, search how)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (how != READY_SPECIALISED || list->packs[i]->recipe->expression_count > 0)
+            return true;
+    return false;
+}
+
 /* AG_DECLINED where it is not there. */
-static ag_status load_prebuilt(device *d, const module_recipe *recipe, void **handle)
+static ag_status load_prebuilt(device *d, const module_recipe *recipe, search how, void **handle)
 {
     const ag_plugin *slots = &d->plugin->slots;
     if (d->kernels.recorder)
@@ -82,7 +93,7 @@ static ag_status load_prebuilt(device *d, const module_recipe *recipe, void **ha
         if (status != AG_DECLINED)
             return status;
     }
-    if (device_packs(d)->count == 0)
+    if (!packs_may_hold(device_packs(d), how))
         return AG_DECLINED;
     char *source;
     TRY(recipe->write_source(recipe->key, &d->info, &source));
@@ -92,11 +103,12 @@ static ag_status load_prebuilt(device *d, const module_recipe *recipe, void **ha
 }
 
 /* Needs the module's lock. Not finding it is no failure. */
-static ag_status seek_prebuilt(device *d, cached_module *module, const module_recipe *recipe)
+static ag_status seek_prebuilt(device *d, cached_module *module, const module_recipe *recipe,
+                               search how)
 {
     if (module->state != UNSOUGHT)
         return AG_OK;
-    ag_status status = load_prebuilt(d, recipe, &module->handle);
+    ag_status status = load_prebuilt(d, recipe, how, &module->handle);
     if (status != AG_OK && status != AG_DECLINED)
         return status;
     module->state = status == AG_OK ? PREBUILT : NOT_PREBUILT;
@@ -196,10 +208,10 @@ static ag_status add_kernel(ag_queue *queue, cached_module *module, const char *
 
 /* Needs the module's lock. */
 static ag_status find_locked(ag_queue *queue, cached_module *module, const module_recipe *recipe,
-                             const char *name, bool only_ready, void **kernel)
+                             const char *name, search how, void **kernel)
 {
-    TRY(seek_prebuilt(queue->device, module, recipe));
-    if (!is_loaded(module) && only_ready)
+    TRY(seek_prebuilt(queue->device, module, recipe, how));
+    if (!is_loaded(module) && how != ANYWHERE)
         return AG_DECLINED;
     if (!is_loaded(module))
         TRY(seek_compiled(queue, module, recipe));
@@ -209,8 +221,8 @@ static ag_status find_locked(ag_queue *queue, cached_module *module, const modul
     return find_kernel(module, name, kernel) ? AG_OK : add_kernel(queue, module, name, kernel);
 }
 
-static ag_status find(ag_queue *queue, const module_recipe *recipe, const char *name,
-                      bool only_ready, void **kernel)
+static ag_status find(ag_queue *queue, const module_recipe *recipe, const char *name, search how,
+                      void **kernel)
 {
     cached_module *module = find_or_add_module(&queue->device->kernels, recipe);
     if (!module)
@@ -218,11 +230,11 @@ static ag_status find(ag_queue *queue, const module_recipe *recipe, const char *
     if (find_kernel(module, name, kernel))
         return AG_OK;
     /* Without the lock, which another queue may hold for as long as it compiles. */
-    if (only_ready && module->state != UNSOUGHT && !is_loaded(module))
+    if (how != ANYWHERE && module->state != UNSOUGHT && !is_loaded(module))
         return AG_DECLINED;
 
     pthread_mutex_lock(&module->lock);
-    ag_status status = find_locked(queue, module, recipe, name, only_ready, kernel);
+    ag_status status = find_locked(queue, module, recipe, name, how, kernel);
     pthread_mutex_unlock(&module->lock);
     return status;
 }
@@ -230,13 +242,14 @@ static ag_status find(ag_queue *queue, const module_recipe *recipe, const char *
 ag_status kernel_find(ag_context *context, const module_recipe *recipe, const char *name,
                       void **kernel)
 {
-    return find(queue_of(context), recipe, name, false, kernel);
+    return find(queue_of(context), recipe, name, ANYWHERE, kernel);
 }
 
-ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, const char *name,
-                            void **kernel)
+ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, bool is_generic,
+                            const char *name, void **kernel)
 {
-    return find(queue_of(context), recipe, name, true, kernel);
+    return find(queue_of(context), recipe, name, is_generic ? READY_GENERIC : READY_SPECIALISED,
+                kernel);
 }
 
 static bool has_compiler(device *d)
@@ -260,7 +273,7 @@ bool kernel_is_available(ag_context *context, const module_recipe *recipe)
         return false;
     if (module->state == UNSOUGHT) {
         pthread_mutex_lock(&module->lock);
-        seek_prebuilt(d, module, recipe);
+        seek_prebuilt(d, module, recipe, ANYWHERE);
         pthread_mutex_unlock(&module->lock);
     }
     if (module->state == PREBUILT)

@@ -16,8 +16,8 @@ typedef struct kernel_cache {
 /* As portable_services has it. */
 ag_status kernel_find(ag_context *context, const module_recipe *recipe, const char *name,
                       void **kernel);
-ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, const char *name,
-                            void **kernel);
+ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, bool is_generic,
+                            const char *name, void **kernel);
 bool kernel_is_available(ag_context *context, const module_recipe *recipe);
 
 /* Frees a cache that has a recorder, and so has loaded nothing. */

@@ -29,9 +29,10 @@ typedef struct portable_services {
     ag_status (*kernel_find)(ag_context *context, const module_recipe *recipe, const char *name,
                              void **kernel);
     /* Stops after the packs, with AG_DECLINED, and so never opens a compiler. Asking again is as
-     * quick as finding a kernel. */
+     * quick as finding a kernel. A module that is not generic is sought only if some pack was built
+     * for expressions, which saves writing its source. */
     ag_status (*kernel_find_ready)(ag_context *context, const module_recipe *recipe,
-                                   const char *name, void **kernel);
+                                   bool is_generic, const char *name, void **kernel);
     /* Whether the module is built, or can be: if not, a generic one must serve. As quick. */
     bool (*kernel_is_available)(ag_context *context, const module_recipe *recipe);
     /* Never the default. */

@@ -1,17 +1,48 @@
 #include "source.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Enough for most modules. Pages that are never touched cost nothing, whereas growing would copy.
+ */
+enum { FIRST_CAPACITY = 256 << 10 };
+
+/* Makes room for more text and its end. */
+static bool reserve(source *s, size_t bytes)
+{
+    if (s->text && s->length + bytes >= s->capacity) {
+        s->capacity = 2 * (s->length + bytes);
+        char *grown = realloc(s->text, s->capacity);
+        if (!grown)
+            free(s->text);
+        s->text = grown;
+    }
+    return s->text != NULL;
+}
+
+static void append(source *s, const char *text, size_t bytes)
+{
+    if (!reserve(s, bytes))
+        return;
+    memcpy(s->text + s->length, text, bytes);
+    s->length += bytes;
+}
+
 void source_printf(source *s, const char *format, ...)
 {
-    if (!s->stream)
-        return;
-    va_list args;
-    va_start(args, format);
-    vfprintf(s->stream, format, args);
-    va_end(args);
+    for (size_t bytes = 0; reserve(s, bytes);) {
+        va_list args;
+        va_start(args, format);
+        int needed = vsnprintf(s->text + s->length, s->capacity - s->length, format, args);
+        va_end(args);
+        bytes = needed > 0 ? needed : 0;
+        if (s->length + bytes < s->capacity) {
+            s->length += bytes;
+            return;
+        }
+    }
 }
 
 static void include_file(source *s, const char *name, size_t name_length)
@@ -31,11 +62,11 @@ static void include_file(source *s, const char *name, size_t name_length)
         const char *path = line + strlen(directive), *close = strchr(path, '"');
         const char *slash = memrchr(path, '/', close - path);
         const char *base = slash ? slash + 1 : path;
-        source_printf(s, "%.*s", (int)(line - rest), rest);
+        append(s, rest, line - rest);
         include_file(s, base, close - base);
         rest = strchr(close, '\n') + 1;
     }
-    source_printf(s, "%s", rest);
+    append(s, rest, strlen(rest));
 }
 
 void source_include(source *s, const char *name)
@@ -51,8 +82,7 @@ void source_open(source *s, const ag_device *device)
         [AG_DIALECT_HIP] = "HIP",
         [AG_DIALECT_OPENCL] = "OPENCL",
     };
-    *s = (source){0};
-    s->stream = open_memstream(&s->text, &s->length);
+    *s = (source){.text = malloc(FIRST_CAPACITY), .capacity = FIRST_CAPACITY};
     source_printf(s, "#define AG_ON_%s 1\n", dialects[device->dialect]);
 }
 
@@ -71,10 +101,8 @@ void source_begin(source *s, const ag_device *device, type_set types)
 
 ag_status source_finish(source *s, char **text)
 {
-    bool written = s->stream && !ferror(s->stream);
-    if (s->stream && fclose(s->stream) != 0)
-        written = false;
-    if (written && s->text && !s->missing_file) {
+    if (s->text && !s->missing_file) {
+        s->text[s->length] = '\0';
         *text = s->text;
         return AG_OK;
     }

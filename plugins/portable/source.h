@@ -16,9 +16,8 @@ extern const kernel_file kernel_files[];
 
 /* Collects text; a failure on the way shows in source_finish. */
 typedef struct source {
-    FILE *stream;
-    char *text;
-    size_t length;
+    char *text; /* NULL once memory has run out */
+    size_t length, capacity;
     const char *missing_file;
 } source;
 

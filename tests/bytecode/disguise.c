@@ -3,7 +3,6 @@
 #include "core/runtime/portable_abi.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 AG_API disguise portable_disguise;
 
@@ -12,15 +11,15 @@ static const portable_tables *real_tables;
 static int depth; /* of elementwise jobs */
 
 static ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe,
-                                   const char *name, void **kernel)
+                                   bool is_generic, const char *name, void **kernel)
 {
-    if (strcmp(name, "ag_bytecode") == 0)
+    if (is_generic)
         return portable_disguise.has_pack
                    ? real_services->kernel_find(context, recipe, name, kernel)
                    : AG_DECLINED;
     if (depth > 0 && !portable_disguise.has_compiler)
         return AG_DECLINED;
-    return real_services->kernel_find_ready(context, recipe, name, kernel);
+    return real_services->kernel_find_ready(context, recipe, false, name, kernel);
 }
 
 static bool kernel_is_available(ag_context *context, const module_recipe *recipe)

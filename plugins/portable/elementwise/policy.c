@@ -69,7 +69,7 @@ static bool has_ready_interpreter(ag_context *context, const kernel_form *form)
     interpreter machine = interpreter_for(context->info, form);
     module_recipe recipe = interpreter_recipe(&machine);
     void *kernel;
-    return core->kernel_find_ready(context, &recipe, BYTECODE_KERNEL, &kernel) == AG_OK;
+    return core->kernel_find_ready(context, &recipe, true, BYTECODE_KERNEL, &kernel) == AG_OK;
 }
 
 static bool takes_bytecode(ag_context *context, const planned_job *plan,
@@ -85,7 +85,8 @@ ag_status run_planned(ag_context *context, const planned_job *plan)
 {
     module_recipe recipe = form_recipe(plan->form);
     void *kernel;
-    ag_status status = core->kernel_find_ready(context, &recipe, SPECIALISED_KERNEL, &kernel);
+    ag_status status =
+        core->kernel_find_ready(context, &recipe, false, SPECIALISED_KERNEL, &kernel);
     if (status == AG_DECLINED && takes_bytecode(context, plan, &recipe)) {
         core->explain(context, "bytecode");
         return bytecode_run(context, plan);
