@@ -48,8 +48,9 @@ static ag_status write_bytes(const ag_array *to, const void *data, bool blocking
     if (bytes_of(to) == 0)
         return AG_OK;
     TRY(queue_enter(queue));
-    return queue_leave(
-        queue, queue->slots->upload(queue->context.queue, &at, data, bytes_of(to), blocking));
+    ag_status status =
+        queue->slots->upload(queue->context.queue, &at, data, bytes_of(to), blocking);
+    return queue_leave(queue, queue_note_wait(queue, status));
 }
 
 static ag_status read_bytes(const ag_array *from, void *data)

@@ -122,8 +122,13 @@ ag_status vendor_describe(int id, ag_device *info)
 
 ag_status vendor_open_device(gpu_device *device)
 {
-    int capability = 0;
+    int capability = 0, reads_host_pages = 0;
     TRY(read_capability(device->id, &capability));
+    /* Such a card, as in a Grace Hopper, has no need to stage, and the driver does not promise to.
+     */
+    TRY(runtime_check(runtime.device_attribute(&reads_host_pages, ATTRIBUTE_HOST_PAGES, device->id),
+                      "ask how the device reads host memory"));
+    device->stages_pageable = !reads_host_pages;
     device->blas_has_kernels = true;
     device->blas_workspace_bytes = (capability >= HOPPER ? 32 : 4) << 20; /* as NVIDIA advises */
     return runtime_check(driver.context_retain(&device->context, device->id), "open the device");
@@ -154,12 +159,6 @@ bool vendor_is_pageable(const void *data)
     unsigned type = 0;
     void *value = &type;
     return driver.pointer_attributes(1, &attribute, &value, data) == 0 && type == 0;
-}
-
-/* The driver copies pageable memory to buffers of its own. */
-bool vendor_stages_upload(const void *from)
-{
-    return vendor_is_pageable(from);
 }
 
 /* A caller's handles */

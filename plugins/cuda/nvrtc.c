@@ -95,11 +95,14 @@ static ag_status load_nvrtc(void)
     nvrtc.to_ptx.code_size = nvrtc.call.ptx_size;
     nvrtc.to_ptx.code = nvrtc.call.ptx;
 
-    if (nvrtc.call.version(&nvrtc.major, &nvrtc.minor) != 0 ||
-        nvrtc.call.architecture_count(&nvrtc.architecture_count) != 0 ||
-        nvrtc.architecture_count > MAX_ARCHITECTURES ||
-        nvrtc.call.architectures(nvrtc.architectures) != 0)
-        return FAIL(AG_ERR_UNSUPPORTED, "%s does not say which cards it builds for", lib.file);
+    int code = nvrtc.call.version(&nvrtc.major, &nvrtc.minor);
+    if (code == 0)
+        code = nvrtc.call.architecture_count(&nvrtc.architecture_count);
+    if (nvrtc.architecture_count > MAX_ARCHITECTURES)
+        return FAIL(AG_ERR_UNSUPPORTED, "%s builds for too many cards to list", lib.file);
+    if (code == 0)
+        code = nvrtc.call.architectures(nvrtc.architectures);
+    TRY(compiler_check(&nvrtc.to_cubin, code, "say which cards it builds for"));
     snprintf(nvrtc.version, sizeof nvrtc.version, "NVRTC %d.%d " NO_CONTRACTION, nvrtc.major,
              nvrtc.minor);
     list_targets();

@@ -109,18 +109,26 @@ static ag_status open_comgr(const library *beside, library *lib)
 }
 
 /* comgr also lists names such as gfx11-generic, which hiprtc cannot build for. */
-static void list_targets(void)
+static void add_target(const char *name) /* "amdgcn-amd-amdhsa--gfx90a" */
+{
+    const char *dashes = strstr(name, "--");
+    size_t used = strlen(target_names);
+    if (dashes && processor_length(dashes + 2) == strlen(dashes + 2))
+        snprintf(target_names + used, sizeof target_names - used, "%s%s", used ? " " : "",
+                 dashes + 2);
+}
+
+static ag_status list_targets(void)
 {
     size_t count = 0;
-    comgr.target_count(&count);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = NULL; /* "amdgcn-amd-amdhsa--gfx90a" */
-        const char *dashes = comgr.target_name(i, &name) == 0 ? strstr(name, "--") : NULL;
-        size_t used = strlen(target_names);
-        if (dashes && processor_length(dashes + 2) == strlen(dashes + 2))
-            snprintf(target_names + used, sizeof target_names - used, "%s%s", used ? " " : "",
-                     dashes + 2);
-    }
+    const char *name = NULL;
+    int code = comgr.target_count(&count);
+    target_names[0] = '\0';
+    for (size_t i = 0; i < count && (code = comgr.target_name(i, &name)) == 0; i++)
+        add_target(name);
+    if (code != 0)
+        return FAIL(AG_ERR_COMPILE, "comgr could not list its targets (status %d)", code);
+    return AG_OK;
 }
 
 static ag_status load_compiler(void)
@@ -134,8 +142,7 @@ static ag_status load_compiler(void)
     snprintf(compiler_version, sizeof compiler_version,
              "hiprtc of HIP %d " OPTIMISE " " NO_CONTRACTION, rocm.version);
     TRY(bind_comgr_api(&comgr_library, &comgr));
-    list_targets();
-    return AG_OK;
+    return list_targets();
 }
 
 static lazy compiler_loaded = LAZY(load_compiler);

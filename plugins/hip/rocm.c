@@ -163,6 +163,7 @@ ag_status vendor_open_device(gpu_device *device)
 {
     char processor[64];
     TRY(read_processor(device->id, processor, sizeof processor));
+    device->stages_pageable = false; /* HIP may pin it in place, and read it later */
     device->blas_has_kernels = rocblas_has_kernels(processor);
     return AG_OK;
 }
@@ -184,13 +185,6 @@ const char *vendor_take_error(int code)
 {
     hip.forget_error();
     return hip.error_text(code);
-}
-
-/* HIP may pin pageable memory in place, and read it later. */
-bool vendor_stages_upload(const void *from)
-{
-    (void)from;
-    return false;
 }
 
 /* A caller's handles */

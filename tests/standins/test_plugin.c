@@ -135,6 +135,21 @@ START_TEST(long_copies_are_in_order_and_done_with_the_hosts_memory)
 }
 END_TEST
 
+START_TEST(an_upload_is_done_with_its_source_where_the_card_reads_host_pages)
+{
+    setenv("ANYGPU_STANDIN_HOST_PAGES", "1", 1);
+    ag_queue *queue = open_queue(USUAL_CARD);
+    ag_array *x = NULL;
+    double value = 7;
+    assert_ok(ag_upload(queue, &value, sizeof value, AG_F64, AG_SHAPE(1), &x));
+    value = 0;
+    assert_ok(ag_download(x, &value, sizeof value));
+    ck_assert(value == 7);
+    ag_array_release(x);
+    ag_queue_release(queue);
+}
+END_TEST
+
 /* With `chosen`, the caller works on the second card. */
 static void start_as_a_caller(bool chosen)
 {
@@ -211,6 +226,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_fault_shows_at_the_next_wait_and_stays_on_its_queue);
     tcase_add_loop_test(tests, arrays_move_between_cards_in_order, 0, 2);
     tcase_add_test(tests, long_copies_are_in_order_and_done_with_the_hosts_memory);
+    tcase_add_test(tests, an_upload_is_done_with_its_source_where_the_card_reads_host_pages);
     tcase_add_loop_test(tests, the_callers_context_is_left_as_it_was, 0, 2);
 #ifdef ROCM
     tcase_add_test(tests, a_card_without_rocblas_kernels_gets_the_portable_ones);

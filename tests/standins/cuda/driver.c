@@ -3,6 +3,7 @@
 #include "tests/standins/engine/copies.h"
 
 #include <cuda.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_CONTEXT_DEPTH = 16, WARP_SIZE = 32, LOCAL_MEMORY_BYTES = 48 << 10 };
@@ -110,6 +111,12 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
     ONCE_STARTED(device_check(dev));
 }
 
+/* As a Grace Hopper does. */
+static bool reads_host_pages(void)
+{
+    return getenv("ANYGPU_STANDIN_HOST_PAGES") != NULL;
+}
+
 static outcome read_attribute(int *value, CUdevice_attribute attribute, int device)
 {
     ENSURE(device_check(device));
@@ -119,6 +126,7 @@ static outcome read_attribute(int *value, CUdevice_attribute attribute, int devi
         {CU_DEVICE_ATTRIBUTE_WARP_SIZE, WARP_SIZE},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, COMPUTE_UNITS},
         {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
+        {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, reads_host_pages()},
         {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0},
         {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0xC0 + device},
         {CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 0},
@@ -338,12 +346,12 @@ CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute 
     IN_CONTEXT(read_pointer_attributes(numAttributes, attributes, data, ptr));
 }
 
-/* The real driver stages pageable memory before it returns. */
+/* The real driver stages pageable memory before it returns, where the card cannot read it. */
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
                            CUstream hStream)
 {
-    bool pageable = !is_pinned((uintptr_t)srcHost);
-    IN_CONTEXT(copy_to_device((struct stream *)hStream, dstDevice, srcHost, ByteCount, pageable));
+    bool staged = !is_pinned((uintptr_t)srcHost) && !reads_host_pages();
+    IN_CONTEXT(copy_to_device((struct stream *)hStream, dstDevice, srcHost, ByteCount, staged));
 }
 
 CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)

@@ -160,6 +160,11 @@ void *handle_create(const char *kind, size_t bytes)
     return created;
 }
 
+tracked *handle_newest(void)
+{
+    return newest_handle;
+}
+
 outcome handle_check(const void *object, const char *kind)
 {
     const tracked *h = object;

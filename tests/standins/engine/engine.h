@@ -87,6 +87,8 @@ typedef struct tracked {
 
 /* A zeroed object that belongs to the current device. */
 void *handle_create(const char *kind, size_t bytes);
+/* The start of the list of all, live or not. */
+tracked *handle_newest(void);
 outcome handle_check(const void *object, const char *kind);
 /* Also requires that the object's device is current. */
 outcome handle_check_current(const void *object, const char *kind);

@@ -113,6 +113,14 @@ outcome stream_wait(struct stream *s)
     return result;
 }
 
+void finish_all_work(void)
+{
+    HOLD_LOCK;
+    for (tracked *h = handle_newest(); h; h = h->older)
+        if (h->kind && strcmp(h->kind, "stream") == 0)
+            run_to((position){(struct stream *)h, ((struct stream *)h)->enqueued});
+}
+
 static outcome run_other_stream(int device, void *data)
 {
     (void)device;

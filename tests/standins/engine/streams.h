@@ -37,4 +37,7 @@ void open_default_stream(void);
 /* For tests: the next task that runs faults instead. */
 void inject_fault(void);
 
+/* For tests that fail a wait: leaves no work behind, as a dead device does. */
+void finish_all_work(void);
+
 #endif
