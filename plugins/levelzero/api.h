@@ -16,6 +16,7 @@
     X(DeviceGetModuleProperties)                                                                   \
     X(DeviceGetMemoryProperties)                                                                   \
     X(DeviceGetCommandQueueGroupProperties)                                                        \
+    X(DeviceGetStatus)                                                                             \
     X(ContextCreate)                                                                               \
     X(CommandListCreateImmediate)                                                                  \
     X(CommandListDestroy)                                                                          \
@@ -24,6 +25,7 @@
     X(CommandListAppendLaunchKernel)                                                               \
     X(EventPoolCreate)                                                                             \
     X(EventCreate)                                                                                 \
+    X(EventDestroy)                                                                                \
     X(EventQueryStatus)                                                                            \
     X(EventHostSynchronize)                                                                        \
     X(EventHostReset)                                                                              \

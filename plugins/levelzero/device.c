@@ -14,7 +14,7 @@ static uint32_t devices_found;
 /* Guards each device's context as it is made, and its guests. */
 static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Each list is counted before it is read: an old driver leaves a count that is too large as it is.
+/* Each list is counted before it is read: an old driver does not lower a count that is too large.
  */
 static uint32_t at_most(uint32_t count, uint32_t capacity)
 {
@@ -22,33 +22,32 @@ static uint32_t at_most(uint32_t count, uint32_t capacity)
 }
 
 /* zeInit is deprecated, but a new loader reaches an old driver only through it. */
-static uint32_t find_drivers(ze_driver_handle_t drivers[MAX_DRIVERS])
+static ag_status find_drivers(ze_driver_handle_t drivers[MAX_DRIVERS], uint32_t *count)
 {
     init_drivers_desc gpus = {.stype = STRUCTURE_TYPE_INIT_DRIVERS, .flags = INIT_DRIVERS_GPU};
-    uint32_t count = 0;
-    if (ze.InitDrivers && ze.InitDrivers(&count, NULL, &gpus) == ZE_RESULT_SUCCESS && count > 0) {
-        count = at_most(count, MAX_DRIVERS);
-        return ze.InitDrivers(&count, drivers, &gpus) == ZE_RESULT_SUCCESS ? count : 0;
+    if (ze.InitDrivers && ze.InitDrivers(count, NULL, &gpus) == ZE_RESULT_SUCCESS && *count > 0) {
+        *count = at_most(*count, MAX_DRIVERS);
+        return ZE_CALL(InitDrivers, count, drivers, &gpus);
     }
-    count = 0;
-    if (ze.Init(ZE_INIT_FLAG_GPU_ONLY) != ZE_RESULT_SUCCESS ||
-        ze.DriverGet(&count, NULL) != ZE_RESULT_SUCCESS)
-        return 0;
-    count = at_most(count, MAX_DRIVERS);
-    return ze.DriverGet(&count, drivers) == ZE_RESULT_SUCCESS ? count : 0;
+    *count = 0;
+    TRY(ZE_CALL(Init, ZE_INIT_FLAG_GPU_ONLY));
+    TRY(ZE_CALL(DriverGet, count, NULL));
+    *count = at_most(*count, MAX_DRIVERS);
+    return ZE_CALL(DriverGet, count, drivers);
 }
 
-static bool has_extension(ze_driver_handle_t driver, const char *name)
+static ag_status find_extension(ze_driver_handle_t driver, const char *name, bool *found)
 {
     uint32_t count = 0;
-    ze.DriverGetExtensionProperties(driver, &count, NULL);
+    TRY(ZE_CALL(DriverGetExtensionProperties, driver, &count, NULL));
     ze_driver_extension_properties_t *list = calloc(count + 1, sizeof *list);
-    bool found = false;
-    if (list && ze.DriverGetExtensionProperties(driver, &count, list) == ZE_RESULT_SUCCESS)
-        for (uint32_t i = 0; i < count; i++)
-            found |= strcmp(list[i].name, name) == 0;
+    if (!list)
+        return FAIL_NO_MEMORY();
+    ag_status status = ZE_CALL(DriverGetExtensionProperties, driver, &count, list);
+    for (uint32_t i = 0; i < count; i++)
+        *found |= strcmp(list[i].name, name) == 0;
     free(list);
-    return found;
+    return status;
 }
 
 /* An old driver accepts the flag and ignores it, and an old loader may reject it. */
@@ -113,10 +112,10 @@ static ag_status describe_memory(levelzero_device *device, const ze_device_prope
         info->memory_bytes += memories[i].totalSize;
     if (info->memory_bytes < general->maxMemAllocSize)
         info->memory_bytes = general->maxMemAllocSize;
-    device->usual_buffer_limit = general->maxMemAllocSize;
-    info->max_buffer_bytes = has_extension(device->driver, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)
-                                 ? info->memory_bytes
-                                 : general->maxMemAllocSize;
+    TRY(find_extension(device->driver, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
+                       &device->has_relaxed_limits));
+    info->max_buffer_bytes =
+        device->has_relaxed_limits ? info->memory_bytes : general->maxMemAllocSize;
     return AG_OK;
 }
 
@@ -146,17 +145,18 @@ static ag_status add_device(ze_driver_handle_t driver, ze_device_handle_t handle
     return AG_OK;
 }
 
-static void add_driver(ze_driver_handle_t driver)
+/* A device that fails is left out, and the others are still added. */
+static ag_status add_driver(ze_driver_handle_t driver)
 {
     ze_device_handle_t handles[MAX_DEVICES];
     uint32_t count = 0;
-    ze.DeviceGet(driver, &count, NULL);
+    TRY(ZE_CALL(DeviceGet, driver, &count, NULL));
     count = at_most(count, MAX_DEVICES);
-    if (ze.DeviceGet(driver, &count, handles) != ZE_RESULT_SUCCESS)
-        return;
+    TRY(ZE_CALL(DeviceGet, driver, &count, handles));
+    bool has_failed = false;
     for (uint32_t i = 0; i < count; i++)
-        if (add_device(driver, handles[i]) != AG_OK)
-            host_log(AG_LOG_ERROR, "a Level Zero device is left out: %s", host->error_message());
+        has_failed |= add_device(driver, handles[i]) != AG_OK;
+    return has_failed ? AG_ERR_DEVICE : AG_OK;
 }
 
 ag_status device_count(uint32_t *count)
@@ -164,16 +164,21 @@ ag_status device_count(uint32_t *count)
     TRY(find_kernel_driver());
     TRY(levelzero_load());
     ze_driver_handle_t drivers[MAX_DRIVERS];
-    uint32_t driver_count = find_drivers(drivers);
-    if (driver_count == 0)
+    uint32_t driver_count = 0;
+    ag_status started = find_drivers(drivers, &driver_count);
+    if (started != AG_OK || driver_count == 0)
         return FAIL(AG_ERR_NO_DEVICE,
-                    "no Level Zero driver knows a GPU here: install or update Intel's "
-                    "(libze-intel-gpu1, intel-level-zero-gpu, or Debian 12's intel-opencl-icd)");
+                    "no Level Zero driver knows a GPU here: install or update Intel's, which is "
+                    "libze-intel-gpu1, intel-level-zero-gpu, or Debian 12's intel-opencl-icd (%s)",
+                    started == AG_OK ? "the loader lists none" : host->error_message());
+    bool has_failed = false;
     for (uint32_t i = 0; i < driver_count; i++)
-        add_driver(drivers[i]);
+        has_failed |= add_driver(drivers[i]) != AG_OK;
     if (devices_found == 0)
-        return FAIL(AG_ERR_NO_DEVICE,
-                    "the Level Zero driver offers no GPU: ZE_AFFINITY_MASK may be hiding it");
+        return FAIL(AG_ERR_NO_DEVICE, "the Level Zero driver offers no GPU: %s",
+                    has_failed ? host->error_message() : "ZE_AFFINITY_MASK may be hiding it");
+    if (has_failed)
+        host_log(AG_LOG_ERROR, "a Level Zero device is left out: %s", host->error_message());
     *count = devices_found;
     return AG_OK;
 }
@@ -229,7 +234,8 @@ static ag_status add_guest(levelzero_device *home, ze_context_handle_t context,
         .driver = home->driver,
         .handle = home->handle,
         .info = home->info,
-        .usual_buffer_limit = home->usual_buffer_limit,
+        .has_relaxed_limits = home->has_relaxed_limits,
+        .has_in_order_lists = home->has_in_order_lists,
         .context = context,
         .event_lock = PTHREAD_MUTEX_INITIALIZER,
         .next_guest = home->next_guest,

@@ -1,4 +1,4 @@
-/* A device's events, which are recycled and never destroyed. */
+/* A device's events, which are recycled. */
 #include "levelzero.h"
 
 #include <stdlib.h>
@@ -62,6 +62,7 @@ void event_free(void *device, void *event)
     if (atomic_fetch_sub(&e->references, 1) > 1)
         return;
     if (ze.EventHostReset(e->handle) != ZE_RESULT_SUCCESS) {
+        ze.EventDestroy(e->handle);
         free(e);
         return;
     }
@@ -71,12 +72,16 @@ void event_free(void *device, void *event)
     pthread_mutex_unlock(&d->event_lock);
 }
 
+/* On a lost device an event stays not ready for ever. Only a wait looks for the cause. */
 ag_status event_query(void *device, void *event, bool *done)
 {
-    (void)device;
     ze_result_t result = ze.EventQueryStatus(((levelzero_event *)event)->handle);
     *done = result == ZE_RESULT_SUCCESS;
-    return result == ZE_RESULT_NOT_READY ? AG_OK : levelzero_status(result, "zeEventQueryStatus");
+    if (result != ZE_RESULT_NOT_READY)
+        return levelzero_status(result, "zeEventQueryStatus");
+    if (ze.DeviceGetStatus(((levelzero_device *)device)->handle) == ZE_RESULT_ERROR_DEVICE_LOST)
+        return levelzero_status(ZE_RESULT_ERROR_DEVICE_LOST, "zeDeviceGetStatus");
+    return AG_OK;
 }
 
 ag_status event_wait(void *device, void *event)

@@ -52,8 +52,9 @@ ag_status module_load(void *device, const void *data, size_t bytes, void **modul
     };
     ze_module_handle_t handle = NULL;
     ze_module_build_log_handle_t log = NULL;
-    ag_status status = ZE_CALL(ModuleCreate, d->context, d->handle, &desc, &handle, &log);
-    if (status == AG_ERR_DEVICE)
+    ze_result_t result = ze.ModuleCreate(d->context, d->handle, &desc, &handle, &log);
+    ag_status status = levelzero_status(result, "zeModuleCreate");
+    if (status == AG_ERR_DEVICE && result != ZE_RESULT_ERROR_DEVICE_LOST)
         status = fail_with_log(d, log);
     if (log)
         ze.ModuleBuildLogDestroy(log);

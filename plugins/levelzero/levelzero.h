@@ -31,8 +31,8 @@ typedef struct levelzero_device {
     ze_driver_handle_t driver;
     ze_device_handle_t handle;
     ag_device info;
-    uint64_t usual_buffer_limit; /* a larger buffer must be asked for specially */
-    bool has_in_order_lists;
+    bool has_relaxed_limits; /* lets a buffer be larger than the driver's usual limit */
+    bool has_in_order_lists; /* and so can wait for any list, with no event */
 
     /* Set by device_open. */
     uint32_t compute_ordinal;
@@ -65,6 +65,7 @@ typedef struct levelzero_queue {
     bool is_shared;                /* others append to it too */
     bool needs_barrier;            /* the next command could overtake the last */
     levelzero_event *drained;      /* for queue_wait, which must work when memory has run out */
+    bool is_draining; /* a barrier is to signal that, or has, and it is not yet reset */
     levelzero_event *oldest_pending, *newest_pending;
 } levelzero_queue;
 

@@ -5,23 +5,24 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* What to chain to an allocation's descriptor. Arc's usual limit is just under 4 GiB. */
-static const void *size_permit(const levelzero_device *device, uint64_t bytes)
+/* What to chain to an allocation's descriptor. Arc's usual limit is just under 4 GiB, and that on
+ * host memory is the limit of the driver's first GPU, which may be a smaller one than this. */
+static const void *size_permit(const levelzero_device *device)
 {
     static const ze_relaxed_allocation_limits_exp_desc_t relaxed = {
         .stype = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
         .flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
     };
-    return bytes > device->usual_buffer_limit ? &relaxed : NULL;
+    return device->has_relaxed_limits ? &relaxed : NULL;
 }
 
-static ag_status allocation_status(ze_result_t result, uint64_t bytes)
+static ag_status allocation_status(ze_result_t result, const char *function, uint64_t bytes)
 {
     if (result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY ||
         result == ZE_RESULT_ERROR_UNSUPPORTED_SIZE)
-        return FAIL(AG_ERR_NO_MEMORY, "the device has no room for a buffer of %" PRIu64 " bytes",
+        return FAIL(AG_ERR_NO_MEMORY, "%s has no room for a buffer of %" PRIu64 " bytes", function,
                     bytes);
-    return levelzero_status(result, "allocating a buffer");
+    return levelzero_status(result, function);
 }
 
 /* Counts bytes too, since the driver may grant more than the card holds, and fail at a launch. */
@@ -31,7 +32,7 @@ static ze_result_t allocate_counted(levelzero_device *device, uint64_t bytes, vo
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     ze_device_mem_alloc_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
-        .pNext = size_permit(device, bytes),
+        .pNext = size_permit(device),
     };
     ze_result_t result = ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
     if (atomic_fetch_add(&device->allocated_bytes, bytes) + bytes <= device->info.memory_bytes)
@@ -54,7 +55,7 @@ ag_status buffer_alloc(void *device, uint64_t bytes, void **buffer)
         *buffer = b;
     else
         free(b);
-    return allocation_status(result, bytes);
+    return allocation_status(result, "zeMemAllocDevice", bytes);
 }
 
 void buffer_free(void *device, void *buffer)
@@ -77,8 +78,8 @@ static ag_status check_memory(const levelzero_device *device, const char *first,
     ze_memory_allocation_properties_t about = {.stype =
                                                    ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
     ze_device_handle_t owner = NULL;
-    if (ze.MemGetAllocProperties(device->context, first, &about, &owner) != ZE_RESULT_SUCCESS ||
-        about.type == ZE_MEMORY_TYPE_UNKNOWN)
+    TRY(ZE_CALL(MemGetAllocProperties, device->context, first, &about, &owner));
+    if (about.type == ZE_MEMORY_TYPE_UNKNOWN)
         return FAIL(AG_ERR_ARGUMENT,
                     "%p is in no allocation of the queue's Level Zero context: wrap a list of its "
                     "own context, or copy it with ag_upload",
@@ -125,14 +126,14 @@ void buffer_unwrap(void *device, void *buffer)
 ag_status pinned_alloc(void *device, size_t bytes, void **data)
 {
     const levelzero_device *d = device;
-    if (bytes > d->info.max_buffer_bytes)
-        return allocation_status(ZE_RESULT_ERROR_UNSUPPORTED_SIZE, bytes);
     ze_host_mem_alloc_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
-        .pNext = size_permit(d, bytes),
+        .pNext = size_permit(d),
     };
-    return allocation_status(ze.MemAllocHost(d->context, &desc, bytes, BUFFER_ALIGNMENT, data),
-                             bytes);
+    ze_result_t result = bytes > d->info.max_buffer_bytes
+                             ? ZE_RESULT_ERROR_UNSUPPORTED_SIZE
+                             : ze.MemAllocHost(d->context, &desc, bytes, BUFFER_ALIGNMENT, data);
+    return allocation_status(result, "zeMemAllocHost", bytes);
 }
 
 void pinned_free(void *device, void *data)

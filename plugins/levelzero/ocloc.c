@@ -10,6 +10,8 @@
 /* OpenCL C 3.0 fails for some GPUs, inside the compiler's own header. */
 #define OPTIONS "-cl-std=CL1.2 -w"
 
+enum { OCLOC_OUT_OF_MEMORY = -6 };
+
 typedef struct ocloc_api {
     int (*invoke)(unsigned argument_count, const char **arguments, uint32_t source_count,
                   const uint8_t **sources, const uint64_t *source_bytes, const char **source_names,
@@ -50,6 +52,11 @@ static int run(const char **arguments, unsigned count, const char *source, outpu
     sigaction(SIGSEGV, &on_segv, NULL);
     sigaction(SIGILL, &on_ill, NULL);
     return code;
+}
+
+static ag_status fail_for_memory(void)
+{
+    return FAIL(AG_ERR_NO_MEMORY, "oclocInvoke ran out of host memory");
 }
 
 static void free_outputs(outputs *out)
@@ -96,12 +103,13 @@ static ag_status open_ocloc(void)
 
     const char *query[] = {"ocloc", "query", "OCL_DRIVER_VERSION"};
     outputs out;
-    run(query, ARRAY_LENGTH(query), NULL, &out);
+    int code = run(query, ARRAY_LENGTH(query), NULL, &out);
     output version = find_output(&out, "OCL_DRIVER_VERSION");
-    snprintf(version_text, sizeof version_text, "ocloc " OPTIONS " %.*s", version.bytes,
-             version.data);
+    if (code != OCLOC_OUT_OF_MEMORY) /* an old ocloc does not know the query, and still compiles */
+        snprintf(version_text, sizeof version_text, "ocloc " OPTIONS " %.*s", version.bytes,
+                 version.data);
     free_outputs(&out);
-    return AG_OK;
+    return code == OCLOC_OUT_OF_MEMORY ? fail_for_memory() : AG_OK;
 }
 
 ag_status compiler_version(const char **version)
@@ -159,10 +167,13 @@ static ag_status build(const char **arguments, unsigned count, const char *sourc
     outputs out;
     int code = run(arguments, count, source, &out);
     output result = find_output(&out, suffix), log = find_output(&out, "stdout.log");
-    ag_status status =
-        code == 0 && result.bytes > 0
-            ? copy_binary(result, binary)
-            : FAIL(AG_ERR_COMPILE, "ocloc failed (%d):\n%.*s", code, log.bytes, log.data);
+    ag_status status;
+    if (code == 0 && result.bytes > 0)
+        status = copy_binary(result, binary);
+    else if (code == OCLOC_OUT_OF_MEMORY)
+        status = fail_for_memory();
+    else
+        status = FAIL(AG_ERR_COMPILE, "oclocInvoke failed (%d):\n%.*s", code, log.bytes, log.data);
     free_outputs(&out);
     return status;
 }

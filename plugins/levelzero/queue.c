@@ -84,10 +84,14 @@ ag_status queue_begin_command(levelzero_queue *queue)
     return AG_OK;
 }
 
-/* The barrier can wait for our next command only while no one else appends. */
+/* The barrier can wait for our next command only while no one else appends. With no memory for it,
+ * the host waits: the command is on its way, and the core would send it again. */
 ag_status queue_end_command(levelzero_queue *queue)
 {
-    return queue->is_shared && queue->needs_barrier ? append_barrier(queue, NULL) : AG_OK;
+    if (!queue->is_shared || !queue->needs_barrier)
+        return AG_OK;
+    ag_status status = append_barrier(queue, NULL);
+    return status == AG_ERR_NO_MEMORY ? queue_wait(queue) : status;
 }
 
 ag_status queue_native(void *queue, ag_native_queue *native)
@@ -101,19 +105,32 @@ ag_status queue_native(void *queue, ag_native_queue *native)
     return queue_end_command(q);
 }
 
+static ag_status finish_draining(levelzero_queue *queue)
+{
+    TRY(event_wait(queue->device, queue->drained));
+    TRY(ZE_CALL(EventHostReset, queue->drained->handle));
+    queue->is_draining = false;
+    return AG_OK;
+}
+
 static ag_status drain(levelzero_queue *queue)
 {
-    if (queue->is_in_order)
+    if (queue->device->has_in_order_lists)
         return ZE_CALL(CommandListHostSynchronize, queue->list, UINT64_MAX);
+    if (queue->is_draining) /* a wait failed, and its signal must not pass for this one's */
+        TRY(finish_draining(queue));
     TRY(append_barrier(queue, queue->drained->handle));
-    TRY(event_wait(queue->device, queue->drained));
-    return ZE_CALL(EventHostReset, queue->drained->handle);
+    queue->is_draining = true;
+    return finish_draining(queue);
 }
 
 ag_status queue_wait(void *queue)
 {
     levelzero_queue *q = queue;
-    if (drain(q) != AG_OK)
+    ag_status status = drain(q);
+    if (status == AG_ERR_NO_MEMORY) /* the work goes on, and the core is about to free its memory */
+        status = drain(q);
+    if (status != AG_OK)
         return FAIL(AG_ERR_DEVICE, "%s", host->error_message());
     while (q->oldest_pending)
         retire_oldest(q);

@@ -214,6 +214,15 @@ START_TEST(a_lost_device_is_a_fault)
 }
 END_TEST
 
+START_TEST(pins_more_than_the_drivers_first_gpu_allows)
+{
+    open_device();
+    void *data;
+    assert_slot(plugin->pinned_alloc(device, 33 << 20, &data));
+    plugin->pinned_free(device, data);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests;
@@ -224,6 +233,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, uses_in_order_lists_only_where_loader_and_driver_have_them);
     tcase_add_test(tests, enqueues_without_waiting);
     tcase_add_test(tests, reaches_past_4_gib);
+    tcase_add_test(tests, pins_more_than_the_drivers_first_gpu_allows);
     tcase_add_test(tests, builds_for_a_gpu_newer_than_ocloc);
     tcase_add_test(tests, a_gpu_without_float64_refuses_it_with_the_log);
     tcase_add_test(tests, compiles_with_no_device_and_leaves_signals_alone);

@@ -168,6 +168,17 @@ static ze_result_t get_pci(ze_device_handle_t device, ze_pci_ext_properties_t *p
     return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t device_status(void)
+{
+    return is_set("ZE_STANDIN_LOST") ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_status(ze_device_handle_t device)
+{
+    (void)device;
+    return device_status();
+}
+
 static ze_result_t create_context(ze_driver_handle_t driver, const ze_context_desc_t *desc,
                                   ze_context_handle_t *context)
 {
@@ -205,6 +216,7 @@ EXPORT ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t version, ze_device_
     table->pfnGetModuleProperties = get_module;
     table->pfnGetMemoryProperties = get_memories;
     table->pfnGetCommandQueueGroupProperties = get_queue_groups;
+    table->pfnGetStatus = get_status;
     table->pfnPciGetPropertiesExt = get_pci;
     return ZE_RESULT_SUCCESS;
 }

@@ -3,7 +3,7 @@
  *
  * ZE_STANDIN_GPU   pvc (the default), dg2 (no float64), future (unknown to ocloc), or none
  * ZE_STANDIN_OLD   if set, a driver of API 1.3, which accepts the in-order flag and ignores it
- * ZE_STANDIN_LOST  if set, every wait finds the device lost
+ * ZE_STANDIN_LOST  if set, the device is lost: waits fail, and events are never ready
  * ZE_STANDIN_CACHE a folder for translated modules; required */
 #ifndef DRIVER_DRIVER_H
 #define DRIVER_DRIVER_H
@@ -52,9 +52,12 @@ typedef struct gpu_model {
 } gpu_model;
 const gpu_model *chosen_gpu(void);
 ze_api_version_t api_version(void);
+ze_result_t device_status(void);
 
 #define MEMORY_BYTES (16 * GIB)
 #define USUAL_BUFFER_LIMIT (4 * GIB - 8192)
+/* Intel's driver takes this from its first GPU, whichever is in use. */
+#define USUAL_HOST_LIMIT (GIB / 32)
 enum { COMPUTE_ORDINAL = 1, MAX_GROUP_SIZE = 512, LOCAL_MEMORY_BYTES = 65536 };
 
 /* memory.c */
@@ -72,6 +75,11 @@ typedef struct allocation {
 /* The allocation that holds the range, or NULL for the application's own memory. */
 allocation *find_allocation(const void *address, size_t bytes);
 void copy_memory(void *to, const void *from, size_t bytes);
+
+/* lists.c */
+
+/* For tests that fail a wait: leaves no work behind, as a dead device does. */
+EXPORT void finish_all_work(void);
 
 /* modules.c */
 

@@ -31,12 +31,15 @@ typedef struct command {
 } command;
 
 struct _ze_command_list_handle_t {
+    ze_command_list_handle_t older;
     ze_context_handle_t context;
     bool is_in_order, is_running;
     atomic_bool is_appending;
     command *first, *last;
     command *first_unordered; /* it and all after it may run at once with the next */
 };
+
+static ze_command_list_handle_t newest_list;
 
 static void count_uses(const command *c, int change)
 {
@@ -187,7 +190,10 @@ static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t d
     if (desc->ordinal != COMPUTE_ORDINAL || desc->index != 0 ||
         desc->mode != ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS)
         return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    LOCKED;
     *list = new_zeroed(sizeof **list);
+    (*list)->older = newest_list;
+    newest_list = *list;
     (*list)->context = context;
     (*list)->is_in_order = desc->flags & QUEUE_FLAG_IN_ORDER && api_version() >= API_WITH_IN_ORDER;
     return ZE_RESULT_SUCCESS;
@@ -197,13 +203,19 @@ static ze_result_t destroy_list(ze_command_list_handle_t list)
 {
     LOCKED;
     REQUIRE(!list->first, RULE_LIFETIME, "a list is destroyed with commands that have not run");
+    ze_command_list_handle_t *link = &newest_list;
+    while (*link != list)
+        link = &(*link)->older;
+    *link = list->older;
     free(list);
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t wait_result(void)
+void finish_all_work(void)
 {
-    return is_set("ZE_STANDIN_LOST") ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS;
+    LOCKED;
+    for (ze_command_list_handle_t list = newest_list; list; list = list->older)
+        run_list(list, NULL);
 }
 
 static ze_result_t synchronize_list(ze_command_list_handle_t list, uint64_t timeout)
@@ -211,7 +223,7 @@ static ze_result_t synchronize_list(ze_command_list_handle_t list, uint64_t time
     (void)timeout;
     LOCKED;
     run_list(list, NULL);
-    return wait_result();
+    return device_status();
 }
 
 static ze_result_t create_pool(ze_context_handle_t context, const ze_event_pool_desc_t *desc,
@@ -245,12 +257,13 @@ static ze_result_t synchronize_event(ze_event_handle_t event, uint64_t timeout)
     REQUIRE(event->is_host_visible, RULE_EVENT, "the host waits for an event that it cannot see");
     if (timeout > 0 || ++event->polls >= POLLS_BEFORE_PROGRESS)
         await(event);
-    return event->is_signalled ? wait_result() : ZE_RESULT_NOT_READY;
+    return event->is_signalled ? device_status() : ZE_RESULT_NOT_READY;
 }
 
+/* Intel's driver looks for a hang only in a wait. */
 static ze_result_t query_event(ze_event_handle_t event)
 {
-    return synchronize_event(event, 0);
+    return device_status() == ZE_RESULT_SUCCESS ? synchronize_event(event, 0) : ZE_RESULT_NOT_READY;
 }
 
 static ze_result_t reset_event(ze_event_handle_t event)
@@ -260,6 +273,13 @@ static ze_result_t reset_event(ze_event_handle_t event)
             "an event is reset while a command needs it");
     event->is_signalled = false;
     event->polls = 0;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t destroy_event(ze_event_handle_t event)
+{
+    reset_event(event);
+    free(event);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -288,6 +308,7 @@ EXPORT ze_result_t zeGetEventProcAddrTable(ze_api_version_t version, ze_event_dd
 {
     (void)version;
     table->pfnCreate = create_event;
+    table->pfnDestroy = destroy_event;
     table->pfnHostSynchronize = synchronize_event;
     table->pfnQueryStatus = query_event;
     table->pfnHostReset = reset_event;

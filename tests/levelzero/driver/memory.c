@@ -50,10 +50,10 @@ void copy_memory(void *to, const void *from, size_t bytes)
     MUST(clFinish(q));
 }
 
-static bool size_is_allowed(const void *chain, size_t bytes)
+static bool size_is_allowed(const void *chain, size_t bytes, size_t usual_limit)
 {
     const ze_relaxed_allocation_limits_exp_desc_t *relaxed = chain;
-    return bytes <= USUAL_BUFFER_LIMIT ||
+    return bytes <= usual_limit ||
            (relaxed && relaxed->stype == ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC &&
             relaxed->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE);
 }
@@ -82,7 +82,7 @@ static ze_result_t allocate_device(ze_context_handle_t context,
                                    size_t alignment, ze_device_handle_t device, void **address)
 {
     (void)alignment;
-    if (!size_is_allowed(desc->pNext, bytes))
+    if (!size_is_allowed(desc->pNext, bytes, USUAL_BUFFER_LIMIT))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     LOCKED;
     cl_mem buffer = clCreateBuffer(opencl.context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
@@ -103,7 +103,7 @@ static ze_result_t allocate_device(ze_context_handle_t context,
 static ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
                                  size_t bytes, size_t alignment, void **address)
 {
-    if (!size_is_allowed(desc->pNext, bytes))
+    if (!size_is_allowed(desc->pNext, bytes, USUAL_HOST_LIMIT))
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (posix_memalign(address, alignment > sizeof(void *) ? alignment : sizeof(void *), bytes))
         return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
