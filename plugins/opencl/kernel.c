@@ -144,17 +144,16 @@ ag_status compile(const char *target, const char *source, ag_binary *binary)
     return AG_OK;
 }
 
-/* A new reference to the program that `compile` has just made these bytes from, or NULL. */
+/* A new reference to the program that `compile` has just made these bytes from, or NULL. They are
+ * known by their address, since a driver that keeps no binaries gives none to compare. */
 static cl_program find_held(const opencl_device *device, const void *data, size_t bytes)
 {
     cl_program program = NULL;
     pthread_mutex_lock(&held_lock);
     for (const built_program *built = held_programs; built && !program; built = built->next)
-        if (built->device == device && built->bytes == bytes &&
-            memcmp(built->data, data, bytes) == 0)
+        if (built->device == device && built->data == data && built->bytes == bytes &&
+            cl.RetainProgram(built->program) == CL_SUCCESS)
             program = built->program;
-    if (program)
-        cl.RetainProgram(program);
     pthread_mutex_unlock(&held_lock);
     return program;
 }
@@ -205,17 +204,18 @@ static ag_status enqueue(cl_command_queue queue, cl_kernel kernel, const ag_laun
 }
 
 /* PoCL compiles at launch, on a thread of its own, which crashes if the process exits meanwhile. So
- * a launch that makes it compile is waited for. A fault in it is left for the next wait. */
-static void await_late_compile(cl_command_queue queue, opencl_kernel *kernel,
-                               const ag_launch *launch)
+ * a launch that makes it compile is waited for. */
+static ag_status start_launch(cl_command_queue queue, opencl_kernel *kernel,
+                              const ag_launch *launch)
 {
     bool is_wide = false;
     for (int d = 0; d < 3; d++)
         is_wide |= (uint64_t)launch->groups[d] * launch->group_size[d] >= POCL_WIDE_GRID;
-    if (!kernel->is_compiled[is_wide]) {
-        cl.Finish(queue);
-        kernel->is_compiled[is_wide] = true;
-    }
+    if (kernel->is_compiled[is_wide])
+        return queue_submit(queue);
+    TRY(queue_wait(queue));
+    kernel->is_compiled[is_wide] = true;
+    return AG_OK;
 }
 
 ag_status kernel_launch(void *queue, void *kernel, const ag_launch *launch)
@@ -225,6 +225,5 @@ ag_status kernel_launch(void *queue, void *kernel, const ag_launch *launch)
     ag_status status = enqueue(queue, k->handle, launch);
     pthread_mutex_unlock(&k->lock);
     TRY(status);
-    await_late_compile(queue, k, launch);
-    return CL_CALL(Flush, queue);
+    return start_launch(queue, k, launch);
 }

@@ -23,7 +23,8 @@ ag_status queue_locate(const ag_native_queue *native, uint32_t *index, void **de
 {
     ag_native_queue found = {0};
     if (!native->stream || queue_native(native->stream, &found) != AG_OK)
-        return FAIL(AG_ERR_ARGUMENT, "%p is not an OpenCL command queue", native->stream);
+        return FAIL(AG_ERR_ARGUMENT, "%p is not an OpenCL command queue: %s", native->stream,
+                    native->stream ? host->error_message() : "name one as `stream`");
     cl_command_queue_properties properties = 0;
     TRY(QUEUE_INFO(native->stream, CL_QUEUE_PROPERTIES, properties));
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
@@ -48,8 +49,10 @@ bool buffer_native(void *buffer, void **handle)
 static ag_status check_buffer(const opencl_device *device, cl_mem buffer, bool writable)
 {
     cl_mem_object_type type = 0;
-    if (BUFFER_INFO(buffer, CL_MEM_TYPE, type) != AG_OK || type != CL_MEM_OBJECT_BUFFER)
-        return FAIL(AG_ERR_ARGUMENT, "%p is not an OpenCL buffer", (void *)buffer);
+    ag_status asked = BUFFER_INFO(buffer, CL_MEM_TYPE, type);
+    if (asked != AG_OK || type != CL_MEM_OBJECT_BUFFER)
+        return FAIL(AG_ERR_ARGUMENT, "%p is not an OpenCL buffer: %s", (void *)buffer,
+                    asked == AG_OK ? "it is an image or a pipe" : host->error_message());
     cl_context context = NULL;
     TRY(BUFFER_INFO(buffer, CL_MEM_CONTEXT, context));
     if (context != device->context)

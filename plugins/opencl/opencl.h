@@ -13,15 +13,19 @@ typedef struct opencl_device {
     ag_device info;
     bool is_pocl;
 
-    pthread_mutex_t lock;           /* guards the next three */
-    cl_context context;             /* made on first use */
-    cl_command_queue service_queue; /* for allocation, which belongs to no queue of the core's */
+    pthread_mutex_t lock; /* guards the next three */
+    cl_context context;   /* made on first use */
+    void *service_queue;  /* for allocation, which belongs to no queue of the core's */
     struct pinned_block *pinned;
     _Atomic uint64_t allocated_bytes;
 
-    struct opencl_device
-        *next_guest; /* the same device in a caller's context; under the lock too */
+    /* The same device in a caller's context. Under the lock too. */
+    struct opencl_device *next_guest;
 } opencl_device;
+
+/* properties.c */
+/* Fills in `info` and `is_pocl`. The message says why the device cannot be used. */
+ag_status properties_read(opencl_device *device);
 
 /* device.c */
 ag_status device_count(uint32_t *count);
@@ -45,6 +49,9 @@ void buffer_unwrap(void *device, void *buffer);
 ag_status queue_open(void *device, void **queue);
 void queue_close(void *queue);
 ag_status queue_wait(void *queue);
+/* Starts a command that is enqueued, or else waits for it. A plain failure would have the core send
+ * it again, or let the caller free memory that it is yet to use. */
+ag_status queue_submit(void *queue);
 ag_status event_record(void *queue, void **event);
 ag_status event_query(void *device, void *event, bool *done);
 ag_status event_wait(void *device, void *event);

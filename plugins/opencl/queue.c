@@ -22,9 +22,20 @@ void queue_close(void *queue)
     cl.ReleaseCommandQueue(queue);
 }
 
+/* clFinish may succeed though a command was terminated. Only an event is bound to tell. */
 ag_status queue_wait(void *queue)
 {
-    return as_fault(CL_CALL(Finish, queue));
+    cl_event marker;
+    if (cl.EnqueueMarkerWithWaitList(queue, 0, NULL, &marker) != CL_SUCCESS)
+        return as_fault(CL_CALL(Finish, queue));
+    ag_status status = event_wait(NULL, marker);
+    cl.ReleaseEvent(marker);
+    return status;
+}
+
+ag_status queue_submit(void *queue)
+{
+    return cl.Flush(queue) == CL_SUCCESS ? AG_OK : queue_wait(queue);
 }
 
 ag_status event_record(void *queue, void **event)
@@ -53,7 +64,10 @@ ag_status event_wait(void *device, void *event)
 {
     (void)device;
     cl_event marker = event;
-    return as_fault(CL_CALL(WaitForEvents, 1, &marker));
+    ag_status status = CL_CALL(WaitForEvents, 1, &marker);
+    if (status == AG_ERR_NO_MEMORY) /* the work goes on, and the core is about to free its memory */
+        status = CL_CALL(WaitForEvents, 1, &marker);
+    return as_fault(status);
 }
 
 void event_free(void *device, void *event)
