@@ -33,7 +33,7 @@ static void unlock(void)
 }
 
 /* A child must not inherit the lock from a thread that it lacks. */
-static void guard_forks(void)
+__attribute__((constructor)) static void guard_forks(void)
 {
     pthread_atfork(lock, unlock, unlock);
 }
@@ -85,9 +85,6 @@ static void add(uint64_t hash, script *s)
 
 ag_status script_get(const char *text, script **found)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
-
     size_t length = strnlen(text, MAX_TEXT_BYTES + 1);
     if (length > MAX_TEXT_BYTES)
         return FAIL(AG_ERR_SYNTAX, "a text may have at most %d bytes; pass large data as arrays",

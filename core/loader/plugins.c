@@ -1,6 +1,7 @@
 #include "plugins.h"
 
 #include "core/runtime/host.h"
+#include "core/runtime/queue.h"
 #include "search.h"
 
 #include <dlfcn.h>
@@ -11,20 +12,51 @@
 
 enum { OLDEST_ABI = 1 };
 
+/* A waiting fork shuts it, so that no work starts on a plugin which opened too late to be told. */
+static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool holds_lock;
 static bool has_searched;
 static plugin_list installed;
 static plugin portable;
 static const portable_tables *portable_slots;
 
+static void take_lock(void)
+{
+    pthread_mutex_lock(&turnstile);
+    pthread_mutex_unlock(&turnstile);
+    pthread_mutex_lock(&lock);
+    holds_lock = true;
+}
+
+static void drop_lock(void)
+{
+    holds_lock = false;
+    pthread_mutex_unlock(&lock);
+}
+
+/* A driver may fork as it starts, to run a helper, and its thread then has the lock already. */
 static void before_fork(void)
 {
+    if (holds_lock)
+        return;
+    pthread_mutex_lock(&turnstile);
     pthread_mutex_lock(&lock);
+    queues_before_fork();
+}
+
+static void after_fork(bool in_child)
+{
+    if (holds_lock)
+        return;
+    queues_after_fork(in_child);
+    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&turnstile);
 }
 
 static void after_fork_in_parent(void)
 {
-    pthread_mutex_unlock(&lock);
+    after_fork(false);
 }
 
 /* A driver's threads and handles do not survive a fork. Only host code is sure to have none. */
@@ -33,19 +65,18 @@ static void after_fork_in_child(void)
     for (plugin *p = installed.plugins; p && p < installed.plugins + installed.count; p++)
         for (uint32_t i = 0; i < p->device_count; i++)
             p->devices[i].lost_in_fork = p->devices[i].info.dialect != AG_DIALECT_HOST;
-    pthread_mutex_unlock(&lock);
+    after_fork(true);
 }
 
-static void watch_forks(void)
+/* Not on first use, which another thread's fork may already be too far on to notice. */
+__attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 ag_status plugins_enter(plugin_list **list)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (!has_searched) {
         ag_status status = search_plugins(&installed, &portable);
         if (status != AG_OK)
@@ -58,7 +89,7 @@ ag_status plugins_enter(plugin_list **list)
 
 ag_status plugins_leave(ag_status status)
 {
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return status;
 }
 
@@ -208,11 +239,11 @@ const pack_list *device_packs(const device *d)
 {
     device *listed = &d->plugin->devices[d->index];
     if (!listed->packs.is_chosen) {
-        pthread_mutex_lock(&lock);
+        take_lock();
         if (!listed->packs.is_chosen)
             packs_choose(listed, installed.packs, installed.pack_count);
         listed->packs.is_chosen = true;
-        pthread_mutex_unlock(&lock);
+        drop_lock();
     }
     return &listed->packs;
 }
@@ -231,7 +262,7 @@ ag_status device_open(device *d)
 {
     TRY(device_check_fork(d));
     device_packs(d);
-    pthread_mutex_lock(&lock);
+    take_lock();
     ag_status status = d->is_open ? AG_OK : d->plugin->slots.device_open(d->index, &d->handle);
     d->is_open = status == AG_OK;
     return plugins_leave(status);
@@ -253,10 +284,10 @@ static ag_status load_portable(void)
 
 const portable_tables *portable_open(void)
 {
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (portable.state == AG_PLUGIN_UNOPENED)
         keep_outcome(&portable, load_portable());
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return portable_slots;
 }
 

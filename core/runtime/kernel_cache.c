@@ -293,6 +293,13 @@ bool kernel_is_available(ag_context *context, const module_recipe *recipe)
     return is_loaded(module);
 }
 
+void kernel_cache_after_fork(kernel_cache *cache)
+{
+    for (size_t i = 0; i < KERNEL_CACHE_BUCKETS; i++)
+        for (cached_module *module = cache->buckets[i]; module; module = module->next)
+            pthread_mutex_init(&module->lock, NULL);
+}
+
 void kernel_cache_forget(kernel_cache *cache)
 {
     for (size_t i = 0; i < KERNEL_CACHE_BUCKETS; i++) {

@@ -20,6 +20,9 @@ ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, bo
                             const char *name, void **kernel);
 bool kernel_is_available(ag_context *context, const module_recipe *recipe);
 
+/* In a forked child: lets go of the modules that other threads were building. */
+void kernel_cache_after_fork(kernel_cache *cache);
+
 /* Frees a cache that has a recorder, and so has loaded nothing. */
 void kernel_cache_forget(kernel_cache *cache);
 

@@ -5,7 +5,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, ag_queue) open_queues;
 
 static uint64_t default_pool_limit(const ag_device *info)
 {
@@ -57,6 +61,9 @@ ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_nati
     q->trace = chosen->trace;
     q->trace_data = chosen->trace_data;
     q->pool.limit = chosen->pool_bytes ? *chosen->pool_bytes : default_pool_limit(&d->info);
+    pthread_mutex_lock(&list_lock);
+    LIST_INSERT_HEAD(&open_queues, q, among_open);
+    pthread_mutex_unlock(&list_lock);
     log_message(AG_LOG_INFO, "opened a queue on %s (%s)", d->info.id, d->info.name);
     *queue = q;
     return AG_OK;
@@ -80,15 +87,50 @@ ag_queue *queue_hold(ag_queue *queue)
     return queue;
 }
 
+static bool is_reachable(const ag_queue *queue)
+{
+    return !queue->device->lost_in_fork && !queue->was_busy_at_fork;
+}
+
 void queue_drop(ag_queue *queue)
 {
     if (!queue || atomic_fetch_sub_explicit(&queue->references, 1, memory_order_acq_rel) > 1)
         return;
+    pthread_mutex_lock(&list_lock);
+    LIST_REMOVE(queue, among_open);
+    pthread_mutex_unlock(&list_lock);
     queue_trim(queue);
-    if (!queue->device->lost_in_fork)
+    if (is_reachable(queue))
         queue->slots->queue_close(queue->context.queue);
     pthread_mutex_destroy(&queue->lock);
     free(queue);
+}
+
+void queues_before_fork(void)
+{
+    pthread_mutex_lock(&list_lock);
+}
+
+/* Its lists may be half linked, so what they hold is forgotten. */
+static void give_up(ag_queue *queue)
+{
+    pthread_mutex_init(&queue->lock, NULL);
+    queue->was_busy_at_fork = true;
+    strcpy(queue->fault, "another thread was using it at a fork; open a new one in the child");
+    queue->pool = (pool){.bytes_in_use = queue->pool.bytes_in_use};
+    queue->oldest_retired = NULL;
+    kernel_cache_after_fork(&queue->device->kernels);
+}
+
+void queues_after_fork(bool in_child)
+{
+    for (ag_queue *q = LIST_FIRST(&open_queues); in_child && q; q = LIST_NEXT(q, among_open)) {
+        if (pthread_mutex_trylock(&q->lock) == 0)
+            pthread_mutex_unlock(&q->lock);
+        else
+            give_up(q);
+    }
+    pthread_mutex_unlock(&list_lock);
 }
 
 ag_queue *ag_queue_retain(ag_queue *queue)
@@ -146,7 +188,7 @@ static ag_status wait_locked(ag_queue *queue)
 
 bool queue_settle(ag_queue *queue)
 {
-    if (queue->device->lost_in_fork)
+    if (!is_reachable(queue))
         return false;
     wait_locked(queue);
     return true;

@@ -7,6 +7,7 @@
 
 #include <anygpu/queue.h>
 #include <pthread.h>
+#include <sys/queue.h>
 
 struct ag_queue {
     ag_context context; /* first, so that a plugin's context is the queue */
@@ -18,6 +19,8 @@ struct ag_queue {
     ag_trace_fn *trace;
     void *trace_data;
     ag_compile_policy compile; /* never the default */
+    LIST_ENTRY(ag_queue) among_open;
+    bool was_busy_at_fork; /* so that its plugin's state may be half changed */
 
     pthread_mutex_t lock; /* held around every slot call on the queue; guards the rest */
     void *portable_state;
@@ -53,6 +56,10 @@ ag_status queue_enter(ag_queue *queue);
 
 /* Drops the lock, and passes `status` through. */
 ag_status queue_leave(ag_queue *queue, ag_status status);
+
+/* A fork waits for no queue. In the child, one that another thread was using is given up. */
+void queues_before_fork(void);
+void queues_after_fork(bool in_child);
 
 /* The rest need the lock. */
 

@@ -1,4 +1,5 @@
 /* matmul through the system's CBLAS. */
+#include "fork.h"
 #include "maths.h"
 #include "plugins/common/blas_layout.h"
 #include "plugins/common/library.h"
@@ -61,7 +62,9 @@ static void open_blas(void)
             library_bind(&lib, symbols, ARRAY_LENGTH(symbols), &blas) == AG_OK)
             found_name = blas.set_threads ? "OpenBLAS" : "CBLAS";
     }
-    if (!found_name)
+    if (found_name)
+        fork_watch();
+    else
         host_log(AG_LOG_INFO, "no BLAS for the CPU: %s", host->error_message());
 }
 
@@ -161,7 +164,7 @@ ag_status blas_matmul(ag_context *context, const ag_matmul_job *job)
     if ((job->batch_ndim > 0 && volume(job) <= TINY_VOLUME) || !blas_name())
         return AG_DECLINED;
     /* An OpenBLAS that is built on OpenMP would hang there, as we would. */
-    if (threads_in_forked_child() && blas.set_threads)
+    if (fork_made_this_process() && blas.set_threads)
         blas.set_threads(1);
     return blas_run_matmul(context, job, INT_MAX, multiply_batch, NULL);
 }

@@ -1,5 +1,6 @@
 /* Linear algebra through the system's LAPACK. */
 #include "buffers.h"
+#include "fork.h"
 #include "maths.h"
 #include "plugins/common/library.h"
 #include "plugins/common/linalg/driver.h"
@@ -87,7 +88,9 @@ static void open_lapack(void)
             library_bind(&lib, symbols, ARRAY_LENGTH(symbols), &lapack) == AG_OK)
             found_name = "LAPACK";
     }
-    if (!found_name)
+    if (found_name)
+        fork_watch();
+    else
         host_log(AG_LOG_INFO, "no LAPACK for the CPU: %s", host->error_message());
 }
 
@@ -281,7 +284,7 @@ ag_status lapack_linalg(ag_context *context, const ag_linalg_job *job)
     if (!lapack_name())
         return AG_DECLINED;
     /* An OpenBLAS that is built on OpenMP would hang there, as we would. */
-    if (threads_in_forked_child() && lapack.set_threads)
+    if (fork_made_this_process() && lapack.set_threads)
         lapack.set_threads(1);
     return lapack_drive(context, job, &(lapack_library){.run = run_batch});
 }

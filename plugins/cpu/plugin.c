@@ -1,6 +1,7 @@
 /* cpu.so's table, and its one device. */
 #include "buffers.h"
 #include "compiled/compiled.h"
+#include "fork.h"
 #include "kernels.h"
 #include "maths.h"
 #include "native.h"
@@ -18,7 +19,7 @@
 static ag_status device_count(uint32_t *count)
 {
     *count = 1;
-    return threads_watch_fork() ? AG_OK : FAIL_NO_MEMORY();
+    return fork_watch() ? AG_OK : FAIL_NO_MEMORY();
 }
 
 /* Leaves the name as it is where the processor does not give one. */
@@ -76,6 +77,25 @@ static const char *implementation(void *device, ag_domain domain)
     }
 }
 
+/* Defines unforked_`function`, for a slot that may open a library or call one. */
+#define UNFORKED(type, function, parameters, ...)                                                  \
+    static type unforked_##function parameters                                                     \
+    {                                                                                              \
+        fork_hold();                                                                               \
+        type result = function(__VA_ARGS__);                                                       \
+        fork_allow();                                                                              \
+        return result;                                                                             \
+    }
+
+/* clang-format off */
+UNFORKED(const char *, implementation, (void *device, ag_domain domain), device, domain)
+UNFORKED(ag_status, module_load, (void *device, const void *code, size_t bytes, void **module),
+         device, code, bytes, module)
+UNFORKED(ag_status, interpreter_elementwise, (ag_context *c, const ag_elementwise_job *job), c, job)
+UNFORKED(ag_status, blas_matmul, (ag_context *c, const ag_matmul_job *job), c, job)
+UNFORKED(ag_status, lapack_linalg, (ag_context *c, const ag_linalg_job *job), c, job)
+/* clang-format on */
+
 static ag_status queue_wait(void *queue)
 {
     (void)queue;
@@ -108,7 +128,7 @@ static const ag_plugin plugin = {
     .device_count = device_count,
     .device_describe = device_describe,
     .device_open = device_open,
-    .implementation = implementation,
+    .implementation = unforked_implementation,
     .queue_open = queue_open,
     .queue_close = queue_close,
     .queue_wait = queue_wait,
@@ -120,14 +140,14 @@ static const ag_plugin plugin = {
     .copy = copy,
     .compiler_version = compiler_version,
     .compile = compiler_compile,
-    .module_load = module_load,
+    .module_load = unforked_module_load,
     .module_builtin = module_builtin,
     .kernel_get = kernel_get,
     .launch = kernel_launch,
-    .elementwise = interpreter_elementwise,
-    .matmul = blas_matmul,
+    .elementwise = unforked_interpreter_elementwise,
+    .matmul = unforked_blas_matmul,
     .fft = fftw_fft,
-    .linalg = lapack_linalg,
+    .linalg = unforked_lapack_linalg,
     .queue_locate = queue_locate,
     .queue_wrap = queue_wrap,
     .queue_native = queue_native,

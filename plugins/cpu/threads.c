@@ -1,8 +1,8 @@
 #include "threads.h"
 
+#include "fork.h"
 #include "plugins/common/operands.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #ifdef _OPENMP
@@ -14,27 +14,10 @@ enum {
     RUNS_PER_WORKER = 16,      /* so that a delayed worker holds the others up little */
 };
 
-static bool is_forked_child;
-
-static void note_fork(void)
-{
-    is_forked_child = true;
-}
-
-bool threads_watch_fork(void)
-{
-    return pthread_atfork(NULL, NULL, note_fork) == 0;
-}
-
-bool threads_in_forked_child(void)
-{
-    return is_forked_child;
-}
-
 int threads_available(void)
 {
 #ifdef _OPENMP
-    if (!is_forked_child && omp_get_active_level() < omp_get_max_active_levels())
+    if (!fork_made_this_process() && omp_get_active_level() < omp_get_max_active_levels())
         return omp_get_max_threads();
 #endif
     return 1;

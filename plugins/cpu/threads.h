@@ -2,12 +2,7 @@
 #ifndef CPU_THREADS_H
 #define CPU_THREADS_H
 
-#include <stdbool.h>
 #include <stdint.h>
-
-/* Starts watching for fork. Called once, before any other work. */
-bool threads_watch_fork(void);
-bool threads_in_forked_child(void);
 
 /* The most threads that work may use: OpenMP's setting, or 1 in a forked child, where libgomp
  * would hang. */
