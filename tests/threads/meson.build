@@ -1,0 +1,124 @@
+if 'cpu' not in plugin_modules
+  test('threads', skip, args: 'cpu.so is not built', suite: 'threads')
+  subdir_done()
+endif
+
+sanitizes_threads = get_option('b_sanitize') == 'thread'
+races = executable(
+  'test_races',
+  'test_races.c',
+  'work.c',
+  sanitizes_threads ? 'sanitizer.c' : [],
+  link_args: sanitizes_threads ? ['-Wl,--push-state,--no-as-needed,-lgomp,--pop-state'] : [],
+  export_dynamic: true,
+  dependencies: test_support_dep,
+)
+race_needs = [plugin_modules['cpu'], plugin_modules['portable'], toy_plugin]
+
+# All that a build with ThreadSanitizer needs.
+alias_target('races', races, race_needs)
+
+on_cpu = test_environment + {'DEVICE_SELECTOR': 'cpu', 'OMP_NUM_THREADS': '3'}
+cold = on_cpu + {'ANYGPU_CACHE_DIR': '/dev/null', 'TSAN_OPTIONS': 'halt_on_error=1'}
+if sanitizes_threads
+  # OpenBLAS's threads wait by spinning, which the sanitizer cannot see.
+  cold += {'OPENBLAS_NUM_THREADS': '1'}
+endif
+foreach name, settings : {
+  'cpu': {},
+  'cpu without libraries': {'ANYGPU_DISABLE': 'libraries'},
+  'a mock GPU': {
+    'DEVICE_SELECTOR': 'toy',
+    'MOCK_toy': 'gpu',
+    'ANYGPU_PLUGIN_PATH': fs.parent(toy_plugin.full_path()),
+  },
+}
+  test(
+    'races on ' + name,
+    races,
+    protocol: 'tap',
+    env: cold + settings,
+    depends: race_needs,
+    suite: 'threads',
+    timeout: 600,
+  )
+endforeach
+
+# It follows neither a fork among threads nor the inside of a driver.
+if sanitizes_threads
+  subdir_done()
+endif
+
+process = executable('test_process', 'test_process.c', 'work.c', dependencies: test_support_dep)
+soak = executable('test_soak', 'test_soak.c', 'work.c', dependencies: test_support_dep)
+reopen = executable(
+  'reopen',
+  'reopen.c',
+  include_directories: project_includes,
+  dependencies: [threads_dep, dl_dep],
+)
+forking_plugin = shared_module(
+  'forking',
+  'forking_plugin.c',
+  name_prefix: '',
+  include_directories: project_includes,
+)
+
+# [name, what runs the program, settings, selector, what it needs, suites]
+devices = [['cpu', [], on_cpu, 'cpu', [], ['threads']]]
+imitated = {'SMALL_JOBS_ONLY': '1', 'SOAK_CALLS': '100000'}
+if 'cuda' in standins
+  devices += [
+    [
+      'the cuda stand-in',
+      [on_standin, 'cuda', 'sm_90'],
+      on_cpu + imitated,
+      'cuda',
+      [standin_needs, standins['cuda']],
+      ['threads', 'full'],
+    ],
+  ]
+else
+  test('threads on the cuda stand-in', skip, args: 'it is not built', suite: ['threads', 'full'])
+endif
+if 'opencl' in plugin_modules and pocl_obstacle == ''
+  devices += [['opencl', [], on_cpu + pocl_environment + imitated, 'opencl', [], ['threads', 'full']]]
+else
+  test('threads on opencl', skip, args: 'it needs opencl.so and PoCL', suite: ['threads', 'full'])
+endif
+
+foreach row : devices
+  # Through env, since a stand-in's script sets the selector too.
+  command = row[1] + ['env', 'DEVICE_SELECTOR=@0@,cpu'.format(row[3])]
+  programs = {'fork and exit': process}
+  if row[3] != 'cpu'
+    programs += {'races': races}
+  endif
+  # A sanitizer has an allocator of its own.
+  if get_option('b_sanitize') == 'none'
+    programs += {'soak': soak}
+  else
+    test('soak on ' + row[0], skip, args: 'it needs a build with no sanitizer', suite: row[5])
+  endif
+  common = {
+    'env': row[2] + {'ANYGPU_PLUGIN_PATH': meson.current_build_dir()},
+    'depends': [all_plugins, forking_plugin, row[4]],
+    'suite': row[5],
+    'timeout': 900,
+  }
+  foreach name, program : programs
+    test(
+      '@0@ on @1@'.format(name, row[0]),
+      find_program('env'),
+      args: [command, program],
+      protocol: 'tap',
+      kwargs: common,
+    )
+  endforeach
+  test(
+    'dlopen and dlclose on ' + row[0],
+    find_program('env'),
+    args: [command, reopen, libanygpu],
+    kwargs: common,
+  )
+endforeach
