@@ -94,13 +94,14 @@ static ag_status launch_kernel(ag_context *context, void *kernel, const ag_launc
 static ag_status upload_table(ag_context *context, const ag_address *to, const void *from,
                               size_t bytes)
 {
-    return queue_of(context)->slots->upload(context->queue, to, from, bytes, true);
+    ag_queue *queue = queue_of(context);
+    return queue_note_wait(queue, queue->slots->upload(context->queue, to, from, bytes, true));
 }
 
 static ag_status download_now(ag_context *context, void *to, const ag_address *from, size_t bytes)
 {
     ag_queue *queue = queue_of(context);
-    TRY(queue->slots->download(context->queue, to, from, bytes));
+    TRY(queue_note_wait(queue, queue->slots->download(context->queue, to, from, bytes)));
     return queue_note_wait(queue, queue->slots->queue_wait(context->queue));
 }
 

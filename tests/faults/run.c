@@ -79,6 +79,8 @@ static void attempt_with_faults(trial *t)
         run_fails("it failed with status %d: %s", status, message);
     if (status != AG_OK && (!*message || strcmp(message, stale) == 0))
         run_fails("it failed with status %d, and no message", status);
+    if (plan.kind->check_attempt)
+        plan.kind->check_attempt(status);
     trial_release(t);
     faults_pause(true);
 }
@@ -140,7 +142,8 @@ static void run_in_child(const step *s)
         ag_queue_release(t.queue);
         open_queue(&t, plan.kind);
     }
-    if (report->faults)
+    /* A plugin whose driver fails to start is left out for good. */
+    if (report->faults && report->status != AG_ERR_NO_DEVICE)
         attempt(&t);
     close_queue(&t);
     look_for_leaks(descriptors);

@@ -18,7 +18,8 @@ typedef struct fault_kind {
     /* Whether a fault may end the queue. One that fails its next wait is then replaced. */
     bool may_end_queue;
     /* The rest may be NULL. */
-    void (*watch)(ag_queue *queue); /* told of each run's queue, before the step */
+    void (*watch)(ag_queue *queue);          /* told of each run's queue, before the step */
+    void (*check_attempt)(ag_status status); /* as the step that met the faults returns */
     /* These are asked once a run has released everything. The count is of things that the process
      * still holds, and may not exceed that of a run with no fault. */
     const char *(*find_leak)(void);
