@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -74,7 +75,7 @@ static ag_status add_folder(plugin_list *list, const char *folder)
     text_append(list->folders, sizeof list->folders, "%s%s", separator, folder);
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, versionsort);
-    ag_status status = AG_OK;
+    ag_status status = count < 0 && errno == ENOMEM ? FAIL_NO_MEMORY() : AG_OK;
     for (int i = 0; i < count; i++) {
         if (status == AG_OK)
             status = add_file(list, folder, entries[i]->d_name);

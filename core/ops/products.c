@@ -59,9 +59,9 @@ ag_status ag_outer(const ag_array *a, const ag_array *b, ag_array **out)
 
 static lazy *component(graph *g, const ag_array *vectors, int index)
 {
-    ag_array *view;
-    ag_status status = ag_slice(vectors, AG_INDEX(AG_ELLIPSIS, AG_AT(index % 3)), &view);
-    return graph_check(g, status) ? lazy_adopt(g, view) : NULL;
+    ag_array *view = NULL;
+    graph_check(g, ag_slice(vectors, AG_INDEX(AG_ELLIPSIS, AG_AT(index % 3)), &view));
+    return lazy_adopt(g, view);
 }
 
 static lazy *cross_component(graph *g, const ag_array *a, const ag_array *b, int i)
@@ -124,9 +124,8 @@ static ag_status contract(const ag_array *x, int count, const int *axes, int fir
 /* x as a matrix with a row for each term of the sum. */
 static const ag_array *terms_of(graph *g, const ag_array *x, const contraction *c)
 {
-    ag_array *view;
-    if (!graph_check(g, ag_transpose(x, x->ndim, c->order, &view)))
-        return NULL;
+    ag_array *view = NULL;
+    graph_check(g, ag_transpose(x, x->ndim, c->order, &view));
     return lazy_computed(g, lazy_reshape(g, lazy_adopt(g, view), AG_SHAPE(c->summed, c->kept)));
 }
 
