@@ -30,6 +30,9 @@ static const batch_case cases[] = {
     {"x[:, ::-2] + x[:, :1]",             AG_U8,  ROWS,    EXTENTS(1001),      2},
     {"x + x.mT",                          AG_U8,  ROWS,    EXTENTS(100, 100),  2},
     {"x + 1",                             AG_U8,  COLUMNS, EXTENTS(1001),      2},
+    {"x * 3 + 1",                         AG_C64, ROWS,    EXTENTS(1001),      2},
+    {"x[:, ::-1] + x.mT",                 AG_C64, ROWS,    EXTENTS(100, 100),  2},
+    {"sum(x, axis=1)",                    AG_C64, COLUMNS, EXTENTS(1001),      1.5},
     {"sum(x, axis=1)",                    AG_U8,  ROWS,    EXTENTS(1001),      2},
     {"sum(x, axis=1)",                    AG_U8,  COLUMNS, EXTENTS(1001),      2},
     {"max(x, axis=1)",                    AG_U8,  ROWS,    EXTENTS(2),         2},
@@ -207,6 +210,10 @@ static void check_batch(checker *c, const batch_case *of, int bits)
 
 void check_batches(checker *c)
 {
+    /* Kernels may count so few elements in 32 bits, though their bytes are too many. */
+    for (const batch_case *of = cases; of < cases + ARRAY_LENGTH(cases); of++)
+        if (of->dtype == AG_C64)
+            check_batch(c, of, boundary_bits(c) - 2);
     for (int bits = boundary_bits(c); bits <= boundary_bits(c) + 1; bits++)
         for (const batch_case *of = cases; of < cases + ARRAY_LENGTH(cases); of++)
             if (is_worth_trying(c, bits, of->dtype, of->copies))
