@@ -1,5 +1,7 @@
 #include "error.h"
 
+#include "text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,12 +26,20 @@ const char *ag_error_message(void)
     return last_message;
 }
 
+/* A message quotes names, paths and drivers, and is bound for a terminal. */
+__attribute__((format(printf, 2, 0))) static void write_message(char *message, const char *format,
+                                                                va_list args)
+{
+    vsnprintf(message, MESSAGE_BYTES, format, args);
+    text_make_printable(message);
+}
+
 void error_set(const char *format, ...)
 {
     char message[MESSAGE_BYTES];
     va_list args;
     va_start(args, format);
-    vsnprintf(message, sizeof message, format, args);
+    write_message(message, format, args);
     va_end(args);
     memcpy(last_message, message, strlen(message) + 1);
     log_message(AG_LOG_ERROR, "%s", message);
@@ -53,7 +63,7 @@ void log_message(ag_log_level level, const char *format, ...)
     char message[MESSAGE_BYTES];
     va_list args;
     va_start(args, format);
-    vsnprintf(message, sizeof message, format, args);
+    write_message(message, format, args);
     va_end(args);
     fprintf(stderr, "anygpu %s: %s\n", level_names[level], message);
 }

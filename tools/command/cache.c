@@ -29,7 +29,7 @@ int cache_main(int argc, char **argv)
     ag_cache_info cache = {.size = sizeof cache};
     if ((clears && ag_cache_clear() != AG_OK) || ag_cache_describe(&cache) != AG_OK)
         return command_failed("%s", ag_error_message());
-    printf("%s: %" PRIu64 " modules, %.1f of %" PRIu64 " MiB\n", cache.folder, cache.module_count,
-           (double)cache.bytes / (1 << 20), cache.max_bytes >> 20);
+    command_show(stdout, "%s: %" PRIu64 " modules, %.1f of %" PRIu64 " MiB\n", cache.folder,
+                 cache.module_count, (double)cache.bytes / (1 << 20), cache.max_bytes >> 20);
     return EXIT_DONE;
 }

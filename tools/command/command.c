@@ -1,14 +1,41 @@
 #include "command.h"
 
+#include "core/runtime/text.h"
+
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+__attribute__((format(printf, 2, 0))) static void show(FILE *stream, const char *format,
+                                                       va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    char usual[1024] = "";
+    size_t bytes = (size_t)vsnprintf(usual, sizeof usual, format, args) + 1;
+    char *longer = bytes > sizeof usual ? malloc(bytes) : NULL;
+    if (longer)
+        vsnprintf(longer, bytes, format, again);
+    va_end(again);
+    text_make_printable(longer ? longer : usual);
+    fputs(longer ? longer : usual, stream);
+    free(longer);
+}
+
+void command_show(FILE *stream, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    show(stream, format, args);
+    va_end(args);
+}
 
 __attribute__((format(printf, 2, 0))) static void report(const char *kind, const char *format,
                                                          va_list args)
 {
     fprintf(stderr, "anygpu: %s", kind);
-    vfprintf(stderr, format, args);
+    show(stderr, format, args);
     fputc('\n', stderr);
 }
 
@@ -58,13 +85,15 @@ bool command_option(char **argv, int *i, const char *name, const char **value)
 void json_string(FILE *stream, const char *text)
 {
     fputc('"', stream);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c == '"' || *c == '\\')
-            fprintf(stream, "\\%c", *c);
-        else if (*c < ' ')
-            fprintf(stream, "\\u%04x", *c);
+    while (*text) {
+        int bytes = text_character_bytes(text);
+        if (bytes == 0)
+            fputs("\\ufffd", stream);
+        else if (text_is_control(text)) /* its last byte is its code */
+            fprintf(stream, "\\u%04x", (unsigned char)text[bytes - 1]);
         else
-            fputc(*c, stream);
+            fprintf(stream, "%s%.*s", *text == '"' || *text == '\\' ? "\\" : "", bytes, text);
+        text += bytes ? bytes : 1;
     }
     fputc('"', stream);
 }

@@ -17,6 +17,10 @@ int bench_main(int argc, char **argv);
 int precompile_main(int argc, char **argv);
 int cache_main(int argc, char **argv);
 
+/* As fprintf, for what holds names, paths or a driver's words: a terminal would obey their control
+ * characters, so those and broken UTF-8 become `?`. The three reports below do the same. */
+void command_show(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* Both print "anygpu: " and the message to stderr, and return the exit status of their name. */
 int command_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int command_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -30,7 +34,7 @@ int command_selector_failed(ag_status status);
  * word and gives the value, which is NULL where the arguments end too soon. */
 bool command_option(char **argv, int *i, const char *name, const char **value);
 
-/* Writes text as a quoted JSON string. */
+/* Writes text as a quoted JSON string, with U+FFFD for each byte of broken UTF-8. */
 void json_string(FILE *stream, const char *text);
 
 /* Seconds on a steady clock. */

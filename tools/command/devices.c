@@ -105,7 +105,8 @@ static size_t list_packs(const ag_device *device, const ag_pack **packs)
 
 static void print_row(const char *label, const char *name)
 {
-    printf("  %-12s %s%s\n", label, name ? name : "none: ", name ? "" : ag_error_message());
+    command_show(stdout, "  %-12s %s%s\n", label,
+                 name ? name : "none: ", name ? "" : ag_error_message());
 }
 
 static void print_packs(const ag_device *device)
@@ -115,26 +116,27 @@ static void print_packs(const ag_device *device)
     if (count == 0)
         print_row("packs", "none");
     for (size_t i = 0; i < count; i++) {
-        printf("  %-12s %s (%s, %zu modules", i ? "" : "packs", packs[i]->path,
-               packs[i]->recipe->target, packs[i]->module_count);
+        command_show(stdout, "  %-12s %s (%s, %zu modules", i ? "" : "packs", packs[i]->path,
+                     packs[i]->recipe->target, packs[i]->module_count);
         if (strcmp(packs[i]->version, ag_version()) != 0)
-            printf("; from anygpu %s: see `anygpu precompile --rebuild`", packs[i]->version);
+            command_show(stdout, "; from anygpu %s: see `anygpu precompile --rebuild`",
+                         packs[i]->version);
         puts(")");
     }
 }
 
 static void print_device(const ag_device *d)
 {
-    printf("%s  %s\n  %s%s", d->id, d->name,
-           d->features & AG_FEATURE_INTEGRATED ? "integrated " : "", types[d->type]);
+    command_show(stdout, "%s  %s\n  %s%s", d->id, d->name,
+                 d->features & AG_FEATURE_INTEGRATED ? "integrated " : "", types[d->type]);
     if (*d->target)
-        printf(", %s", d->target);
+        command_show(stdout, ", %s", d->target);
     printf(", %" PRIu32 " compute units, %.1f GiB", d->compute_units,
            (double)d->memory_bytes / (1 << 30));
     if (!(d->features & AG_FEATURE_FLOAT64))
         printf(", no float64");
     if (*d->pci_address)
-        printf(", PCI %s", d->pci_address);
+        command_show(stdout, ", PCI %s", d->pci_address);
     putchar('\n');
     for (size_t domain = 0; domain < ARRAY_LENGTH(domains); domain++)
         print_row(domains[domain], implementation(d, domain));
@@ -149,11 +151,12 @@ static void print_text(const survey *s)
         print_device(s->selected.devices[i]);
     puts(s->plugin_count ? "Plugins" : "No plugin is installed.");
     for (const ag_plugin_info *p = s->plugins; p < s->plugins + s->plugin_count; p++)
-        printf("  %-12s %s%s%s\n", p->name, states[p->state], *p->reason ? ": " : "", p->reason);
+        command_show(stdout, "  %-12s %s%s%s\n", p->name, states[p->state], *p->reason ? ": " : "",
+                     p->reason);
     if (s->unserved_count)
         puts("\nGPUs that no plugin serves");
     for (const unserved_gpu *g = s->unserved; g < s->unserved + s->unserved_count; g++)
-        printf("  %s (%s): %s\n", g->pci_address, g->vendor, g->advice);
+        command_show(stdout, "  %s (%s): %s\n", g->pci_address, g->vendor, g->advice);
 }
 
 /* `before` is the punctuation that leads up to the key. */

@@ -174,7 +174,7 @@ static int parse_arguments(job *j, int argc, char **argv)
 static void explain_step(void *data, const char *step, const char *implementation)
 {
     const job *j = data;
-    fprintf(stderr, "%s [%s] %s\n", ag_queue_device(j->queue)->id, implementation, step);
+    command_show(stderr, "%s [%s] %s\n", ag_queue_device(j->queue)->id, implementation, step);
 }
 
 static int open_queue(job *j)
@@ -187,7 +187,7 @@ static int open_queue(job *j)
         return command_selector_failed(status);
     const ag_device *device = ag_queue_device(j->queue);
     if (j->explains)
-        fprintf(stderr, "%s is %s\n", device->id, device->name);
+        command_show(stderr, "%s is %s\n", device->id, device->name);
     return EXIT_DONE;
 }
 

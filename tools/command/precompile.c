@@ -164,13 +164,15 @@ static int show(const char *path)
     if (ag_pack_open(path, &pack) != AG_OK)
         return command_failed("%s", ag_error_message());
     const ag_pack_recipe *recipe = pack->recipe;
-    printf("target      %s:%s\nanygpu      %s\ncompiler    %s\nmodules     %zu\ngeneric     %s\n",
-           recipe->backend, recipe->target, pack->version, pack->compiler, pack->module_count,
-           recipe->omit_generic ? "no" : "yes");
+    command_show(
+        stdout,
+        "target      %s:%s\nanygpu      %s\ncompiler    %s\nmodules     %zu\ngeneric     %s\n",
+        recipe->backend, recipe->target, pack->version, pack->compiler, pack->module_count,
+        recipe->omit_generic ? "no" : "yes");
     for (size_t i = 0; i < recipe->expression_count; i++)
-        printf("expression  %s\n", recipe->expressions[i]);
+        command_show(stdout, "expression  %s\n", recipe->expressions[i]);
     for (size_t i = 0; i < recipe->kernel_source_count; i++)
-        printf("kernels\n%s\n", recipe->kernel_sources[i]);
+        command_show(stdout, "kernels\n%s\n", recipe->kernel_sources[i]);
     bool is_whole = ag_pack_verify(pack) == AG_OK;
     ag_pack_close(pack);
     return is_whole ? EXIT_DONE : command_failed("%s", ag_error_message());
@@ -209,7 +211,7 @@ static int write_pack(job *j)
     if (ag_precompile(&j->recipe, path) != AG_OK)
         return command_failed("%s", ag_error_message());
     if (!j->output)
-        puts(path);
+        command_show(stdout, "%s\n", path);
     return EXIT_DONE;
 }
 
