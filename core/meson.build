@@ -35,6 +35,7 @@ core_sources = files(
   'runtime/disk_cache.c',
   'runtime/event.c',
   'runtime/trace.c',
+  'runtime/trust.c',
 )
 subdir('expr')
 subdir('linalg')

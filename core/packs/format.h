@@ -10,7 +10,7 @@
 #define PACK_SUFFIX ".agpack"
 #define PACK_MAGIC "\211AGPACK\n"
 
-enum { PACK_VERSION = 1 };
+enum { PACK_VERSION = 1, PACK_MAX_MODULES = 1 << 16, PACK_MAX_NOTES_BYTES = 64 << 20 };
 
 /* The index is a header, the entries, the notes, and the digest of those three. Each entry's
  * code follows, as an LZ4 block. Numbers are little-endian. */

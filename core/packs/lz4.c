@@ -79,7 +79,7 @@ void *lz4_compress(const void *data, size_t bytes, size_t *block_bytes)
 {
     const uint8_t *in = data;
     history *h = calloc(1, sizeof *h);
-    uint8_t *block = h ? malloc(bytes + bytes / UINT8_MAX + 16) : NULL, *out = block;
+    uint8_t *block = h ? malloc(lz4_bound(bytes)) : NULL, *out = block;
     size_t written = 0;
     for (size_t at = 0; block && at + LAST_MATCH_START <= bytes; at++) {
         remember(h, in, at);

@@ -9,6 +9,12 @@
 /* No block grows by more than this factor when it is expanded. */
 enum { LZ4_MAX_RATIO = 255 };
 
+/* The largest block that so many bytes can take. */
+static inline size_t lz4_bound(size_t bytes)
+{
+    return bytes + bytes / LZ4_MAX_RATIO + 16;
+}
+
 /* A block for the caller to free, or NULL for lack of memory. */
 void *lz4_compress(const void *data, size_t bytes, size_t *block_bytes);
 

@@ -1,6 +1,7 @@
 /* Opening a pack reads its index alone. The file stays open, so it may be replaced meanwhile. */
 #include "format.h"
 
+#include "core/runtime/disk_cache.h"
 #include "core/runtime/error.h"
 #include "lz4.h"
 
@@ -22,45 +23,57 @@ typedef struct pack_file {
     char path[];
 } pack_file;
 
-/* A copy of part of the file, or NULL if the file ends too soon. */
-static void *read_part(const pack_file *file, uint64_t offset, uint64_t bytes)
+/* Gives a copy of part of the file, for the caller to free after a failure too. Where the file ends
+ * too soon that is AG_ERR_FILE, with no message. */
+static ag_status read_part(const pack_file *file, uint64_t offset, uint64_t bytes, char **data)
 {
-    char *data = offset <= file->bytes && bytes <= file->bytes - offset ? malloc(bytes + 1) : NULL;
-    for (uint64_t done = 0; data && done < bytes;) {
+    if (offset > file->bytes || bytes > file->bytes - offset)
+        return AG_ERR_FILE;
+    if (!(*data = malloc(bytes + 1)))
+        return FAIL_NO_MEMORY();
+    for (uint64_t done = 0; done < bytes;) {
         ssize_t got = TEMP_FAILURE_RETRY(
-            pread(file->descriptor, data + done, bytes - done, (off_t)(offset + done)));
-        if (got <= 0) {
-            free(data);
-            return NULL;
-        }
+            pread(file->descriptor, *data + done, bytes - done, (off_t)(offset + done)));
+        if (got <= 0)
+            return AG_ERR_FILE;
         done += got;
     }
-    return data;
+    return AG_OK;
 }
 
 static ag_status report_bad_index(const pack_file *file)
 {
-    return FAIL(AG_ERR_ARGUMENT, "the index of %s is damaged: install or build the pack again",
+    return FAIL(AG_ERR_FILE, "the index of %s is damaged: install or build the pack again",
                 file->path);
+}
+
+static ag_status read_header(const pack_file *file, pack_header *header)
+{
+    if (pread(file->descriptor, header, sizeof *header, 0) != sizeof *header ||
+        memcmp(header->magic, PACK_MAGIC, sizeof header->magic) != 0)
+        return FAIL(AG_ERR_FILE, "%s is not a pack of kernels", file->path);
+    if (le32toh(header->version) != PACK_VERSION)
+        return FAIL(AG_ERR_UNSUPPORTED,
+                    "%s is a pack of version %u, which anygpu " AG_VERSION
+                    " does not know: upgrade",
+                    file->path, le32toh(header->version));
+    bool fits = le32toh(header->entry_count) <= PACK_MAX_MODULES &&
+                le64toh(header->notes_bytes) <= PACK_MAX_NOTES_BYTES;
+    return fits ? AG_OK : report_bad_index(file);
 }
 
 static ag_status read_index(pack_file *file)
 {
     pack_header header;
-    if (pread(file->descriptor, &header, sizeof header, 0) != sizeof header ||
-        memcmp(header.magic, PACK_MAGIC, sizeof header.magic) != 0)
-        return FAIL(AG_ERR_ARGUMENT, "%s is not a pack of kernels", file->path);
-    if (le32toh(header.version) != PACK_VERSION)
-        return FAIL(AG_ERR_UNSUPPORTED,
-                    "%s is a pack of version %u, which anygpu " AG_VERSION
-                    " does not know: upgrade",
-                    file->path, le32toh(header.version));
-
+    TRY(read_header(file, &header));
     file->about.module_count = le32toh(header.entry_count);
     uint64_t notes_at = sizeof header + file->about.module_count * sizeof(pack_entry);
-    uint64_t notes_bytes = le64toh(header.notes_bytes), end = notes_at + notes_bytes;
-    file->index = notes_bytes < file->bytes ? read_part(file, 0, end + sizeof(digest)) : NULL;
-    if (!file->index || !digest_equal(digest_of(file->index, end), *(digest *)(file->index + end)))
+    uint64_t end = notes_at + le64toh(header.notes_bytes);
+    ag_status status = read_part(file, 0, end + sizeof(digest), &file->index);
+    if (status == AG_ERR_NO_MEMORY)
+        return status;
+    if (status != AG_OK ||
+        !digest_equal(digest_of(file->index, end), *(digest *)(file->index + end)))
         return report_bad_index(file);
     file->entries = (const pack_entry *)(file->index + sizeof header);
     file->notes = file->index + notes_at;
@@ -115,7 +128,7 @@ static ag_status open_file(pack_file *file)
     struct stat about;
     file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file->descriptor < 0 || fstat(file->descriptor, &about) != 0)
-        return FAIL(AG_ERR_ARGUMENT, "cannot open %s: %s", file->path, strerror(errno));
+        return FAIL(AG_ERR_FILE, "cannot open %s: %s", file->path, strerror(errno));
     file->bytes = about.st_size;
     TRY(read_index(file));
     return read_notes(file);
@@ -153,25 +166,37 @@ void ag_pack_close(const ag_pack *pack)
     free(file);
 }
 
+/* The caller frees both, after a failure too. AG_ERR_FILE comes with no message. */
+static ag_status expand_entry(const pack_file *file, const pack_entry *entry, char **block,
+                              char **code)
+{
+    uint64_t block_bytes = le64toh(entry->block_bytes), bytes = le64toh(entry->code_bytes);
+    if (bytes > MAX_CODE_BYTES || bytes / LZ4_MAX_RATIO > block_bytes ||
+        block_bytes > lz4_bound(bytes))
+        return AG_ERR_FILE;
+    TRY(read_part(file, le64toh(entry->offset), block_bytes, block));
+    if (!digest_equal(digest_of(*block, block_bytes), entry->block))
+        return AG_ERR_FILE;
+    if (!(*code = malloc(bytes + 1)))
+        return FAIL_NO_MEMORY();
+    return lz4_expand(*block, block_bytes, *code, bytes) ? AG_OK : AG_ERR_FILE;
+}
+
 static ag_status read_code(const pack_file *file, size_t module, ag_binary *binary)
 {
-    const pack_entry *entry = &file->entries[module];
-    uint64_t block_bytes = le64toh(entry->block_bytes), bytes = le64toh(entry->code_bytes);
-    void *block = read_part(file, le64toh(entry->offset), block_bytes);
-    bool is_whole = block && digest_equal(digest_of(block, block_bytes), entry->block) &&
-                    bytes / LZ4_MAX_RATIO <= block_bytes;
-    void *code = is_whole ? malloc(bytes + 1) : NULL;
-    is_whole = code && lz4_expand(block, block_bytes, code, bytes);
+    char *block = NULL, *code = NULL;
+    ag_status status = expand_entry(file, &file->entries[module], &block, &code);
     free(block);
-    if (!is_whole) {
+    if (status == AG_OK)
+        *binary = (ag_binary){code, le64toh(file->entries[module].code_bytes), free};
+    else
         free(code);
-        return FAIL(AG_ERR_ARGUMENT,
-                    "module %zu of %s is damaged or cut off: mend the pack with `anygpu "
-                    "precompile --rebuild`",
-                    module, file->path);
-    }
-    *binary = (ag_binary){code, bytes, free};
-    return AG_OK;
+    if (status != AG_ERR_FILE)
+        return status;
+    return FAIL(status,
+                "module %zu of %s is damaged or cut off: mend the pack with `anygpu precompile "
+                "--rebuild`",
+                module, file->path);
 }
 
 bool pack_read(const ag_pack *pack, digest source, ag_binary *binary)

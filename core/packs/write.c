@@ -1,6 +1,7 @@
 /* A pack holds no time and no path, so the same code gives the same file. */
 #include "format.h"
 
+#include "core/runtime/disk_cache.h"
 #include "core/runtime/error.h"
 
 #include <endian.h>
@@ -60,38 +61,59 @@ static char *make_index(const ag_pack *about, const pack_module *modules, size_t
     return index;
 }
 
-/* Closes the stream. A failure leaves its cause in errno. */
-static bool put_pack(FILE *stream, const ag_pack *about, const pack_module *modules)
+static ag_status check_limits(const ag_pack *about, const pack_module *modules, const char *index)
 {
-    size_t bytes;
-    char *index = make_index(about, modules, &bytes);
-    bool written = index != NULL;
-    if (written) {
-        digest sum = digest_of(index, bytes);
-        fwrite(index, 1, bytes, stream);
-        fwrite(&sum, 1, sizeof sum, stream);
-        for (size_t i = 0; i < about->module_count; i++)
-            fwrite(modules[i].block, 1, modules[i].block_bytes, stream);
-        written = fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
-    }
-    free(index);
+    bool fits = about->module_count <= PACK_MAX_MODULES &&
+                le64toh(((const pack_header *)index)->notes_bytes) <= PACK_MAX_NOTES_BYTES;
+    for (size_t i = 0; i < about->module_count; i++)
+        fits &= modules[i].code_bytes <= MAX_CODE_BYTES;
+    if (fits)
+        return AG_OK;
+    return FAIL(AG_ERR_ARGUMENT,
+                "a pack may hold at most %d modules of %d MiB each, and %d MiB of texts: split it",
+                PACK_MAX_MODULES, MAX_CODE_BYTES >> 20, PACK_MAX_NOTES_BYTES >> 20);
+}
+
+/* Closes the stream. A failure leaves its cause in errno. */
+static bool put_pack(FILE *stream, const char *index, size_t index_bytes,
+                     const pack_module *modules, size_t count)
+{
+    digest sum = digest_of(index, index_bytes);
+    fwrite(index, 1, index_bytes, stream);
+    fwrite(&sum, 1, sizeof sum, stream);
+    for (size_t i = 0; i < count; i++)
+        fwrite(modules[i].block, 1, modules[i].block_bytes, stream);
+    bool written = fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
     return fclose(stream) == 0 && written;
 }
 
-ag_status pack_write(const ag_pack *about, const pack_module *modules)
+static ag_status replace_file(const ag_pack *about, const char *index, size_t index_bytes,
+                              const pack_module *modules)
 {
     struct stat old;
     if (stat(about->path, &old) == 0 && !S_ISREG(old.st_mode))
-        return FAIL(AG_ERR_ARGUMENT, "cannot write %s: it is not a regular file", about->path);
+        return FAIL(AG_ERR_FILE, "cannot write %s: it is not a regular file", about->path);
     char *temporary;
     if (asprintf(&temporary, "%s.%d", about->path, (int)gettid()) < 0)
         return FAIL_NO_MEMORY();
     FILE *stream = fopen(temporary, "wbxe");
     ag_status status = AG_OK;
-    if (!stream || !put_pack(stream, about, modules) || rename(temporary, about->path) != 0)
-        status = FAIL(AG_ERR_ARGUMENT, "cannot write %s: %s", about->path, strerror(errno));
+    if (!stream || !put_pack(stream, index, index_bytes, modules, about->module_count) ||
+        rename(temporary, about->path) != 0)
+        status = FAIL(AG_ERR_FILE, "cannot write %s: %s", about->path, strerror(errno));
     if (stream && status != AG_OK)
         unlink(temporary);
     free(temporary);
+    return status;
+}
+
+ag_status pack_write(const ag_pack *about, const pack_module *modules)
+{
+    size_t bytes;
+    char *index = make_index(about, modules, &bytes);
+    ag_status status = index ? check_limits(about, modules, index) : FAIL_NO_MEMORY();
+    if (status == AG_OK)
+        status = replace_file(about, index, bytes, modules);
+    free(index);
     return status;
 }

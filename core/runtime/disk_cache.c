@@ -4,6 +4,7 @@
 
 #include "error.h"
 #include "hash.h"
+#include "trust.h"
 
 #include <anygpu/precompile.h>
 #include <dirent.h>
@@ -19,6 +20,7 @@
 #include <unistd.h>
 
 #define ENTRY_PREFIX "module-"
+#define UNFIT "the kernel cache is not used, because of %s: %s. ANYGPU_CACHE_DIR moves it"
 
 enum { MAX_CACHE_BYTES = 256 << 20, NAME_BYTES = 64 };
 
@@ -38,39 +40,37 @@ static bool folder_path(char *path)
     return false;
 }
 
-static void make_folders(char *path)
+/* The folder and each entry must be this user's, and closed to the writes of others. */
+static bool is_private(int file, struct stat *about)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    mkdir(path, S_IRWXU);
+    return fstat(file, about) == 0 && about->st_uid == geteuid() &&
+           !(about->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-/* A folder that others can write to is not trusted with code. */
-static bool is_private(int folder)
+/* Gives a failure as trust_folder does. */
+static int open_trusted(char *path, bool creates, int *folder)
 {
     struct stat about;
-    return fstat(folder, &about) == 0 && about.st_uid == geteuid() &&
-           !(about.st_mode & (S_IWGRP | S_IWOTH));
+    int failure = trust_folder(path, creates);
+    if (failure)
+        return failure;
+    *folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*folder < 0)
+        return errno;
+    if (is_private(*folder, &about))
+        return 0;
+    close(*folder);
+    return TRUST_EXPOSED;
 }
 
 /* A descriptor, or -1. */
-static int open_folder(bool create)
+static int open_folder(bool creates)
 {
     char path[PATH_MAX];
-    if (!folder_path(path))
-        return -1;
-    if (create)
-        make_folders(path);
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0 && !is_private(folder)) {
-        log_message(AG_LOG_INFO, "not using the kernel cache %s: others can write to it", path);
-        close(folder);
-        return -1;
-    }
-    return folder;
+    int folder = -1, failure = folder_path(path) ? open_trusted(path, creates, &folder) : ENOENT;
+    if (failure && failure != ENOENT)
+        log_message(AG_LOG_INFO, UNFIT, path, trust_failure(failure));
+    return failure ? -1 : folder;
 }
 
 char *disk_cache_key(const char *backend, const char *target, const char *compiler,
@@ -95,8 +95,8 @@ static bool read_entry(int file, const char *key, ag_binary *binary)
     uint64_t sum;
     size_t key_bytes = strlen(key);
     struct stat about;
-    if (fstat(file, &about) != 0 || about.st_size <= (off_t)(key_bytes + sizeof sum) ||
-        about.st_size > MAX_CACHE_BYTES)
+    if (!is_private(file, &about) || about.st_size <= (off_t)(key_bytes + sizeof sum) ||
+        about.st_size - key_bytes - sizeof sum > MAX_CODE_BYTES)
         return false;
     size_t code_bytes = about.st_size - key_bytes - sizeof sum;
     char *data = malloc(about.st_size);
@@ -167,7 +167,7 @@ static void enforce_cap(DIR *listing)
 
 void disk_cache_write(const char *key, const ag_binary *binary)
 {
-    int folder = open_folder(true);
+    int folder = binary->bytes <= MAX_CODE_BYTES ? open_folder(true) : -1;
     if (folder < 0)
         return;
     char name[NAME_BYTES], temporary[2 * NAME_BYTES];
@@ -194,28 +194,30 @@ void disk_cache_write(const char *key, const ag_binary *binary)
     closedir(listing);
 }
 
-static ag_status report_unfit(const char *path, const char *why)
-{
-    return FAIL(AG_ERR_UNSUPPORTED, "the kernel cache %s cannot be used: %s", path, why);
-}
-
 static ag_status survey(bool clears, ag_cache_info *info)
 {
     static _Thread_local char path[PATH_MAX];
     *info = (ag_cache_info){.folder = path, .max_bytes = MAX_CACHE_BYTES};
     if (!folder_path(path))
         return FAIL(AG_ERR_UNSUPPORTED, "there is no kernel cache: set ANYGPU_CACHE_DIR or HOME");
-    DIR *listing = opendir(path);
-    if (!listing)
-        return errno == ENOENT ? AG_OK : report_unfit(path, strerror(errno));
-    bool is_fit = is_private(dirfd(listing));
-    if (is_fit && clears)
+    char culprit[PATH_MAX];
+    int folder = -1, failure = open_trusted(memcpy(culprit, path, PATH_MAX), false, &folder);
+    if (failure == ENOENT)
+        return AG_OK;
+    if (failure)
+        return FAIL(AG_ERR_FILE, UNFIT, culprit, trust_failure(failure));
+    DIR *listing = fdopendir(folder);
+    if (!listing) {
+        close(folder);
+        return FAIL_NO_MEMORY();
+    }
+    if (clears)
         sweep(listing, LONG_MAX);
     tally kept = sweep(listing, LONG_MIN);
     closedir(listing);
     info->module_count = kept.count;
     info->bytes = kept.bytes;
-    return is_fit ? AG_OK : report_unfit(path, "others can write to it");
+    return AG_OK;
 }
 
 ag_status ag_cache_describe(ag_cache_info *info)
@@ -231,8 +233,7 @@ ag_status ag_cache_clear(void)
     ag_cache_info left;
     TRY(survey(true, &left));
     if (left.module_count)
-        return FAIL(AG_ERR_UNSUPPORTED,
-                    "%" PRIu64 " files are left in %s: it is read-only, or in use",
+        return FAIL(AG_ERR_FILE, "%" PRIu64 " files are left in %s: it is read-only, or in use",
                     left.module_count, left.folder);
     return AG_OK;
 }

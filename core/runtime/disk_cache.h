@@ -4,6 +4,9 @@
 
 #include <anygpu/plugin.h>
 
+/* The most code that an entry holds, here or in a pack. */
+enum { MAX_CODE_BYTES = 64 << 20 };
+
 /* All that a module's code depends on, for the caller to free; NULL for lack of memory. */
 char *disk_cache_key(const char *backend, const char *target, const char *compiler,
                      const char *source);

@@ -64,8 +64,7 @@ START_TEST(a_later_process_needs_neither_a_compile_nor_a_temporary_folder)
     assert_saxpy_runs();
     ck_assert_uint_eq(kernels_compiled(), 0);
     ag_kernel *made = NULL;
-    assert_fails(ag_kernel_create(queue, SAXPY " ", "saxpy", &made), AG_ERR_UNSUPPORTED,
-                 "set TMPDIR");
+    assert_fails(ag_kernel_create(queue, SAXPY " ", "saxpy", &made), AG_ERR_FILE, "set TMPDIR");
     close_queues();
 }
 END_TEST

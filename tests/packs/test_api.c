@@ -119,7 +119,7 @@ START_TEST(bad_arguments_are_refused)
     ag_pack_recipe recipe = generic;
     assert_fails(ag_precompile(NULL, path), AG_ERR_ARGUMENT, "`recipe`");
     assert_fails(ag_precompile(&recipe, NULL), AG_ERR_ARGUMENT, "`path`");
-    assert_fails(ag_precompile(&recipe, "/dev/null/a"), AG_ERR_ARGUMENT, "cannot write");
+    assert_fails(ag_precompile(&recipe, "/dev/null/a"), AG_ERR_FILE, "cannot write");
     recipe.expression_count = 1;
     assert_fails(ag_precompile(&recipe, path), AG_ERR_ARGUMENT, "expressions");
     recipe.expressions = (const char *[]){NULL};
@@ -131,7 +131,7 @@ START_TEST(bad_arguments_are_refused)
     ck_assert_int_eq(access(path, F_OK), -1);
 
     const ag_pack *pack = NULL;
-    assert_fails(ag_pack_open(path, &pack), AG_ERR_ARGUMENT, "No such file");
+    assert_fails(ag_pack_open(path, &pack), AG_ERR_FILE, "No such file");
     ag_pack_close(pack);
     assert_fails(ag_cache_describe(NULL), AG_ERR_ARGUMENT, "`info`");
 }

@@ -88,8 +88,24 @@ ag_status compiler_version(const char **version)
     return AG_OK;
 }
 
+/* The compiler's own temporary files are code too, so they go where ours do. NULL for lack of
+ * memory; the caller frees it. */
+static const char **environment_for(const folder *f)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    const char **settings = calloc(count + 2, sizeof *settings), **next = settings;
+    for (size_t i = 0; settings && i < count; i++)
+        if (strncmp(environ[i], "TMPDIR=", strlen("TMPDIR=")) != 0)
+            *next++ = environ[i];
+    if (settings)
+        *next = f->setting;
+    return settings;
+}
+
 /* Gives an errno. The caller's blocked and ignored signals are not passed on. */
-static int start(const char *const *words, const char *log, pid_t *child)
+static int start(const char *const *words, const folder *f, pid_t *child)
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
@@ -102,10 +118,15 @@ static int start(const char *const *words, const char *log, pid_t *child)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     posix_spawn_file_actions_init(&files);
     int error = ENOMEM;
-    if (!posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
-        !posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600) &&
+    const char **settings = environment_for(f);
+    if (settings &&
+        !posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
+        !posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, f->log, O_WRONLY | O_CREAT,
+                                          0600) &&
         !posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO))
-        error = posix_spawn(child, words[0], &files, &attributes, (char *const *)words, environ);
+        error = posix_spawn(child, words[0], &files, &attributes, (char *const *)words,
+                            (char *const *)settings);
+    free((void *)settings);
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     return error;
@@ -140,7 +161,7 @@ static ag_status compile_in(const folder *f, const char *const *options, const c
             *word = *options++;
 
     pid_t child;
-    int error = start(words, f->log, &child);
+    int error = start(words, f, &child);
     if (error)
         return FAIL(AG_ERR_UNSUPPORTED, "cannot run %s: %s", compiler.path, strerror(error));
     size_t bytes;

@@ -1,5 +1,7 @@
 #include "folder.h"
 
+#include "core/runtime/trust.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,11 +16,17 @@ ag_status folder_create(folder *f)
     const char *base = secure_getenv("TMPDIR");
     if (!base || base[0] != '/')
         base = "/tmp";
-    snprintf(f->path, sizeof f->path, "%s/anygpu-%u-XXXXXX", base, serial++);
-    if (!mkdtemp(f->path))
-        return FAIL(AG_ERR_UNSUPPORTED,
-                    "cannot make a folder in %s (%s): set TMPDIR to one that is writable", base,
-                    strerror(errno));
+    snprintf(f->path, sizeof f->path, "%s", base);
+    int failure = trust_folder(f->path, false);
+    if (!failure) {
+        snprintf(f->path, sizeof f->path, "%s/anygpu-%u-XXXXXX", base, serial++);
+        failure = mkdtemp(f->path) ? 0 : errno;
+    }
+    if (failure)
+        return FAIL(AG_ERR_FILE,
+                    "cannot make a private folder in %s (%s: %s): set TMPDIR to one of your own",
+                    base, f->path, trust_failure(failure));
+    snprintf(f->setting, sizeof f->setting, "TMPDIR=%s", base);
     snprintf(f->source, sizeof f->source, "%s/kernel.c", f->path);
     snprintf(f->library, sizeof f->library, "%s/kernel.so", f->path);
     snprintf(f->log, sizeof f->log, "%s/log", f->path);
@@ -39,7 +47,7 @@ ag_status file_write(const char *path, const void *data, size_t bytes)
     bool is_written = file && fwrite(data, 1, bytes, file) == bytes;
     if (file && fclose(file) == 0 && is_written)
         return AG_OK;
-    return FAIL(AG_ERR_UNSUPPORTED, "cannot write %s (%s): set TMPDIR to a folder with room", path,
+    return FAIL(AG_ERR_FILE, "cannot write %s (%s): set TMPDIR to a folder with room", path,
                 strerror(errno));
 }
 

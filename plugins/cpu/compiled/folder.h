@@ -7,11 +7,12 @@
 #include <limits.h>
 
 typedef struct folder {
+    char setting[PATH_MAX]; /* TMPDIR=, and the folder that it is in */
     char path[PATH_MAX - 16];
     char source[PATH_MAX], library[PATH_MAX], log[PATH_MAX]; /* none exists at first */
 } folder;
 
-/* No two of a process's folders have one name. */
+/* No two of a process's folders have one name. Fails where another user could swap the folder. */
 ag_status folder_create(folder *f);
 void folder_remove(const folder *f);
 

@@ -1,2 +1,3 @@
 cpu_sources += files('compiler.c', 'folder.c', 'module.c', 'target.c')
+cpu_sources += files('../../../core/runtime/trust.c')
 cpu_dependencies += dependency('libffi')
