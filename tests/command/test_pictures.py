@@ -64,7 +64,7 @@ class Pictures(CommandTest):
             (b"GIF89a" + whole, "Not a PNG"),
             (whole[:-20], "p.png: "),
             (whole[:45] + b"x" + whole[46:], "p.png: "),
-            (png_of(900000, 900000, 8, 0, [b"ab"]), "too short"),
+            (png_of(900000, 900000, 8, 0, [b"ab"]), "Not enough image data"),
         ]:
             Path("p.png").write_bytes(contents)
             self.assert_refused(words, "p", "p=p.png")

@@ -3,9 +3,7 @@ command_pci_sources = files('pci.c')
 
 command_sources += command_pci_sources + files(
   'cache.c',
-  'command.c',
   'devices.c',
-  'digits.c',
   'eval.c',
   'eval_help.c',
   'main.c',

@@ -83,14 +83,15 @@ static bool take_quoted(cursor *c, cell *found)
 
 static void trim(cell *found)
 {
-    const char *start = after_blanks(found->start, NO_SEPARATOR), *end = start;
-    for (const char *at = start; at < found->start + found->length;)
-        if (blank_at(at, NO_SEPARATOR))
-            at += blank_at(at, NO_SEPARATOR);
-        else
-            end = ++at;
-    found->start = start;
-    found->length = end - start;
+    const char *start = NULL, *end = found->start;
+    for (const char *at = found->start; at < found->start + found->length;) {
+        size_t blank = blank_at(at, NO_SEPARATOR);
+        start = start || blank ? start : at;
+        at += blank ? blank : 1;
+        end = blank ? end : at;
+    }
+    found->start = start ? start : end;
+    found->length = end - found->start;
 }
 
 bool next_cell(cursor *c, cell *found)

@@ -1,3 +1,4 @@
+/* Choosing a format, and moving arrays between files and a device. */
 #include "formats.h"
 
 #include <errno.h>
@@ -54,6 +55,11 @@ static void fit_to_device(const ag_device *device, const char *path, host_array 
         float narrow = (float)((double *)array->data)[i];
         memcpy((float *)array->data + i, &narrow, sizeof narrow);
     }
+}
+
+int format_out_of_memory(const char *path)
+{
+    return command_failed("%s: the host has too little memory for it", path);
 }
 
 int array_load(ag_queue *queue, const char *path, table_style style, ag_array **array)

@@ -35,6 +35,9 @@ const format *format_find(const char *path);
 /* The extensions, for a message. */
 const char *format_list(void);
 
+/* Reports that, and returns the exit status. */
+int format_out_of_memory(const char *path);
+
 /* These too report their failures, and return an exit status. The path must have a format. */
 int array_load(ag_queue *queue, const char *path, table_style style, ag_array **array);
 int array_fetch(const ag_array *x, host_array *array);

@@ -1,32 +1,39 @@
 /* Matrix Market files, read into a dense matrix. */
 #include "formats.h"
+#include "growing.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum storage { ARRAY, COORDINATE };
 enum field { REAL, DOUBLE, INTEGER, UNSIGNED, COMPLEX, PATTERN };
 enum symmetry { GENERAL, SYMMETRIC, SKEW, HERMITIAN };
+
+enum { MAX_LINE_BYTES = 1 << 20 };
 
 static const char spaces[] = " \t\r\n\v\f";
 
 typedef struct reader {
     FILE *file;
     const char *path;
-    char *line, *at; /* what is left of the line begins at `at` */
-    size_t capacity;
+    growing line;
+    char *at; /* what is left of the line */
     int64_t line_number;
+    bool has_failed; /* to read a line, which has been reported */
     int storage, field, symmetry;
+    growing entries; /* kept until the file has proved whole, as the matrix may be far larger */
     host_array *array;
 } reader;
 
-typedef union entry {
-    uint64_t integer; /* of either sign: the arithmetic wraps */
-    double parts[2];
+typedef struct entry {
+    int64_t row, column; /* from 0 */
+    union {
+        uint64_t integer; /* of either sign: the arithmetic wraps */
+        double parts[2];
+    };
 } entry;
 
 /* Reports a fault in the file, and is false. */
@@ -41,19 +48,37 @@ static bool refuse(const reader *r, const char *wanted, const char *word)
                     word);
 }
 
-/* A zero byte would hide the rest of its line, so it becomes a character that nothing takes. */
-static bool read_line(reader *r)
+static bool reserve(const reader *r, growing *g, size_t bytes)
 {
-    ssize_t length = getline(&r->line, &r->capacity, r->file);
-    for (ssize_t i = 0; i < length; i++)
-        if (r->line[i] == '\0')
-            r->line[i] = '?';
-    r->at = r->line;
-    r->line_number += length >= 0;
-    return length >= 0;
+    return growing_reserve(g, bytes, SIZE_MAX / 2) || (format_out_of_memory(r->path), false);
 }
 
-/* Passes comments and blank lines. False at the end of the file. */
+/* A zero byte would hide the rest of its line, so it becomes a character that nothing takes. */
+static bool fill_line(reader *r, int c)
+{
+    for (size_t length = 0; reserve(r, &r->line, length); c = getc_unlocked(r->file)) {
+        r->at = r->line.data;
+        if (c == EOF || c == '\n') {
+            r->at[length] = '\0';
+            return !ferror(r->file) || COMPLAIN("%s: %s", r->path, strerror(errno));
+        }
+        if (length == MAX_LINE_BYTES)
+            return COMPLAIN("%s:%" PRId64 ": a line may have at most %d MiB", r->path,
+                            r->line_number, MAX_LINE_BYTES >> 20);
+        r->at[length++] = (char)(c ? c : '?');
+    }
+    return false;
+}
+
+static bool read_line(reader *r)
+{
+    int first = getc_unlocked(r->file);
+    r->line_number++;
+    r->has_failed = !fill_line(r, first);
+    return first != EOF && !r->has_failed;
+}
+
+/* Passes comments and blank lines. False at the end of the file, or on failure. */
 static bool next_line(reader *r)
 {
     while (read_line(r)) {
@@ -99,6 +124,8 @@ static bool read_banner(reader *r)
         r->at += strncmp(r->at, byte_order_mark, 3) == 0 ? 3 : 0;
         word = next_word(r);
     }
+    if (r->has_failed)
+        return false;
     if (!word || *word != '%' || strcasecmp(word + strspn(word, "%"), "MatrixMarket") != 0)
         return COMPLAIN("%s does not begin with %%%%MatrixMarket", r->path);
     int object;
@@ -152,9 +179,9 @@ static bool is_integer(const reader *r)
     return r->field == INTEGER || r->field == UNSIGNED;
 }
 
-static bool read_entry(reader *r, entry *e)
+static bool read_value(reader *r, entry *e)
 {
-    *e = (entry){.parts = {1, 0}};
+    e->parts[0] = 1;
     if (r->field == PATTERN)
         return end_line(r);
     if (is_integer(r))
@@ -164,9 +191,8 @@ static bool read_entry(reader *r, entry *e)
 }
 
 /* Entries that name one place add up, as in SciPy. The first keeps the sign of its zero. */
-static void add_entry(const reader *r, int64_t row, int64_t column, entry e)
+static void add_entry(const reader *r, int64_t place, entry e)
 {
-    int64_t place = row * r->array->shape[1] + column;
     int parts = r->field == COMPLEX ? 2 : 1;
     if (is_integer(r)) {
         ((uint64_t *)r->array->data)[place] += e.integer;
@@ -178,37 +204,37 @@ static void add_entry(const reader *r, int64_t row, int64_t column, entry e)
     }
 }
 
-static void add_with_mirror(const reader *r, int64_t row, int64_t column, entry e)
+static void add_with_mirror(const reader *r, entry e)
 {
-    add_entry(r, row, column, e);
-    if (r->symmetry == GENERAL || row == column)
+    int64_t columns = r->array->shape[1];
+    add_entry(r, e.row * columns + e.column, e);
+    if (r->symmetry == GENERAL || e.row == e.column)
         return;
     if (r->symmetry == SKEW && is_integer(r))
         e.integer = -e.integer;
     else if (r->symmetry == SKEW)
-        e = (entry){.parts = {-e.parts[0], -e.parts[1]}};
-    else if (r->symmetry == HERMITIAN && r->field == COMPLEX)
+        e.parts[0] = -e.parts[0];
+    if (r->symmetry != SYMMETRIC && r->field == COMPLEX)
         e.parts[1] = -e.parts[1];
-    add_entry(r, column, row, e); /* NOLINT(readability-suspicious-call-argument): the mirror */
+    add_entry(r, e.column * columns + e.row, e);
 }
 
-/* Believes the sizes only as far as the file's own bears them out. */
-static bool allocate(const reader *r, int64_t entries)
+static bool fill_matrix(const reader *r, int64_t entries)
 {
     static const ag_dtype dtypes[] = {[REAL] = AG_F64,     [DOUBLE] = AG_F64,   [INTEGER] = AG_I64,
                                       [UNSIGNED] = AG_U64, [COMPLEX] = AG_C128, [PATTERN] = AG_F64};
     host_array *a = r->array;
-    struct stat info;
-    if (fstat(fileno(r->file), &info) == 0 && S_ISREG(info.st_mode) && entries > info.st_size / 2)
-        return COMPLAIN("%s is truncated: it is too short for %" PRId64 " entries", r->path,
-                        entries);
     a->dtype = dtypes[r->field];
     a->is_decimal = true;
     size_t count = a->shape[0] * a->shape[1];
-    a->data = calloc(count + 1, ag_dtype_size(a->dtype));
-    a->bytes = count * ag_dtype_size(a->dtype);
-    return a->data || COMPLAIN("%s: the host has no memory for a dense matrix of shape %s", r->path,
-                               shape_as_text(a).text);
+    bool overflows = __builtin_mul_overflow(count, ag_dtype_size(a->dtype), &a->bytes);
+    a->data = overflows ? NULL : calloc(a->bytes + 1, 1);
+    if (!a->data)
+        return COMPLAIN("%s: the host has no memory for a dense matrix of shape %s", r->path,
+                        shape_as_text(a).text);
+    for (int64_t i = 0; i < entries; i++)
+        add_with_mirror(r, ((const entry *)r->entries.data)[i]);
+    return true;
 }
 
 static bool read_sizes(reader *r, int64_t *entries)
@@ -216,7 +242,7 @@ static bool read_sizes(reader *r, int64_t *entries)
     int64_t *shape = r->array->shape;
     r->array->ndim = 2;
     if (!next_line(r))
-        return COMPLAIN("%s ends before the line with its sizes", r->path);
+        return !r->has_failed && COMPLAIN("%s ends before the line with its sizes", r->path);
     if (!read_count(r, "the number of rows", 0, INT64_MAX, &shape[0]) ||
         !read_count(r, "the number of columns", 0, INT64_MAX, &shape[1]))
         return false;
@@ -229,32 +255,38 @@ static bool read_sizes(reader *r, int64_t *entries)
         *entries = (*entries - shape[0]) / 2 + (r->symmetry == SKEW ? 0 : shape[0]);
     if (r->storage == COORDINATE && !read_count(r, "the number of entries", 0, INT64_MAX, entries))
         return false;
-    return end_line(r) && allocate(r, *entries);
+    return end_line(r);
+}
+
+static bool read_place(reader *r, entry *e)
+{
+    if (!read_count(r, "a row", 1, r->array->shape[0], &e->row) ||
+        !read_count(r, "a column", 1, r->array->shape[1], &e->column))
+        return false;
+    e->row--;
+    e->column--;
+    return true;
 }
 
 /* An array goes down each column in turn; with a symmetry, from the diagonal or just below it. */
 static bool read_entries(reader *r, int64_t entries)
 {
-    const int64_t *shape = r->array->shape;
-    int64_t row = r->symmetry == SKEW, column = 0;
+    entry e = {.row = r->symmetry == SKEW};
     for (int64_t done = 0; done < entries; done++) {
-        entry e;
         if (!next_line(r))
-            return COMPLAIN("%s is truncated: it has %" PRId64 " of its %" PRId64 " entries",
+            return !r->has_failed &&
+                   COMPLAIN("%s is truncated: it has %" PRId64 " of its %" PRId64 " entries",
                             r->path, done, entries);
-        bool is_placed = r->storage == COORDINATE;
-        if (is_placed && (!read_count(r, "a row", 1, shape[0], &row) ||
-                          !read_count(r, "a column", 1, shape[1], &column)))
+        if ((r->storage == COORDINATE && !read_place(r, &e)) || !read_value(r, &e) ||
+            !reserve(r, &r->entries, (done + 1) * sizeof e))
             return false;
-        if (!read_entry(r, &e))
-            return false;
-        add_with_mirror(r, row - is_placed, column - is_placed, e);
-        if (!is_placed && ++row == shape[0]) {
-            column++;
-            row = r->symmetry == GENERAL ? 0 : column + (r->symmetry == SKEW);
+        ((entry *)r->entries.data)[done] = e;
+        if (r->storage == ARRAY && ++e.row == r->array->shape[0]) {
+            e.column++;
+            e.row = r->symmetry == GENERAL ? 0 : e.column + (r->symmetry == SKEW);
         }
     }
-    return !next_line(r) || refuse(r, "no more entries", next_word(r));
+    return next_line(r) ? refuse(r, "no more entries", next_word(r)) : !r->has_failed;
 }
 
 static int mtx_read(FILE *file, const char *path, table_style style, host_array *array)
@@ -262,10 +294,10 @@ static int mtx_read(FILE *file, const char *path, table_style style, host_array 
     (void)style;
     reader r = {.file = file, .path = path, .array = array};
     int64_t entries = 0;
-    bool is_read = read_banner(&r) && read_sizes(&r, &entries) && read_entries(&r, entries);
-    free(r.line);
-    if (ferror(file))
-        return command_failed("%s could not be read", path);
+    bool is_read = read_banner(&r) && read_sizes(&r, &entries) && read_entries(&r, entries) &&
+                   fill_matrix(&r, entries);
+    free(r.line.data);
+    free(r.entries.data);
     return is_read ? EXIT_DONE : EXIT_FAILED;
 }
 

@@ -1,11 +1,13 @@
 /* NumPy's .npy files: a magic string, a version, a length, a Python dict, and the elements. */
 #include "formats.h"
+#include "growing.h"
 
 #include <anygpu/jobs.h>
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 static const char magic[] = "\x93NUMPY";
@@ -28,6 +30,23 @@ static int read_bytes(const reader *r, void *to, size_t bytes, const char *part)
     if (ferror(r->file))
         return command_failed("%s: %s", r->path, strerror(errno));
     return command_failed("%s is truncated: it ends within its %s", r->path, part);
+}
+
+/* Ends them with a zero byte. The caller frees *data, after a failure too. */
+static int read_claimed_bytes(const reader *r, size_t bytes, const char *part, void **data)
+{
+    enum { BLOCK_BYTES = 64 << 10 };
+    growing g = {0};
+    do {
+        size_t done = g.capacity;
+        if (!growing_reserve(&g, MIN(done + BLOCK_BYTES, bytes), bytes))
+            return format_out_of_memory(r->path);
+        *data = g.data;
+        if (read_bytes(r, (char *)g.data + done, g.capacity - done, part) != EXIT_DONE)
+            return EXIT_FAILED;
+    } while (g.capacity < bytes);
+    ((char *)g.data)[bytes] = '\0';
+    return EXIT_DONE;
 }
 
 static int damaged(const reader *r, const char *wanted)
@@ -183,19 +202,17 @@ static int read_header(reader *r)
     size_t length = 0;
     if (read_header_length(r, &length) != EXIT_DONE)
         return EXIT_FAILED;
-    char *header = calloc(length + 1, 1);
-    if (!header)
-        return command_failed("%s: the host is out of memory", r->path);
+    void *header = NULL;
+    int status = read_claimed_bytes(r, length, "header", &header);
     r->at = header;
-    int status = read_bytes(r, header, length, "header");
     if (status == EXIT_DONE)
         status = parse_header(r);
     free(header);
     return status;
 }
 
-/* Believes the header only as far as the file's size bears it out. */
-static int allocate_data(const reader *r)
+/* A regular file that is too short is refused unread. */
+static int read_data(const reader *r)
 {
     host_array *a = r->array;
     ptrdiff_t bytes = (ptrdiff_t)ag_dtype_size(a->dtype);
@@ -210,9 +227,7 @@ static int allocate_data(const reader *r)
                               "follow",
                               r->path, bytes, (long long)(info.st_size - position));
     a->bytes = bytes;
-    a->data = malloc(a->bytes + 1);
-    return a->data ? EXIT_DONE
-                   : command_failed("%s: the host has no memory for %td bytes", r->path, bytes);
+    return read_claimed_bytes(r, a->bytes, "data", &a->data);
 }
 
 static void swap_bytes(const host_array *a)
@@ -230,8 +245,7 @@ static int npy_read(FILE *file, const char *path, table_style style, host_array 
 {
     (void)style;
     reader r = {.file = file, .path = path, .array = array};
-    if (read_header(&r) != EXIT_DONE || allocate_data(&r) != EXIT_DONE ||
-        read_bytes(&r, array->data, array->bytes, "data") != EXIT_DONE)
+    if (read_header(&r) != EXIT_DONE || read_data(&r) != EXIT_DONE)
         return EXIT_FAILED;
     if (r.swaps_bytes)
         swap_bytes(array);

@@ -1,12 +1,14 @@
 /* PNG pictures, through libpng. Samples are taken as they are stored, with no change of gamma. */
 #include "formats.h"
+#include "growing.h"
 #include "tools/command/digits.h"
 
 #include <anygpu/jobs.h>
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+
+enum { MAX_SIDE = 1000000 };
 
 static void on_error(png_structp png, png_const_charp message)
 {
@@ -26,41 +28,68 @@ static void use_host_byte_order(png_structp png)
         png_set_swap(png);
 }
 
-static void read_picture(png_structp png, png_infop info, FILE *file, host_array *array)
+static int64_t channels_of(const host_array *array)
 {
-    enum { BEST_COMPRESSION = 1032 }; /* that deflate can reach */
-    png_init_io(png, file);
-    png_read_info(png, info);
-    size_t height = png_get_image_height(png, info);
-    struct stat status;
-    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
-        height * png_get_rowbytes(png, info) / BEST_COMPRESSION > (size_t)status.st_size)
-        png_error(png, "it is too short for the picture that it claims");
+    return array->ndim == 3 ? array->shape[2] : 1;
+}
 
+static int check_shape(const char *path, const host_array *array)
+{
+    if (array->ndim >= 2 && array->ndim <= 3 && array->bytes > 0 && channels_of(array) <= 4 &&
+        array->shape[0] <= MAX_SIDE && array->shape[1] <= MAX_SIDE)
+        return EXIT_DONE;
+    return command_failed("%s: a picture has 1 to %d rows and columns, and maybe up to 4 channels, "
+                          "but the shape is %s",
+                          path, MAX_SIDE, shape_as_text(array).text);
+}
+
+/* The type and shape that the samples have once they are expanded. */
+static host_array read_header(png_structp png, png_infop info, FILE *file)
+{
+    png_init_io(png, file);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* check_shape says more */
+    /* Skips all but the samples and their palette: text is compressed, and may be of any size. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_read_info(png, info);
+    int colour = png_get_color_type(png, info);
+    bool has_alpha = colour & PNG_COLOR_MASK_ALPHA || png_get_valid(png, info, PNG_INFO_tRNS);
+    int channels = (colour & PNG_COLOR_MASK_COLOR ? 3 : 1) + has_alpha;
+    host_array a = {
+        .dtype = png_get_bit_depth(png, info) == 16 ? AG_U16 : AG_U8,
+        .ndim = channels > 1 ? 3 : 2,
+        .shape = {png_get_image_height(png, info), png_get_image_width(png, info), channels}};
+    a.bytes = ag_dtype_size(a.dtype) * a.shape[0] * a.shape[1] * channels;
+    return a;
+}
+
+static bool read_picture(png_structp png, png_infop info, FILE *file, host_array *array)
+{
+    *array = read_header(png, info, file);
+    if (check_shape(png_get_error_ptr(png), array) != EXIT_DONE)
+        return false;
     png_set_expand(png);
     use_host_byte_order(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    int channels = png_get_channels(png, info);
-    size_t row_bytes = png_get_rowbytes(png, info);
-    *array = (host_array){.dtype = png_get_bit_depth(png, info) == 16 ? AG_U16 : AG_U8,
-                          .ndim = channels > 1 ? 3 : 2,
-                          .shape = {(int64_t)height, png_get_image_width(png, info), channels},
-                          .data = calloc(height, row_bytes),
-                          .bytes = height * row_bytes};
-    if (!array->data)
-        png_error(png, "the host has no memory for the picture");
-    for (size_t i = 0; i < passes * height; i++)
-        png_read_row(png, (png_bytep)array->data + i % height * row_bytes, NULL);
+    size_t height = array->shape[0], row_bytes = array->bytes / height;
+    if (row_bytes != png_get_rowbytes(png, info))
+        png_error(png, "its transparency does not fit its samples");
+    growing rows = {0};
+    for (size_t i = 0; i < passes * height; i++) {
+        if (!growing_reserve(&rows, (i % height + 1) * row_bytes, array->bytes))
+            png_error(png, "the host has no memory for the picture");
+        array->data = rows.data;
+        png_read_row(png, (png_bytep)rows.data + i % height * row_bytes, NULL);
+    }
     png_read_end(png, NULL);
+    return true;
 }
 
 static bool try_reading(png_structp png, png_infop info, FILE *file, host_array *array)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    read_picture(png, info, file, array);
-    return true;
+    return read_picture(png, info, file, array);
 }
 
 static int picture_read(FILE *file, const char *path, table_style style, host_array *array)
@@ -69,7 +98,7 @@ static int picture_read(FILE *file, const char *path, table_style style, host_ar
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
-    int status = !info                                 ? command_failed("the host is out of memory")
+    int status = !info                                 ? format_out_of_memory(path)
                  : try_reading(png, info, file, array) ? EXIT_DONE
                                                        : EXIT_FAILED;
     png_destroy_read_struct(&png, &info, NULL);
@@ -97,11 +126,6 @@ static uint8_t *stretch(const host_array *array, int64_t count)
     return samples;
 }
 
-static int64_t channels_of(const host_array *array)
-{
-    return array->ndim == 3 ? array->shape[2] : 1;
-}
-
 static bool try_writing(png_structp png, png_infop info, FILE *file, const host_array *array,
                         const uint8_t *samples)
 {
@@ -123,11 +147,8 @@ static bool try_writing(png_structp png, png_infop info, FILE *file, const host_
 
 static int picture_write(FILE *file, const char *path, const host_array *array)
 {
-    if (array->ndim < 2 || array->ndim > 3 || array->bytes == 0 || channels_of(array) > 4 ||
-        array->shape[0] > PNG_USER_HEIGHT_MAX || array->shape[1] > PNG_USER_WIDTH_MAX)
-        return command_failed("%s: a picture has 1 to %d rows and columns, and maybe up to 4 "
-                              "channels, but the shape is %s",
-                              path, PNG_USER_WIDTH_MAX, shape_as_text(array).text);
+    if (check_shape(path, array) != EXIT_DONE)
+        return EXIT_FAILED;
     if (ag_type(array->dtype)->kind == 'c')
         return command_failed("%s: a picture cannot be complex: take abs or real", path);
 
@@ -138,7 +159,7 @@ static int picture_write(FILE *file, const char *path, const host_array *array)
     png_structp png =
         png_create_write_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
-    int status = !info || !samples ? command_failed("the host is out of memory")
+    int status = !info || !samples                              ? format_out_of_memory(path)
                  : try_writing(png, info, file, array, samples) ? EXIT_DONE
                                                                 : EXIT_FAILED;
     png_destroy_write_struct(&png, &info);

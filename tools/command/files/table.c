@@ -1,10 +1,10 @@
 /* Text tables of numbers: .csv, .tsv and .txt. */
+#include "decode.h"
 #include "dialect.h"
 #include "tools/command/digits.h"
 
 #include <anygpu/jobs.h>
 #include <errno.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -19,48 +19,11 @@ typedef struct reader {
     char decimal;
     cursor first_row; /* of the numbers */
     int64_t rows, columns;
+    cursor shortest_row; /* at its end */
     bool has_complex, has_fraction, has_negative;
     cursor first_empty, first_wide; /* line 0 where there is none; wide: over 2^53, and whole */
     int64_t empty_cells;
 } reader;
-
-/* Gives UTF-8 that ends in a zero byte. Only a byte-order mark tells of another encoding. */
-static int decode(const char *path, char **text, size_t bytes)
-{
-    bool is_wide = bytes >= 2 && (!memcmp(*text, "\xFF\xFE", 2) || !memcmp(*text, "\xFE\xFF", 2));
-    if (is_wide) {
-        size_t room = bytes * 2;
-        char *from = *text, *narrow = malloc(room + 1), *to = narrow;
-        iconv_t converter = iconv_open("UTF-8", "UTF-16");
-        bool is_open = (intptr_t)converter != -1;
-        bool is_whole = narrow && is_open && iconv(converter, &from, &bytes, &to, &room) == 0;
-        if (is_open)
-            iconv_close(converter);
-        free(*text);
-        *text = narrow;
-        if (!is_whole)
-            return command_failed("%s: its UTF-16 cannot be read: %s", path, strerror(errno));
-        bytes = to - narrow;
-    }
-    bytes -= bytes > 0 && (*text)[bytes - 1] == '\x1A'; /* DOS's end of file */
-    (*text)[bytes] = '\0';
-    if (strlen(*text) != bytes)
-        return command_failed("%s is not text: save it as CSV, in UTF-8", path);
-    return EXIT_DONE;
-}
-
-static int read_text(FILE *file, const char *path, char **text)
-{
-    char block[1 << 16];
-    size_t bytes = 0;
-    FILE *whole = open_memstream(text, &bytes);
-    for (size_t got; whole && (got = fread(block, 1, sizeof block, file));)
-        fwrite(block, 1, got, whole);
-    bool has_failed = !whole || ferror(whole) || ferror(file);
-    if ((whole && fclose(whole) != 0) || has_failed)
-        return command_failed("%s: %s", path, strerror(errno));
-    return decode(path, text, bytes);
-}
 
 static int refuse_word(const reader *r, cursor row, char decimal, const char *remedy)
 {
@@ -137,6 +100,8 @@ static int survey_row(reader *r, cursor row, int64_t cells)
         if (!r->first_wide.line && is_wide(&n))
             r->first_wide = row;
     }
+    if (!r->shortest_row.line || row.column < r->shortest_row.column)
+        r->shortest_row = row;
     return EXIT_DONE;
 }
 
@@ -166,6 +131,9 @@ static int survey(reader *r)
             return EXIT_FAILED;
         r->rows++;
     } while (next_row(&row));
+    if (r->shortest_row.column < r->columns)
+        return command_failed(PLACE "the row ends here, but the table has %" PRId64 " columns",
+                              PLACE_OF(r, r->shortest_row), r->columns);
     return EXIT_DONE;
 }
 
@@ -195,10 +163,7 @@ static int store(const reader *r, cursor at, cell c, ag_dtype dtype, void *eleme
 
 static int store_row(reader *r, cursor row, ag_dtype dtype, char *elements)
 {
-    for (cell c; row.column < r->columns; elements += ag_dtype_size(dtype)) {
-        if (!next_cell(&row, &c))
-            return command_failed(PLACE "the row ends here, but the table has %" PRId64 " columns",
-                                  PLACE_OF(r, row), r->columns);
+    for (cell c; row.column < r->columns && next_cell(&row, &c); elements += ag_dtype_size(dtype)) {
         if (!c.length && r->empty_cells++ == 0)
             r->first_empty = row;
         if (store(r, row, c, dtype, elements) != EXIT_DONE)
@@ -218,7 +183,7 @@ static bool allocate(const reader *r, host_array *array)
                           .data = calloc(count + 1, ag_dtype_size(dtype)),
                           .bytes = count * ag_dtype_size(dtype)};
     if (!array->data)
-        command_failed("%s: the host has no memory for its numbers", r->path);
+        format_out_of_memory(r->path);
     return array->data != NULL;
 }
 
