@@ -41,7 +41,7 @@ ag_status arg_array(call *c, int index, const ag_array **x)
     bool was_computed = pending->op == AG_OP_INPUT;
     TRY(lazy_force(call_graph(c), pending, x));
     if (!was_computed)
-        machine_collect(c->machine);
+        machine_collect(c->machine, *x);
     return AG_OK;
 }
 

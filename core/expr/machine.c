@@ -12,6 +12,7 @@ ag_status machine_begin(machine *m, const script *s, ag_queue *queue,
     m->script = s;
     m->options = options;
     m->depth = m->steps_uncollected = 0;
+    m->collection_cost = 0;
     m->draws = m->deferred = 0;
     m->direct_out = NULL;
     m->slots = m->first_slots;
@@ -40,20 +41,25 @@ ag_status machine_end(machine *m, ag_status status)
 typedef struct roots {
     lazy **arrays;
     size_t count, capacity;
+    size_t values_seen;
+    unsigned walk;
 } roots;
 
 static void add_roots(roots *r, const value *v)
 {
+    r->values_seen++;
     if (v->kind == VALUE_ARRAY && r->count++ < r->capacity)
         r->arrays[r->count - 1] = v->array;
-    if (v->kind >= VALUE_TUPLE && v->sequence->holds_arrays)
-        for (int i = 0; i < v->sequence->count; i++)
-            add_roots(r, &v->sequence->items[i]);
+    if (v->kind < VALUE_TUPLE || !v->sequence->holds_arrays || v->sequence->visit == r->walk)
+        return;
+    ((sequence *)v->sequence)->visit = r->walk;
+    for (int i = 0; i < v->sequence->count; i++)
+        add_roots(r, &v->sequence->items[i]);
 }
 
-static roots find_roots(const machine *m, lazy **arrays, size_t capacity)
+static roots find_roots(machine *m, lazy **arrays, size_t capacity)
 {
-    roots r = {arrays, 0, capacity};
+    roots r = {.arrays = arrays, .capacity = capacity, .walk = ++m->heap.graph.walks};
     for (int i = 0; i < m->depth; i++)
         add_roots(&r, &m->stack[i]);
     for (int i = 0; i < m->script->variable_count; i++)
@@ -61,8 +67,19 @@ static roots find_roots(const machine *m, lazy **arrays, size_t capacity)
     return r;
 }
 
-void machine_collect(machine *m)
+/* This keeps the work of all collections in proportion to that of the text. */
+static bool collection_is_repaid(const machine *m, const ag_array *made)
 {
+    enum { TRIFLE = 256, PER_STEP = 8, ELEMENTS_PER_VALUE = 8 };
+    size_t elements = made ? ag_array_size(made) : 0;
+    return m->collection_cost <=
+           TRIFLE + (size_t)m->steps_uncollected * PER_STEP + elements / ELEMENTS_PER_VALUE;
+}
+
+void machine_collect(machine *m, const ag_array *made)
+{
+    if (!collection_is_repaid(m, made))
+        return;
     lazy *few[64];
     roots r = find_roots(m, few, ARRAY_LENGTH(few));
     if (r.count > r.capacity) {
@@ -71,7 +88,7 @@ void machine_collect(machine *m)
             return; /* the temporaries only last longer */
         r = find_roots(m, many, r.count);
     }
-    graph_collect(&m->heap.graph, r.count, r.arrays);
+    m->collection_cost = r.values_seen + graph_collect(&m->heap.graph, r.count, r.arrays);
     if (r.arrays != few)
         free(r.arrays);
     m->steps_uncollected = 0;
@@ -144,7 +161,7 @@ static ag_status pop_variable(machine *m, int index)
         return AG_OK;
     const ag_array *stored;
     TRY(lazy_force(&m->heap.graph, top->array, &stored));
-    machine_collect(m);
+    machine_collect(m, stored);
     return AG_OK;
 }
 
@@ -177,7 +194,7 @@ static ag_status run_call(machine *m, const instruction *step)
     *first = c.result;
     m->depth += 1 - step->count;
     if (made && !is_last)
-        machine_collect(m);
+        machine_collect(m, made);
     return AG_OK;
 }
 
@@ -210,10 +227,10 @@ static ag_status unpack(machine *m, int count)
 
 static ag_status run_step(machine *m, const instruction *step)
 {
-    /* Over-long runs leave temporaries too. The interval keeps the total work linear. */
+    /* Over-long runs leave temporaries too. */
     enum { COLLECT_INTERVAL = 64 };
-    if (++m->steps_uncollected > COLLECT_INTERVAL + m->depth + m->script->variable_count / 16)
-        machine_collect(m);
+    if (++m->steps_uncollected > COLLECT_INTERVAL)
+        machine_collect(m, NULL);
 
     switch (step->op) {
     case PUSH_CONSTANT:

@@ -21,6 +21,7 @@ typedef struct machine {
     value *stack;
     int depth;
     int steps_uncollected;
+    size_t collection_cost; /* the values that the last one went through */
     uint64_t draws;    /* of random numbers so far; each has the next stream, unless it names one */
     uint64_t deferred; /* for filters.c: a stack of bits, set where an FFT was left undone */
     /* Where the last call may write its result, or NULL. It is set to NULL once that is done. */
@@ -39,7 +40,8 @@ ag_status machine_end(machine *m, ag_status status);
 /* Leaves the wanted variables in their slots, perhaps not yet computed. */
 ag_status machine_run(machine *m, int arg_count, const ag_arg *args);
 
-/* Frees the arrays that neither the stack nor a variable leads to. */
-void machine_collect(machine *m);
+/* Frees the arrays that neither the stack nor a variable leads to. Where very many are live, it
+ * waits for enough work to repay the search; `made`, an array just computed, or NULL, counts. */
+void machine_collect(machine *m, const ag_array *made);
 
 #endif

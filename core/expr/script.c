@@ -1,5 +1,6 @@
 #include "script.h"
 
+#include "core/runtime/hash.h"
 #include "filters.h"
 
 #include <stdlib.h>
@@ -50,6 +51,11 @@ ag_status script_emit(script *s, const instruction *next)
     return AG_OK;
 }
 
+static size_t bucket_of(span name)
+{
+    return hash_bytes(0, name.start, name.length) % NAME_BUCKETS;
+}
+
 ag_status script_add_variable(script *s, const variable *next, int *index)
 {
     if (s->variable_count == MAX_VARIABLES)
@@ -61,12 +67,17 @@ ag_status script_add_variable(script *s, const variable *next, int *index)
     s->variables = variables;
     *index = s->variable_count++;
     variables[*index] = *next;
+    if (next->name.length > 0) {
+        uint16_t *latest = &s->latest[bucket_of(next->name)];
+        variables[*index].earlier = *latest;
+        *latest = *index + 1;
+    }
     return AG_OK;
 }
 
 int script_find_variable(const script *s, span name)
 {
-    for (int i = s->variable_count - 1; i >= 0 && name.length > 0; i--) {
+    for (int i = s->latest[bucket_of(name)] - 1; i >= 0; i = s->variables[i].earlier - 1) {
         span other = s->variables[i].name;
         if (other.length == name.length && memcmp(other.start, name.start, name.length) == 0)
             return i;

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 enum { MAX_TEXT_BYTES = 1 << 20, MAX_NESTING = 200, MAX_VARIABLES = 10000 };
+enum { NAME_BUCKETS = 256 };
 
 typedef enum opcode {
     PUSH_CONSTANT,
@@ -42,6 +43,7 @@ typedef struct variable {
     span name;       /* empty for a statement's value that has none */
     int position;    /* of what makes its value, or of an input's first use */
     int uses;        /* by PUSH_VARIABLE */
+    int earlier;     /* the variable before it in its bucket, plus one */
     bool is_input;   /* comes from the caller's arguments */
     bool is_shared;  /* more than one kernel reads it */
     value otherwise; /* an input's value where no argument has its name, as for `pi` */
@@ -53,7 +55,8 @@ typedef struct script {
     variable *variables;
     int code_count, variable_count;
     int stack_size;
-    int result; /* the variable that has the last statement's value */
+    int result;                    /* the variable that has the last statement's value */
+    uint16_t latest[NAME_BUCKETS]; /* variable, plus one, by the hash of its name */
     size_t length;
     char text[];
 } script;

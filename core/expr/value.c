@@ -8,6 +8,7 @@ void heap_begin(heap *h, ag_queue *queue)
 {
     graph_begin(&h->graph, queue);
     h->newest = NULL;
+    h->item_count = 0;
 }
 
 ag_status heap_end(heap *h, ag_status status)
@@ -92,14 +93,15 @@ ag_status value_adopt(heap *h, ag_array *x, bool is_new, value *result)
 
 static ag_status too_many_items(void)
 {
-    return FAIL(AG_ERR_ARGUMENT, "a tuple or list may hold at most %d items in all",
+    return FAIL(AG_ERR_ARGUMENT, "a text's tuples and lists may hold at most %d items in all",
                 MAX_SEQUENCE_ITEMS);
 }
 
 ag_status sequence_new(heap *h, int64_t count, sequence **made)
 {
-    if (count > MAX_SEQUENCE_ITEMS)
+    if (count > MAX_SEQUENCE_ITEMS - h->item_count)
         return too_many_items();
+    h->item_count += (int)count;
     sequence *s = malloc(sizeof *s + count * sizeof(value));
     if (!s)
         return FAIL_NO_MEMORY();

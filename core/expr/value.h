@@ -4,7 +4,8 @@
 
 #include "core/ops/lazy.h"
 
-/* Limits on one tuple or list, counting those inside it. */
+/* Limits on one tuple or list, counting those inside it. All the tuples and lists that a run makes
+ * last until its end, so together they may have no more items than one. */
 enum { MAX_SEQUENCE_DEPTH = 32, MAX_SEQUENCE_ITEMS = 1 << 20 };
 
 /* Stands in for Python's unbounded integers, so that `2**64 - 1` has a value. Its size stays below
@@ -51,6 +52,7 @@ typedef struct sequence {
     int count;
     int depth, total; /* with the sequences inside it */
     bool holds_arrays;
+    unsigned visit; /* the last search for live arrays that reached it */
     value items[];
 } sequence;
 
@@ -58,6 +60,7 @@ typedef struct sequence {
 typedef struct heap {
     graph graph;
     sequence *newest;
+    int item_count; /* of all its sequences */
 } heap;
 
 void heap_begin(heap *h, ag_queue *queue);

@@ -5,6 +5,8 @@
 
 #define SPACES " \t\r\n"
 
+enum { MAX_SELECTOR_BYTES = 4096, MAX_TERMS = 256 };
+
 typedef struct span {
     const char *start, *end;
 } span;
@@ -190,10 +192,13 @@ bool selector_is_set(const char *text)
 
 ag_status selector_parse(const char *text, const char *origin, selector *parsed)
 {
-    size_t most_terms = 2;
-    for (const char *c = text; c && *c; c++)
-        most_terms += *c == ',' || *c == ';';
-    *parsed = (selector){text, origin, calloc(most_terms, sizeof(term)), 0};
+    size_t bytes = text ? strnlen(text, MAX_SELECTOR_BYTES + 1) : 0, terms = 1;
+    for (size_t i = 0; i < bytes; i++)
+        terms += text[i] == ',' || text[i] == ';';
+    if (bytes > MAX_SELECTOR_BYTES || terms > MAX_TERMS)
+        return FAIL(AG_ERR_SYNTAX, "%s may have at most %d bytes and %d terms", origin,
+                    MAX_SELECTOR_BYTES, MAX_TERMS);
+    *parsed = (selector){text, origin, calloc(terms + 1, sizeof(term)), 0};
     if (!parsed->terms)
         return FAIL_NO_MEMORY();
     ag_status status = parse_terms(text, parsed);

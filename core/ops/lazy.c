@@ -33,8 +33,9 @@ ag_status graph_end(graph *g, ag_status status)
 }
 
 /* Arguments are older than their users, so one pass from the newest both marks and sweeps. */
-void graph_collect(graph *g, size_t count, lazy *const *live)
+size_t graph_collect(graph *g, size_t count, lazy *const *live)
 {
+    size_t kept = 0;
     unsigned walk = ++g->walks;
     for (size_t i = 0; i < count; i++)
         if (live[i])
@@ -48,7 +49,9 @@ void graph_collect(graph *g, size_t count, lazy *const *live)
         for (int i = 0; !lazy_is_leaf(x) && i < 3 && x->args[i]; i++)
             x->args[i]->visit = walk;
         link = &x->older;
+        kept++;
     }
+    return kept;
 }
 
 bool graph_check(graph *g, ag_status status)

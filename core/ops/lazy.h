@@ -50,8 +50,9 @@ void graph_begin(graph *g, ag_queue *queue);
 /* Frees the graph's values, and passes `status` through. */
 ag_status graph_end(graph *g, ag_status status);
 
-/* Frees every value that cannot be reached from the live ones, and the arrays that those own. */
-void graph_collect(graph *g, size_t count, lazy *const *live);
+/* Frees every value that cannot be reached from the live ones, and the arrays that those own.
+ * Gives the number of values that are left. */
+size_t graph_collect(graph *g, size_t count, lazy *const *live);
 
 /* Keeps a failure as the graph's own, and says whether the graph is still sound. */
 bool graph_check(graph *g, ag_status status);

@@ -42,24 +42,17 @@ static ag_dtype dtype_spelled(const char *words)
 static bool find_alias(const token *word, const token *before, const token **first,
                        const token **end)
 {
-    for (const token *t = before - 1; token_exists(t); t--) {
-        if (!tokens_match(t, word))
-            continue;
-        if (token_is_defined_here(t)) {
-            for (*first = *end = t + 1; (*end)->directive == t->directive;)
-                ++*end;
-            return true;
-        }
-        const token *start = t - 1;
-        while (!token_is(start, "typedef") && (token_is_name(start) || token_is(start, "*")))
-            start--;
-        if (token_is(start, "typedef") && token_is(t + 1, ";")) {
-            *first = start + 1;
-            *end = t;
-            return true;
-        }
+    const token *t = before[-1].definition;
+    while (t && !tokens_match(t, word))
+        t = t[-1].definition;
+    if (t && token_is_defined_here(t)) {
+        for (*first = *end = t + 1; (*end)->directive == t->directive;)
+            ++*end;
+    } else if (t) {
+        *first = token_typedef_start(t) + 1;
+        *end = t;
     }
-    return false;
+    return t != NULL;
 }
 
 typedef struct type {

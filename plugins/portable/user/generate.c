@@ -35,10 +35,10 @@ static void write_maths(source *s, ag_dialect dialect)
     }
 }
 
-static bool is_macro(const token *tokens, const token *name)
+static bool is_macro(const token *last, const token *name)
 {
-    for (const token *t = tokens + 1; token_exists(t); t++)
-        if (token_is_defined_here(t) && tokens_match(t, name))
+    for (const token *t = last->definition; t; t = t[-1].definition)
+        if (tokens_match(t, name) && token_is_defined_here(t))
             return true;
     return false;
 }
@@ -59,9 +59,12 @@ static const token *name_declared_by(const token *t)
 /* Each language builds in names of its own, such as dot, step and max. */
 static void write_renamings(source *s, const token *tokens)
 {
+    const token *last = tokens;
+    while (token_exists(last + 1))
+        last++;
     for (const token *t = tokens + 1; token_exists(t); t++) {
         const token *name = name_declared_by(t);
-        if (name && !is_macro(tokens, name))
+        if (name && !is_macro(last, name))
             source_printf(s, "#undef %.*s\n#define %.*s ag_user_%.*s\n", SPAN(name->word),
                           SPAN(name->word), SPAN(name->word));
     }

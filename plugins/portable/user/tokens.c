@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SOURCE_BYTES = 16 << 20 };
+enum { MAX_SOURCE_BYTES = 4 << 20 };
 
 typedef struct lexer {
     const char *at;
@@ -121,17 +121,36 @@ static bool append(lexer *l, span word)
         l->tokens = larger;
     }
     int directive = l->in_directive && word.length ? l->directives : 0;
-    l->tokens[l->count++] = (token){word, l->file, l->line, directive};
+    l->tokens[l->count++] = (token){word, l->file, l->line, directive, NULL};
     return true;
+}
+
+const token *token_typedef_start(const token *t)
+{
+    if (!token_is_name(t) || !token_is(t + 1, ";"))
+        return NULL;
+    do
+        t--;
+    while (!token_is(t, "typedef") && (token_is_name(t) || token_is(t, "*")));
+    return token_is(t, "typedef") ? t : NULL;
+}
+
+static void link_definitions(token *tokens)
+{
+    for (token *t = tokens + 1; token_exists(t); t++)
+        t->definition = token_is_defined_here(t) || token_typedef_start(t) ? t : t[-1].definition;
 }
 
 ag_status tokens_read(const char *source, token **tokens)
 {
-    if (strlen(source) > MAX_SOURCE_BYTES)
-        return FAIL(AG_ERR_ARGUMENT, "a kernel's source may have %d MiB", MAX_SOURCE_BYTES >> 20);
+    if (strnlen(source, MAX_SOURCE_BYTES + 1) > MAX_SOURCE_BYTES)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "a kernel's source may have at most %d MiB; pass large tables as arrays",
+                    MAX_SOURCE_BYTES >> 20);
     lexer l = {.at = source, .file = {USER_FILE, sizeof USER_FILE - 1}, .line = 1};
     for (span word = {"", 0}; append(&l, word); l.at += word.length) {
         if (word.length == 0 && l.count > 1) {
+            link_definitions(l.tokens);
             *tokens = l.tokens;
             return AG_OK;
         }

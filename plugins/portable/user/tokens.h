@@ -22,6 +22,8 @@ typedef struct token {
     span file;
     unsigned line;
     int directive; /* counts the source's directives from 1; 0 outside one */
+    /* The nearest name up to here that a #define or a typedef declares, or NULL. */
+    const struct token *definition;
 } token;
 
 /* Makes a list for the caller to free, which starts and ends with an empty token. */
@@ -38,6 +40,9 @@ bool token_is_name(const token *t);
 
 /* Whether t is the name in a #define. */
 bool token_is_defined_here(const token *t);
+
+/* The word `typedef`, if t is the name that one of plain words and stars declares; else NULL. */
+const token *token_typedef_start(const token *t);
 
 /* Puts the token's place before the error message, and gives AG_ERR_COMPILE. */
 #define FAIL_AT(t, ...)                                                                            \
