@@ -20,6 +20,7 @@ typedef struct gpu_family {
     const char *name;   /* as ocloc compiles for it */
     const char *listed; /* as ocloc is asked whether it knows it */
     bool has_float64;   /* and correctly rounded division */
+    int register_bytes; /* with 64, a thread has at least 16 lanes */
     struct {
         uint16_t first, last;
     } pci_ids[4];
@@ -122,6 +123,7 @@ extern const gpu_family gpu_families[]; /* ends with one that has no name */
 /* NULL for a target that is not native. */
 const gpu_family *gpu_family_named(const char *target);
 bool target_has_float64(const char *target);
+bool target_has_wide_registers(const char *target);
 ag_status target_check(const char *target);
 ag_status target_describe(const char *target, ag_device *info);
 uint32_t target_fit(const char *target, const ag_device *device);

@@ -12,6 +12,9 @@
 
 enum { OCLOC_OUT_OF_MEMORY = -6 };
 
+/* Kernels that need many registers then ask for this many lanes, and not 32. */
+#define WIDE_OPTION " -DAG_FEWEST_LANES=16"
+
 typedef struct ocloc_api {
     int (*invoke)(unsigned argument_count, const char **arguments, uint32_t source_count,
                   const uint8_t **sources, const uint64_t *source_bytes, const char **source_names,
@@ -106,8 +109,8 @@ static ag_status open_ocloc(void)
     int code = run(query, ARRAY_LENGTH(query), NULL, &out);
     output version = find_output(&out, "OCL_DRIVER_VERSION");
     if (code != OCLOC_OUT_OF_MEMORY) /* an old ocloc does not know the query, and still compiles */
-        snprintf(version_text, sizeof version_text, "ocloc " OPTIONS " %.*s", version.bytes,
-                 version.data);
+        snprintf(version_text, sizeof version_text, "ocloc " OPTIONS WIDE_OPTION " %.*s",
+                 version.bytes, version.data);
     free_outputs(&out);
     return code == OCLOC_OUT_OF_MEMORY ? fail_for_memory() : AG_OK;
 }
@@ -183,19 +186,22 @@ static ag_status make_native(const gpu_family *family, const char *source, ag_bi
     if (!knows(family))
         return FAIL(AG_ERR_UNSUPPORTED, "this ocloc cannot build for %s: install a newer one",
                     family->name);
-    const char *options = family->has_float64 ? OPTIONS " " FLAG_LARGE_BUFFERS " -cl-" FLAG_ROUNDED
-                                              : OPTIONS " " FLAG_LARGE_BUFFERS;
+    char options[256];
+    snprintf(options, sizeof options, OPTIONS " " FLAG_LARGE_BUFFERS "%s%s",
+             family->has_float64 ? " -cl-" FLAG_ROUNDED : "",
+             target_has_wide_registers(family->name) ? WIDE_OPTION : "");
     const char *arguments[] = {"ocloc",    "compile", "-q",      "-file",     source_name,
                                "-options", options,   "-device", family->name};
     return build(arguments, ARRAY_LENGTH(arguments), source, ".bin", binary);
 }
 
 /* `option` and `value` say what to build for, or are NULL. */
-static ag_status make_spirv(const char *source, const char *option, const char *value,
-                            ag_binary *binary)
+static ag_status make_spirv(const char *target, const char *source, const char *option,
+                            const char *value, ag_binary *binary)
 {
+    const char *options = target_has_wide_registers(target) ? OPTIONS WIDE_OPTION : OPTIONS;
     const char *arguments[] = {"ocloc",     "compile",  "-q",    "-spv_only", "-file",
-                               source_name, "-options", OPTIONS, option,      value};
+                               source_name, "-options", options, option,      value};
     return build(arguments, ARRAY_LENGTH(arguments) - (option ? 0 : 2), source, ".spv", binary);
 }
 
@@ -207,9 +213,9 @@ static ag_status compile_locked(const char *target, const char *source, ag_binar
     const gpu_family *family = gpu_family_named(target);
     if (family)
         return make_native(family, source, binary);
-    ag_status status = target_has_float64(target)
-                           ? make_spirv(source, "-internal_options", "-cl-ext=+cl_khr_fp64", binary)
-                           : make_spirv(source, NULL, NULL, binary);
+    ag_status status = target_has_float64(target) ? make_spirv(target, source, "-internal_options",
+                                                               "-cl-ext=+cl_khr_fp64", binary)
+                                                  : make_spirv(target, source, NULL, NULL, binary);
     if (status != AG_ERR_COMPILE)
         return status;
 
@@ -218,7 +224,7 @@ static ag_status compile_locked(const char *target, const char *source, ag_binar
     const char *model = strcmp(target, TARGET_SPIRV) == 0 ? "pvc" : target;
     snprintf(device, sizeof device, "%.*s", (int)strcspn(model, "+"), model);
     snprintf(first_failure, sizeof first_failure, "%s", host->error_message());
-    status = make_spirv(source, "-device", device, binary);
+    status = make_spirv(target, source, "-device", device, binary);
     return status == AG_ERR_COMPILE ? FAIL(status, "%s", first_failure) : status;
 }
 
