@@ -12,27 +12,35 @@ DEFINE_BINDER(bind_rocm6_mixed_gemms, blas_api, ROCM6_BLAS_FUNCTIONS)
 
 static hipblas_api hipblas;
 
-static bool holds_kernels(const char *folder, const char *subfolder, const char *processor)
+/* Returns what glob does. */
+static int seek_kernels(const char *folder, const char *subfolder, const char *processor)
 {
     char pattern[2 * FOLDER_BYTES];
     snprintf(pattern, sizeof pattern, "%s%s/TensileLibrary*%s*", folder, subfolder, processor);
     glob_t matches = {0};
-    bool found = glob(pattern, GLOB_NOSORT, NULL, &matches) == 0;
+    int result = glob(pattern, GLOB_NOSORT, NULL, &matches);
     globfree(&matches);
-    return found;
+    return result;
 }
 
-bool rocblas_has_kernels(const char *processor)
+ag_status rocblas_find_kernels(const char *processor, bool *found)
 {
     const char *chosen = getenv("ROCBLAS_TENSILE_LIBPATH"); /* as rocBLAS reads it */
     char folder[FOLDER_BYTES];
-    bool found = chosen ? holds_kernels(chosen, "", processor)
-                        : library_folder(&rocm.runtime, folder, sizeof folder) &&
-                              (holds_kernels(folder, "/rocblas/library", processor) ||
-                               holds_kernels(folder, "/rocblas/*/library", processor));
-    if (!found)
+    int result = GLOB_NOMATCH;
+    if (chosen) {
+        result = seek_kernels(chosen, "", processor);
+    } else if (library_folder(&rocm.runtime, folder, sizeof folder)) {
+        result = seek_kernels(folder, "/rocblas/library", processor);
+        if (result == GLOB_NOMATCH)
+            result = seek_kernels(folder, "/rocblas/*/library", processor);
+    }
+    if (result == GLOB_NOSPACE)
+        return FAIL_NO_MEMORY();
+    *found = result == 0;
+    if (!*found)
         host_log(AG_LOG_INFO, "hipBLAS is not used: found no rocBLAS kernels for %s", processor);
-    return found;
+    return AG_OK;
 }
 
 ag_status vendor_open_blas(blas_library *blas)

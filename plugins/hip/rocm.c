@@ -164,8 +164,7 @@ ag_status vendor_open_device(gpu_device *device)
     char processor[64];
     TRY(read_processor(device->id, processor, sizeof processor));
     device->stages_pageable = false; /* HIP may pin it in place, and read it later */
-    device->blas_has_kernels = rocblas_has_kernels(processor);
-    return AG_OK;
+    return rocblas_find_kernels(processor, &device->blas_has_kernels);
 }
 
 int vendor_enter(const gpu_device *device, int *previous)

@@ -24,6 +24,6 @@ ag_status rocm_require(void);
 bool rocm_device_has_setting(const ag_device *device, const char *setting);
 
 /* Whether rocBLAS has kernels for a processor. Without them, it aborts at the first product. */
-bool rocblas_has_kernels(const char *processor);
+ag_status rocblas_find_kernels(const char *processor, bool *found);
 
 #endif

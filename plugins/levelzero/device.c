@@ -145,18 +145,23 @@ static ag_status add_device(ze_driver_handle_t driver, ze_device_handle_t handle
     return AG_OK;
 }
 
-/* A device that fails is left out, and the others are still added. */
-static ag_status add_driver(ze_driver_handle_t driver)
+/* A driver or device that fails is left out, and its message stays. */
+static ag_status add_driver(ze_driver_handle_t driver, bool *has_failed)
 {
     ze_device_handle_t handles[MAX_DEVICES];
     uint32_t count = 0;
-    TRY(ZE_CALL(DeviceGet, driver, &count, NULL));
+    ag_status listed = ZE_CALL(DeviceGet, driver, &count, NULL);
     count = at_most(count, MAX_DEVICES);
-    TRY(ZE_CALL(DeviceGet, driver, &count, handles));
-    bool has_failed = false;
-    for (uint32_t i = 0; i < count; i++)
-        has_failed |= add_device(driver, handles[i]) != AG_OK;
-    return has_failed ? AG_ERR_DEVICE : AG_OK;
+    if (listed == AG_OK)
+        listed = ZE_CALL(DeviceGet, driver, &count, handles);
+    *has_failed |= listed != AG_OK;
+    for (uint32_t i = 0; i < count && listed == AG_OK; i++) {
+        ag_status status = add_device(driver, handles[i]);
+        if (status == AG_ERR_NO_MEMORY)
+            return status;
+        *has_failed |= status != AG_OK;
+    }
+    return AG_OK;
 }
 
 ag_status device_count(uint32_t *count)
@@ -172,8 +177,9 @@ ag_status device_count(uint32_t *count)
                     "libze-intel-gpu1, intel-level-zero-gpu, or Debian 12's intel-opencl-icd (%s)",
                     started == AG_OK ? "the loader lists none" : host->error_message());
     bool has_failed = false;
+    devices_found = 0;
     for (uint32_t i = 0; i < driver_count; i++)
-        has_failed |= add_driver(drivers[i]) != AG_OK;
+        TRY(add_driver(drivers[i], &has_failed));
     if (devices_found == 0)
         return FAIL(AG_ERR_NO_DEVICE, "the Level Zero driver offers no GPU: %s",
                     has_failed ? host->error_message() : "ZE_AFFINITY_MASK may be hiding it");

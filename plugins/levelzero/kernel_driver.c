@@ -33,7 +33,10 @@ ag_status find_kernel_driver(void)
         return AG_OK;
 
     glob_t nodes = {0};
-    glob("/dev/dri/renderD*", 0, NULL, &nodes);
+    if (glob("/dev/dri/renderD*", 0, NULL, &nodes) == GLOB_NOSPACE) {
+        globfree(&nodes);
+        return FAIL_NO_MEMORY();
+    }
     ag_status status = FAIL(AG_ERR_NO_DEVICE, "no Intel GPU with its kernel driver (i915 or xe): "
                                               "/dev/dri has no render node of Intel's");
     for (size_t i = 0; i < nodes.gl_pathc && status != AG_OK; i++) {

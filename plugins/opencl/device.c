@@ -30,23 +30,30 @@ static ag_status list_platform(cl_platform_id platform, cl_device_id *ids, cl_ui
     return FAIL(AG_ERR_NO_DEVICE, "%s has no device", name);
 }
 
-/* Whether it succeeded. If not, its message is appended to `reasons`. */
-static bool succeeds(ag_status status, char reasons[REASONS_BYTES])
+static void add_reason(char reasons[REASONS_BYTES])
 {
     size_t used = strlen(reasons);
-    if (status != AG_OK)
-        snprintf(reasons + used, REASONS_BYTES - used, "; %s", host->error_message());
-    return status == AG_OK;
+    snprintf(reasons + used, REASONS_BYTES - used, "; %s", host->error_message());
 }
 
-static void add_platform(cl_platform_id platform, char reasons[REASONS_BYTES])
+/* Appends to `reasons` what it leaves out. A driver that has no hardware may claim to lack memory,
+ * so that is believed only of a device. */
+static ag_status add_platform(cl_platform_id platform, char reasons[REASONS_BYTES])
 {
     cl_device_id ids[MAX_DEVICES];
     cl_uint count = 0;
-    if (!succeeds(list_platform(platform, ids, &count), reasons))
-        return;
-    for (cl_uint i = 0; i < count && i < MAX_DEVICES && devices_found < MAX_DEVICES; i++)
-        succeeds(add_device(platform, ids[i]), reasons);
+    if (list_platform(platform, ids, &count) != AG_OK) {
+        add_reason(reasons);
+        return AG_OK;
+    }
+    for (cl_uint i = 0; i < count && i < MAX_DEVICES && devices_found < MAX_DEVICES; i++) {
+        ag_status status = add_device(platform, ids[i]);
+        if (status == AG_ERR_NO_MEMORY)
+            return status;
+        if (status != AG_OK)
+            add_reason(reasons);
+    }
+    return AG_OK;
 }
 
 ag_status device_count(uint32_t *count)
@@ -62,8 +69,9 @@ ag_status device_count(uint32_t *count)
                                       "vendor's, or PoCL for the CPU");
 
     char reasons[REASONS_BYTES] = "";
+    devices_found = 0;
     for (cl_uint i = 0; i < platform_count && i < MAX_PLATFORMS; i++)
-        add_platform(platforms[i], reasons);
+        TRY(add_platform(platforms[i], reasons));
     if (devices_found == 0)
         return FAIL(AG_ERR_NO_DEVICE, "no OpenCL device can be used%s", reasons);
     if (reasons[0])
