@@ -21,9 +21,8 @@ static void run_compiler(const char *const *words, const char *input)
 }
 
 /* Preprocessing first lets CUDA and HIP share an object wherever their code is the same. */
-static char *preprocess(const char *source, const char *kernel_list)
+static char *preprocess(const char *text)
 {
-    char *text = text_of("%s\nSTANDIN_MODULE(%s)\n", source, kernel_list);
     store_key key = key_with(EMPTY_KEY, text, strlen(text));
     char *input = store_path(key, "cpp"), *output = store_path(key, "expanded");
     int lock = store_lock(key);
@@ -38,7 +37,6 @@ static char *preprocess(const char *source, const char *kernel_list)
     close(lock);
     free(input);
     free(output);
-    free(text);
     return expanded;
 }
 
@@ -54,9 +52,10 @@ static void compile(store_key key, const char *expanded)
     free(output);
 }
 
-standin_describe_function *build_for_host(const char *source, const char *kernel_list)
+/* Gives the key of the object. */
+static store_key build(const char *text)
 {
-    char *expanded = preprocess(source, kernel_list);
+    char *expanded = preprocess(text);
     store_key key =
         key_with_words(EMPTY_KEY, (const char *[]){HOST_COMPILER, OPTIONS, expanded, NULL});
     int lock = store_lock(key);
@@ -64,9 +63,34 @@ standin_describe_function *build_for_host(const char *source, const char *kernel
         compile(key, expanded);
     close(lock);
     free(expanded);
+    return key;
+}
 
-    char *path = store_path(key, "so");
+/* Which object a text gave is remembered, so that a warm store runs no program at all. */
+static store_key find_or_build(const char *text)
+{
+    store_key name =
+        key_with_words(EMPTY_KEY, (const char *[]){HOST_COMPILER, OPTIONS, text, NULL});
+    name = key_with_file(key_with_file(name, PRELUDE_FILE), KERNEL_ABI_FILE);
+    size_t bytes = 0;
+    char *remembered = store_read(name, "key", &bytes);
+    store_key key = EMPTY_KEY;
+    if (bytes == sizeof key)
+        memcpy(&key, remembered, bytes);
+    free(remembered);
+    if (!store_has(key, "so")) {
+        key = build(text);
+        store_write(name, "key", &key, sizeof key);
+    }
+    return key;
+}
+
+standin_describe_function *build_for_host(const char *source, const char *kernel_list)
+{
+    char *text = text_of("%s\nSTANDIN_MODULE(%s)\n", source, kernel_list);
+    char *path = store_path(find_or_build(text), "so");
     standin_describe_function *describe = real_function(path, "standin_describe");
     free(path);
+    free(text);
     return describe;
 }

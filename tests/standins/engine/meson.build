@@ -35,6 +35,7 @@ standin_engine = shared_library(
     '-fvisibility=default',
     '-DHOST_COMPILER="@0@"'.format(host_cxx.full_path()),
     '-DPRELUDE_FILE="@0@"'.format(meson.current_source_dir() / 'prelude.hpp'),
+    '-DKERNEL_ABI_FILE="@0@"'.format(meson.current_source_dir() / 'kernel_abi.h'),
     '-DREAL_COMPILER_PROGRAM="@0@"'.format(real_compiler.full_path()),
     '-DDEFAULT_STORE="@0@"'.format(standins_folder / 'store'),
   ],

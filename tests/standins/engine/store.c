@@ -27,6 +27,18 @@ store_key key_with_words(store_key key, const char *const *words)
     return key;
 }
 
+store_key key_with_file(store_key key, const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        die("cannot read %s: %s", path, strerror(errno));
+    char part[4096];
+    for (size_t bytes; (bytes = fread(part, 1, sizeof part, file)) > 0;)
+        key = key_with(key, part, bytes);
+    fclose(file);
+    return key;
+}
+
 char *store_path(store_key key, const char *extension)
 {
     const char *folder = getenv("ANYGPU_STANDIN_STORE");

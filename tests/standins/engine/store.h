@@ -10,6 +10,7 @@ typedef uint64_t store_key;
 #define EMPTY_KEY ((store_key)0xCBF29CE484222325)
 
 store_key key_with(store_key key, const void *data, size_t bytes);
+store_key key_with_file(store_key key, const char *path);
 store_key key_with_words(store_key key, const char *const *words);
 
 char *store_path(store_key key, const char *extension);
