@@ -77,6 +77,26 @@ static blas_gemm plan_gemm(const ag_matmul_job *job, const matrices *x, const ma
     return gemm;
 }
 
+/* A column c is op(a) times a vector, and a row c is the transpose of op(b) times one. */
+bool blas_as_gemv(const blas_gemm *gemm, blas_gemv *gemv)
+{
+    bool is_row = gemm->n > 1;
+    const blas_matrix *matrix = is_row ? &gemm->b : &gemm->a, *x = is_row ? &gemm->a : &gemm->b;
+    bool transposed = matrix->transposed != is_row;
+    int64_t length = is_row ? gemm->n : gemm->m;
+    *gemv = (blas_gemv){
+        .is_row = is_row,
+        .transposed = transposed,
+        .rows = transposed ? gemm->k : length,
+        .columns = transposed ? length : gemm->k,
+        .leading = matrix->leading,
+        .x_stride = x->transposed != is_row ? x->leading : 1,
+        .y_stride = is_row ? gemm->c.leading : 1,
+    };
+    return (gemm->m == 1 || gemm->n == 1) && gemm->k * gemv->x_stride <= INT_MAX &&
+           length * gemv->y_stride <= INT_MAX;
+}
+
 static ag_address matrix_address(const ag_matmul_job *job, const matrices *x, int64_t index)
 {
     ag_address at = x->operand.at;

@@ -18,6 +18,16 @@ typedef struct blas_gemm {
     blas_matrix a, b, c;
 } blas_gemm;
 
+/* y = alpha * op(matrix) * x + beta * y, where y is the product's c. */
+typedef struct blas_gemv {
+    bool is_row; /* the matrix is b and x is a; otherwise the other way round */
+    bool transposed;
+    int rows, columns, leading, x_stride, y_stride;
+} blas_gemv;
+
+/* False unless c is one row or column, and an int can index both vectors, as gemv needs. */
+bool blas_as_gemv(const blas_gemm *gemm, blas_gemv *gemv);
+
 /* Enqueues one call, taking type, alpha and beta from the job. Must not decline. */
 typedef ag_status blas_gemm_fn(ag_context *context, const ag_matmul_job *job, const blas_gemm *gemm,
                                void *data);

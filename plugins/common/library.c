@@ -48,3 +48,25 @@ ag_status library_bind(const library *lib, const library_symbol *symbols, size_t
     }
     return AG_OK;
 }
+
+/* Some builds with 64-bit integers keep the usual file and symbol names. They read the whole of
+ * this count, which is negative, and so find no element. Its low half is 2. */
+static ag_status check_integers(const library *lib)
+{
+    int (*find_greatest)(const int64_t *count, const float *x, const int64_t *stride) = NULL;
+    TRY(library_bind(lib, &(library_symbol){"isamax_", 0, true}, 1, &find_greatest));
+    if (!find_greatest ||
+        find_greatest(&(int64_t){INT64_MIN + 2}, (float[]){0, 1}, &(int64_t){1}) == 2)
+        return AG_OK;
+    return FAIL(AG_ERR_UNSUPPORTED, "%s has 64-bit integers (ILP64)", lib->file);
+}
+
+ag_status library_open_blas(const char *name, const char *const *files,
+                            const library_symbol *symbols, size_t count, void *functions)
+{
+    for (library lib; *files; files++)
+        if (library_open(name, true, (const char *[]){*files, NULL}, &lib) == AG_OK &&
+            check_integers(&lib) == AG_OK && library_bind(&lib, symbols, count, functions) == AG_OK)
+            return AG_OK;
+    return AG_ERR_UNSUPPORTED;
+}

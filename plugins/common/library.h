@@ -28,4 +28,9 @@ typedef struct library_symbol {
 ag_status library_bind(const library *lib, const library_symbol *symbols, size_t count,
                        void *functions);
 
+/* Opens and binds the first of these BLAS or LAPACK libraries that has every symbol, and 32-bit
+ * integers. Fails as library_open does, with the reason of the last. */
+ag_status library_open_blas(const char *name, const char *const *files,
+                            const library_symbol *symbols, size_t count, void *functions);
+
 #endif
