@@ -1,5 +1,6 @@
 #include "fftw.h"
 
+#include "fork.h"
 #include "maths.h"
 #include "plugins/common/library.h"
 
@@ -64,17 +65,14 @@ static fftw_api apis[2];
 
 static void lock_planner(void)
 {
+    fork_hold();
     pthread_mutex_lock(&planner);
 }
 
 static void unlock_planner(void)
 {
     pthread_mutex_unlock(&planner);
-}
-
-static void hold_planner_over_fork(void)
-{
-    pthread_atfork(lock_planner, unlock_planner, unlock_planner);
+    fork_allow();
 }
 
 static ag_status open_part(const char *file, const char *prefix, const library_symbol *wanted,
@@ -112,11 +110,9 @@ bool fftw_has(ag_dtype dtype)
 {
     if (!CPU_OPENS_FFTW)
         return false;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     static _Atomic bool is_tried[2]; /* so that no transform waits for another's planning */
     bool is_double = dtype == AG_C128;
     if (!is_tried[is_double]) {
-        pthread_once(&once, hold_planner_over_fork);
         lock_planner();
         if (!is_tried[is_double])
             open_api(&apis[is_double], is_double);
