@@ -10,11 +10,12 @@ typedef struct matmul_tiling {
 } matmul_tiling;
 
 typedef struct tile_sizes {
-    uint8_t local_kilobytes;   /* that a group takes: more would leave a unit too few groups */
-    matmul_tiling products[3]; /* the largest, for sums of 4, 8 and 16 bytes */
-    uint16_t factor_row_bytes; /* of a matrix, that a thread holds in registers */
-    uint16_t fft_most_bytes;   /* of values, that a thread holds at most... */
-    uint16_t fft_usual_bytes;  /* ...and where its radices leave a choice */
+    uint8_t local_kilobytes;      /* that a group takes: more would leave a unit too few groups */
+    matmul_tiling products[3];    /* the largest, for sums of 4, 8 and 16 bytes */
+    uint16_t factor_row_bytes;    /* of a matrix, that a thread holds in registers */
+    uint16_t fft_most_bytes;      /* of values, that a thread holds at most... */
+    uint16_t fft_usual_bytes;     /* ...and where its radices leave a choice */
+    uint16_t fft_generic_threads; /* in a group of the generic kernel: over 256 doubles its tile */
 } tile_sizes;
 
 /* A device gets the same sizes as the targets whose packs it runs. */

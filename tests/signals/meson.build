@@ -22,3 +22,18 @@ foreach name : ['numpy', 'scipy', 'fftw']
     timeout: 300,
   )
 endforeach
+
+# cpu has the generic kernels alone.
+if 'opencl' in plugin_modules
+  test(
+    'tuned signals on opencl',
+    executable('test_tuned', 'test_tuned.c', '../portable/common.c', dependencies: test_support_dep),
+    protocol: 'tap',
+    env: test_environment + {'DEVICE_SELECTOR': 'opencl,cpu'},
+    depends: all_plugins,
+    suite: 'full',
+    timeout: 900,
+  )
+else
+  test('tuned signals on opencl', find_program('sh'), args: ['-c', 'exit 77'], suite: 'full')
+endif

@@ -25,7 +25,7 @@ static int64_t describe_last_axis(const ag_fft_job *job, fft_transform *t)
     fft_array *signal = job->kind == AG_FFT_FROM_REAL ? &t->from : &t->to;
     fft_array *bins = job->kind == AG_FFT_FROM_REAL ? &t->to : &t->from;
     *signal = real_array(job, signal->at, length);
-    *bins = (fft_array){bins->at, length % 2 ? FFT_ODD_BINS : FFT_EVEN_BINS, length / 2 + 1};
+    *bins = (fft_array){bins->at, length % 2 ? FFT_HALF_BINS : FFT_PAIR_BINS, length / 2 + 1};
     return length % 2 ? length : length / 2;
 }
 
@@ -49,7 +49,7 @@ static ag_status run_job(ag_context *context, const fft_engine *engine, const ag
         };
         if (count == 1)
             length = describe_last_axis(job, t);
-        TRY(plan_find(context, engine, length, inner, &t->plan));
+        TRY(plan_find(context, engine, (fft_request){length, .inner = inner}, &t->plan));
         inner *= t->to.pitch;
     }
     return transforms_run(context, transforms, count);
@@ -69,29 +69,38 @@ ag_status portable_fft(ag_context *context, const ag_fft_job *job)
     return status == AG_DECLINED ? run_job(context, &engine, job) : status;
 }
 
-/* Whether it has a prime factor beyond those for which cuFFT has quick butterflies. */
-static bool is_rough(int64_t length)
+static bool has_only_factors_to(int64_t length, int largest)
 {
-    enum { LEAST_SLOW_PRIME = 127 };
-    for (int factor = 2; factor < LEAST_SLOW_PRIME; factor++)
+    for (int factor = 2; factor <= largest; factor++)
         while (length % factor == 0)
             length /= factor;
-    return length > 1;
+    return length == 1;
 }
 
-/* cuFFT takes a second kernel to scale, and several for a length with a large prime factor. */
+/* cuFFT is ahead on plain transforms along memory, of lengths with small factors. It takes more
+ * kernels to scale, to go to real, and for odd real signals. And for any length but a power of two
+ * it compiles as it plans, which takes as long as thousands of small transforms. */
+static bool beats_cufft(const fft_engine *engine, const ag_fft_job *job)
+{
+    enum { LARGEST_QUICK_PRIME = 13 };
+    for (int axis = 0; axis < job->rank; axis++)
+        if (!has_only_factors_to(job->lengths[axis], engine->tuned ? LARGEST_QUICK_PRIME : 2))
+            return true;
+    bool is_odd_real = job->kind == AG_FFT_FROM_REAL && job->lengths[job->rank - 1] % 2;
+    return engine->tuned &&
+           (job->scale != 1 || job->kind == AG_FFT_TO_REAL || is_odd_real || job->inner > 1);
+}
+
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job)
 {
     fft_engine engine = engine_of(context->info, job);
-    bool is_complex = job->kind == AG_FFT_FORWARD || job->kind == AG_FFT_BACKWARD;
-    if (context->info->dialect != AG_DIALECT_CUDA || !engine.tuned || !is_complex ||
-        job->rank > 1 || job->inner > 1)
+    if (context->info->dialect != AG_DIALECT_CUDA || !beats_cufft(&engine, job))
         return AG_DECLINED;
-    int64_t length = job->lengths[0];
-    bool wins = is_smooth(length)
-                    ? job->scale != 1 && is_one_pass(&engine, length, 1)
-                    : is_rough(length) && is_one_pass(&engine, convolution_length(length), 1);
-    return wins ? run_job(context, &engine, job) : AG_DECLINED;
+    /* Tuned jobs use the generic module too: for Bluestein's filter, and for long real signals. */
+    fft_module module = generic_module(&engine);
+    module_recipe recipe = fft_recipe(&module);
+    return core->kernel_is_available(context, &recipe) ? run_job(context, &engine, job)
+                                                       : AG_DECLINED;
 }
 
 static ag_status visit_generic(module_visitor *visitor, ag_dtype dtype)

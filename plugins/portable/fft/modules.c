@@ -1,14 +1,16 @@
+/* Writing the source of the FFT modules: the stages of a tuned one, and their local memory. */
 #include "modules.h"
 
 #include "plugins/portable/source.h"
+#include "plugins/portable/tiles.h"
+
+#include <string.h>
 
 _Static_assert(sizeof(fft_module) == sizeof(fft_form) + sizeof(fft_radices) + 3,
                "a key has no padding");
 
 enum {
-    BANK_ROW_BYTES = 128,   /* local memory serves so many neighbouring bytes at once */
-    USUAL_HELD_BYTES = 128, /* a thread's share of a tile */
-    GROUP_GRAIN = 32,
+    BANK_ROW_BYTES = 128, /* local memory serves so many neighbouring bytes at once */
     LEAST_COALESCED_BYTES = 32,
 };
 
@@ -25,23 +27,12 @@ typedef struct stage_list {
 
 fft_module generic_module(const fft_engine *engine)
 {
-    return (fft_module){.dtype = engine->dtype, .group_size = usual_group_size(engine->device)};
+    return (fft_module){.dtype = engine->dtype, .group_size = generic_group(engine)};
 }
 
-fft_module tuned_module(const fft_engine *engine, const fft_form *form, fft_radices radices)
+bool is_scattered(ag_dtype dtype, uint32_t length, uint32_t radix)
 {
-    int64_t held = USUAL_HELD_BYTES / ag_type(engine->dtype)->bytes;
-    for (int i = 0; i < radices.count; i++)
-        held = max_i64(held, radices.radix[i]);
-    int64_t threads = divide_up(form->length * form->lines, held * GROUP_GRAIN) * GROUP_GRAIN;
-    return (fft_module){*form, radices, engine->dtype,
-                        min_i64(threads, usual_group_size(engine->device))};
-}
-
-/* Whether threads that go along a line with this radix would touch too little memory together. */
-static bool is_scattered(const fft_module *module, uint32_t radix)
-{
-    return module->form.length / radix * ag_type(module->dtype)->bytes < LEAST_COALESCED_BYTES;
+    return length / radix * ag_type(dtype)->bytes < LEAST_COALESCED_BYTES;
 }
 
 /* The butterflies, between stages of radix 1 where they cannot load or store well themselves. */
@@ -50,7 +41,8 @@ static stage_list list_stages(const fft_module *module)
     const fft_form *form = &module->form;
     const fft_radices *radices = &module->radices;
     stage_list list = {0};
-    if (radices->count == 0 || (!form->load_across && is_scattered(module, radices->radix[0])))
+    if (radices->count == 0 || (!form->load_across && !form->staged_in &&
+                                is_scattered(module->dtype, form->length, radices->radix[0])))
         list.at[list.count++] = (stage){.radix = 1, .done = 1, .across = form->load_across};
 
     uint32_t done = 1;
@@ -62,10 +54,11 @@ static stage_list list_stages(const fft_module *module)
                                         .turns = done == 1, .is_returning = true};
 
     stage *last = &list.at[list.count - 1];
-    if (form->sink == FFT_EVEN_BINS)
+    if (form->sink == FFT_PAIR_BINS)
         list.at[list.count++] = (stage){.radix = 2, .done = 1, .opposites = true};
-    else if ((list.count == 1 && form->load_across != form->store_across) ||
-             (!form->store_across && last->radix > 1 && is_scattered(module, last->radix)))
+    else if (((list.count == 1 || last->turns) && form->load_across != form->store_across) ||
+             (!form->store_across && !form->staged_out && last->radix > 1 &&
+              is_scattered(module->dtype, form->length, last->radix)))
         list.at[list.count++] = (stage){.radix = 1, .done = 1};
     list.at[list.count - 1].across = form->store_across;
     return list;
@@ -75,10 +68,12 @@ static stage_list list_stages(const fft_module *module)
  * them and as the next stage reads them. */
 static void lay_out(stage *s, const stage *next, const fft_form *form, uint32_t banks, bool gaps)
 {
-    uint32_t banks_per_line = max_i64(banks / form->lines, 1);
+    uint32_t banks_per_line = max_i64(banks / form->lines, 1); /* used across: a power of two */
     uint32_t neighbours = s->across ? banks_per_line : banks;
-    bool collides = gaps && s->radix % 2 == 0 && s->done < neighbours;
-    s->block = max_i64(s->done * s->radix, neighbours);
+    bool collides = gaps && s->radix % 2 == 0 && s->done < neighbours && neighbours % s->done == 0;
+    s->block = s->done * s->radix;
+    while (s->block % neighbours)
+        s->block *= 2;
     s->gap = collides ? s->done : 0;
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no radix is zero. */
     s->pitch = form->length + (form->length - 1) / s->block * s->gap;
@@ -106,25 +101,46 @@ static uint32_t lay_out_all(stage_list *list, const fft_form *form, uint32_t wor
 
 static uint32_t count_held(const stage_list *list, const fft_module *module)
 {
+    const fft_form *form = &module->form;
     uint32_t held = 0;
     for (const stage *s = list->at; s < list->at + list->count; s++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no radix is zero. */
-        uint32_t butterflies = (module->form.length / s->radix + s->opposites) * module->form.lines;
+        uint32_t butterflies =
+            (s->opposites ? (form->count + 1) / 2 : form->length / s->radix) * form->lines;
         held = max_i64(held, divide_up(butterflies, module->group_size) * s->radix);
     }
     return held;
 }
 
+static bool holds_reals(unsigned storage, bool is_cosine)
+{
+    return is_cosine || storage == FFT_REAL || storage == FFT_REAL_PAIRS;
+}
+
+/* Returns the local memory that this array takes, in reals. */
+static uint32_t write_array(source *s, const char *side, unsigned staged, bool is_real,
+                            unsigned lines)
+{
+    source_printf(s, "#define STAGED_%s %u\n#define %s_SPACE AG_%s\n#define %s_ELEMENT %s\n", side,
+                  staged, side, staged ? "LOCAL" : "GLOBAL", side, is_real ? "REAL" : "COMPLEX");
+    return staged ? STAGED_PITCH(staged) * lines * (is_real ? 1 : 2) : 0;
+}
+
 static void write_form(source *s, const fft_form *form)
 {
-    source_printf(s, "#define LENGTH %u\n#define LINES %u\n", form->length, form->lines);
-    source_printf(s, "#define INDEX %s\n", form->is_huge ? "u64" : "u32");
-    source_printf(s, "#define FORM {LENGTH, LINES, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u, ",
-                  form->source, form->sink, form->load_across, form->store_across, form->has_inner,
-                  form->is_huge, form->is_partial, form->is_later, form->chirps, form->weights,
-                  form->cuts);
-    source_printf(s, "%u, {COSINE_TYPE, %u, %u}}\n#define COSINE_TYPE %u\n", form->returns,
-                  form->cosines.is_sine, form->cosines.orthogonalizes, form->cosines.type);
+    unsigned fields[sizeof *form / sizeof(unsigned)];
+    memcpy(fields, form, sizeof fields);
+    source_printf(s, "#define FORM {");
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
+        source_printf(s, "%u, ", fields[i]);
+    source_printf(s,
+                  "}\n#define LENGTH %u\n#define LINES %u\n#define COUNT %u\n#define IS_WHOLE %d\n",
+                  form->length, form->lines, form->count, form->count > 0);
+    int bits = form->is_huge ? 64 : 32;
+    source_printf(s, "#define INDEX u%d\n#define PLACE i%d\n", bits, bits);
+    source_printf(s, "#define LOADED_COSINES %u\n#define STORED_COSINES %u\n",
+                  form->loads_cosines ? form->cosines.type : 0,
+                  form->stores_cosines ? form->cosines.type : 0);
 }
 
 static void write_stage(source *s, const stage *step, int number)
@@ -144,13 +160,19 @@ static void write_tuned(source *s, const fft_module *module, const ag_device *de
     stage_list list = list_stages(module);
     uint32_t bytes = ag_type(module->dtype)->bytes;
     uint32_t words = lay_out_all(&list, &module->form, bytes, true);
-    bool in_halves = words * bytes > local_bytes(device);
+    bool in_halves = words * bytes > tile_local_bytes(device);
     if (in_halves)
         words = lay_out_all(&list, &module->form, bytes / 2, true);
-    if (words * bytes / 2 > local_bytes(device))
+    if (words * bytes / 2 > tile_local_bytes(device))
         words = lay_out_all(&list, &module->form, bytes / 2, false);
 
-    write_form(s, &module->form);
+    const fft_form *form = &module->form;
+    write_form(s, form);
+    uint32_t in = write_array(s, "IN", form->staged_in,
+                              holds_reals(form->source, form->loads_cosines), form->lines);
+    uint32_t out = write_array(s, "OUT", form->staged_out,
+                               holds_reals(form->sink, form->stores_cosines), form->lines);
+    words = max_i64(words, divide_up(max_i64(in, out), in_halves ? 1 : 2));
     source_printf(s, "#define HELD %u\n#define SHARED_WORDS %u\n#define IN_HALVES %d\n",
                   count_held(&list, module), words, in_halves);
     source_include(s, "fft_tuned.h");

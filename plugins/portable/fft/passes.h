@@ -11,18 +11,18 @@ typedef struct fft_array {
     int64_t pitch;
 } fft_array;
 
-/* The arrays do not overlap, unless they are one FFT_COMPLEX array. */
+/* The arrays do not overlap, unless they are at one address and of one size. */
 typedef struct fft_transform {
     const fft_plan *plan;
     fft_array from, to;
     int64_t outer, inner;
     bool backward;
     double scale;
-    /* For a plan of one pass: a filter's response, if its count of values is not 0. */
+    /* For a smooth plan, tuned or of one pass: a filter's response, if its count of rows is not 0.
+     */
     ag_address response;
-    int64_t response_count;
-    fft_cosines cosines; /* for a plan of one tuned pass */
-    bool only_asks;      /* whether its modules are available, and launches nothing */
+    int64_t responses;
+    fft_cosines cosines; /* for a tuned plan with a cosine_length */
 } fft_transform;
 
 /* Runs them in order, after acquiring all the scratch memory that they need. Declines, having

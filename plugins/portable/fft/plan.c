@@ -1,3 +1,4 @@
+/* Making plans, and keeping them in the queue's cache. */
 #include "plan.h"
 
 #include "passes.h"
@@ -9,9 +10,6 @@
 #include <stdlib.h>
 
 _Static_assert(PLAN_CACHE_PINNED >= 2 * AG_MAX_FFT_RANK, "an axis finds up to two plans");
-
-/* In place of `inner`. */
-enum { NO_PASSES = 0 };
 
 static void destroy_plan(void *context, void *plan)
 {
@@ -31,20 +29,21 @@ static ag_status make_filter(ag_context *context, const fft_plan *plan)
         .inner = 1,
         .scale = 1 / (double)plan->padded,
     };
-    TRY(plan_find(context, &engine, plan->padded, 1, &transform.plan));
+    TRY(plan_find(context, &engine, (fft_request){plan->padded, .inner = 1}, &transform.plan));
     return transforms_run(context, &transform, 1);
 }
 
 static ag_status make_plan(ag_context *context, int64_t inner, fft_plan *plan, uint64_t *bytes)
 {
     uint32_t lengths[MAX_PASSES];
-    bool has_passes = inner != NO_PASSES;
-    plan->padded =
-        has_passes && !is_smooth(plan->length) ? convolution_length(plan->length) : plan->length;
-    plan->pass_count = has_passes ? choose_passes(&plan->engine, plan->padded, inner, lengths) : 0;
-    if ((has_passes && plan->pass_count == 0) || plan->padded > MAX_CIRCLE_ORDER / 2)
+    if (plan->length > 0) {
+        plan->padded = padded_length(&plan->engine, plan->length);
+        plan->pass_count = choose_passes(&plan->engine, plan->padded, inner, lengths);
+    }
+    if ((plan->length > 0 && plan->pass_count == 0) ||
+        max_i64(2 * plan->padded, 8 * plan->cosine_length) > MAX_CIRCLE_ORDER)
         return FAIL(AG_ERR_UNSUPPORTED, "an FFT of length %ld is too long for %s; split the signal",
-                    (long)plan->length, context->info->id);
+                    (long)max_i64(plan->length, plan->cosine_length), context->info->id);
     for (int i = 0; i < plan->pass_count; i++)
         plan->passes[i] = (planned_pass){.length = lengths[i],
                                          .radices = choose_radices(&plan->engine, lengths[i])};
@@ -52,7 +51,7 @@ static ag_status make_plan(ag_context *context, int64_t inner, fft_plan *plan, u
     return convolves(plan) ? make_filter(context, plan) : AG_OK;
 }
 
-ag_status plan_find(ag_context *context, const fft_engine *engine, int64_t length, int64_t inner,
+ag_status plan_find(ag_context *context, const fft_engine *engine, fft_request request,
                     const fft_plan **plan)
 {
     void **state = core->queue_state(context);
@@ -64,7 +63,8 @@ ag_status plan_find(ag_context *context, const fft_engine *engine, int64_t lengt
     cache->destroy = destroy_plan;
     cache->owner = context;
 
-    const int64_t key[] = {length, inner_class(inner), engine->dtype, engine->tuned};
+    const int64_t key[] = {request.length, inner_class(request.inner), request.cosine_length,
+                           engine->dtype, engine->tuned};
     *plan = plan_cache_find(cache, key, sizeof key);
     if (*plan)
         return AG_OK;
@@ -72,21 +72,16 @@ ag_status plan_find(ag_context *context, const fft_engine *engine, int64_t lengt
     fft_plan *made = malloc(sizeof *made);
     if (!made)
         return FAIL_NO_MEMORY();
-    *made = (fft_plan){.engine = *engine, .length = length};
+    *made = (fft_plan){
+        .engine = *engine, .length = request.length, .cosine_length = request.cosine_length};
     uint64_t bytes = 0;
-    ag_status status = make_plan(context, inner, made, &bytes);
+    ag_status status = make_plan(context, request.inner, made, &bytes);
     if (status != AG_OK) {
         destroy_plan(context, made);
         return status;
     }
     *plan = made;
     return plan_cache_add(cache, key, sizeof key, made, bytes);
-}
-
-ag_status roots_find(ag_context *context, ag_dtype dtype, int64_t order, const fft_plan **plan)
-{
-    return plan_find(context, &(fft_engine){context->info, dtype, false}, order / 2, NO_PASSES,
-                     plan);
 }
 
 void portable_fft_trim(ag_context *context)

@@ -3,6 +3,7 @@
 #define FFT_PLAN_H
 
 #include "factors.h"
+#include "plugins/portable/kernels/fft/fft_pass.h"
 
 /* Tables are placed as in an fft_pass. */
 typedef struct planned_pass {
@@ -11,16 +12,22 @@ typedef struct planned_pass {
     int64_t twiddles, order;
 } planned_pass;
 
+/* What a plan is for. */
+typedef struct fft_request {
+    int64_t length; /* of the complex signal; 0 for a plan with no passes */
+    int64_t inner;
+    int64_t cosine_length; /* of the cosine transform that it serves, if any */
+} fft_request;
+
 typedef struct fft_plan {
     fft_engine engine;
-    int64_t length; /* of the complex signal */
+    int64_t length, cosine_length;
     int64_t padded; /* what the passes transform: the length, or that of Bluestein's convolution */
     int pass_count;
     planned_pass passes[MAX_PASSES];
-    fft_circle circle, real_circle;
-    fft_circle cosine_circle; /* of order 16 * length, if it is one tuned pass */
-    int64_t chirp;            /* exp(-pi i p^2 / length), at p and at padded - p */
-    int64_t filter;           /* its spectrum, divided by `padded` */
+    fft_circle circle, real_circle, cosine_circle;
+    int64_t chirp;  /* exp(-pi i p^2 / length), at p and at padded - p */
+    int64_t filter; /* its spectrum, divided by `padded` */
     ag_scratch *tables;
 } fft_plan;
 
@@ -35,10 +42,7 @@ static inline bool is_one_tuned_pass(const fft_plan *plan)
 }
 
 /* The plan belongs to the queue, and outlives the plans that one job finds after it. */
-ag_status plan_find(ag_context *context, const fft_engine *engine, int64_t length, int64_t inner,
+ag_status plan_find(ag_context *context, const fft_engine *engine, fft_request request,
                     const fft_plan **plan);
-
-/* The same for a plan with no passes, whose real_circle has this even order. */
-ag_status roots_find(ag_context *context, ag_dtype dtype, int64_t order, const fft_plan **plan);
 
 #endif

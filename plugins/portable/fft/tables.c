@@ -1,3 +1,4 @@
+/* Placing, filling and uploading a plan's tables. */
 #include "tables.h"
 
 #include "plugins/portable/launch.h"
@@ -38,6 +39,8 @@ static void set_root(const tables *t, int64_t index, int64_t k, int64_t order)
 
 static void fill_circle(const tables *t, fft_circle circle, int64_t order)
 {
+    if (order == 0)
+        return;
     set_entry(t, circle.table - 1, (double)(2 * M_PIl / (long double)order), 0);
     for (int64_t i = 0; i << circle.shift < order; i++)
         set_root(t, circle.table + i, i << circle.shift, order);
@@ -83,6 +86,18 @@ static void fill_chirp(const tables *t, const fft_plan *plan)
     }
 }
 
+/* A whole transform looks each root up: see unit_root, even_turn and odd_turn. */
+static void fill_whole_circles(const tables *t, const fft_plan *plan)
+{
+    int64_t n = plan->cosine_length;
+    for (int64_t k = 0; k < plan->length; k++)
+        set_root(t, plan->real_circle.table + k, k, 2 * plan->length);
+    for (int64_t k = 0; n > 0 && k <= n; k++) {
+        set_root(t, plan->cosine_circle.table + k, 2 * k, 8 * n);
+        set_root(t, plan->cosine_circle.table + n + 1 + k, 4 * k + 1, 8 * n);
+    }
+}
+
 static void fill_tables(const tables *t, const fft_plan *plan)
 {
     for (int i = 0; i < plan->pass_count; i++) {
@@ -90,13 +105,15 @@ static void fill_tables(const tables *t, const fft_plan *plan)
         if (!plan->engine.tuned)
             fill_order(t, &plan->passes[i]);
     }
+    if (plan->engine.tuned)
+        fill_twiddles(t, &plan->passes[plan->pass_count - 1], true);
     if (is_one_tuned_pass(plan)) {
-        fill_twiddles(t, plan->passes, true);
-        fill_circle(t, plan->cosine_circle, 16 * plan->length);
+        fill_whole_circles(t, plan);
+    } else {
+        fill_circle(t, plan->circle, plan->pass_count > 1 ? plan->padded : 0);
+        fill_circle(t, plan->real_circle, 2 * plan->length);
+        fill_circle(t, plan->cosine_circle, 8 * plan->cosine_length);
     }
-    if (plan->pass_count > 1)
-        fill_circle(t, plan->circle, plan->padded);
-    fill_circle(t, plan->real_circle, 2 * plan->length);
     if (convolves(plan))
         fill_chirp(t, plan);
 }
@@ -121,12 +138,17 @@ static int64_t place_tables(fft_plan *plan)
 {
     int64_t used = 0, chirp_entries = convolves(plan) ? plan->padded : 0;
     for (planned_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
-        pass->twiddles = place(&used, (int64_t)pass->length << is_one_tuned_pass(plan));
+        pass->twiddles = place(&used, (int64_t)pass->length << plan->engine.tuned);
         pass->order = place(&used, divide_up(pass->length, 2));
     }
-    plan->circle = place_circle(&used, plan->padded);
-    plan->real_circle = place_circle(&used, 2 * plan->length);
-    plan->cosine_circle = place_circle(&used, 16 * plan->length);
+    if (is_one_tuned_pass(plan)) {
+        plan->real_circle.table = place(&used, plan->length);
+        plan->cosine_circle.table = place(&used, 2 * plan->cosine_length + 2);
+    } else {
+        plan->circle = place_circle(&used, plan->padded);
+        plan->real_circle = place_circle(&used, 2 * plan->length);
+        plan->cosine_circle = place_circle(&used, 8 * plan->cosine_length);
+    }
     plan->chirp = place(&used, chirp_entries);
     plan->filter = place(&used, chirp_entries);
     return used;

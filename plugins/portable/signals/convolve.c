@@ -1,3 +1,4 @@
+/* Direct convolution: describes the job to one kernel. */
 #include "modules.h"
 
 _Static_assert(CONVOLVE_AXES == AG_MAX_DIMS, "a task holds every axis");

@@ -1,4 +1,4 @@
-/* Cosine and sine transforms: one tuned pass where there is one, and else the device's own FFT
+/* Cosine and sine transforms: tuned passes where there are such, and else the device's own FFT
  * between two kernels. kernels/fft/fft_cosines.h has the methods. */
 #include "modules.h"
 #include "plugins/portable/fft/passes.h"
@@ -21,23 +21,34 @@ static int64_t extended_length(const ag_dct_job *job)
     return job->type > 1 ? job->length : 2 * (job->length + (job->is_sine ? 1 : -1));
 }
 
-static ag_status run_tuned(ag_context *context, const ag_dct_job *job)
+/* Whether the reals go through the FFT in pairs. Types 1 and 2 then need a group that has all bins.
+ */
+static bool takes_pairs(const fft_engine *engine, const ag_dct_job *job)
 {
     int64_t reals = extended_length(job);
+    return reals % 2 == 0 && (job->type > 2 || is_one_pass(engine, reals / 2, job->inner));
+}
+
+static ag_status run_tuned(ag_context *context, const ag_dct_job *job)
+{
     fft_engine engine =
         choose_engine(context->info, complex_type(job), job->outer * job->length * job->inner);
-    if (!engine.tuned || reals % 2 || !is_one_pass(&engine, reals / 2, job->inner))
+    if (!engine.tuned)
         return AG_DECLINED;
+    bool pairs = takes_pairs(&engine, job);
+    enum fft_storage samples = pairs ? FFT_REAL_PAIRS : FFT_REAL,
+                     bins = pairs ? FFT_PAIR_BINS : FFT_HALF_BINS;
     fft_transform t = {
-        .from = {job->input, job->type == 3 ? FFT_EVEN_BINS : FFT_REAL_PAIRS, job->length},
-        .to = {job->output, job->type <= 2 ? FFT_EVEN_BINS : FFT_REAL_PAIRS, job->length},
+        .from = {job->input, job->type == 3 ? bins : samples, job->length},
+        .to = {job->output, job->type <= 2 ? bins : samples, job->length},
         .outer = job->outer,
         .inner = job->inner,
         .backward = job->type == 3,
         .scale = job->scale,
         .cosines = kind_of(job),
     };
-    TRY(plan_find(context, &engine, reals / 2, job->inner, &t.plan));
+    fft_request request = {extended_length(job) >> pairs, job->inner, job->length};
+    TRY(plan_find(context, &engine, request, &t.plan));
     return transforms_run(context, &t, 1);
 }
 
@@ -59,14 +70,15 @@ static ag_status launch(ag_context *context, const ag_dct_job *job, const char *
 {
     ag_dtype dtype = complex_type(job);
     const fft_plan *roots;
-    TRY(roots_find(context, dtype, 8 * job->length, &roots));
+    TRY(plan_find(context, &(fft_engine){context->info, dtype, false},
+                  (fft_request){.cosine_length = job->length}, &roots));
     cosine_task task = {
         .offset = signal.offset,
         .length = job->length,
         .pitch = work->pitch,
         .inner = job->inner,
         .items = items_of(context->info, job->outer * work->pitch * job->inner, ITEM_WORK),
-        .circle = roots->real_circle,
+        .circle = roots->cosine_circle,
         .kind = kind_of(job),
     };
     float narrow_scale = (float)job->scale;

@@ -1,10 +1,11 @@
-/* A filter is one pass of the FFT kernels that goes there and back. */
+/* A filter is an FFT whose last pass multiplies the spectrum, and starts the way back. */
 #include "plugins/portable/fft/passes.h"
 #include "signals.h"
 
 static ag_status run_filter(ag_context *context, const fft_engine *engine, const ag_filter_job *job)
 {
-    if (job->length == 1 || !is_one_pass(engine, job->length, 1))
+    if (job->length == 1 || !is_smooth(engine, job->length) ||
+        (!engine->tuned && !is_one_pass(engine, job->length, 1)))
         return AG_DECLINED;
     fft_transform t = {
         .from = {job->input, FFT_COMPLEX, job->length},
@@ -13,9 +14,9 @@ static ag_status run_filter(ag_context *context, const fft_engine *engine, const
         .inner = 1,
         .scale = 1 / (double)job->length,
         .response = job->response,
-        .response_count = job->responses * job->length,
+        .responses = job->responses,
     };
-    TRY(plan_find(context, engine, job->length, 1, &t.plan));
+    TRY(plan_find(context, engine, (fft_request){job->length, .inner = 1}, &t.plan));
     return transforms_run(context, &t, 1);
 }
 

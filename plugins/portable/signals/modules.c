@@ -1,3 +1,4 @@
+/* Writing the source of the signal modules. */
 #include "modules.h"
 
 #include "plugins/portable/source.h"

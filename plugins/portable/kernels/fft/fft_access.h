@@ -18,30 +18,30 @@
 #endif
 
 /* Only a tuned module has the code of a cosine transform. */
-#ifndef COSINE_TYPE
-#define COSINE_TYPE 0
+#ifndef LOADED_COSINES
+#define LOADED_COSINES 0
+#define STORED_COSINES 0
 #endif
 
 typedef struct access {
     const fft_pass *pass;
-    AG_GLOBAL const char *in;
-    AG_GLOBAL char *out;
+    IN_SPACE const char *in;
+    OUT_SPACE char *out;
     AG_GLOBAL const COMPLEX *tables;
     REAL scale;
     AG_GLOBAL const char *response;
-    b8 is_returning; /* generic kernel: it loads the conjugate spectrum that it stored before */
 } access;
 
-#define FFT_ACCESS                                                                                 \
+#define FFT_ACCESS(in, out)                                                                        \
     {                                                                                              \
-        &pass, in_buffer + pass.in_offset, out_buffer + pass.out_offset, tables, scale,            \
-            response_buffer + pass.response_offset, 0                                              \
+        &pass, in, out, tables, scale, response_buffer + pass.response_offset                      \
     }
 
 typedef struct line {
+    INDEX signal;              /* its number, where inner is 1 */
     INDEX in, out;             /* where its signal starts in the arrays */
-    INDEX first_in, first_out; /* the positions of its value 0 in the signal */
-    INDEX turn;                /* its value r is loaded times root r * turn */
+    PLACE first_in, first_out; /* the positions of its value 0 in the signal */
+    INDEX turn;                /* see pass_twiddle */
 } line;
 
 /* Lines are numbered by (outer, first_in, inner). */
@@ -50,38 +50,42 @@ ALWAYS_INLINE line find_line(const fft_pass *pass, INDEX number)
     INDEX inner = pass->inner, spacing = pass->spacing, done = pass->done;
     INDEX outer = number / inner / spacing;
     line l;
+    l.signal = outer;
     l.in = outer * pass->in_pitch * inner + number % inner;
     l.out = outer * pass->out_pitch * inner + number % inner;
-    l.first_in = number / inner % spacing;
-    INDEX k = l.first_in % done;
-    l.first_out = (l.first_in - k) * pass->form.length + k;
+    INDEX first = number / inner % spacing, k = first % done, kept = FORM_OF(pass).returns ? 0 : k;
+    l.first_in = first;
+    l.first_out = (first - kept) * FORM_OF(pass).length + kept;
     l.turn = k * pass->still_to_do;
     return l;
 }
 
-/* The pass's line as that of a cosine transform, whose FFT is this one pass. */
-ALWAYS_INLINE cosine_line as_cosines(const access *io, const line *l)
+/* The line's signal as that of a cosine transform. */
+ALWAYS_INLINE cosine_line as_cosines(const access *io, const line *l, REAL scale)
 {
     const fft_pass *pass = io->pass;
-    u32 length = pass->form.length;
-    u32 n = COSINE_TYPE > 1 ? 2 * length : pass->form.cosines.is_sine ? length - 1 : length + 1;
-    cosine_line c = {(AG_GLOBAL const REAL *)io->in + l->in,
-                     (AG_GLOBAL REAL *)io->out + l->out,
-                     n,
-                     (INDEX)pass->inner,
-                     pass->form.cosines,
-                     1,
+    cosine_line c = {(IN_SPACE const REAL *)io->in + l->in,
+                     (OUT_SPACE REAL *)io->out + l->out,
+                     (PLACE)FORM_OF(pass).cosine_length,
+                     (PLACE)pass->inner,
+                     FORM_OF(pass).cosines,
+                     scale,
                      io->tables,
                      pass->cosine_circle};
     return c;
 }
 
-/* What a line's spectrum is multiplied by, where the pass returns. */
-ALWAYS_INLINE AG_GLOBAL const COMPLEX *find_response(const access *io, const line *l)
+/* Where the pass returns: value r of a line's spectrum, filtered and ready for the way back. That
+ * is a forward transform of conjugates. Bluestein's response comes conjugated. */
+ALWAYS_INLINE COMPLEX respond(const access *io, const line *l, PLACE r, COMPLEX value)
 {
-    INDEX count = io->pass->response_count;
-    INDEX first = count == io->pass->form.length ? 0 : l->in < count ? l->in : l->in % count;
-    return (AG_GLOBAL const COMPLEX *)io->response + first;
+    const fft_pass *pass = io->pass;
+    INDEX rows = FORM_OF(pass).convolves ? 1 : pass->responses;
+    INDEX row = rows == 1 ? 0 : l->signal < rows ? l->signal : l->signal % rows;
+    AG_GLOBAL const COMPLEX *response =
+        (AG_GLOBAL const COMPLEX *)io->response + row * (INDEX)pass->count + l->first_in;
+    COMPLEX w = response[r * (PLACE)pass->spacing];
+    return multiply(conjugate(value), FORM_OF(pass).convolves ? w : conjugate(w));
 }
 
 /* The spectrum of a real signal's pairs, from that of the signal, and back: mixes bin k with its
@@ -94,19 +98,29 @@ ALWAYS_INLINE void mix_opposites(COMPLEX *bin, COMPLEX *opposite, COMPLEX w)
     *opposite = make_complex(even.re - odd.re, odd.im - even.im);
 }
 
-ALWAYS_INLINE COMPLEX read_bins(const access *io, const line *l, INDEX position)
+ALWAYS_INLINE REAL read_real(const access *io, const line *l, PLACE position)
+{
+    cosine_line c = as_cosines(io, l, 1);
+    return LOADED_COSINES ? get_sample(&c, position) : c.in[position * c.stride];
+}
+
+ALWAYS_INLINE COMPLEX read_bin(const access *io, const line *l, PLACE k)
+{
+    cosine_line c = as_cosines(io, l, 1);
+    return LOADED_COSINES ? get_bin(&c, k)
+                          : ((IN_SPACE const COMPLEX *)io->in + l->in)[k * c.stride];
+}
+
+ALWAYS_INLINE COMPLEX read_from_bins(const access *io, const line *l, PLACE position)
 {
     const fft_pass *pass = io->pass;
-    AG_GLOBAL const COMPLEX *bins = (AG_GLOBAL const COMPLEX *)io->in + l->in;
-    INDEX other = pass->in_count - position;
-    if (pass->form.source == FFT_ODD_BINS) {
-        COMPLEX bin = bins[(INDEX)((position < other ? position : other) * pass->inner)];
-        return make_complex(bin.re, position == 0 ? 0 : position < other ? bin.im : -bin.im);
+    PLACE other = (PLACE)pass->count - position;
+    if (FORM_OF(pass).source == FFT_HALF_BINS) {
+        COMPLEX bin = read_bin(io, l, position < other ? position : other);
+        b8 is_real = position == 0 || position == other;
+        return make_complex(bin.re, is_real ? 0 : position < other ? bin.im : -bin.im);
     }
-    cosine_line c = as_cosines(io, l);
-    COMPLEX bin = COSINE_TYPE ? get_bin(&c, position) : bins[position * (INDEX)pass->inner];
-    COMPLEX opposite =
-        COSINE_TYPE ? get_bin(&c, pass->form.length - position) : bins[other * (INDEX)pass->inner];
+    COMPLEX bin = read_bin(io, l, position), opposite = read_bin(io, l, other);
     if (position == 0)
         bin.im = opposite.im = 0;
     COMPLEX w = unit_root(io->tables, pass->real_circle, position);
@@ -114,88 +128,107 @@ ALWAYS_INLINE COMPLEX read_bins(const access *io, const line *l, INDEX position)
     return bin;
 }
 
-ALWAYS_INLINE COMPLEX read_value(const access *io, const line *l, u32 r, INDEX position)
+ALWAYS_INLINE COMPLEX read_value(const access *io, const line *l, PLACE r, PLACE position)
 {
     const fft_pass *pass = io->pass;
-    AG_GLOBAL const REAL *reals = (AG_GLOBAL const REAL *)io->in + l->in;
-    INDEX inner = pass->inner, at = l->first_in * inner + r * (pass->spacing * inner);
-    cosine_line c = as_cosines(io, l);
-    if (COSINE_TYPE == 1 || COSINE_TYPE == 2)
-        return make_complex(get_sample(&c, 2 * position), get_sample(&c, 2 * position + 1));
-    if (COSINE_TYPE == 4)
+    cosine_line c = as_cosines(io, l, 1);
+    if (LOADED_COSINES == 4)
         return get_turned(&c, position);
-    if (pass->form.source == FFT_COMPLEX)
-        return ((AG_GLOBAL const COMPLEX *)io->in)[l->in + at];
-    if (pass->form.source == FFT_REAL)
-        return make_complex(reals[at], 0);
-    if (pass->form.source == FFT_REAL_PAIRS)
-        return make_complex(reals[2 * at], reals[2 * at + inner]);
-    return read_bins(io, l, position);
+    if (FORM_OF(pass).source == FFT_COMPLEX)
+        return ((IN_SPACE const COMPLEX *)io->in +
+                l->in)[l->first_in * c.stride + r * ((PLACE)pass->spacing * c.stride)];
+    if (FORM_OF(pass).source == FFT_REAL)
+        return make_complex(read_real(io, l, position), 0);
+    if (FORM_OF(pass).source == FFT_REAL_PAIRS)
+        return make_complex(read_real(io, l, 2 * position), read_real(io, l, 2 * position + 1));
+    return read_from_bins(io, l, position);
 }
 
-ALWAYS_INLINE COMPLEX load_value(const access *io, const line *l, u32 r)
+/* What value r of the line is multiplied by, where other passes came before. */
+ALWAYS_INLINE COMPLEX pass_twiddle(const access *io, const line *l, u32 r)
+{
+    return unit_root(io->tables, io->pass->circle, r * l->turn);
+}
+
+/* Value r of the line, without that. */
+ALWAYS_INLINE COMPLEX load_value(const access *io, const line *l, PLACE r)
 {
     const fft_pass *pass = io->pass;
-    INDEX position = l->first_in + r * pass->spacing;
-    if (pass->form.chirps && position >= (INDEX)pass->in_count)
+    PLACE position = l->first_in + r * (PLACE)pass->spacing;
+    if (FORM_OF(pass).chirps && position >= (PLACE)pass->count)
         return make_complex(0, 0);
     COMPLEX value = read_value(io, l, r, position);
-    if (io->is_returning)
-        return multiply(value, conjugate(find_response(io, l)[position]));
-    if (pass->form.is_later)
-        return multiply(value, unit_root(io->tables, pass->circle, r * l->turn));
     value.im = pass->conjugates_in ? -value.im : value.im;
-    return pass->form.chirps ? multiply(value, io->tables[pass->chirp + position]) : value;
+    return FORM_OF(pass).chirps ? multiply(value, (io->tables + pass->chirp)[position]) : value;
 }
 
-ALWAYS_INLINE void store_value(const access *io, const line *l, u32 r, COMPLEX value)
+ALWAYS_INLINE COMPLEX unchirped(const access *io, COMPLEX value, PLACE position)
 {
     const fft_pass *pass = io->pass;
-    INDEX position = l->first_out + r * pass->done;
-    if (pass->form.cuts && position >= (INDEX)pass->out_count)
+    return FORM_OF(pass).unchirps ? multiply(conjugate(value), (io->tables + pass->chirp)[position])
+                                  : value;
+}
+
+ALWAYS_INLINE void write_real(const access *io, const line *l, PLACE position, REAL value)
+{
+    cosine_line c = as_cosines(io, l, 1);
+    if (STORED_COSINES)
+        put_sample(&c, position, value);
+    else
+        c.out[position * c.stride] = value;
+}
+
+ALWAYS_INLINE void write_bin(const access *io, const line *l, PLACE k, COMPLEX bin, REAL scale)
+{
+    cosine_line c = as_cosines(io, l, scale);
+    if (STORED_COSINES)
+        put_bin(&c, k, bin);
+    else
+        ((OUT_SPACE COMPLEX *)io->out + l->out)[k * c.stride] =
+            make_complex(bin.re * scale, bin.im * scale);
+}
+
+ALWAYS_INLINE void store_value(const access *io, const line *l, PLACE r, COMPLEX value)
+{
+    const fft_pass *pass = io->pass;
+    PLACE spacing = FORM_OF(pass).returns ? 1 : pass->done, position = l->first_out + r * spacing;
+    if (FORM_OF(pass).sink == FFT_HALF_BINS) {
+        if (position <= (PLACE)pass->count / 2)
+            write_bin(io, l, position, unchirped(io, value, position), io->scale);
         return;
-    if (pass->form.weights)
-        value = multiply(conjugate(value), io->tables[pass->weights + position]);
+    }
+    if (FORM_OF(pass).unchirps && position >= (PLACE)pass->count)
+        return;
+    value = unchirped(io, value, position);
     value.re *= io->scale;
     value.im *= pass->conjugates_out ? -io->scale : io->scale;
 
-    AG_GLOBAL REAL *reals = (AG_GLOBAL REAL *)io->out + l->out;
-    INDEX inner = pass->inner, at = l->first_out * inner + r * (pass->done * inner);
-    cosine_line c = as_cosines(io, l);
-    if (COSINE_TYPE == 3) {
-        put_sample(&c, 2 * position, value.re);
-        put_sample(&c, 2 * position + 1, value.im);
-    } else if (COSINE_TYPE == 4) {
+    cosine_line c = as_cosines(io, l, 1);
+    if (STORED_COSINES == 4) {
         put_turned(&c, position, value);
-    } else if (pass->form.sink == FFT_COMPLEX) {
-        ((AG_GLOBAL COMPLEX *)io->out)[l->out + at] = value;
-    } else if (pass->form.sink == FFT_REAL) {
-        reals[at] = value.re;
+    } else if (FORM_OF(pass).sink == FFT_COMPLEX) {
+        ((OUT_SPACE COMPLEX *)io->out +
+         l->out)[l->first_out * c.stride + r * (spacing * c.stride)] = value;
+    } else if (FORM_OF(pass).sink == FFT_REAL) {
+        write_real(io, l, position, value.re);
     } else {
-        reals[2 * at] = value.re;
-        reals[2 * at + inner] = value.im;
+        write_real(io, l, 2 * position, value.re);
+        write_real(io, l, 2 * position + 1, value.im);
     }
 }
 
-/* For FFT_EVEN_BINS, in place of store_value: takes values k and out_count - k of a whole signal,
- * for k up to half of that count. Value out_count is value 0. */
-ALWAYS_INLINE void store_opposites(const access *io, const line *l, INDEX k, COMPLEX value,
+/* For FFT_PAIR_BINS, in place of store_value: takes values k and count - k of a whole signal, for k
+ * up to half of that count. Value `count` is value 0. */
+ALWAYS_INLINE void store_opposites(const access *io, const line *l, PLACE k, COMPLEX value,
                                    COMPLEX opposite)
 {
     const fft_pass *pass = io->pass;
-    AG_GLOBAL COMPLEX *bins = (AG_GLOBAL COMPLEX *)io->out + l->out;
-    REAL scale = io->scale * DIGITS(0.5);
+    PLACE other = (PLACE)pass->count - k;
+    value = unchirped(io, value, k);
+    opposite = unchirped(io, opposite, k ? other : 0);
     mix_opposites(&value, &opposite, unit_root(io->tables, pass->real_circle, k));
-    if (COSINE_TYPE) {
-        cosine_line c = as_cosines(io, l);
-        c.scale = scale;
-        put_bin(&c, pass->form.length - k, opposite);
-        put_bin(&c, k, value);
-        return;
-    }
-    bins[(INDEX)((pass->out_count - k) * pass->inner)] =
-        make_complex(opposite.re * scale, opposite.im * scale);
-    bins[k * (INDEX)pass->inner] = make_complex(value.re * scale, value.im * scale);
+    write_bin(io, l, other, opposite, io->scale * DIGITS(0.5));
+    write_bin(io, l, k, value, io->scale * DIGITS(0.5));
 }
 
 #endif

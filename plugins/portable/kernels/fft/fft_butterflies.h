@@ -1,9 +1,9 @@
-/* butterfly_N(v): the forward transform of N bundles in registers, in place and in order. N is 1,
- * a power of two up to 32, or odd up to 15. */
+/* butterfly_N(v): the forward transform of N bundles in registers, in place and in order. N is
+ * from 1 to 32. */
 #ifndef FFT_BUTTERFLIES_H
 #define FFT_BUTTERFLIES_H
 
-#include "fft_numbers.h"
+#include "fft_roots.h"
 
 ALWAYS_INLINE bundle make_bundle(lanes re, lanes im)
 {
@@ -98,6 +98,34 @@ ALWAYS_INLINE COMPLEX odd_root(u32 n, u32 k)
         }                                                                                          \
     }
 
+/* Butterflies of a and then of b values. Where these are coprime, reordering takes the place of
+ * twiddles (Good and Thomas); otherwise a divides b, and n is odd. */
+#define DEFINE_PRODUCT_BUTTERFLY(n, a, b)                                                          \
+    ALWAYS_INLINE void butterfly_##n(bundle *v)                                                    \
+    {                                                                                              \
+        const b8 coprime = b % a != 0;                                                             \
+        bundle rows[a][b];                                                                         \
+        AG_UNROLL                                                                                  \
+        for (i32 j = 0; j < b; j++) {                                                              \
+            bundle column[a];                                                                      \
+            AG_UNROLL                                                                              \
+            for (i32 i = 0; i < a; i++)                                                            \
+                column[i] = v[(b * i + (coprime ? a * j : j)) % n];                                \
+            butterfly_##a(column);                                                                 \
+            AG_UNROLL                                                                              \
+            for (i32 i = 0; i < a; i++)                                                            \
+                rows[i][j] = coprime || i * j == 0 ? column[i]                                     \
+                                                   : twiddle(column[i], odd_root(n, n - i * j));   \
+        }                                                                                          \
+        AG_UNROLL                                                                                  \
+        for (i32 i = 0; i < a; i++) {                                                              \
+            butterfly_##b(rows[i]);                                                                \
+        }                                                                                          \
+        AG_UNROLL                                                                                  \
+        for (i32 k = 0; k < n; k++)                                                                \
+            v[k] = rows[k % a][coprime ? k % b : k / a];                                           \
+    }
+
 ALWAYS_INLINE void butterfly_1(bundle *v)
 {
     (void)v;
@@ -111,9 +139,28 @@ DEFINE_EVEN_BUTTERFLY(32, 16)
 DEFINE_ODD_BUTTERFLY(3)
 DEFINE_ODD_BUTTERFLY(5)
 DEFINE_ODD_BUTTERFLY(7)
-DEFINE_ODD_BUTTERFLY(9)
 DEFINE_ODD_BUTTERFLY(11)
 DEFINE_ODD_BUTTERFLY(13)
-DEFINE_ODD_BUTTERFLY(15)
+DEFINE_ODD_BUTTERFLY(17)
+DEFINE_ODD_BUTTERFLY(19)
+DEFINE_ODD_BUTTERFLY(23)
+DEFINE_ODD_BUTTERFLY(29)
+DEFINE_ODD_BUTTERFLY(31)
+DEFINE_PRODUCT_BUTTERFLY(6, 2, 3)
+DEFINE_PRODUCT_BUTTERFLY(9, 3, 3)
+DEFINE_PRODUCT_BUTTERFLY(10, 2, 5)
+DEFINE_PRODUCT_BUTTERFLY(12, 3, 4)
+DEFINE_PRODUCT_BUTTERFLY(14, 2, 7)
+DEFINE_PRODUCT_BUTTERFLY(15, 3, 5)
+DEFINE_PRODUCT_BUTTERFLY(18, 2, 9)
+DEFINE_PRODUCT_BUTTERFLY(20, 4, 5)
+DEFINE_PRODUCT_BUTTERFLY(21, 3, 7)
+DEFINE_PRODUCT_BUTTERFLY(22, 2, 11)
+DEFINE_PRODUCT_BUTTERFLY(24, 3, 8)
+DEFINE_PRODUCT_BUTTERFLY(25, 5, 5)
+DEFINE_PRODUCT_BUTTERFLY(26, 2, 13)
+DEFINE_PRODUCT_BUTTERFLY(27, 3, 9)
+DEFINE_PRODUCT_BUTTERFLY(28, 4, 7)
+DEFINE_PRODUCT_BUTTERFLY(30, 5, 6)
 
 #endif

@@ -14,56 +14,69 @@
 
 #define ROOT_OF_2 DIGITS(1.41421356237309505)
 
+#ifdef FORM
+#define KIND_OF(c) tuned_form.cosines
+#else
+#define KIND_OF(c) (c)->kind
+#endif
+
 typedef struct cosine_line {
-    AG_GLOBAL const REAL *in;
-    AG_GLOBAL REAL *out;
-    INDEX n, stride;
+    IN_SPACE const REAL *in;
+    OUT_SPACE REAL *out;
+    PLACE n, stride;
     fft_cosines kind;
     REAL scale;
     AG_GLOBAL const COMPLEX *tables;
     fft_circle circle; /* of order 8 n */
 } cosine_line;
 
-ALWAYS_INLINE b8 is_weighted(const cosine_line *c, INDEX k, u32 weighted_type)
+ALWAYS_INLINE b8 is_weighted(const cosine_line *c, PLACE k, u32 weighted_type)
 {
-    if (c->kind.type == 1)
-        return c->kind.orthogonalizes && !c->kind.is_sine && (k == 0 || k == c->n - 1);
-    return c->kind.orthogonalizes && c->kind.type == weighted_type && k == 0;
+    if (KIND_OF(c).type == 1)
+        return KIND_OF(c).orthogonalizes && !KIND_OF(c).is_sine && (k == 0 || k == c->n - 1);
+    return KIND_OF(c).orthogonalizes && KIND_OF(c).type == weighted_type && k == 0;
 }
 
-ALWAYS_INLINE REAL get_real(const cosine_line *c, INDEX j)
+ALWAYS_INLINE REAL get_real(const cosine_line *c, PLACE j)
 {
-    REAL x = c->in[(c->kind.is_sine && c->kind.type > 2 ? c->n - 1 - j : j) * c->stride];
+    REAL x = c->in[(KIND_OF(c).is_sine && KIND_OF(c).type > 2 ? c->n - 1 - j : j) * c->stride];
     x = is_weighted(c, j, 3) ? x * ROOT_OF_2 : x;
-    return c->kind.is_sine && c->kind.type == 2 && j % 2 ? -x : x;
+    return KIND_OF(c).is_sine && KIND_OF(c).type == 2 && j & 1 ? -x : x;
 }
 
-ALWAYS_INLINE void put_real(const cosine_line *c, INDEX k, REAL y)
+ALWAYS_INLINE void put_real(const cosine_line *c, PLACE k, REAL y)
 {
-    y *= is_weighted(c, k, 2) ? c->scale * (ROOT_OF_2 / 2) : c->scale;
-    y = c->kind.is_sine && c->kind.type > 2 && k % 2 ? -y : y;
-    c->out[(c->kind.is_sine && c->kind.type == 2 ? c->n - 1 - k : k) * c->stride] = y;
+    REAL scale = KIND_OF(c).type % 2 ? c->scale : 2 * c->scale;
+    y *= is_weighted(c, k, 2) ? scale * (ROOT_OF_2 / 2) : scale;
+    y = KIND_OF(c).is_sine && KIND_OF(c).type > 2 && k & 1 ? -y : y;
+    c->out[(KIND_OF(c).is_sine && KIND_OF(c).type == 2 ? c->n - 1 - k : k) * c->stride] = y;
 }
 
 /* A folded signal has the even positions in order, and then the odd ones in reverse. */
-ALWAYS_INLINE INDEX unfolded(const cosine_line *c, INDEX m)
+ALWAYS_INLINE PLACE unfolded(const cosine_line *c, PLACE m)
 {
     return 2 * m < c->n ? 2 * m : 2 * (c->n - m) - 1;
 }
 
-/* z * exp(-2 pi i k / 8 n) */
-ALWAYS_INLINE COMPLEX turned_by(const cosine_line *c, COMPLEX z, INDEX k)
+/* Root 2 k of the circle. A whole table has just these, for k up to n, and then the odd turns. */
+ALWAYS_INLINE COMPLEX even_turn(const cosine_line *c, PLACE k)
 {
-    return multiply(z, unit_root(c->tables, c->circle, k));
+    return unit_root(c->tables, c->circle, IS_WHOLE ? k : 2 * (i64)k);
+}
+
+/* Root 4 m + 1. */
+ALWAYS_INLINE COMPLEX odd_turn(const cosine_line *c, PLACE m)
+{
+    return unit_root(c->tables, c->circle, IS_WHOLE ? c->n + 1 + m : 4 * (i64)m + 1);
 }
 
 /* Types 1 and 2: value m of the FFT's input. */
-ALWAYS_INLINE REAL get_sample(const cosine_line *c, INDEX m)
+ALWAYS_INLINE REAL get_sample(const cosine_line *c, PLACE m)
 {
-    INDEX n = c->n;
-    if (c->kind.type == 2)
+    PLACE n = c->n;
+    if (KIND_OF(c).type == 2)
         return get_real(c, unfolded(c, m));
-    if (!c->kind.is_sine)
+    if (!KIND_OF(c).is_sine)
         return get_real(c, m < n ? m : 2 * (n - 1) - m);
     if (m == 0 || m == n + 1)
         return 0;
@@ -71,14 +84,14 @@ ALWAYS_INLINE REAL get_sample(const cosine_line *c, INDEX m)
 }
 
 /* Types 1 and 2: takes bin k of its output. */
-ALWAYS_INLINE void put_bin(const cosine_line *c, INDEX k, COMPLEX bin)
+ALWAYS_INLINE void put_bin(const cosine_line *c, PLACE k, COMPLEX bin)
 {
-    if (c->kind.type == 2) {
-        bin = turned_by(c, bin, 2 * k);
-        put_real(c, k, 2 * bin.re);
+    if (KIND_OF(c).type == 2) {
+        bin = multiply(bin, even_turn(c, k));
+        put_real(c, k, bin.re);
         if (k > 0 && 2 * k < c->n)
-            put_real(c, c->n - k, -2 * bin.im);
-    } else if (!c->kind.is_sine) {
+            put_real(c, c->n - k, -bin.im);
+    } else if (!KIND_OF(c).is_sine) {
         put_real(c, k, bin.re);
     } else if (k > 0 && k <= c->n) {
         put_real(c, k - 1, -bin.im);
@@ -86,35 +99,35 @@ ALWAYS_INLINE void put_bin(const cosine_line *c, INDEX k, COMPLEX bin)
 }
 
 /* Type 3: bin k of the backward FFT's input. */
-ALWAYS_INLINE COMPLEX get_bin(const cosine_line *c, INDEX k)
+ALWAYS_INLINE COMPLEX get_bin(const cosine_line *c, PLACE k)
 {
     REAL opposite = get_real(c, k ? c->n - k : 0);
-    return conjugate(turned_by(c, make_complex(get_real(c, k), k ? opposite : 0), 2 * k));
+    return conjugate(multiply(make_complex(get_real(c, k), k ? opposite : 0), even_turn(c, k)));
 }
 
 /* Type 3: takes value m of its output. */
-ALWAYS_INLINE void put_sample(const cosine_line *c, INDEX m, REAL sample)
+ALWAYS_INLINE void put_sample(const cosine_line *c, PLACE m, REAL sample)
 {
     put_real(c, unfolded(c, m), sample);
 }
 
 /* Type 4: value m of the FFT's input. */
-ALWAYS_INLINE COMPLEX get_turned(const cosine_line *c, INDEX m)
+ALWAYS_INLINE COMPLEX get_turned(const cosine_line *c, PLACE m)
 {
     REAL x = get_real(c, unfolded(c, m));
     COMPLEX z = c->n % 2 ? make_complex(2 * m < c->n ? x : -x, 0)
                          : make_complex(x, get_real(c, c->n - 1 - 2 * m));
-    return turned_by(c, z, 4 * m + 1);
+    return multiply(z, odd_turn(c, m));
 }
 
 /* Type 4: takes value k of its output. */
-ALWAYS_INLINE void put_turned(const cosine_line *c, INDEX k, COMPLEX z)
+ALWAYS_INLINE void put_turned(const cosine_line *c, PLACE k, COMPLEX z)
 {
-    INDEX place = c->n % 2 ? k : 2 * k;
-    z = turned_by(c, z, 2 * place);
-    put_real(c, place, 2 * z.re);
+    PLACE place = c->n % 2 ? k : 2 * k;
+    z = multiply(z, even_turn(c, place));
+    put_real(c, place, z.re);
     if (c->n % 2 == 0)
-        put_real(c, c->n - 1 - place, -2 * z.im);
+        put_real(c, c->n - 1 - place, -z.im);
 }
 
 #endif

@@ -1,12 +1,13 @@
 /* The FFT kernels that take their sizes at run time, and are right at any GROUP_SIZE. A tile is
- * loaded into local memory in digit-reversed order, so that each stage can work in place. */
+ * loaded into local memory in digit-reversed order, so that each stage can work in place. The
+ * way back runs the transposed stages in reverse, and so ends in that order. */
 #include "fft_access.h"
 #include "fft_butterflies.h"
 
 #ifdef AG_ON_HOST
-#define TILE_BUNDLES (FFT_TILE_BYTES(1) / sizeof(bundle))
+#define TILE_BUNDLES (FFT_TILE_BYTES(1, 1) / sizeof(bundle))
 #else
-#define TILE_BUNDLES (FFT_TILE_BYTES(0) / sizeof(bundle))
+#define TILE_BUNDLES (FFT_TILE_BYTES(0, GROUP_SIZE) / sizeof(bundle))
 #endif
 
 /* Gaps keep strides that are powers of two off a single bank, or cache set. */
@@ -61,10 +62,15 @@ ALWAYS_INLINE spot find_spot(const tile *t, u32 number, divisor positions, b8 ac
     return s;
 }
 
+/* Where a value lies before the stages, and after those of the way back. */
+ALWAYS_INLINE u32 reversed(const access *io, u32 position)
+{
+    return ((AG_GLOBAL const u32 *)(io->tables + io->pass->order))[position];
+}
+
 ALWAYS_INLINE void load_tile(const access *io, const tile *t)
 {
     const fft_form *form = &io->pass->form;
-    AG_GLOBAL const u32 *order = (AG_GLOBAL const u32 *)(io->tables + io->pass->order);
     divisor positions = make_divisor(form->length);
     AG_FOR_EACH (number, positions.value * t->width.value, GROUP_SIZE) {
         spot s = find_spot(t, number, positions, form->load_across);
@@ -75,23 +81,50 @@ ALWAYS_INLINE void load_tile(const access *io, const tile *t)
                 break;
             line l = t->lines[s.which * LANES + lane];
             COMPLEX value = load_value(io, &l, s.position);
+            if (form->is_later)
+                value = multiply(value, pass_twiddle(io, &l, s.position));
             LANE(b.re, lane) = value.re;
             LANE(b.im, lane) = value.im;
         }
-        *find_bundle(t, order[s.position], s.which) = b;
+        *find_bundle(t, reversed(io, s.position), s.which) = b;
     }
+}
+
+ALWAYS_INLINE void respond_in_tile(const access *io, const tile *t)
+{
+    divisor positions = make_divisor(io->pass->form.length);
+    AG_FOR_EACH (number, positions.value * t->width.value, GROUP_SIZE) {
+        spot s = find_spot(t, number, positions, 1);
+        bundle b = *find_bundle(t, s.position, s.which);
+        AG_UNROLL
+        for (u32 lane = 0; lane < LANES; lane++) {
+            if (s.which * LANES + lane >= t->line_count)
+                break;
+            line l = t->lines[s.which * LANES + lane];
+            COMPLEX value = respond(io, &l, s.position, lane_of(b, lane));
+            LANE(b.re, lane) = value.re;
+            LANE(b.im, lane) = value.im;
+        }
+        *find_bundle(t, s.position, s.which) = b;
+    }
+}
+
+ALWAYS_INLINE bundle find_result(const access *io, const tile *t, u32 position, u32 which)
+{
+    return *find_bundle(t, io->pass->form.returns ? reversed(io, position) : position, which);
 }
 
 ALWAYS_INLINE void store_tile(const access *io, const tile *t)
 {
     const fft_form *form = &io->pass->form;
-    b8 in_pairs = form->sink == FFT_EVEN_BINS;
-    divisor positions = make_divisor(in_pairs ? form->length / 2 + 1 : form->length);
+    b8 in_pairs = form->sink == FFT_PAIR_BINS;
+    u32 count = form->unchirps && io->pass->spacing == 1 ? io->pass->count : form->length;
+    divisor positions = make_divisor(in_pairs ? count / 2 + 1 : count);
     AG_FOR_EACH (number, positions.value * t->width.value, GROUP_SIZE) {
         spot s = find_spot(t, number, positions, form->store_across);
-        bundle b = *find_bundle(t, s.position, s.which), opposite = b;
+        bundle b = find_result(io, t, s.position, s.which), opposite = b;
         if (in_pairs && s.position > 0)
-            opposite = *find_bundle(t, form->length - s.position, s.which);
+            opposite = find_result(io, t, count - s.position, s.which);
         AG_UNROLL
         for (u32 lane = 0; lane < LANES; lane++) {
             if (s.which * LANES + lane >= t->line_count)
@@ -108,7 +141,7 @@ ALWAYS_INLINE void store_tile(const access *io, const tile *t)
 /* stage_N joins N transforms of length `done` into one, all over the tile. */
 #define DEFINE_STAGE(radix)                                                                        \
     ALWAYS_INLINE void stage_##radix(const tile *t, AG_GLOBAL const COMPLEX *twiddles, u32 length, \
-                                     divisor done)                                                 \
+                                     divisor done, b8 back)                                        \
     {                                                                                              \
         AG_FOR_EACH (slot, length / radix * t->width.value, GROUP_SIZE) {                          \
             u32 j = divide(slot, t->width), which = slot - j * t->width.value;                     \
@@ -118,13 +151,16 @@ ALWAYS_INLINE void store_tile(const access *io, const tile *t)
             AG_UNROLL                                                                              \
             for (u32 r = 0; r < radix; r++) {                                                      \
                 v[r] = *find_bundle(t, first + r * done.value, which);                             \
-                if (r > 0 && done.value > 1)                                                       \
+                if (r > 0 && done.value > 1 && !back)                                              \
                     v[r] = twiddle(v[r], twiddles[r * done.value + k]);                            \
             }                                                                                      \
             butterfly_##radix(v);                                                                  \
             AG_UNROLL                                                                              \
-            for (u32 r = 0; r < radix; r++)                                                        \
+            for (u32 r = 0; r < radix; r++) {                                                      \
+                if (r > 0 && done.value > 1 && back)                                               \
+                    v[r] = twiddle(v[r], twiddles[r * done.value + k]);                            \
                 *find_bundle(t, first + r * done.value, which) = v[r];                             \
+            }                                                                                      \
         }                                                                                          \
     }
 
@@ -133,16 +169,18 @@ GENERIC_RADICES(DEFINE_STAGE)
 
 #define RUN_STAGE(n)                                                                               \
     if (radix == n)                                                                                \
-        stage_##n(t, twiddles, length, make_divisor(done));
+        stage_##n(t, twiddles, length, make_divisor(back ? length / span / n : span), back);
 
 /* Transforms the lines of a tile. All threads must have met since it was loaded. */
-ALWAYS_INLINE void transform_tile(const tile *t, AG_GLOBAL const COMPLEX *twiddles, u32 length,
-                                  u64 radices)
+ALWAYS_INLINE void transform_tile(const access *io, const tile *t, b8 back)
 {
-    for (u32 done = 1; done < length; radices >>= 4) {
+    AG_GLOBAL const COMPLEX *twiddles = io->tables + io->pass->twiddles;
+    u32 length = io->pass->form.length;
+    u64 radices = back ? io->pass->radices_back : io->pass->radices;
+    for (u32 span = 1; span < length; radices >>= 4) {
         u32 radix = radices & 15;
         GENERIC_RADICES(RUN_STAGE)
-        done *= radix;
+        span *= radix;
         AG_BARRIER();
     }
 }
@@ -154,8 +192,7 @@ ALWAYS_INLINE void load_any_tile(const access *io, const tile *t)
     fft_pass pass = *io->pass;
     access own = *io;
     own.pass = &pass;
-    if (LANES > 1 && pass.form.source == FFT_COMPLEX && !pass.form.chirps && !pass.form.is_later &&
-        !own.is_returning)
+    if (LANES > 1 && pass.form.source == FFT_COMPLEX && !pass.form.chirps && !pass.form.is_later)
         load_tile(&own, t);
     else
         load_tile(io, t);
@@ -166,7 +203,7 @@ ALWAYS_INLINE void store_any_tile(const access *io, const tile *t)
     fft_pass pass = *io->pass;
     access own = *io;
     own.pass = &pass;
-    if (LANES > 1 && pass.form.sink == FFT_COMPLEX && !pass.form.cuts && !pass.form.weights)
+    if (LANES > 1 && pass.form.sink == FFT_COMPLEX && !pass.form.unchirps)
         store_tile(&own, t);
     else
         store_tile(io, t);
@@ -176,34 +213,33 @@ AG_KERNEL(fft_generic, GROUP_SIZE)(FFT_PARAMETERS)
 {
     AG_SHARED bundle bundles[PADDED(TILE_BUNDLES)];
     AG_SHARED line lines[FFT_TILE_LINES];
-    access io = FFT_ACCESS;
+    access io = FFT_ACCESS(in_buffer + pass.in_offset, out_buffer + pass.out_offset);
     tile t = {bundles, lines, 0, make_divisor(pass.form.lines / LANES)};
 
     units own = own_units(blocks_in(pass.line_count, pass.form.lines), pass.tiles_per_group);
-    /* A pass that returns takes each tile twice, and keeps its spectrum in the output between. */
-    u32 returns = pass.form.returns;
-    for (i64 visit = own.first << returns; visit < own.end << returns; visit++) {
-        i64 first_line = (visit >> returns) * pass.form.lines;
-        io.is_returning = visit & returns;
-        io.in = io.is_returning ? io.out : in_buffer + pass.in_offset;
-        io.scale = returns && !io.is_returning ? 1 : scale;
+    for (i64 unit = own.first; unit < own.end; unit++) {
+        i64 first_line = unit * pass.form.lines;
         t.line_count = at_most(pass.line_count - first_line, pass.form.lines);
         AG_FOR_EACH (i, t.line_count, GROUP_SIZE)
             lines[i] = find_line(&pass, first_line + i);
         AG_BARRIER();
         load_any_tile(&io, &t);
-        PASS_BARRIER();
-        transform_tile(&t, tables + pass.twiddles, pass.form.length, pass.radices);
+        for (u32 way = 0; way <= pass.form.returns; way++) {
+            if (way)
+                respond_in_tile(&io, &t);
+            PASS_BARRIER();
+            transform_tile(&io, &t, way);
+        }
         store_any_tile(&io, &t);
         PASS_BARRIER();
     }
 }
 
-/* Turns the output into FFT_EVEN_BINS in place, where no one group had a whole signal. A line is
+/* Turns the output into FFT_PAIR_BINS in place, where no one group had a whole signal. A line is
  * one pair of opposite bins. */
 AG_KERNEL(fft_make_bins, GROUP_SIZE)(FFT_PARAMETERS)
 {
-    access io = FFT_ACCESS;
+    access io = FFT_ACCESS(in_buffer + pass.in_offset, out_buffer + pass.out_offset);
     units own = own_units(blocks_in(pass.line_count, pass.form.lines), pass.tiles_per_group);
     for (i64 unit = own.first; unit < own.end; unit++) {
         i64 first_line = unit * pass.form.lines;
@@ -211,7 +247,7 @@ AG_KERNEL(fft_make_bins, GROUP_SIZE)(FFT_PARAMETERS)
         AG_FOR_EACH (i, count, GROUP_SIZE) {
             line l = find_line(&pass, first_line + i);
             AG_GLOBAL const COMPLEX *values = (AG_GLOBAL const COMPLEX *)io.out + l.out;
-            i64 k = l.first_in, opposite = k ? pass.out_count - k : 0;
+            i64 k = l.first_in, opposite = k ? pass.count - k : 0;
             store_opposites(&io, &l, k, values[k * pass.inner], values[opposite * pass.inner]);
         }
     }

@@ -7,19 +7,23 @@
 #define FFT_PASS_H
 
 /* The generic kernel's tile, in bytes of complex values, and the most lines in it. */
-#define FFT_TILE_BYTES(on_host) ((on_host) ? 131072 : 16384)
+#define FFT_TILE_BYTES(on_host, group_size)                                                        \
+    ((on_host) ? 131072 : (group_size) > 256 ? 32768 : 16384)
 #define FFT_TILE_LINES 128
 
 /* The host transforms as many lines at once as this holds reals. */
 #define FFT_HOST_VECTOR_BYTES 16
+
+/* Staged lines lie at an odd pitch, which spreads them over the banks of local memory. */
+#define STAGED_PITCH(pitch) ((pitch) | 1)
 
 /* How a signal's complex values lie in an array. */
 enum fft_storage {
     FFT_COMPLEX,
     FFT_REAL,       /* the real parts alone */
     FFT_REAL_PAIRS, /* each is two reals in a row: an even real signal, at half its length */
-    FFT_EVEN_BINS,  /* they are the spectrum of such pairs; the array has that of the reals */
-    FFT_ODD_BINS,   /* only the first half is there; the rest are its conjugates */
+    FFT_PAIR_BINS,  /* they are the spectrum of such pairs; the array has that of the reals */
+    FFT_HALF_BINS,  /* those up to the middle are there; the rest are their conjugates */
 };
 
 /* A cosine or sine transform, where the type is not 0. */
@@ -29,22 +33,26 @@ typedef struct fft_cosines {
 
 /* What the tuned kernel has compiled in. */
 typedef struct fft_form {
-    unsigned length, lines;             /* of a group's tile; lines is a power of two */
-    unsigned source, sink;              /* fft_storage */
+    unsigned length, lines; /* of a group's tile; lines is a power of two if it is taken across */
+    unsigned count;         /* the pass's, if it is the only tuned one; else 0 */
+    unsigned source, sink;  /* fft_storage */
     unsigned load_across, store_across; /* neighbouring threads take neighbouring lines */
     unsigned has_inner;                 /* inner is not 1 */
-    unsigned is_huge;                   /* an array has 2^31 complex values or more */
-    unsigned is_partial;                /* there are other passes */
-    unsigned is_later;                  /* and some came before */
-    unsigned chirps;     /* Bluestein: loads are multiplied by the chirp, and zero beyond it */
-    unsigned weights;    /* Bluestein: stores are conjugated and multiplied by a table */
-    unsigned cuts;       /* values from out_count on are dropped */
-    unsigned returns;    /* the spectrum is multiplied by a response, and transformed again */
-    fft_cosines cosines; /* tuned kernel: the arrays are the real signals of this transform */
+    unsigned is_huge;                   /* an array has 2^31 reals or more */
+    unsigned is_later;                  /* other passes came before */
+    unsigned chirps;    /* Bluestein: loads are multiplied by the chirp, and zero beyond it */
+    unsigned unchirps;  /* and stores are conjugated, multiplied by it, and dropped beyond it */
+    unsigned returns;   /* the spectrum is multiplied by a response, and starts its way back */
+    unsigned convolves; /* that response is Bluestein's, which comes conjugated */
+    /* The pitch of an array whose lines are copied through local memory, in one run; else 0. */
+    unsigned staged_in, staged_out;
+    /* Tuned kernel: the input or the output is the real signal of this transform. */
+    unsigned loads_cosines, stores_cosines, cosine_length;
+    fft_cosines cosines;
 } fft_form;
 
 /* The roots of unity of some order, as a table of every 2^shift-th one. The entry before them holds
- * the angle between two neighbours. */
+ * the angle between two neighbours. The only pass of a tuned transform has no shift. */
 typedef struct fft_circle {
     long table, shift;
 } fft_circle;
@@ -53,19 +61,20 @@ typedef struct fft_circle {
 typedef struct fft_pass {
     long in_offset, out_offset; /* in bytes */
     long in_pitch, out_pitch, inner;
-    long in_count, out_count; /* a signal's complex values, without Bluestein's padding */
+    long count; /* a signal's complex values, without Bluestein's padding */
     long line_count, tiles_per_group;
     long spacing;           /* N / length: between the positions that a line is loaded from */
     long done;              /* the product of earlier passes' lengths: likewise for stores */
     long still_to_do;       /* and that of later ones */
     fft_circle circle;      /* of order N */
-    fft_circle real_circle; /* of the real signal's length, for FFT_EVEN_BINS */
+    fft_circle real_circle; /* of the real signal's length, for FFT_PAIR_BINS */
     fft_circle cosine_circle;
-    long chirp, weights;
-    long response_offset, response_count; /* in bytes; and its values, which lines use in a cycle */
+    long chirp;
+    long response_offset, responses; /* in bytes; and its rows, which signals use in a cycle */
     long twiddles; /* at r * d + k, for a stage of radix R after d: root r * k of order d * R */
     long order;    /* generic kernel: the u32 place in a line where each value starts */
-    unsigned long radices; /* generic kernel: four bits a stage, the first lowest */
+    /* Generic kernel: four bits a stage, the first lowest; and the same in reverse. */
+    unsigned long radices, radices_back;
     fft_form form;
     unsigned conjugates_in, conjugates_out; /* which makes a backward transform */
 } fft_pass;

@@ -3,13 +3,13 @@
  * STAGE, PREVIOUS      its number, from 0, and the one before
  * RADIX, DONE          it joins RADIX transforms of length DONE; radix 1 only moves values
  * ACROSS               neighbouring threads take neighbouring lines
- * OPPOSITES            it makes FFT_EVEN_BINS from RADIX = 2 opposite values, with no butterfly
+ * OPPOSITES            it makes FFT_PAIR_BINS from RADIX = 2 opposite values, with no butterfly
  * TURNS                it starts the way back, from the spectrum that its threads already hold
  * TWIDDLES             where its own lie, after the pass's first
  * PITCH, BLOCK, GAP    its results lie in local memory with GAP words after every BLOCK */
 #define OWN(name) AG_PASTE(name##_, STAGE)
 #define PREVIOUS_STAGE(name) AG_PASTE(name##_, PREVIOUS)
-#define PER_LINE (LENGTH / RADIX + OPPOSITES)
+#define PER_LINE (OPPOSITES ? (COUNT + 1) / 2 : LENGTH / RADIX)
 #define ROUNDS ((PER_LINE * LINES + GROUP_SIZE - 1) / GROUP_SIZE)
 
 ALWAYS_INLINE u32 OWN(place_after)(u32 line_index, u32 position)
@@ -17,9 +17,18 @@ ALWAYS_INLINE u32 OWN(place_after)(u32 line_index, u32 position)
     return line_index * PITCH + position + position / BLOCK * GAP;
 }
 
-ALWAYS_INLINE u32 OWN(input_position)(u32 index, u32 r)
+/* Whether the same gaps lie after each of the first `step` positions, at every multiple of it. */
+ALWAYS_INLINE b8 OWN(is_regular)(u32 step)
 {
-    return OPPOSITES && r ? (LENGTH - index) % LENGTH : index + r * PER_LINE;
+    return GAP == 0 || step % BLOCK == 0 || BLOCK % step == 0;
+}
+
+/* The first and the middle value are their own opposites, and share a thread. */
+ALWAYS_INLINE i32 OWN(input_position)(i32 index, i32 r)
+{
+    if (OPPOSITES && r)
+        return index ? COUNT - index : COUNT / 2;
+    return index + r * PER_LINE;
 }
 
 ALWAYS_INLINE u32 OWN(output_position)(u32 index, u32 r)
@@ -43,6 +52,20 @@ ALWAYS_INLINE void OWN(put)(bundle *held, AG_LOCAL word *shared, b8 part)
 
 #if STAGE == 0
 
+/* Three in four of a butterfly's pass twiddles are products of two others, which is quicker. */
+ALWAYS_INLINE void OWN(apply_pass_twiddles)(const access *io, const line *l, u32 index, bundle *v)
+{
+    COMPLEX steps[4], start;
+    AG_UNROLL
+    for (u32 r = 0; r < RADIX; r++) {
+        if (r % 4 == 0)
+            start = pass_twiddle(io, l, OWN(input_position)(index, r));
+        else if (r < 4)
+            steps[r] = pass_twiddle(io, l, r * PER_LINE);
+        v[r] = multiply(v[r], r % 4 ? multiply(start, steps[r % 4]) : start);
+    }
+}
+
 ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word *shared)
 {
     AG_UNROLL
@@ -52,12 +75,13 @@ ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
             held[round * RADIX + r] = load_value(io, &l, OWN(input_position)(s.index, r));
+        if (tuned_form.is_later)
+            OWN(apply_pass_twiddles)(io, &l, s.index, held + round * RADIX);
     }
 }
 
 #elif TURNS
 
-/* The way back is a forward transform of conjugates. Bluestein's response comes conjugated. */
 ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word *shared)
 {
     PREVIOUS_STAGE(run_stages_to)(io, held, shared);
@@ -67,13 +91,10 @@ ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word
     for (u32 round = 0; round < ROUNDS; round++) {
         slot s = find_slot(round, PER_LINE, ACROSS);
         line l = line_of(io->pass, &s);
-        AG_GLOBAL const COMPLEX *response = find_response(io, &l) + s.index;
         AG_UNROLL
-        for (u32 r = 0; r < RADIX; r++) {
-            COMPLEX w = response[r * PER_LINE];
-            held[round * RADIX + r] = multiply(conjugate(held[round * RADIX + r]),
-                                               io->pass->form.chirps ? w : conjugate(w));
-        }
+        for (u32 r = 0; r < RADIX; r++)
+            held[round * RADIX + r] =
+                respond(io, &l, OWN(input_position)(s.index, r), held[round * RADIX + r]);
     }
 }
 
@@ -81,17 +102,20 @@ ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word
 
 ALWAYS_INLINE void OWN(exchange)(bundle *held, AG_LOCAL word *shared, b8 part)
 {
-    if (STAGE > 1 || part)
+    if (STAGE > 1 || part || STAGED_IN)
         AG_BARRIER();
     PREVIOUS_STAGE(put)(held, shared, part);
     PASS_BARRIER();
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
         slot s = find_slot(round, PER_LINE, ACROSS);
+        AG_LOCAL word *first = shared + PREVIOUS_STAGE(place_after)(s.line, s.index);
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
             WORD_OF(held[round * RADIX + r], part) =
-                shared[PREVIOUS_STAGE(place_after)(s.line, OWN(input_position)(s.index, r))];
+                !OPPOSITES && PREVIOUS_STAGE(is_regular)(PER_LINE)
+                    ? first[PREVIOUS_STAGE(place_after)(0, r * PER_LINE)]
+                    : shared[PREVIOUS_STAGE(place_after)(s.line, OWN(input_position)(s.index, r))];
     }
 }
 
@@ -124,8 +148,9 @@ ALWAYS_INLINE void OWN(run_stages_to)(const access *io, bundle *held, AG_LOCAL w
 
 ALWAYS_INLINE void OWN(store_stage)(const access *io, const bundle *held)
 {
-    /* With no exchange, nothing else puts a stand-in's loads before their owner's stores. */
-    if (STAGE == 0)
+    /* With no exchange, nothing else puts a stand-in's loads before their owner's stores. And
+     * staged stores must wait for the last exchange to be read. */
+    if (STAGE == 0 || STAGED_OUT)
         PASS_BARRIER();
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
@@ -134,11 +159,14 @@ ALWAYS_INLINE void OWN(store_stage)(const access *io, const bundle *held)
         if (!s.exists)
             continue;
 #if OPPOSITES
-        store_opposites(io, &l, s.index, held[2 * round], held[2 * round + 1]);
+        bundle value = held[2 * round], opposite = held[2 * round + 1];
+        store_opposites(io, &l, s.index, value, s.index ? opposite : value);
+        if (s.index == 0 && COUNT % 2 == 0)
+            store_opposites(io, &l, COUNT / 2, opposite, opposite);
 #else
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
-            store_value(io, &l, s.index + r * PER_LINE, held[round * RADIX + r]);
+            store_value(io, &l, OWN(input_position)(s.index, r), held[round * RADIX + r]);
 #endif
     }
 }

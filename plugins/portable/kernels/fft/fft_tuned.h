@@ -2,13 +2,15 @@
  * passes through local memory only between stages. The module includes this, then fft_stage.h for
  * each stage, and ends with DEFINE_TUNED_KERNEL(the last stage). It defines:
  *
- * FORM             an fft_form's initialiser; LENGTH and LINES repeat two of its fields
- * GROUP_SIZE, INDEX, COSINE_TYPE
+ * FORM             an fft_form's initialiser; LENGTH, LINES and COUNT repeat its first fields
+ * GROUP_SIZE, INDEX, PLACE, IS_WHOLE
+ * LOADED_COSINES, STORED_COSINES   the type of the cosine transform on that side, or 0
  * HELD             the most values that a thread holds in any stage
  * SHARED_WORDS     the local memory that the largest exchange needs
  * IN_HALVES        whether real and imaginary parts are exchanged in turn, in half the memory */
 #include "fft_access.h"
 #include "fft_butterflies.h"
+#include "fft_staging.h"
 
 #if IN_HALVES
 typedef REAL word;
@@ -41,31 +43,36 @@ ALWAYS_INLINE line line_of(const fft_pass *pass, slot *s)
 {
     INDEX number = (INDEX)AG_GROUP_ID * LINES + s->line, last = pass->line_count - 1;
     s->exists = s->exists && number <= last;
-    return find_line(pass, number <= last ? number : last);
+    line l = find_line(pass, number <= last ? number : last);
+    l.in = STAGED_IN ? s->line * STAGED_PITCH(STAGED_IN) : l.in;
+    l.out = STAGED_OUT ? s->line * STAGED_PITCH(STAGED_OUT) : l.out;
+    return l;
 }
 
 /* Lets the compiler see all that follows from the form. */
 ALWAYS_INLINE void specialise(fft_pass *pass)
 {
-    const fft_form form = FORM;
-    pass->form = form;
-    if (!form.has_inner)
+    if (!tuned_form.has_inner)
         pass->inner = 1;
-    if (!form.is_partial)
+    if (IS_WHOLE) {
         pass->spacing = 1;
-    if (!form.is_later)
+        pass->count = COUNT;
+    }
+    if (!tuned_form.is_later)
         pass->done = 1;
-    if (form.returns && form.chirps)
-        pass->response_count = LENGTH;
 }
 
 #define DEFINE_TUNED_KERNEL(last)                                                                  \
     AG_KERNEL(fft_tuned, GROUP_SIZE)(FFT_PARAMETERS)                                               \
     {                                                                                              \
-        AG_SHARED word shared[SHARED_WORDS];                                                       \
+        AG_SHARED word shared[SHARED_WORDS] AG_ALIGNED(16);                                        \
+        AG_LOCAL char *bytes = (AG_LOCAL char *)shared;                                            \
         specialise(&pass);                                                                         \
-        access io = FFT_ACCESS;                                                                    \
+        AG_GLOBAL char *out = out_buffer + pass.out_offset;                                        \
+        access io = FFT_ACCESS(stage_input(&pass, in_buffer + pass.in_offset, bytes),              \
+                               stage_output(out, bytes));                                          \
         bundle held[HELD];                                                                         \
         run_stages_to_##last(&io, held, shared);                                                   \
         store_stage_##last(&io, held);                                                             \
+        flush_output(&pass, out, bytes);                                                           \
     }

@@ -14,8 +14,8 @@ ALWAYS_INLINE cosine_line line_of_item(AG_GLOBAL char *signal, AG_GLOBAL const C
     *position = take_digit(&item, task->pitch);
     AG_GLOBAL REAL *first =
         AG_AT(REAL, signal, task->offset) + item * task->length * task->inner + column;
-    cosine_line c = {first, first,  (INDEX)task->length, (INDEX)task->inner, task->kind,
-                     scale, tables, task->circle};
+    cosine_line c = {first,      first, task->length, task->inner,
+                     task->kind, scale, tables,       task->circle};
     return c;
 }
 

@@ -1,0 +1,16 @@
+/* A group's share of a pass. */
+#ifndef FFT_TILE_H
+#define FFT_TILE_H
+
+#include "factors.h"
+#include "plugins/portable/kernels/fft/fft_pass.h"
+
+typedef struct fft_tile {
+    uint32_t lines, group_size;
+} fft_tile;
+
+/* For a form that is complete but for its lines. */
+fft_tile choose_tile(const fft_engine *engine, const fft_form *form, const fft_radices *radices,
+                     int64_t line_count);
+
+#endif
