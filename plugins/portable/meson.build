@@ -1,6 +1,6 @@
 # Each family adds its host code to portable_sources, and its kernel files to kernel_files.
 portable_sources = files('launch.c', 'plugin.c', 'source.c', 'tiles.c')
-kernel_files = files('kernels/dialect.h')
+kernel_files = files('kernels/dialect.h', 'kernels/lanes.h')
 subdir('kernels/scalar')
 subdir('elementwise')
 subdir('matmul')

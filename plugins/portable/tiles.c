@@ -8,16 +8,29 @@
 
 typedef enum device_class { NVIDIA, AMD_CDNA, AMD_RDNA, INTEL, OTHER_GPU, CPU } device_class;
 
-/* CPU is for OpenCL devices. cpu.so has its kernels built in, and those have sizes of their own. */
 /* clang-format off */
+static const matmul_tilings large_patches = {
+    {{128, 128, 8, 8, 8}, {64, 64, 16, 8, 4}, {32, 32, 16, 4, 4}, {128, 16, 16, 4, 4}},
+    {{128, 128, 8, 8, 8}, {64, 64,  8, 8, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
+    {{ 64,  64, 8, 4, 4}, {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
+};
+
+/* For threads of 128 registers. */
+static const matmul_tilings small_patches = {
+    {{128,  64, 8, 8, 4}, {64, 64, 16, 4, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
+    {{ 64,  64, 8, 4, 4}, {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
+    {{ 32,  32, 8, 2, 2}, {32, 32,  8, 2, 2}, {32, 32,  8, 2, 2}, { 32, 16,  8, 2, 2}},
+};
+
+/* CPU is for OpenCL devices. cpu.so has its kernels built in, and those have sizes of their own. */
 static const tile_sizes table[] = {
-    /*             local  products of 4 bytes   8 bytes              16 bytes           factor  FFT */
-    [NVIDIA]    = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128, 512},
-    [AMD_CDNA]  = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128, 256},
-    [AMD_RDNA]  = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128, 256},
-    [INTEL]     = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128, 256},
-    [OTHER_GPU] = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128, 256},
-    [CPU]       = {48, {{128, 128, 8, 8, 8}, {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}, 256, 256, 128, 256},
+    /*           local  matmul          factor    FFT */
+    [NVIDIA]    = {48, &large_patches, 256, 512, 256, 128, 512},
+    [AMD_CDNA]  = {48, &large_patches, 256, 512, 256, 128, 256},
+    [AMD_RDNA]  = {48, &large_patches, 256, 256, 256, 128, 256},
+    [INTEL]     = {48, &small_patches, 128, 128, 256, 128, 256},
+    [OTHER_GPU] = {48, &small_patches, 128, 128, 256, 128, 256},
+    [CPU]       = {48, &large_patches, 256, 256, 256, 128, 256},
 };
 /* clang-format on */
 

@@ -9,12 +9,19 @@ typedef struct matmul_tiling {
     uint8_t rows, columns, depth, patch_rows, patch_columns;
 } matmul_tiling;
 
+typedef enum tile_kind { LARGE, MEDIUM, SMALL, THIN, TILE_KINDS } tile_kind;
+
+/* For sums of 4, 8 and 16 bytes. */
+typedef matmul_tiling matmul_tilings[3][TILE_KINDS];
+
+/* Bytes are those of the values that one thread holds in registers. */
 typedef struct tile_sizes {
-    uint8_t local_kilobytes;      /* that a group takes: more would leave a unit too few groups */
-    matmul_tiling products[3];    /* the largest, for sums of 4, 8 and 16 bytes */
-    uint16_t factor_row_bytes;    /* of a matrix, that a thread holds in registers */
-    uint16_t fft_most_bytes;      /* of values, that a thread holds at most... */
-    uint16_t fft_usual_bytes;     /* ...and where its radices leave a choice */
+    uint8_t local_kilobytes; /* that a group takes: more would leave a unit too few groups */
+    const matmul_tilings *products;
+    uint16_t factor_row_bytes;   /* of a small matrix */
+    uint16_t factor_strip_bytes; /* of a large one */
+    uint16_t fft_most_bytes;
+    uint16_t fft_usual_bytes;     /* where the radices leave a choice */
     uint16_t fft_generic_threads; /* in a group of the generic kernel: over 256 doubles its tile */
 } tile_sizes;
 

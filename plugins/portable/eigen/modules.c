@@ -24,6 +24,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     const eigen_module *module = key;
     source s;
     source_begin(&s, device, TYPE_BIT(module->dtype));
+    source_include(&s, "lanes.h");
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(module->dtype)->tag,
                   eigen_group_size(device, module->part));
     source_include(&s, files[module->part]);

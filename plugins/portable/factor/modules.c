@@ -50,6 +50,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     const factor_form *form = key;
     source s;
     source_begin(&s, device, TYPE_BIT(form->dtype));
+    source_include(&s, "lanes.h");
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(form->dtype)->tag,
                   factor_group_size(device, *form));
     if (form->width == TEAM_KERNELS) {

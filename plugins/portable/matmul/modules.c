@@ -10,18 +10,9 @@ int matmul_sum_bytes(ag_dtype dtype)
     return max_i64(ag_type(dtype)->bytes, 4);
 }
 
-/* The lesser tiles follow from the shapes that they are for, and fit any device's registers. */
 matmul_tiling matmul_tiling_of(const ag_device *device, ag_dtype dtype, tile_kind kind)
 {
-    /* clang-format off */
-    static const matmul_tiling lesser[3][TILE_KINDS] = {
-        {[MEDIUM] = {64, 64, 16, 8, 4}, {32, 32, 16, 4, 4}, {128, 16, 16, 4, 4}},
-        {[MEDIUM] = {64, 64,  8, 8, 4}, {32, 32,  8, 4, 4}, {128, 16,  8, 4, 4}},
-        {[MEDIUM] = {32, 32,  8, 4, 2}, {32, 32,  8, 4, 2}, { 64, 16,  8, 4, 2}},
-    };
-    /* clang-format on */
-    int size = matmul_sum_bytes(dtype) / 8;
-    return kind == LARGE ? tiles_of(device)->products[size] : lesser[size][kind];
+    return (*tiles_of(device)->products)[matmul_sum_bytes(dtype) / 8][kind];
 }
 
 uint32_t matmul_threads(matmul_tiling tiling)
@@ -66,6 +57,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     const matmul_form *form = key;
     source s;
     source_begin(&s, device, TYPE_BIT(form->dtype));
+    source_include(&s, "lanes.h");
     source_printf(&s, "#define ELEMENT %s\n", ag_type(form->dtype)->tag);
     if (form->tiling.rows) {
         write_tuned(&s, form);

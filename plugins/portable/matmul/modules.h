@@ -7,8 +7,6 @@
 
 enum { PACKET_BYTES = 16 };
 
-typedef enum tile_kind { LARGE, MEDIUM, SMALL, THIN, TILE_KINDS } tile_kind;
-
 /* A module's key. The baseline module has the type alone. */
 typedef struct matmul_form {
     uint8_t dtype;

@@ -128,6 +128,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     const matmul_small_shape *shape = &form->shape;
     source s;
     source_begin(&s, device, TYPE_BIT(form->dtype));
+    source_include(&s, "lanes.h");
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %d\n", ag_type(form->dtype)->tag,
                   form->group_size);
     source_printf(&s, "#define SMALL_ELEMENTS %d\n#define SMALL_WIDTH %d\n", form->elements,
