@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import subprocess
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from .records import Case, Input, Outcome, Outcomes, Run
@@ -51,8 +51,7 @@ class Command:
     device: str | None
     table: str | None
     small: bool
-    is_portable: bool = False
-    description: dict[str, str] = field(default_factory=dict)  # of the device, once it has run
+    environment: dict[str, str] = field(default_factory=dict)
 
     def library(self) -> str:
         """The very one that the command loads."""
@@ -60,17 +59,12 @@ class Command:
         found = re.search(r"libanygpu\S* => (.+) \(0x", listing.stdout.decode())
         return os.path.abspath(found[1]) if found else "libanygpu.so.0"
 
-    def portable_on(self, device: str) -> "Command":
-        return replace(self, device=device, is_portable=True)
-
     def run(self, cases: list[str], *extra: str) -> tuple[dict[str, Any], str]:
         """Gives what it printed, and how it ended."""
         words = [self.path, "bench", "--json", *extra, *(["--small"] if self.small else [])]
         options = {"--device": self.device, "--table": self.table, "--case": ",".join(cases)}
         words += [f"{option}={value}" for option, value in options.items() if value]
-        environment = dict(os.environ)
-        if self.is_portable:
-            environment.update(ANYGPU_DISABLE="libraries", DEVICE_SELECTOR=self.device or "")
+        environment = {**os.environ, **self.environment}
         try:
             done = subprocess.run(
                 words, env=environment, capture_output=True, timeout=TIME_LIMIT_SECONDS
@@ -100,7 +94,6 @@ class Command:
             except BenchError as error:
                 outcomes.update(dict.fromkeys(left, Outcome(error=str(error))))
                 break
-            self.description = document["device"]
             rows = {row["name"]: row for row in document["cases"]}
             has_failed = False
             for name in left:

@@ -26,6 +26,10 @@ class Usage(Structure):
     _fields_ = (("size", c_size_t), ("in_use", c_uint64), ("pooled", c_uint64))
 
 
+class Device(Structure):
+    _fields_ = (("size", c_size_t), ("id_and_backend", c_char_p * 2), ("name", ctypes.c_char * 128))
+
+
 class Argument(Structure):
     _fields_ = (("name", c_char_p), ("array", c_void_p), ("number", c_void_p))
 
@@ -39,9 +43,8 @@ class AnygpuError(Exception):
 
 
 class Array:
-    def __init__(self, library: ctypes.CDLL) -> None:
-        self.library = library
-        self.handle = c_void_p()
+    def __init__(self, library: ctypes.CDLL, handle: c_void_p) -> None:
+        self.library, self.handle = library, handle
 
     def __del__(self) -> None:
         self.library.ag_array_release(self.handle)
@@ -57,11 +60,12 @@ class Array:
 
 
 class Queue:
-    def __init__(self, path: str, selector: str | None, policy: int = COMPILE_EAGER) -> None:
+    def __init__(self, path: str, selector: str | None, policy: int) -> None:
         self.library = library = ctypes.CDLL(path)
         for text in (library.ag_error_message, library.ag_dtype_name, library.ag_version):
             text.restype = c_char_p
         library.ag_array_shape.restype = POINTER(ctypes.c_int64)
+        library.ag_queue_device.restype = POINTER(Device)
         self.handle = c_void_p()
         options = QueueOptions(sizeof(QueueOptions), selector.encode() if selector else None)
         options.pool_bytes, options.compile = ctypes.pointer(c_uint64(POOL_BYTES)), policy
@@ -70,6 +74,9 @@ class Queue:
     def check(self, status: int) -> None:
         if status:
             raise AnygpuError(self.library.ag_error_message().decode())
+
+    def device_name(self) -> str:
+        return str(self.library.ag_queue_device(self.handle).contents.name.decode())
 
     def wait(self) -> None:
         self.check(self.library.ag_queue_wait(self.handle))
@@ -85,18 +92,22 @@ class Queue:
     def function(self, text: str, results: Sequence[str] = ()) -> Callable[..., Any]:
         """Of a, b and c. It gives the text's value, or a tuple of the names in `results`."""
         encoded, count = text.encode(), len(results) or 1
-        arguments = (Argument * 3)((b"a",), (b"b",), (b"c",))
-        outputs = (Output * count)(*((name.encode(),) for name in results))
-        evaluate = self.library.ag_eval_outputs
+        arguments = (Argument * 3)(Argument(b"a"), Argument(b"b"), Argument(b"c"))
+        outputs = (Output * count)(*(Output(name.encode()) for name in results))
+        library, given, handles = self.library, list(arguments), [c_void_p() for _ in outputs]
+        for output, handle in zip(outputs, handles, strict=True):
+            output.out = ctypes.pointer(handle)
+        evaluate = library.ag_eval_outputs
+
+        def taken(handle: c_void_p) -> Array:
+            array, handle.value = Array(library, c_void_p(handle.value)), None
+            return array
 
         def call(*inputs: Array) -> Any:
-            made = [Array(self.library) for _ in range(count)]
             for i, array in enumerate(inputs):
-                arguments[i].array = array.handle
-            for i, array in enumerate(made):
-                outputs[i].out = ctypes.pointer(array.handle)
+                given[i].array = array.handle
             self.check(evaluate(self.handle, encoded, len(inputs), arguments, None, count, outputs))
-            return tuple(made) if results else made[0]
+            return tuple(map(taken, handles)) if results else taken(handles[0])
 
         return call
 
@@ -122,7 +133,7 @@ class Loan:
         self.description = (c_uint64 * 8)()
         ctypes.memmove(self.description, self.address + self.TENSOR_AT, self.TENSOR_BYTES)
         # JAX insists on a deleter, so it gets a function that does nothing.
-        self.description[-1] = ctypes.cast(ctypes.CDLL(None).getpid, c_void_p).value
+        self.description[-1] = ctypes.cast(ctypes.CDLL(None).getpid, c_void_p).value or 0
         self.descriptions.append(self.description)
 
     def __dlpack_device__(self) -> tuple[int, ...]:

@@ -5,12 +5,11 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from . import bench, verify, workers
+from .compare import fastest
 from .peer import starts_on_host
 from .records import OURS, Case, Outcome, Outcomes, Run
-from .report import fastest
 from .targets import PORTABLE_SHARES
 
 # These time the host, whose speed drifts by more than the contenders differ.
@@ -18,6 +17,7 @@ ALTERNATED_CASES = {"small-add"}
 ROUNDS = 9
 
 OUR_CASES = {"copy", "download"}  # The peers have no part in these.
+TUNERS = {"jax", "torch"}  # Their compilers choose kernels by timing them.
 
 
 def median(outcomes: list[Outcome]) -> Outcome:
@@ -26,12 +26,23 @@ def median(outcomes: list[Outcome]) -> Outcome:
     return (failures or sorted(outcomes, key=lambda o: o.ms or 0)[len(outcomes) // 2 :])[0]
 
 
+def is_shared(case: Case) -> bool:
+    """Whether every contender can take the same inputs on the device."""
+    return case.timing == "steady" and case.name not in OUR_CASES and not starts_on_host(case)
+
+
+def is_timed_from_c(case: Case) -> bool:
+    """By `anygpu bench`: where the call is short, or is more than an expression can say."""
+    return not is_shared(case) or case.reuses_output or case.size < 1 << 20
+
+
 @dataclass
 class Contest:
     run: Run  # It may start with the peers' figures from another.
     command: bench.Command
     ours: workers.Team
     peers: list[workers.Team]
+    portable: dict[str, workers.Team]  # by device
     save: Callable[[], None]
     start: float = field(default_factory=time.monotonic)
 
@@ -39,7 +50,7 @@ class Contest:
         print(f"{time.monotonic() - self.start:5.1f} s  {news}", file=sys.stderr, flush=True)
 
     def tell_of(self, case: Case) -> None:
-        ours = self.run.anygpu.get(case.name, Outcome())
+        ours = self.run.anygpu[case.name]
         peer, peer_ms = fastest(self.run.peers.get(case.name, {}))
         ratio = f"{peer_ms / ours.ms:6.2f}x" if peer_ms and ours.ms else " " * 7
         figure = f"{ours.ms:.4g} ms" if ours.ms else f"FAILED, {ours.error}"
@@ -56,6 +67,15 @@ class Contest:
             others = {name: other for name, other in (ours | outcomes).items() if name != form}
             outcomes[form] = verify.confirmed(outcome, others)
 
+    def time_shared(self, case: Case) -> None:
+        ours = self.ours.time_ours(case)
+        self.time_peers(case, {OURS: ours})
+        self.run.anygpu[case.name] = verify.confirmed(ours, self.run.peers[case.name])
+        witnesses = {OURS: ours} | self.run.peers[case.name]
+        for device, team in self.portable.items() if case.name in PORTABLE_SHARES else ():
+            outcome = verify.confirmed(team.time_ours(case), witnesses)
+            self.run.portable.setdefault(device, {})[case.name] = outcome
+
     def time_by_turns(self, case: Case) -> None:
         rounds: dict[str, list[Outcome]] = defaultdict(list)
         for _ in range(ROUNDS):
@@ -67,41 +87,39 @@ class Contest:
         self.run.anygpu[case.name] = medians.pop(OURS)
         self.run.peers.setdefault(case.name, {}).update(medians)
 
-    def measure_table(self, portable: list[str]) -> None:
-        """anygpu's times are those of `anygpu bench`."""
-        cases = [case for case in self.run.cases if not case.family]
-        shared = [c for c in cases if c.timing == "steady" and c.name not in OUR_CASES]
+    def prepare_table(self, cases: list[Case]) -> None:
+        """The compilers that tune come last, with a process each, to find the device quiet."""
+        shared = [case for case in cases if is_shared(case)]
+        large = [case for case in shared if case.name in PORTABLE_SHARES]
+        steady = {team: shared for team in (self.ours, *self.peers) if team.name not in TUNERS}
+        workers.prepare(steady | dict.fromkeys(self.portable.values(), large))
+        workers.prepare({team: shared for team in self.peers if team.name in TUNERS}, processes=1)
+
+    def measure_table(self) -> None:
+        cases = self.run.family("")
         for case in cases:
             if case.timing in ("first", "process"):
                 self.time_peers(case, {})
-        on_device = [case for case in shared if not starts_on_host(case)]
-        workers.prepare([self.ours, *self.peers], on_device)
-        self.tell("the table is prepared")
-        at_once = [case.name for case in cases if case.name not in ALTERNATED_CASES]
-        self.run.anygpu |= self.command.measure(at_once)
+        self.prepare_table(cases)
+        from_c = [case.name for case in cases if is_timed_from_c(case)]
+        measured = self.command.measure([n for n in from_c if n not in ALTERNATED_CASES])
         for case in cases:
             if case.name in ALTERNATED_CASES:
                 self.time_by_turns(case)
-            elif case in shared:
-                self.time_peers(case, self.ours.prepared.get(case, {}))
+            elif is_shared(case):
+                self.time_shared(case)
+            elif case.name == "upload":
+                self.time_peers(case, {})
+            if case.name in measured:
+                self.run.anygpu[case.name] = measured[case.name]
             self.tell_of(case)
-            self.save()
-        chosen = [case.name for case in cases if case.name in PORTABLE_SHARES]
-        for selector in portable if chosen else []:
-            self.run.portable[selector] = self.command.portable_on(selector).measure(chosen)
-            self.tell(f"the portable kernels are measured on {selector}")
             self.save()
 
     def measure_sweeps(self) -> None:
-        for family, members in groupby(self.run.cases, lambda case: case.family):
-            if not family:
-                continue
-            cases = list(members)
-            workers.prepare([self.ours, *self.peers], cases)
+        for family in {case.family: None for case in self.run.cases if case.family}:
+            cases = self.run.family(family)
+            workers.prepare(dict.fromkeys((self.ours, *self.peers), cases))
             for case in cases:
-                ours = self.ours.time(case)
-                self.time_peers(case, ours)
-                outcome = ours.get(OURS, Outcome(error=self.ours.version()))
-                self.run.anygpu[case.name] = verify.confirmed(outcome, self.run.peers[case.name])
+                self.time_shared(case)
                 self.tell_of(case)
             self.save()

@@ -20,6 +20,8 @@ def text_of(case: Case, number: int) -> str:
     general = f"reshape(astype({flat}, {dtype}), {shape})"
     if wanted.kind == "general":
         return general
+    if wanted.kind == "spectrum":  # of real rows of even length
+        return f"x = {general}; where(arange({n}) % {n - 1} == 0, x.real, x)"
     # A random Hermitian matrix's eigenvalues lie within 1.7 sqrt(n) of zero, or n if that is less.
     shift = 3 * n**0.5 if wanted.kind == "definite" else 0
     return (

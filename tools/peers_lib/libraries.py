@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -10,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from . import inputs as make
+from .binding import COMPILE_NEVER
 from .peer import Form, Peer, Setting, formula
-from .records import OURS, Case
+from .records import OURS, Case, Outcome
+from .targets import BYTECODE
 from .verify import FACTORISATIONS
 
 CORES = len(os.sched_getaffinity(0))
@@ -21,6 +24,9 @@ class Anygpu(Peer):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.version = self.queue.library.ag_version().decode()
+
+    def greeting(self) -> dict[str, str]:
+        return {"version": self.version, "device": self.queue.device_name()}
 
     def function(self, text: str) -> Form:
         return self.queue.function(text)
@@ -43,13 +49,36 @@ class Anygpu(Peer):
     def wait(self, result: Any) -> None:
         self.queue.wait()
 
+    def run_form(self, case: Case, name: str, inputs: list[Any], hopeless: float | None) -> Outcome:
+        outcome = super().run_form(case, name, inputs, hopeless)
+        if case.family != "growth":
+            return outcome
+        self.queue.trim()
+        before = self.queue.bytes_held()
+        self.run_batch(self.known_forms[case][name], inputs, 1)
+        return replace(outcome, peak_bytes=self.queue.bytes_held() - before)
+
+
+class Bytecode(Anygpu):
+    """anygpu with only the generic kernels of a pack."""
+
+    policy = COMPILE_NEVER
+
+    def __init__(self, setting: Setting) -> None:
+        os.environ["ANYGPU_CACHE_DIR"] = "/dev/null/empty"  # cannot exist, so stays empty
+        super().__init__(setting)
+
+    def forms(self, case: Case) -> dict[str, Form]:
+        return {BYTECODE: self.function(case.expression)} if case.family == "bytecode" else {}
+
 
 class CuPy(Peer):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.cupy = import_module("cupy")
         self.wait(self.cupy.empty(1))
-        self.version = f"{self.cupy.__version__}, CUDA {self.cupy.cuda.runtime.runtimeGetVersion()}"
+        cuda = self.cupy.cuda.runtime.runtimeGetVersion()
+        self.version = f"{self.cupy.__version__} with CUDA {cuda // 1000}.{cuda % 1000 // 10}"
 
     def function(self, text: str) -> Form:
         cupy = self.cupy

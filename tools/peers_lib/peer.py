@@ -13,7 +13,7 @@ import numpy as np
 
 from . import inputs as make
 from . import verify
-from .binding import Loan, Queue
+from .binding import COMPILE_EAGER, Loan, Queue
 from .records import Case, Outcome, Outcomes, describe, names_in
 
 BATCH_SECONDS, SWEEP_BATCH_SECONDS = 0.02, 0.003
@@ -53,6 +53,7 @@ class Peer:
     """As it stands, one whose arrays are NumPy's."""
 
     version: str
+    policy = COMPILE_EAGER
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -61,7 +62,10 @@ class Peer:
 
     @cached_property
     def queue(self) -> Queue:
-        return Queue(self.setting.library, self.setting.device)
+        return Queue(self.setting.library, self.setting.device, self.policy)
+
+    def greeting(self) -> dict[str, str]:
+        return {"version": self.version}
 
     def function(self, text: str) -> Form:
         stable = partial(np.argsort, kind="stable")
@@ -154,7 +158,7 @@ class Peer:
     def measure(self, case: Case, is_timed: bool, best_ms: float | None) -> Outcomes:
         """Untimed, it only prepares: it compiles and checks, which others may do at once."""
         if case not in self.known_forms:
-            self.known_forms[case] = self.forms(case)
+            self.known_forms[case] = self.forms(case) if case.timing != "process" else {}
         if not self.known_forms[case]:
             return {}
         hopeless = HOPELESS * (best_ms or math.inf) / 1e3 if is_timed else None

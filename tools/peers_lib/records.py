@@ -1,12 +1,14 @@
 """What is measured, and what came of it."""
 
+import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 OURS = "anygpu"
+STUDIES = ("bytecode", "growth")  # the families that set anygpu beside itself
 
-Kind = Literal["general", "symmetric", "definite", "indices"]
+Kind = Literal["general", "symmetric", "definite", "spectrum", "indices"]
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,14 @@ class Case:
         """The outermost function, where the expression starts with one."""
         return self.expression.partition("(")[0]
 
+    @property
+    def size(self) -> int:
+        return math.prod(self.inputs[0].shape)
+
     @staticmethod
     def read(fields: dict[str, Any]) -> "Case":
         inputs = tuple(Input(i["dtype"], tuple(i["shape"]), i["kind"]) for i in fields["inputs"])
-        return Case(**fields | {"inputs": inputs})
+        return replace(Case(**fields), inputs=inputs)
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,7 @@ class Outcome:
     error: str = ""
     samples: list[float] = field(default_factory=list)  # of a result that is still to be checked
     epsilon: float = 0  # of their type
+    peak_bytes: int = 0  # that one of anygpu's calls took from an empty pool
 
 
 Outcomes = dict[str, Outcome]
@@ -64,6 +71,30 @@ class Run:
     anygpu: Outcomes = field(default_factory=dict)  # by case
     peers: dict[str, Outcomes] = field(default_factory=dict)  # by case, then form
     portable: dict[str, Outcomes] = field(default_factory=dict)  # by device, then case
+    facts: dict[str, str] = field(default_factory=dict)
+    kernels: list[list[str]] = field(default_factory=list)  # the rows of tools/kernel_bench
+
+    def family(self, name: str) -> list[Case]:
+        return [case for case in self.cases if case.family == name]
+
+    def ms(self, case: str) -> float | None:
+        return self.anygpu.get(case, Outcome()).ms
+
+    def updated(self, later: "Run") -> "Run":
+        """With the cases of a later run on the same device, in place of its own or after them."""
+        cases = {case.name: case for case in (*self.cases, *later.cases)}
+        devices = self.portable | later.portable
+        return Run(
+            self.table,
+            list(cases.values()),
+            self.versions | later.versions,
+            self.device | later.device,
+            self.anygpu | later.anygpu,
+            self.peers | later.peers,
+            {d: self.portable.get(d, {}) | later.portable.get(d, {}) for d in devices},
+            self.facts | later.facts,
+            later.kernels or self.kernels,
+        )
 
     @staticmethod
     def read(fields: dict[str, Any]) -> "Run":
@@ -75,7 +106,13 @@ class Run:
         run.anygpu = outcomes(fields["anygpu"])
         run.peers = {case: outcomes(forms) for case, forms in fields["peers"].items()}
         run.portable = {device: outcomes(cases) for device, cases in fields["portable"].items()}
+        run.facts, run.kernels = fields.get("facts", {}), fields.get("kernels", [])
         return run
+
+
+def dimensions(shape: tuple[int, ...], between: str = "x") -> str:
+    is_power = {n: n > 8192 and n.bit_count() == 1 for n in shape}
+    return between.join(f"2^{n.bit_length() - 1}" if is_power[n] else str(n) for n in shape)
 
 
 def names_in(expression: str) -> list[str]:

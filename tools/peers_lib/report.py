@@ -1,128 +1,191 @@
-"""A run's figures beside their targets, as Markdown."""
+"""A run's figures as sections of Markdown."""
 
+import statistics
+import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
 
-from .records import Case, Outcome, Run
-from .targets import PORTABLE_SHARES, SHARES_OF_PEERS, TARGETS, YARDSTICKS, Target
+from . import compare
+from .compare import Comparison
+from .records import OURS, Case, Run, dimensions
+from .targets import BYTECODE
 
+CLIFF = 0.8  # the ratio under which a sweep's case is listed
 
-@dataclass(frozen=True)
-class Comparison:
-    case: str
-    subject: str
-    ms: float | None
-    other: str
-    other_ms: float | None
-    target: float | None
-
-    @property
-    def ratio(self) -> float | None:
-        return self.other_ms / self.ms if self.ms and self.other_ms else None
-
-    @property
-    def verdict(self) -> str:
-        if self.target is None:
-            return ""
-        if self.ratio is None:
-            return "not measured"
-        shortfall = 1 - self.ratio / self.target
-        return "met" if shortfall <= 0 else f"missed by {shortfall:.1%}"
-
-
-def fastest(outcomes: dict[str, Outcome], yardstick: str | None = None) -> tuple[str, float | None]:
-    times = [
-        (outcome.ms, form)
-        for form, outcome in outcomes.items()
-        if outcome.ms and (form == yardstick if yardstick else form not in YARDSTICKS)
-    ]
-    return (min(times)[1], min(times)[0]) if times else (yardstick or "", None)
-
-
-def against_peers(run: Run) -> Iterator[Comparison]:
-    for name in (case.name for case in run.cases if not case.family):
-        ms = run.anygpu.get(name, Outcome()).ms
-        for target in TARGETS[run.table].get(name, [Target(0)]):
-            other = fastest(run.peers.get(name, {}), target.yardstick)
-            if target.own_case:
-                other = f"anygpu's {target.own_case}", run.anygpu.get(target.own_case, Outcome()).ms
-            yield Comparison(name, "anygpu", ms, *other, target.ratio or None)
-
-
-def against_libraries(run: Run) -> Iterator[Comparison]:
-    """Everyone calls the vendor's library on these cases, so the best time is the library's."""
-    for device, outcomes in run.portable.items():
-        for name, outcome in outcomes.items():
-            callers = dict(run.peers.get(name, {}))
-            if name not in SHARES_OF_PEERS:
-                callers["anygpu"] = run.anygpu.get(name, Outcome())
-            yield Comparison(name, device, outcome.ms, *fastest(callers), PORTABLE_SHARES[name])
-
-
-def figure(number: float | None, form: str = ".4g", unit: str = "") -> str:
-    return "" if number is None else format(number, form) + unit
-
-
-def table(heading: list[str], rows: Iterable[list[str]]) -> list[str]:
-    lines = [heading, ["---"] * len(heading), *rows]
-    return ["", *(f"| {' | '.join(cells)} |" for cells in lines)]
+TITLES = {
+    "small-add": "`ag_add`, {shape} elements",
+    "first-result": "a process's first result, {shape} elements",
+    "process": "a whole process, with one expression",
+    "add-into": "`a + b`, {shape}, into an existing array",
+    "add-bytecode": "`a + b`, {shape}, as bytecode",
+    "fused-bytecode": "`{expression}`, {shape}, as bytecode",
+    "upload": "upload, {shape}, from `malloc` memory",
+    "download": "download, {shape}, to `malloc` memory",
+}
 
 
 def title(case: Case) -> str:
-    return f"{case.name}: `{case.expression}`, {case.inputs[0].dtype}"
+    """float32 goes without saying."""
+    shapes = {dimensions(one.shape, " × "): None for one in case.inputs}
+    form = TITLES.get(case.name, "`{expression}`, {shape}")
+    dtype = case.inputs[0].dtype
+    text = form.format(expression=case.expression, shape=" and ".join(shapes))
+    return text if dtype == "float32" else f"{text}, {dtype}"
+
+
+def titles(run: Run) -> dict[str, str]:
+    return {case.name: title(case) for case in run.cases}
+
+
+def figure(number: float | None) -> str:
+    """To three digits, and never with an exponent."""
+    if not number:
+        return ""
+    places = max(2 - int(f"{number:.2e}".partition("e")[2]), 0)
+    return f"{number:.{places}f}"
+
+
+def marked(c: Comparison, text: str) -> str:
+    return f"**{text}**" if c.is_missed else text
+
+
+def share(ratio: float | None) -> str:
+    return f"{ratio:.0%}" if ratio else ""
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
+
+
+def table(heading: list[str], rows: Iterable[list[str]]) -> str:
+    """Nothing, if it has no rows."""
+    lines = [f"| {' | '.join(cells)} |" for cells in (heading, *rows)]
+    return "\n".join([lines[0], "|---" * len(heading) + "|", *lines[1:]]) if lines[1:] else ""
+
+
+def timings(c: Comparison) -> list[str]:
+    return [figure(c.ms) or "failed", f"{figure(c.other_ms)} {c.other}" if c.other_ms else ""]
+
+
+def tally(comparisons: list[Comparison]) -> list[str]:
+    standings = [c.standing for c in comparisons]
+    return [str(standings.count(standing)) for standing in ("win", "tie", "loss")]
+
+
+def setting(run: Run) -> str:
+    versions = "; ".join(f"{name} {version}" for name, version in run.versions.items())
+    return f"{run.device.get('name', 'An unnamed device')}; {versions}."
+
+
+def main_table(run: Run) -> Iterator[str]:
+    comparisons, names = compare.table(run), titles(run)
+    if not comparisons:
+        return
+    wins, ties, losses = tally(comparisons)
+    verdicts = [c.verdict for c in comparisons if c.verdict]
+    yield paragraph(setting(run))
+    yield paragraph(
+        f"Against the fastest peer, wins: {wins}, ties: {ties}, losses: {losses}. "
+        f"Targets met: {verdicts.count('met')} of {len(verdicts)}."
+    )
+    yield table(
+        ["Case", "anygpu, ms", "Beside, ms", "Ratio", "", "Target"],
+        (
+            [names[c.case], *timings(c), marked(c, figure(c.ratio)), c.standing]
+            + [f"{c.target:.3g}" if c.target else ""]
+            for c in comparisons
+        ),
+    )
+    yield table(["Also measured", ""], ([name, text] for name, text in run.facts.items()))
+
+
+def bytecode(run: Run) -> Iterator[str]:
+    rows = []
+    for case in run.family("bytecode"):
+        generic = compare.fastest(run.peers.get(case.name, {}), BYTECODE)[1]
+        c = Comparison(case.name, BYTECODE, generic, OURS, run.ms(case.name))
+        rows.append([title(case), figure(c.other_ms), figure(c.ms), share(c.ratio)])
+    yield table(["Case", "Specialised, ms", "As bytecode, ms", "Share"], rows)
+
+
+def portable(run: Run) -> Iterator[str]:
+    rows: dict[str, list[str]] = {}
+    targets, names = {}, titles(run)
+    for c in compare.portable(run):
+        rows.setdefault(c.case, []).extend([timings(c)[0], marked(c, share(c.ratio))])
+        targets[c.case] = share(c.target)
+    heading = [cell for device in run.portable for cell in (f"On `{device}`, ms", "Share")]
+    yield table(
+        ["Case", *heading, "Target"],
+        ([names[case], *cells, targets[case]] for case, cells in rows.items()),
+    )
+
+
+def growth(run: Run) -> Iterator[str]:
+    def factor(less: float | None, more: float | None) -> str:
+        return f"{more / less:.1f}" if less and more else ""
+
+    cases = [case for case in run.family("growth") if case.name in run.anygpu]
+    yield table(
+        ["Case", "ms", "Memory, MB", "Grown to", "Time, times", "Memory, times"],
+        (
+            [title(small), figure(less.ms), figure(less.peak_bytes / 1e6)]
+            + [dimensions(large.inputs[0].shape, " × "), factor(less.ms, more.ms)]
+            + [factor(less.peak_bytes, more.peak_bytes)]
+            for small, large in zip(cases, cases[1:], strict=False)
+            if small.expression == large.expression
+            for less, more in [(run.anygpu[small.name], run.anygpu[large.name])]
+        ),
+    )
+
+
+def sweeps(run: Run) -> Iterator[str]:
+    families, names = compare.sweeps(run), titles(run)
+    if not families:
+        return
+    rows = []
+    for family, members in families.items():
+        ratios = [c.ratio for c in members if c.ratio]
+        spread = [figure(pick(ratios)) if ratios else "" for pick in (min, statistics.median, max)]
+        rows.append([family, str(len(members)), *tally(members), *spread])
+    yield paragraph(setting(run))
+    yield table(["Family", "Cases", "Wins", "Ties", "Losses", "Least", "Median", "Greatest"], rows)
+    cliffs = [c for members in families.values() for c in members if (c.ratio or 0) < CLIFF]
+    yield f"Under {CLIFF}, or with no ratio:" if cliffs else f"No case is under {CLIFF}."
+    yield table(
+        ["Case", "anygpu, ms", "Fastest peer, ms", "Ratio"],
+        ([names[c.case], *timings(c), figure(c.ratio)] for c in cliffs),
+    )
+
+
+def kernels(run: Run) -> Iterator[str]:
+    yield table(["Kernel", "anygpu, ms", "By hand, ms", "Share", "Written by hand as"], run.kernels)
+
+
+def sections(run: Run) -> dict[str, str]:
+    """Those that the run has figures for, by the name of their region in the manual."""
+    writers = {
+        "table": main_table,
+        "sweeps": sweeps,
+        "portable": portable,
+        "bytecode": bytecode,
+        "growth": growth,
+        "kernels": kernels,
+    }
+    texts = {name: "\n\n".join(filter(None, write(run))) for name, write in writers.items()}
+    return {f"{run.table}-{name}": text for name, text in texts.items() if text}
 
 
 def problems(run: Run) -> Iterator[str]:
-    by_subject = {"anygpu": run.anygpu} | {f"portable on {d}": o for d, o in run.portable.items()}
+    by_subject = {OURS: run.anygpu} | {f"portable on {d}": o for d, o in run.portable.items()}
     for case, forms in run.peers.items():
         for form, outcome in forms.items():
             by_subject.setdefault(form, {})[case] = outcome
     for subject, outcomes in by_subject.items():
         errors = {outcome.error: None for outcome in outcomes.values() if outcome.ms is None}
         for error in errors:
-            cases = ", ".join(name for name, o in outcomes.items() if o.error == error)
+            cases = "; ".join(name for name, o in outcomes.items() if o.error == error)
             yield f"- {subject} failed on {cases}: {' '.join(error.split())}"
 
 
 def markdown(run: Run) -> str:
-    if run.cases[0].family:
-        return "\n".join(problems(run))
-    titles = {case.name: title(case) for case in run.cases}
-    lines = [f"Device: {', '.join(f'{key} {value}' for key, value in run.device.items())}", ""]
-    lines += [f"- {name} {version}" for name, version in run.versions.items()]
-    lines += table(
-        ["Case", "anygpu, ms", "Fastest peer", "ms", "Ratio", "Target", ""],
-        (
-            [titles[c.case], figure(c.ms), c.other, figure(c.other_ms)]
-            + [figure(c.ratio, ".3f", "×"), figure(c.target, ".3g", "×"), c.verdict]
-            for c in against_peers(run)
-        ),
-    )
-    if run.portable:
-        lines += table(
-            ["Portable kernels alone", "Device", "ms", "Library, ms", "Share", "Target", ""],
-            (
-                [c.case, c.subject, figure(c.ms), figure(c.other_ms)]
-                + [figure(c.ratio, ".0%"), figure(c.target, ".0%"), c.verdict]
-                for c in against_libraries(run)
-            ),
-        )
-    forms = list({form: None for outcomes in run.peers.values() for form in outcomes})
-    if forms:
-        lines += table(
-            ["Every peer, ms", *forms],
-            (
-                [case, *(figure(outcomes.get(form, Outcome()).ms) for form in forms)]
-                for case, outcomes in run.peers.items()
-            ),
-        )
-    return "\n".join([*lines, "", *problems(run)]).rstrip()
-
-
-def as_json(run: Run) -> dict[str, Any]:
-    comparisons = [
-        asdict(c) | {"ratio": c.ratio, "verdict": c.verdict}
-        for c in (*against_peers(run), *against_libraries(run))
-    ]
-    return asdict(run) | {"comparisons": comparisons}
+    return "\n\n".join(filter(None, [*sections(run).values(), "\n".join(problems(run))]))

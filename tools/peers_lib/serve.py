@@ -11,6 +11,7 @@ from .records import OURS, Case, describe
 
 CONTENDERS: dict[str, type[Peer]] = {
     OURS: libraries.Anygpu,
+    "bytecode": libraries.Bytecode,
     "cupy": libraries.CuPy,
     "torch": libraries.Torch,
     "jax": libraries.Jax,
@@ -28,7 +29,7 @@ def serve(name: str, setting: str) -> None:
         os.dup2(2, 1)
         try:
             peer = CONTENDERS[name](Setting(**json.loads(setting)))
-            print(json.dumps({"version": peer.version}), file=answers)
+            print(json.dumps(peer.greeting()), file=answers)
         except Exception as error:
             print(json.dumps({"error": describe(error)}), file=answers)
             return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from .records import Case, Input, Kind, names_in
+from .records import Case, Input, Kind, dimensions, names_in
 
 K, M = 1 << 10, 1 << 20
 F16, F32, F64, C64, C128 = "float16", "float32", "float64", "complex64", "complex128"
@@ -14,14 +14,6 @@ FILTER = "ifft(fft(a) * b)"
 TAKE = "take(a, b, axis=0, mode='clip')"
 
 Shape = int | tuple[int, ...]
-
-
-def extent(n: int) -> str:
-    return f"2^{n.bit_length() - 1}" if n > 8192 and n.bit_count() == 1 else str(n)
-
-
-def dimensions(shape: Iterable[int]) -> str:
-    return "x".join(map(extent, shape))
 
 
 def case(
@@ -171,7 +163,8 @@ def transforms() -> Iterator[Case]:
     yield from (case("ifft(a)", rows(total, n), dtype=C64) for n in (64, 1000, 16 * K, M))
     yield from (case("fft(a)", rows(total, n), dtype=C128) for n in (64, 1000, 1009, 4096, M))
     yield from (case("rfft(a)", rows(2 * total, n)) for n in (16, 1000, 1001, 4096, M))
-    yield from (case("irfft(a)", rows(total, n // 2 + 1), dtype=C64) for n in (16, 1000, 4096, M))
+    for n in 16, 1000, 4096, M:
+        yield case("irfft(a)", rows(total, n // 2 + 1), dtype=C64, kind="spectrum")
     yield case("rfft(a)", rows(total, 1024), dtype=F64)
     yield from (case("fft(a, axis=0)", rows(total, n), dtype=C64) for n in (16, 4096, 256 * K))
     yield case("fft(a, axis=1)", (255, 256, 257), dtype=C64)
@@ -224,6 +217,27 @@ def cpu_transforms(total: int) -> Iterator[Case]:
     yield case("fft2(a)", rows(total, 1024), dtype=C64)
 
 
+def bytecode() -> Iterator[Case]:
+    n = 64 * M
+    yield from (case(text, n) for text in ("sum(a)", "max(a)", "argmax(a)", "sum((a-b)**2)"))
+    yield from (case(f"sum(a, axis={axis})", rows(n, 128)) for axis in (0, 1))
+    yield from (case("a + b", n, dtype=t) for t in (F64, F16, I8))
+
+
+def growth(n: int, side: int) -> Iterator[Case]:
+    """A case of each domain, and the same with ten times the elements."""
+    sizes = (n, 10 * n)
+    for text in "a + b", "sum(a)", "cumsum(a)", "sort(a)":
+        yield from (case(text, size) for size in sizes)
+    yield from (case(TAKE, 1000, size) for size in sizes)
+    yield from (case("fft(a)", size // 2, dtype=C64) for size in sizes)
+    yield from (case("dct(a)", rows(size, 1024)) for size in sizes)
+    yield from (matrices("inv", size // 64, 4) for size in sizes)
+    sides = (side, round(side * 10**0.5 / 8) * 8)
+    yield from (case("a @ b", (m, m)) for m in sides)
+    yield from (matrices("solve", 1, m) for m in sides)
+
+
 def families(table: str) -> dict[str, Iterator[Case]]:
     if table == "cpu":
         return {
@@ -231,6 +245,7 @@ def families(table: str) -> dict[str, Iterator[Case]]:
             "reduce": cpu_reductions(8 * M),
             "linalg": cpu_linear_algebra(),
             "fft": cpu_transforms(2 * M),
+            "growth": growth(M, 512),
         }
     return {
         "elementwise": elementwise(64 * M, 8192),
@@ -244,6 +259,8 @@ def families(table: str) -> dict[str, Iterator[Case]]:
         "scan": scans(),
         "sort": sorts(),
         "take": indexing(),
+        "bytecode": bytecode(),
+        "growth": growth(8 * M, 2048),
     }
 
 
@@ -256,11 +273,15 @@ def shrunk(case: Case) -> Case:
     return replace(case, inputs=inputs)
 
 
-def chosen(table: str, pattern: str, is_small: bool) -> list[Case]:
-    """Those in whose name, which starts with its family and a colon, the pattern is found."""
+def chosen(table: str, patterns: list[str], is_small: bool) -> list[Case]:
+    """Those in whose name, which starts with its family and a colon, a pattern is found."""
     cases = (
         replace(one, name=f"{family}: {one.name}", family=family)
         for family, members in families(table).items()
         for one in members
     )
-    return [shrunk(one) if is_small else one for one in cases if re.search(pattern, one.name)]
+    return [
+        shrunk(one) if is_small else one
+        for one in cases
+        if any(re.search(pattern, one.name) for pattern in patterns)
+    ]

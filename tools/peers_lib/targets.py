@@ -6,13 +6,15 @@ from typing import NamedTuple
 BARE_LAUNCH = "bare launch"
 BARE_START = "bare driver start-up"
 DIRECT_BLAS = "BLAS, called directly"
-YARDSTICKS = (BARE_LAUNCH, BARE_START, DIRECT_BLAS)
+BYTECODE = "bytecode"
+YARDSTICKS = (BARE_LAUNCH, BARE_START, DIRECT_BLAS, BYTECODE)
 
 
 class Target(NamedTuple):
-    ratio: float
+    ratio: float | None = None
     yardstick: str | None = None  # default: the fastest peer
     own_case: str | None = None  # or anygpu's own time on another case
+    limit_ms: float | None = None  # or a time
 
 
 LEVEL = [Target(0.98)]
@@ -57,7 +59,6 @@ TARGETS = {
         "filter": [Target(3)],
         "dct": [Target(4)],
         "cumsum": [Target(0.95)],
-        "sort": [Target(0.5)],
     },
     "cpu": {
         "add-into": [Target(1.2)],
@@ -67,6 +68,7 @@ TARGETS = {
         "inv-3x3": [Target(10)],
         "matmul-f32": [Target(0.98, DIRECT_BLAS)],
         "fft-batch": [Target(1)],
+        "process": [Target(1, limit_ms=15)],
     },
 }
 

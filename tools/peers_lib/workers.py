@@ -6,7 +6,6 @@ import os
 import select
 import subprocess
 import sys
-import tempfile
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -14,10 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from .peer import Setting
-from .records import Case, Outcome, Outcomes
+from .records import OURS, Case, Outcome, Outcomes
 
 TIME_LIMIT_SECONDS = 60
-CACHE_VARIABLES = ("CUPY_CACHE_DIR", "PYTORCH_KERNEL_CACHE_PATH", "CUDA_CACHE_PATH")
 
 
 class WorkerError(Exception):
@@ -86,10 +84,8 @@ class Worker:
 class Team:
     """One contender's processes. A case is timed by the one that prepared it."""
 
-    def __init__(self, name: str, setting: Setting, size: int, has_empty_caches: bool) -> None:
+    def __init__(self, name: str, setting: Setting, size: int, environment: dict[str, str]) -> None:
         self.name = name
-        self.caches = tempfile.TemporaryDirectory() if has_empty_caches else None
-        environment = dict.fromkeys(CACHE_VARIABLES, self.caches.name) if self.caches else {}
         self.workers = [Worker(name, setting, environment) for _ in range(size)]
         self.owners: dict[Case, Worker] = {}
         self.prepared: dict[Case, Outcomes] = {}
@@ -111,20 +107,22 @@ class Team:
             return prepared
         return self.owners.get(case, self.workers[0]).measure(case, True, best_ms)
 
+    def time_ours(self, case: Case) -> Outcome:
+        return self.time(case).get(OURS) or Outcome(error=self.version())
+
     def stop(self) -> None:
         for worker in self.workers:
             worker.process.kill()
         for worker in self.workers:
             worker.stop()
-        if self.caches:
-            self.caches.cleanup()
 
 
-def prepare(teams: list[Team], cases: list[Case]) -> None:
-    """Has every process compile and check at once. Nothing may be timed meanwhile."""
-    slowest_first = sorted(cases, key=lambda case: not case.is_fusible)
-    with ThreadPoolExecutor(sum(len(team.workers) for team in teams) or 1) as threads:
-        queues = [(team, deque(slowest_first)) for team in teams]
-        tasks = [threads.submit(t.prepare_some, w, left) for t, left in queues for w in t.workers]
+def prepare(work: dict[Team, list[Case]], processes: int | None = None) -> None:
+    """Has each team's processes compile and check, all at once. Nothing may be timed meanwhile."""
+    with ThreadPoolExecutor(sum(len(team.workers) for team in work) or 1) as threads:
+        tasks = []
+        for team, cases in work.items():
+            left = deque(sorted(cases, key=lambda case: not case.is_fusible))  # the slowest first
+            tasks += [threads.submit(team.prepare_some, w, left) for w in team.workers[:processes]]
         for task in tasks:
             task.result()

@@ -140,6 +140,8 @@ static const bench_case cpu_cases[] = {
     {"add-into", "a + b", 2, AG_F32, {1 << 25}, add, expect_add, .reuses_output = true},
     {"fused", FUSED, 3, AG_F32, {1 << 25}, .expect = expect_fused},
     {"sum", "sum(a)", 1, AG_F32, {1 << 25}, sum, .expect = expect_row_sum},
+    {"process", FUSED, 3, AG_F32, {1024}, .expect = expect_fused, .timing = TIME_PROCESS,
+     .has_no_rate = true},
     {"matmul-3x3", MATMULS(1 << 20, 3)},
     {"inv-3x3", INVERSES(1 << 20, 3)},
     {"matmul-f32", MATMUL(AG_F32, 2048)},

@@ -1,0 +1,69 @@
+"""The figures that have no peer, and come from other programs."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from .bench import Command
+from .report import figure
+
+KERNEL_BENCHES = {"gpu": "against-cuda", "cpu": "against-openmp"}
+
+
+def output_of(*words: str | Path) -> str:
+    """Nothing, if the program is absent or fails."""
+    try:
+        return subprocess.run(words, capture_output=True, check=True, text=True, timeout=120).stdout
+    except (OSError, subprocess.SubprocessError):
+        return ""
+
+
+def driver(device: dict[str, str]) -> dict[str, str]:
+    query = ("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader")
+    versions = output_of(*query).split() if "NVIDIA" in device.get("name", "") else []
+    return {"driver": versions[0]} if versions else {}
+
+
+def core_size(command: Command) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        stripped = Path(folder, "core")
+        output_of("strip", "-o", stripped, command.library())
+        size = stripped.stat().st_size if stripped.exists() else 0
+    return {"the stripped core": f"{size / 1000:.0f} KB"} if size else {}
+
+
+def first_results_from(pack: Path, command: Command) -> dict[str, str]:
+    """A copy of the library and its plugins, with no other pack, is loaded in their place."""
+    library, plugins = Path(command.library()), "anygpu/plugins-1"
+    facts = {}
+    with tempfile.TemporaryDirectory() as folder:
+        no_packs = shutil.ignore_patterns("*.agpack")
+        shutil.copytree(library.parent / plugins, Path(folder, plugins), ignore=no_packs)
+        shutil.copy(library, folder)
+        shutil.copy(pack, Path(folder, plugins, "ptx.agpack"))
+        apart = {"LD_LIBRARY_PATH": folder, "ANYGPU_PLUGIN_PATH": ""}
+        caches = {
+            "the first time on a machine": {"CUDA_CACHE_DISABLE": "1"},
+            "in later processes": {"CUDA_CACHE_PATH": f"{folder}/driver"},
+        }
+        for when, cache in caches.items():
+            measured = replace(command, environment=apart | cache).measure(["first-result"])
+            ms = measured["first-result"].ms
+            facts[f"the first result from a pack of PTX, {when}"] = (
+                f"{figure(ms)} ms" if ms else "failed"
+            )
+    return facts
+
+
+def user_kernels(command: Command, table: str) -> list[list[str]]:
+    """The rows of tools/kernel_bench, where that is built."""
+    program = Path(command.path).with_name("kernel_bench") / KERNEL_BENCHES[table]
+    rows = re.findall(r"(\w+) +(\d+) x (\d+) +(\S+) +(\S+) +(\d+%) +(.+)", output_of(program))
+    return [
+        [f"{name}, {f'{height} × {width}'.removeprefix('1 × ')}", *map(figure, map(float, times))]
+        + [share, style]
+        for name, height, width, *times, share, style in rows
+    ]
