@@ -1,0 +1,11 @@
+#!/bin/sh
+# usage: core_size.sh LIBRARY true|false. The stripped core is under 300 KB, in a release build.
+set -eu
+[ "$2" = true ] || { echo "not a plain release build"; exit 77; }
+command -v strip >/dev/null || { echo "needs strip"; exit 77; }
+stripped=$(mktemp)
+trap 'rm -f "$stripped"' EXIT
+strip -o "$stripped" "$1"
+bytes=$(wc -c <"$stripped")
+echo "the stripped core has $bytes bytes"
+[ "$bytes" -lt 300000 ]
