@@ -4,6 +4,8 @@
 
 #include <dlfcn.h>
 
+enum { NVIDIA_BAD_ACCESS = -9999 }; /* in no header */
+
 opencl_api cl;
 
 ag_status opencl_load(void)
@@ -52,6 +54,8 @@ static const char *error_name(cl_int code)
         NAME(CL_INVALID_KERNEL_ARGS);
         NAME(CL_INVALID_WORK_GROUP_SIZE);
         NAME(CL_INVALID_BUFFER_SIZE);
+    case NVIDIA_BAD_ACCESS:
+        return "an illegal memory access";
     default:
         return "an OpenCL error";
     }

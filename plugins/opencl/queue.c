@@ -4,9 +4,7 @@
 /* Whatever code a wait fails with, work was lost. */
 static ag_status as_fault(ag_status status)
 {
-    if (status == AG_OK)
-        return AG_OK;
-    return FAIL(AG_ERR_DEVICE, "work on the device failed: %s", host->error_message());
+    return status == AG_OK ? AG_OK : FAIL(AG_ERR_DEVICE, "%s", host->error_message());
 }
 
 ag_status queue_open(void *device, void **queue)
