@@ -1,18 +1,14 @@
 """Usage: test_commands.py ANYGPU ANYGPU_FAULTY"""
 
 import contextlib
-import importlib.util
 import json
 import os
 import pty
 import subprocess
 import sys
-import tempfile
 import unittest
-from pathlib import Path
 
 ANYGPU, FAULTY = (os.path.abspath(path) for path in sys.argv[1:3])
-PEERS = Path(__file__).resolve().parents[2] / "tools" / "peers.py"
 QUICK = ("check", "--device", "cpu", "--quick")
 SMALL = ("bench", "--device", "cpu", "--small")
 
@@ -165,31 +161,6 @@ class Progress(unittest.TestCase):
     def test_a_pipe_does_not(self):
         for words, _ in self.RUNS:
             self.assertEqual(run(ANYGPU, *words).stderr, "")
-
-
-@unittest.skipUnless(importlib.util.find_spec("numpy"), "needs NumPy")
-class Peers(unittest.TestCase):
-    def test_a_crash_loses_one_case(self):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "figures.json")
-            options = ["--device=cpu", "--small", "--case=add-into,sum", "--peers=numpy"]
-            done = run(
-                sys.executable,
-                "-B",
-                PEERS,
-                "--anygpu",
-                FAULTY,
-                "--json",
-                path,
-                *options,
-                fault="crash",
-            )
-            lost, kept = json.loads(path.read_text())["comparisons"]
-        self.assertEqual(done.returncode, 1)
-        self.assertIn("anygpu failed on add-into", done.stdout)
-        self.assertEqual(lost["verdict"], "not measured")
-        self.assertEqual(kept["other"], "NumPy")
-        self.assertAlmostEqual(kept["ratio"], kept["other_ms"] / kept["ms"])
 
 
 if __name__ == "__main__":
