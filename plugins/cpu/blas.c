@@ -8,6 +8,7 @@
 
 #include <limits.h>
 #include <pthread.h>
+#include <semaphore.h>
 
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED = 112 };
 
@@ -51,17 +52,12 @@ static const library_symbol symbols[] = {
 static cblas blas;
 static const char *found_name;
 
-/* One at a time, since a libblas may open and yet lack the C interface. */
 static void open_blas(void)
 {
     static const char *const files[] = {"libopenblas.so.0", "libflexiblas.so.3", "libblis.so.4",
-                                        "libcblas.so.3", "libblas.so.3"};
-    for (size_t i = 0; i < ARRAY_LENGTH(files) && !found_name; i++) {
-        library lib;
-        if (library_open("blas", true, (const char *[]){files[i], NULL}, &lib) == AG_OK &&
-            library_bind(&lib, symbols, ARRAY_LENGTH(symbols), &blas) == AG_OK)
-            found_name = blas.set_threads ? "OpenBLAS" : "CBLAS";
-    }
+                                        "libcblas.so.3",    "libblas.so.3",      NULL};
+    if (library_open_blas("blas", files, symbols, ARRAY_LENGTH(symbols), &blas) == AG_OK)
+        found_name = blas.set_threads ? "OpenBLAS" : "CBLAS";
     if (found_name)
         fork_watch();
     else
@@ -75,9 +71,31 @@ const char *blas_name(void)
     return found_name;
 }
 
+static sem_t turns;
+
+static void count_turns(void)
+{
+    sem_init(&turns, 0, BLAS_MAX_CALLERS);
+}
+
+void blas_take_turn(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_turns);
+    while (sem_wait(&turns) != 0) /* a signal came */
+        continue;
+}
+
+void blas_end_turn(void)
+{
+    sem_post(&turns);
+}
+
 typedef struct batch {
     const ag_matmul_job *job;
     const blas_gemm *gemm;
+    bool by_vector;
+    blas_gemv gemv;
 } batch;
 
 /* CALL(function, alpha, beta), with the routine for the job's type. */
@@ -102,26 +120,14 @@ static void call_gemm(const batch *all, const void *a, const void *b, void *c)
 #undef CALL
 }
 
-/* A column c is op(a) times a vector, and a row c is the transpose of op(b) times one. */
 static void call_gemv(const batch *all, const void *a, const void *b, void *c)
 {
-    const blas_gemm *g = all->gemm;
-    bool is_row = g->n > 1;
-    const blas_matrix *matrix = is_row ? &g->b : &g->a, *vector = is_row ? &g->a : &g->b;
-    bool transposed = matrix->transposed != is_row;
-    int length = is_row ? g->n : g->m;
-    int x_stride = vector->transposed != is_row ? vector->leading : 1;
+    const blas_gemv *v = &all->gemv;
 #define CALL(gemv, alpha, beta)                                                                    \
-    gemv(COLUMN_MAJOR, form(transposed), transposed ? g->k : length, transposed ? length : g->k,   \
-         alpha, is_row ? b : a, matrix->leading, is_row ? a : b, x_stride, beta, c,                \
-         is_row ? g->c.leading : 1)
+    gemv(COLUMN_MAJOR, form(v->transposed), v->rows, v->columns, alpha, v->is_row ? b : a,         \
+         v->leading, v->is_row ? a : b, v->x_stride, beta, c, v->y_stride)
     BY_TYPE(all->job, gemv, CALL);
 #undef CALL
-}
-
-static bool has_vector(const blas_gemm *gemm)
-{
-    return gemm->m == 1 || gemm->n == 1;
 }
 
 static void *matrix_at(const batch *all, const blas_matrix *x, int64_t index)
@@ -134,9 +140,11 @@ static void multiply_some(void *data, int worker, int64_t first, int64_t end)
     (void)worker;
     const batch *all = data;
     const blas_gemm *g = all->gemm;
+    blas_take_turn();
     for (int64_t i = first; i < end; i++)
-        (has_vector(g) ? call_gemv : call_gemm)(all, matrix_at(all, &g->a, i),
-                                                matrix_at(all, &g->b, i), matrix_at(all, &g->c, i));
+        (all->by_vector ? call_gemv : call_gemm)(
+            all, matrix_at(all, &g->a, i), matrix_at(all, &g->b, i), matrix_at(all, &g->c, i));
+    blas_end_turn();
 }
 
 static double volume(const ag_matmul_job *job)
@@ -148,11 +156,13 @@ static ag_status multiply_batch(ag_context *context, const ag_matmul_job *job,
                                 const blas_gemm *gemm, void *data)
 {
     (void)context, (void)data;
+    batch all = {.job = job, .gemm = gemm};
+    all.by_vector = blas_as_gemv(gemm, &all.gemv);
     int workers = 1;
-    if (volume(job) <= (has_vector(gemm) ? SERIAL_GEMV_VOLUME : SERIAL_GEMM_VOLUME))
+    if (volume(job) <= (all.by_vector ? SERIAL_GEMV_VOLUME : SERIAL_GEMM_VOLUME))
         workers = threads_worth(min_i64(gemm->count, BLAS_MAX_CALLERS),
                                 (double)gemm->count * (volume(job) / 4 + 512));
-    threads_share(workers, gemm->count, multiply_some, &(batch){job, gemm});
+    threads_share(workers, gemm->count, multiply_some, &all);
     return AG_OK;
 }
 

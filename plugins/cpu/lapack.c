@@ -78,16 +78,12 @@ static const library_symbol symbols[] = {
 static functions lapack;
 static const char *found_name;
 
-/* One at a time, since OpenBLAS may be built without LAPACK. */
 static void open_lapack(void)
 {
-    static const char *const files[] = {"libopenblas.so.0", "libflexiblas.so.3", "liblapack.so.3"};
-    for (size_t i = 0; i < ARRAY_LENGTH(files) && !found_name; i++) {
-        library lib;
-        if (library_open("lapack", true, (const char *[]){files[i], NULL}, &lib) == AG_OK &&
-            library_bind(&lib, symbols, ARRAY_LENGTH(symbols), &lapack) == AG_OK)
-            found_name = "LAPACK";
-    }
+    static const char *const files[] = {"libopenblas.so.0", "libflexiblas.so.3", "liblapack.so.3",
+                                        NULL};
+    if (library_open_blas("lapack", files, symbols, ARRAY_LENGTH(symbols), &lapack) == AG_OK)
+        found_name = "LAPACK";
     if (found_name)
         fork_watch();
     else
@@ -254,8 +250,10 @@ static void run_some(void *data, int worker, int64_t first, int64_t end)
     areas.work = memory;
     areas.reals = memory + all->work_bytes;
     areas.integers = memory + all->work_bytes + all->real_bytes;
+    blas_take_turn();
     for (int64_t i = first; i < end; i++)
         run_one(all->call, i, &areas);
+    blas_end_turn();
 }
 
 static int workers_for(const lapack_call *call)

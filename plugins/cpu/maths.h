@@ -7,7 +7,11 @@
 ag_status interpreter_elementwise(ag_context *context, const ag_elementwise_job *job);
 const char *interpreter_name(void);
 
-enum { BLAS_MAX_CALLERS = 32 }; /* OpenBLAS has buffers for only so many calls at once */
+/* OpenBLAS has buffers for only so many calls at once in the whole process, and crashes beyond
+ * them. A thread takes a turn around its calls of BLAS or LAPACK, and waits if all are taken. */
+enum { BLAS_MAX_CALLERS = 32 };
+void blas_take_turn(void);
+void blas_end_turn(void);
 
 ag_status blas_matmul(ag_context *context, const ag_matmul_job *job);
 const char *blas_name(void);

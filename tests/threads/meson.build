@@ -57,6 +57,13 @@ reopen = executable(
   include_directories: project_includes,
   dependencies: [threads_dep, dl_dep],
 )
+# It has OpenBLAS's soname, so cpu.so takes it once it is loaded, and no file name that a search finds.
+counting_blas = shared_module(
+  'counting',
+  'counting_blas.c',
+  name_suffix: 'blas',
+  link_args: '-Wl,-soname,libopenblas.so.0',
+)
 forking_plugin = shared_module(
   'forking',
   'forking_plugin.c',
@@ -101,8 +108,11 @@ foreach row : devices
     test('soak on ' + row[0], skip, args: 'it needs a build with no sanitizer', suite: row[5])
   endif
   common = {
-    'env': row[2] + {'ANYGPU_PLUGIN_PATH': meson.current_build_dir()},
-    'depends': [all_plugins, forking_plugin, row[4]],
+    'env': row[2] + {
+      'ANYGPU_PLUGIN_PATH': meson.current_build_dir(),
+      'COUNTING_BLAS': counting_blas.full_path(),
+    },
+    'depends': [all_plugins, counting_blas, forking_plugin, row[4]],
     'suite': row[5],
     'timeout': 900,
   }

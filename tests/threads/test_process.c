@@ -1,7 +1,9 @@
-/* Fork and exit. DEVICE_SELECTOR picks the device under test first, and allows the CPU too. */
+/* Fork, exit and crowds. DEVICE_SELECTOR picks the device under test first, and allows the CPU too.
+ */
 #include "tests/core/folder.h"
 #include "work.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -197,6 +199,29 @@ START_TEST(a_driver_may_fork_as_it_starts)
 }
 END_TEST
 
+static void multiply_many(int thread, void *data)
+{
+    (void)thread, (void)data;
+    ag_queue *queue = new_queue("cpu");
+    ag_array *y = NULL;
+    require_ok(ag_eval(queue, "x = ones((40, 40, 40)); x @ x", 0, NULL, &y));
+    ag_array_release(y);
+    ag_queue_release(queue);
+}
+
+/* Each thread's batch has a team of its own. OpenBLAS crashes where they come to too many. */
+START_TEST(blas_has_at_most_32_callers_at_once)
+{
+    void *blas = dlopen(getenv("COUNTING_BLAS"), RTLD_NOW);
+    ck_assert_ptr_nonnull(blas);
+    setenv("OMP_NUM_THREADS", "4", 1);
+    run_threads(multiply_many, NULL);
+    int most = *(int *)dlsym(blas, "most_callers");
+    ck_assert_int_gt(most, 4);
+    ck_assert_int_le(most, 32);
+}
+END_TEST
+
 /* Where a leak checker finds it. */
 static ag_array *volatile live[2];
 
@@ -256,6 +281,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_queue_that_another_thread_holds_fails_at_once_in_the_child);
     tcase_add_test(tests, a_compile_blocks_neither_other_queues_nor_a_child_that_needs_the_kernel);
     tcase_add_test(tests, forks_in_the_midst_of_other_threads_work_leave_both_sides_working);
+    tcase_add_test(tests, blas_has_at_most_32_callers_at_once);
     tcase_add_test(tests, a_driver_may_fork_as_it_starts);
     tcase_add_loop_test(tests, exit_with_live_handles_and_running_work_is_clean, 0, 3);
     tcase_add_test(tests, the_last_handle_may_be_released_during_exit);
