@@ -56,7 +56,7 @@ static ag_status report_unserved(const ag_queue *queue, ag_domain domain)
                 domain_names[domain], why);
 }
 
-ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
+static ag_status walk_implementations(ag_queue *queue, ag_domain domain, const void *job)
 {
     const portable_tables *portable = takes_kernels(queue->device) ? queue->portable : NULL;
     const ag_plugin *list[] = {
@@ -85,13 +85,52 @@ ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
     return status == AG_DECLINED ? report_unserved(queue, domain) : status;
 }
 
+ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
+{
+    queue->job_has_begun = true;
+    return walk_implementations(queue, domain, job);
+}
+
+static bool writes_over_an_input(const ag_elementwise_job *job)
+{
+    for (int i = 0; i < job->input_count; i++)
+        if (job->inputs[i].at.buffer == job->output.at.buffer)
+            return true;
+    return false;
+}
+
+/* Whether a job may overwrite what it reads, and so cannot start again once it has begun. */
+static bool changes_its_input(ag_domain domain, const void *job)
+{
+#define IS_IN_PLACE(type) (((const type *)job)->input.buffer == ((const type *)job)->output.buffer)
+    switch (domain) {
+    case AG_DOMAIN_ELEMENTWISE:
+        return writes_over_an_input(job);
+    case AG_DOMAIN_MATMUL:
+        return ((const ag_matmul_job *)job)->reads_c;
+    case AG_DOMAIN_FFT:
+        return ((const ag_fft_job *)job)->may_spoil_input || IS_IN_PLACE(ag_fft_job);
+    case AG_DOMAIN_SCAN:
+        return IS_IN_PLACE(ag_scan_job);
+    case AG_DOMAIN_DCT:
+        return IS_IN_PLACE(ag_dct_job);
+    case AG_DOMAIN_FILTER:
+        return IS_IN_PLACE(ag_filter_job);
+    default:
+        return false;
+    }
+#undef IS_IN_PLACE
+}
+
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job)
 {
     TRY(queue_enter(queue));
-    ag_status status = dispatch_nested(queue, domain, job);
+    queue->job_has_begun = false;
+    ag_status status = walk_implementations(queue, domain, job);
     if (status == AG_ERR_NO_MEMORY) {
         queue_trim(queue);
-        status = dispatch_nested(queue, domain, job);
+        if (!queue->job_has_begun || !changes_its_input(domain, job))
+            status = walk_implementations(queue, domain, job);
     }
     return queue_leave(queue, status);
 }

@@ -88,7 +88,10 @@ const ag_host host_services = {
 
 static ag_status launch_kernel(ag_context *context, void *kernel, const ag_launch *launch)
 {
-    return queue_of(context)->slots->launch(context->queue, kernel, launch);
+    ag_queue *queue = queue_of(context);
+    TRY(queue->slots->launch(context->queue, kernel, launch));
+    queue->job_has_begun = true;
+    return AG_OK;
 }
 
 static ag_status upload_table(ag_context *context, const ag_address *to, const void *from,

@@ -25,6 +25,7 @@ struct ag_queue {
     pthread_mutex_t lock; /* held around every slot call on the queue; guards the rest */
     void *portable_state;
     int depth;          /* of the running jobs whose inner ones are not traced */
+    bool job_has_begun; /* the outermost one has launched a kernel, or started an inner job */
     const char *remark; /* for the trace of the running job, or NULL */
     uint64_t kernels_compiled;
     char fault[256]; /* empty until the device fails */
