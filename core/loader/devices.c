@@ -27,6 +27,7 @@ static bool is_installed(const plugin_list *list, const char *name)
 static ag_status explain_no_match(const selector *s, const selector *within,
                                   const plugin_list *list)
 {
+    ag_status status = AG_ERR_NO_DEVICE;
     char report[MESSAGE_BYTES] = "";
     if (selector_is_set(s->text))
         text_append(report, sizeof report, "no device matches %s \"%.200s\"", s->origin, s->text);
@@ -40,6 +41,8 @@ static ag_status explain_no_match(const selector *s, const selector *within,
         const plugin *p = &list->plugins[i];
         if (!selection_admits(s, p))
             continue;
+        if (p->lacked_memory)
+            status = AG_ERR_NO_MEMORY;
         if (within && !selection_admits(within, p))
             text_append(report, sizeof report, "\n  %s: ruled out by %s", p->name, within->origin);
         else
@@ -49,7 +52,7 @@ static ag_status explain_no_match(const selector *s, const selector *within,
         if (!t->removes && *t->backend && !is_installed(list, t->backend))
             text_append(report, sizeof report, "\n  %s: %s.so is not installed", t->backend,
                         t->backend);
-    return FAIL(AG_ERR_NO_DEVICE, "%s\n  %s in %s", report,
+    return FAIL(status, "%s\n  %s in %s", report,
                 list->count ? "plugins were looked for" : "there is no plugin", list->folders);
 }
 

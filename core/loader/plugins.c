@@ -183,8 +183,10 @@ static ag_status describe(plugin *p, uint32_t index, device *d)
 
 static ag_status list_devices(plugin *p)
 {
-    uint32_t count = 0;
-    TRY(p->slots.device_count(&count));
+    uint32_t count = p->devices_counted;
+    if (count == 0)
+        TRY(p->slots.device_count(&count));
+    p->devices_counted = count;
     if (count == 0)
         return FAIL(AG_ERR_NO_DEVICE, "it found no device");
     device *devices = calloc(count, sizeof *devices);
@@ -204,20 +206,21 @@ static ag_status list_devices(plugin *p)
 
 static void keep_outcome(plugin *p, ag_status status)
 {
+    p->lacked_memory = status == AG_ERR_NO_MEMORY;
     if (status == AG_OK) {
         p->state = AG_PLUGIN_READY;
         p->reason = "";
         log_message(AG_LOG_INFO, "opened %s", p->path);
         return;
     }
-    char *reason = strdup(ag_error_message());
+    char *reason = p->lacked_memory ? NULL : strdup(ag_error_message());
     p->state = status == AG_ERR_NO_DEVICE ? AG_PLUGIN_NO_DEVICES : AG_PLUGIN_FAILED;
-    p->reason = reason ? reason : "the host is out of memory";
+    p->reason = reason ? reason : "memory ran out as it started";
 }
 
 void plugin_open(plugin *p)
 {
-    if (p->state != AG_PLUGIN_UNOPENED)
+    if (p->state != AG_PLUGIN_UNOPENED && !p->lacked_memory)
         return;
     ag_status status = load_slots(p);
     keep_outcome(p, status == AG_OK ? list_devices(p) : status);
@@ -242,7 +245,6 @@ const pack_list *device_packs(const device *d)
         take_lock();
         if (!listed->packs.is_chosen)
             packs_choose(listed, installed.packs, installed.pack_count);
-        listed->packs.is_chosen = true;
         drop_lock();
     }
     return &listed->packs;
@@ -261,7 +263,8 @@ ag_status device_check_fork(const device *d)
 ag_status device_open(device *d)
 {
     TRY(device_check_fork(d));
-    device_packs(d);
+    if (!device_packs(d)->is_chosen)
+        return FAIL_NO_MEMORY();
     take_lock();
     ag_status status = d->is_open ? AG_OK : d->plugin->slots.device_open(d->index, &d->handle);
     d->is_open = status == AG_OK;

@@ -21,10 +21,12 @@ typedef struct device {
 typedef struct plugin {
     char *name, *path;
     ag_plugin_state state;
+    bool lacked_memory; /* the one failure after which it is tried again */
     const char *reason;
     ag_plugin slots; /* NULL beyond the end of the plugin's own table */
     device *devices;
     uint32_t device_count;
+    uint32_t devices_counted; /* by the plugin, which is not asked again once it has said */
 } plugin;
 
 /* The device plugins: the vendors' by name, then opencl, then cpu. */
@@ -56,7 +58,7 @@ void plugin_open(plugin *p);
 /* Loads the plugin of this name for its compiler, and starts no driver. */
 ag_status plugin_load(const char *name, plugin **loaded);
 
-/* Chooses them on first use. */
+/* Chooses them on first use, unless memory runs out. An open device has them chosen. */
 const pack_list *device_packs(const device *d);
 
 ag_status device_open(device *d);

@@ -36,8 +36,8 @@ typedef struct pack_entry {
 
 /* read.c */
 
-/* False unless the pack holds whole code for this source. Damage is logged. */
-bool pack_read(const ag_pack *pack, digest source, ag_binary *binary);
+/* AG_DECLINED where the pack has no code for this source. */
+ag_status pack_read(const ag_pack *pack, digest source, ag_binary *binary);
 
 /* write.c */
 

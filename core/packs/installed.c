@@ -17,47 +17,62 @@ static uint32_t fit_of(const ag_pack *pack, const device *d)
                              : strcmp(recipe->target, d->info.target) == 0;
 }
 
+static ag_status consider(device *d, const char *path)
+{
+    pack_list *list = &d->packs;
+    const ag_pack *pack = NULL;
+    ag_status status = ag_pack_open(path, &pack);
+    if (status == AG_ERR_NO_MEMORY)
+        return status;
+    uint32_t fit = status == AG_OK ? fit_of(pack, d) : 0;
+    log_message(AG_LOG_INFO, "%s %s %s", path, fit ? "serves" : "is no use to", d->id);
+    if (fit == 0) {
+        ag_pack_close(pack);
+        return AG_OK;
+    }
+    size_t place = list->count++;
+    for (; place > 0 && fit_of(list->packs[place - 1], d) < fit; place--)
+        list->packs[place] = list->packs[place - 1];
+    list->packs[place] = pack;
+    list->has_generic |= !pack->recipe->omit_generic;
+    return AG_OK;
+}
+
 void packs_choose(device *d, char *const *paths, size_t path_count)
 {
     pack_list *list = &d->packs;
-    if (path_count == 0 || host_services.is_disabled("packs", false))
+    if (host_services.is_disabled("packs", false))
+        path_count = 0;
+    if (path_count && !list->packs && !(list->packs = calloc(path_count, sizeof *list->packs)))
         return;
-    list->packs = calloc(path_count, sizeof *list->packs);
-    for (size_t i = 0; list->packs && i < path_count; i++) {
-        const ag_pack *pack = NULL;
-        uint32_t fit = ag_pack_open(paths[i], &pack) == AG_OK ? fit_of(pack, d) : 0;
-        log_message(AG_LOG_INFO, "%s %s %s", paths[i], fit ? "serves" : "is no use to", d->id);
-        if (fit == 0) {
-            ag_pack_close(pack);
-            continue;
-        }
-        size_t place = list->count++;
-        for (; place > 0 && fit_of(list->packs[place - 1], d) < fit; place--)
-            list->packs[place] = list->packs[place - 1];
-        list->packs[place] = pack;
-        list->has_generic |= !pack->recipe->omit_generic;
-    }
+    for (; list->considered < path_count; list->considered++)
+        if (consider(d, paths[list->considered]) != AG_OK)
+            return;
+    list->is_chosen = true;
 }
 
-bool packs_load(const device *d, const char *source, void **module)
+ag_status packs_load(const device *d, const char *source, void **module)
 {
     const pack_list *list = device_packs(d);
     digest wanted = digest_of(source, strlen(source));
     for (size_t i = 0; i < list->count; i++) {
         const ag_pack *pack = list->packs[i];
         ag_binary code;
-        if (!pack_read(pack, wanted, &code))
+        ag_status status = pack_read(pack, wanted, &code);
+        if (status == AG_ERR_NO_MEMORY)
+            return status;
+        if (status != AG_OK)
             continue;
-        ag_status status = d->plugin->slots.module_load(d->handle, code.data, code.bytes, module);
+        status = d->plugin->slots.module_load(d->handle, code.data, code.bytes, module);
         free(code.data);
-        if (status == AG_OK) {
+        if (status == AG_OK)
             log_message(AG_LOG_DEBUG, "loaded %zu bytes of code from %s", code.bytes, pack->path);
-            return true;
-        }
+        if (!is_refusal(status))
+            return status;
         log_message(AG_LOG_ERROR, "%s refuses code from %s: %s", d->id, pack->path,
                     ag_error_message());
     }
-    return false;
+    return AG_DECLINED;
 }
 
 ag_status packs_explain_miss(const device *d, const char *other_remedy, const char *detail)
@@ -83,6 +98,8 @@ ag_status ag_device_packs(const ag_device *info, const ag_pack **packs, size_t c
     if (capacity)
         REQUIRE(packs);
     const pack_list *list = device_packs(device_of(info));
+    if (!list->is_chosen)
+        return FAIL_NO_MEMORY();
     for (size_t i = 0; i < list->count && i < capacity; i++)
         packs[i] = list->packs[i];
     *count = list->count;

@@ -50,7 +50,7 @@ static ag_status describe_target(plugin *p, const char *target, ag_device *info)
     plugin_list *list;
     TRY(plugins_enter(&list));
     plugin_open(p);
-    plugins_leave(AG_OK);
+    TRY(plugins_leave(p->lacked_memory ? FAIL_NO_MEMORY() : AG_OK));
     const ag_device *present = find_device(p, target);
     if (!present)
         return FAIL(AG_ERR_ARGUMENT, "%s cannot build for '%.200s'; its targets are %s", p->name,

@@ -199,13 +199,13 @@ static ag_status read_code(const pack_file *file, size_t module, ag_binary *bina
                 module, file->path);
 }
 
-bool pack_read(const ag_pack *pack, digest source, ag_binary *binary)
+ag_status pack_read(const ag_pack *pack, digest source, ag_binary *binary)
 {
     const pack_file *file = (const pack_file *)pack;
     for (size_t i = 0; i < pack->module_count; i++)
         if (digest_equal(file->entries[i].source, source))
-            return read_code(file, i, binary) == AG_OK;
-    return false;
+            return read_code(file, i, binary);
+    return AG_DECLINED;
 }
 
 ag_status ag_pack_verify(const ag_pack *pack)

@@ -97,9 +97,9 @@ static ag_status load_prebuilt(device *d, const module_recipe *recipe, search ho
         return AG_DECLINED;
     char *source;
     TRY(recipe->write_source(recipe->key, &d->info, &source));
-    bool found = packs_load(d, source, handle);
+    ag_status status = packs_load(d, source, handle);
     free(source);
-    return found ? AG_OK : AG_DECLINED;
+    return status;
 }
 
 /* Needs the module's lock. Not finding it is no failure. */
@@ -128,8 +128,8 @@ static ag_status load_or_compile(ag_queue *queue, const char *key, const char *s
     if (disk_cache_read(key, &binary)) {
         ag_status status = load_binary(queue->device, &binary, handle);
         binary_release(&binary);
-        if (status == AG_OK)
-            return AG_OK;
+        if (!is_refusal(status))
+            return status;
     }
     if (queue->compile == AG_COMPILE_NEVER)
         return AG_DECLINED;
@@ -162,12 +162,14 @@ static ag_status seek_compiled(ag_queue *queue, cached_module *module, const mod
     const ag_device *info = queue->context.info;
     const char *compiler;
     char *source;
-    if (ag_device_compiler(info, &compiler) != AG_OK)
+    ag_status status = ag_device_compiler(info, &compiler);
+    if (status == AG_ERR_NO_MEMORY)
+        return status;
+    if (status != AG_OK)
         return packs_explain_miss(queue->device, "provide the compiler: ", ag_error_message());
     TRY(recipe->write_source(recipe->key, info, &source));
     char *key = disk_cache_key(info->backend, info->target, compiler, source);
-    ag_status status =
-        key ? load_or_compile(queue, key, source, &module->handle) : FAIL_NO_MEMORY();
+    status = key ? load_or_compile(queue, key, source, &module->handle) : FAIL_NO_MEMORY();
     free(key);
     free(source);
     if (status != AG_OK && status != AG_DECLINED)
@@ -257,8 +259,9 @@ static bool has_compiler(device *d)
     kernel_cache *cache = &d->kernels;
     const char *name;
     if (!cache->has_sought_compiler) {
-        cache->has_compiler = ag_device_compiler(&d->info, &name) == AG_OK;
-        cache->has_sought_compiler = true;
+        ag_status status = ag_device_compiler(&d->info, &name);
+        cache->has_compiler = status == AG_OK;
+        cache->has_sought_compiler = status != AG_ERR_NO_MEMORY;
     }
     return cache->has_compiler;
 }

@@ -26,4 +26,10 @@ void kernel_cache_after_fork(kernel_cache *cache);
 /* Frees a cache that has a recorder, and so has loaded nothing. */
 void kernel_cache_forget(kernel_cache *cache);
 
+/* Whether module_load's status is a verdict on the code, and not a lack of memory or of disk. */
+static inline bool is_refusal(ag_status status)
+{
+    return status != AG_OK && status != AG_ERR_NO_MEMORY && status != AG_ERR_FILE;
+}
+
 #endif

@@ -40,10 +40,13 @@ ag_status module_load(void *device, const void *data, size_t bytes, void **modul
 ag_status kernel_get(void *device, void *module, const char *name, void **kernel)
 {
     (void)device;
-    code found = *(const code *)module;
-    TRY((found.is_builtin ? builtin_kernel_get : compiled_kernel_get)(found.handle, name,
-                                                                      &found.handle));
-    return keep(found, kernel);
+    TRY(keep(*(const code *)module, kernel));
+    code *k = *kernel;
+    ag_status status =
+        (k->is_builtin ? builtin_kernel_get : compiled_kernel_get)(k->handle, name, &k->handle);
+    if (status != AG_OK)
+        free(k);
+    return status;
 }
 
 ag_status kernel_launch(void *queue, void *kernel, const ag_launch *launch)
