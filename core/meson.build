@@ -34,6 +34,7 @@ core_sources = files(
   'ops/rearrange.c',
   'runtime/disk_cache.c',
   'runtime/event.c',
+  'runtime/temporary.c',
   'runtime/trace.c',
   'runtime/trust.c',
 )

@@ -3,6 +3,7 @@
 
 #include "core/runtime/disk_cache.h"
 #include "core/runtime/error.h"
+#include "core/runtime/temporary.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -11,40 +12,44 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void put_note(FILE *stream, const char *key, const char *value)
+/* With no index, these only measure. */
+typedef struct cursor {
+    char *index;
+    size_t at;
+} cursor;
+
+static void put_note(cursor *c, const char *key, const char *value)
 {
-    fprintf(stream, "%s%c%s%c", key, '\0', value, '\0');
+    if (c->index)
+        stpcpy(stpcpy(c->index + c->at, key) + 1, value);
+    c->at += strlen(key) + strlen(value) + 2;
 }
 
-static void put_notes(FILE *stream, const ag_pack *about)
+/* Returns where they end. */
+static size_t put_notes(cursor c, const ag_pack *about)
 {
     const ag_pack_recipe *recipe = about->recipe;
-    put_note(stream, NOTE_BACKEND, recipe->backend);
-    put_note(stream, NOTE_TARGET, recipe->target);
-    put_note(stream, NOTE_VERSION, about->version);
-    put_note(stream, NOTE_COMPILER, about->compiler);
-    put_note(stream, NOTE_GENERIC, recipe->omit_generic ? "no" : "yes");
+    put_note(&c, NOTE_BACKEND, recipe->backend);
+    put_note(&c, NOTE_TARGET, recipe->target);
+    put_note(&c, NOTE_VERSION, about->version);
+    put_note(&c, NOTE_COMPILER, about->compiler);
+    put_note(&c, NOTE_GENERIC, recipe->omit_generic ? "no" : "yes");
     for (size_t i = 0; i < recipe->expression_count; i++)
-        put_note(stream, NOTE_EXPRESSION, recipe->expressions[i]);
+        put_note(&c, NOTE_EXPRESSION, recipe->expressions[i]);
     for (size_t i = 0; i < recipe->kernel_source_count; i++)
-        put_note(stream, NOTE_KERNELS, recipe->kernel_sources[i]);
+        put_note(&c, NOTE_KERNELS, recipe->kernel_sources[i]);
+    return c.at;
 }
 
 /* The index without its digest, for the caller to free, or NULL. */
 static char *make_index(const ag_pack *about, const pack_module *modules, size_t *bytes)
 {
-    char *index = NULL;
-    FILE *stream = open_memstream(&index, bytes);
-    if (!stream)
-        return NULL;
     size_t notes_at = sizeof(pack_header) + about->module_count * sizeof(pack_entry);
-    bool failed = fseek(stream, (long)notes_at, SEEK_SET) != 0;
-    put_notes(stream, about);
-    failed |= ferror(stream);
-    if (fclose(stream) != 0 || failed || !index) {
-        free(index);
+    *bytes = put_notes((cursor){NULL, notes_at}, about);
+    char *index = malloc(*bytes);
+    if (!index)
         return NULL;
-    }
+    put_notes((cursor){index, notes_at}, about);
 
     pack_header *header = (pack_header *)index;
     *header = (pack_header){.version = htole32(PACK_VERSION),
@@ -74,17 +79,16 @@ static ag_status check_limits(const ag_pack *about, const pack_module *modules, 
                 PACK_MAX_MODULES, MAX_CODE_BYTES >> 20, PACK_MAX_NOTES_BYTES >> 20);
 }
 
-/* Closes the stream. A failure leaves its cause in errno. */
-static bool put_pack(FILE *stream, const char *index, size_t index_bytes,
-                     const pack_module *modules, size_t count)
+/* Closes the file. A failure leaves its cause in errno. */
+static bool put_pack(int file, const char *index, size_t index_bytes, const pack_module *modules,
+                     size_t count)
 {
     digest sum = digest_of(index, index_bytes);
-    fwrite(index, 1, index_bytes, stream);
-    fwrite(&sum, 1, sizeof sum, stream);
-    for (size_t i = 0; i < count; i++)
-        fwrite(modules[i].block, 1, modules[i].block_bytes, stream);
-    bool written = fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
-    return fclose(stream) == 0 && written;
+    bool written = write_all(file, index, index_bytes) && write_all(file, &sum, sizeof sum);
+    for (size_t i = 0; written && i < count; i++)
+        written = write_all(file, modules[i].block, modules[i].block_bytes);
+    written = written && fsync(file) == 0;
+    return close(file) == 0 && written;
 }
 
 static ag_status replace_file(const ag_pack *about, const char *index, size_t index_bytes,
@@ -93,17 +97,14 @@ static ag_status replace_file(const ag_pack *about, const char *index, size_t in
     struct stat old;
     if (stat(about->path, &old) == 0 && !S_ISREG(old.st_mode))
         return FAIL(AG_ERR_FILE, "cannot write %s: it is not a regular file", about->path);
-    char *temporary;
-    if (asprintf(&temporary, "%s.%d", about->path, (int)gettid()) < 0)
-        return FAIL_NO_MEMORY();
-    FILE *stream = fopen(temporary, "wbxe");
-    ag_status status = AG_OK;
-    if (!stream || !put_pack(stream, index, index_bytes, modules, about->module_count) ||
-        rename(temporary, about->path) != 0)
-        status = FAIL(AG_ERR_FILE, "cannot write %s: %s", about->path, strerror(errno));
-    if (stream && status != AG_OK)
+    char temporary[PATH_MAX];
+    int file = temporary_create(about->path, temporary);
+    if (file >= 0 && put_pack(file, index, index_bytes, modules, about->module_count) &&
+        rename(temporary, about->path) == 0)
+        return AG_OK;
+    ag_status status = FAIL(AG_ERR_FILE, "cannot write %s: %s", about->path, strerror(errno));
+    if (file >= 0)
         unlink(temporary);
-    free(temporary);
     return status;
 }
 

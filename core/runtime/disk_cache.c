@@ -4,6 +4,7 @@
 
 #include "error.h"
 #include "hash.h"
+#include "temporary.h"
 #include "trust.h"
 
 #include <anygpu/precompile.h>
@@ -15,7 +16,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -145,7 +145,9 @@ static tally sweep(DIR *listing, time_t cutoff)
         if (strncmp(entry->d_name, ENTRY_PREFIX, strlen(ENTRY_PREFIX)) != 0 ||
             fstatat(dirfd(listing), entry->d_name, &about, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
-        if (about.st_mtime < cutoff) {
+        bool is_partial = strchr(entry->d_name, '.');
+        if (about.st_mtime < cutoff ||
+            (is_partial && about.st_mtime < time(NULL) - ABANDONED_AFTER_SECONDS)) {
             unlinkat(dirfd(listing), entry->d_name, 0);
             continue;
         }
@@ -173,14 +175,13 @@ void disk_cache_write(const char *key, const ag_binary *binary)
     char name[NAME_BYTES], temporary[2 * NAME_BYTES];
     entry_name(key, name);
     snprintf(temporary, sizeof temporary, "%s.%d", name, (int)gettid());
+    unlinkat(folder, temporary, 0); /* a killed process's: in containers, ids come round again */
     int file =
         openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file >= 0) {
         uint64_t sum = checksum(key, binary->data, binary->bytes);
-        struct iovec parts[] = {
-            {binary->data, binary->bytes}, {(char *)key, strlen(key)}, {&sum, sizeof sum}};
-        size_t bytes = binary->bytes + strlen(key) + sizeof sum;
-        bool written = writev(file, parts, ARRAY_LENGTH(parts)) == (ssize_t)bytes;
+        bool written = write_all(file, binary->data, binary->bytes) &&
+                       write_all(file, key, strlen(key)) && write_all(file, &sum, sizeof sum);
         if (close(file) != 0 || !written || renameat(folder, temporary, folder, name) != 0)
             unlinkat(folder, temporary, 0);
     }
@@ -205,7 +206,8 @@ static ag_status survey(bool clears, ag_cache_info *info)
     if (failure == ENOENT)
         return AG_OK;
     if (failure)
-        return FAIL(AG_ERR_FILE, UNFIT, culprit, trust_failure(failure));
+        return FAIL(failure == ENOMEM ? AG_ERR_NO_MEMORY : AG_ERR_FILE, UNFIT, culprit,
+                    trust_failure(failure));
     DIR *listing = fdopendir(folder);
     if (!listing) {
         close(folder);

@@ -109,7 +109,7 @@ START_TEST(temporary_files_are_private_and_removed)
     ck_assert_int_eq(mkdir(temporary, S_IRWXU), 0);
     setenv("TMPDIR", temporary, 1);
     umask(0);
-    use_script_as_compiler("[ \"$(stat -c %a \"$TMPDIR\"/*)\" = 700 ] && exec cc \"$@\"");
+    use_script_as_compiler("[ \"$(stat -c %a \"$TMPDIR\"/.anygpu*)\" = 700 ] && exec cc \"$@\"");
     open_queues();
     assert_saxpy_runs();
     ag_kernel *made = NULL;

@@ -1,5 +1,7 @@
 #include "workers.h"
 
+#include "core/runtime/temporary.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <sched.h>
@@ -18,8 +20,9 @@ static void choose_cache(void)
     const char *named = getenv("ANYGPU_CACHE_DIR"), *parent = getenv("TMPDIR");
     if (named && *named)
         return;
-    snprintf(temporary_cache, sizeof temporary_cache, "%s/anygpu-XXXXXX",
-             parent && *parent ? parent : "/tmp");
+    parent = parent && *parent ? parent : "/tmp";
+    temporary_remove_leftovers(parent);
+    snprintf(temporary_cache, sizeof temporary_cache, "%s/" TEMPORARY_PREFIX "XXXXXX", parent);
     if (!mkdtemp(temporary_cache) || setenv("ANYGPU_CACHE_DIR", temporary_cache, 1) != 0)
         *temporary_cache = '\0';
 }

@@ -132,6 +132,13 @@ static int start(const char *const *words, const folder *f, pid_t *child)
     return error;
 }
 
+static ag_status status_of_start(int error)
+{
+    if (error == ENOMEM || error == EAGAIN)
+        return AG_ERR_NO_MEMORY;
+    return error == ENOSPC || error == EDQUOT ? AG_ERR_FILE : AG_ERR_UNSUPPORTED;
+}
+
 /* A program that ignores SIGCHLD, or reaps every child, leaves no status. The output then tells. */
 static bool may_have_succeeded(pid_t child)
 {
@@ -144,8 +151,9 @@ static bool may_have_succeeded(pid_t child)
 static ag_status fail_with_log(const folder *f)
 {
     size_t bytes;
-    char *log = file_read(f->log, &bytes);
-    host_set_error(AG_ERR_COMPILE, "%s failed:\n%s", compiler.path, log ? log : "it left no log");
+    char *log;
+    TRY(file_read(f->log, &log, &bytes));
+    host_set_error(AG_ERR_COMPILE, "%s failed:\n%s", compiler.path, bytes ? log : "it left no log");
     free(log);
     return AG_ERR_COMPILE;
 }
@@ -163,11 +171,16 @@ static ag_status compile_in(const folder *f, const char *const *options, const c
     pid_t child;
     int error = start(words, f, &child);
     if (error)
-        return FAIL(AG_ERR_UNSUPPORTED, "cannot run %s: %s", compiler.path, strerror(error));
-    size_t bytes;
-    char *code = may_have_succeeded(child) ? file_read(f->library, &bytes) : NULL;
-    if (!code)
+        return FAIL(status_of_start(error), "cannot run %s: %s", compiler.path, strerror(error));
+    if (!may_have_succeeded(child))
         return fail_with_log(f);
+    size_t bytes;
+    char *code;
+    TRY(file_read(f->library, &code, &bytes));
+    if (bytes == 0) {
+        free(code);
+        return fail_with_log(f);
+    }
     *binary = (ag_binary){code, bytes, free};
     return AG_OK;
 }

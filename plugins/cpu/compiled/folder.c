@@ -1,8 +1,10 @@
 #include "folder.h"
 
+#include "core/runtime/temporary.h"
 #include "core/runtime/trust.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,9 +21,14 @@ ag_status folder_create(folder *f)
     snprintf(f->path, sizeof f->path, "%s", base);
     int failure = trust_folder(f->path, false);
     if (!failure) {
-        snprintf(f->path, sizeof f->path, "%s/anygpu-%u-XXXXXX", base, serial++);
+        unsigned number = serial++;
+        if (number == 0)
+            temporary_remove_leftovers(base);
+        snprintf(f->path, sizeof f->path, "%s/" TEMPORARY_PREFIX "%u-XXXXXX", base, number);
         failure = mkdtemp(f->path) ? 0 : errno;
     }
+    if (failure == ENOMEM)
+        return FAIL_NO_MEMORY();
     if (failure)
         return FAIL(AG_ERR_FILE,
                     "cannot make a private folder in %s (%s: %s): set TMPDIR to one of your own",
@@ -43,26 +50,25 @@ void folder_remove(const folder *f)
 
 ag_status file_write(const char *path, const void *data, size_t bytes)
 {
-    FILE *file = fopen(path, "we");
-    bool is_written = file && fwrite(data, 1, bytes, file) == bytes;
-    if (file && fclose(file) == 0 && is_written)
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    bool is_written = file >= 0 && write_all(file, data, bytes);
+    if (file >= 0 && close(file) == 0 && is_written)
         return AG_OK;
     return FAIL(AG_ERR_FILE, "cannot write %s (%s): set TMPDIR to a folder with room", path,
                 strerror(errno));
 }
 
-char *file_read(const char *path, size_t *bytes)
+ag_status file_read(const char *path, char **data, size_t *bytes)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return NULL;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0 && errno != ENOENT)
+        return FAIL(AG_ERR_FILE, "cannot read %s: %s", path, strerror(errno));
     struct stat about;
-    *bytes = fstat(fileno(file), &about) == 0 ? about.st_size : 0;
-    char *data = *bytes ? calloc(*bytes + 1, 1) : NULL;
-    if (data && fread(data, 1, *bytes, file) != *bytes) {
-        free(data);
-        data = NULL;
-    }
-    fclose(file);
-    return data;
+    *bytes = file >= 0 && fstat(file, &about) == 0 ? about.st_size : 0;
+    *data = calloc(*bytes + 1, 1);
+    if (*data && *bytes && read(file, *data, *bytes) != (ssize_t)*bytes)
+        *bytes = 0;
+    if (file >= 0)
+        close(file);
+    return *data ? AG_OK : FAIL_NO_MEMORY();
 }

@@ -18,7 +18,8 @@ void folder_remove(const folder *f);
 
 ag_status file_write(const char *path, const void *data, size_t bytes);
 
-/* The contents and a zero byte after them, for the caller to free; NULL if there are none. */
-char *file_read(const char *path, size_t *bytes);
+/* The contents and a zero byte after them, for the caller to free. A file that does not exist has
+ * no bytes, which is no failure. */
+ag_status file_read(const char *path, char **data, size_t *bytes);
 
 #endif

@@ -1,5 +1,6 @@
 #include "lines.h"
 
+#include "core/runtime/text.h"
 #include "tokens.h"
 
 #include <stdio.h>
@@ -7,6 +8,8 @@
 #include <string.h>
 
 #define MODULE_PLACE "<kernel>:"
+
+enum { MESSAGE_BYTES = 4096 };
 
 /* The lines of the module that come before the user's text. */
 static long lines_before_text(const char *module)
@@ -29,36 +32,34 @@ static const token *token_at_line(const char *text, const token *tokens, long li
     return t;
 }
 
-static void write_corrected(FILE *out, const char *message, const char *text, const token *tokens,
+static void write_corrected(char *out, const char *message, const char *text, const token *tokens,
                             long skipped)
 {
     for (const char *place; (place = strstr(message, MODULE_PLACE));) {
         char *end;
         long line = strtol(place + strlen(MODULE_PLACE), &end, 10);
-        fwrite(message, 1, (line > skipped ? place : end) - message, out);
+        text_append(out, MESSAGE_BYTES, "%.*s", (int)((line > skipped ? place : end) - message),
+                    message);
         if (line > skipped) {
             const token *t = token_at_line(text, tokens, line - skipped);
-            fprintf(out, "%.*s:%u", SPAN(t->file), t->line);
+            text_append(out, MESSAGE_BYTES, "%.*s:%u", SPAN(t->file), t->line);
         }
         message = end;
     }
-    fputs(message, out);
+    text_append(out, MESSAGE_BYTES, "%s", message);
 }
 
 void correct_lines_in_message(const module_recipe *recipe, const ag_device *device)
 {
     if (device->dialect != AG_DIALECT_OPENCL || !strstr(host->error_message(), MODULE_PLACE))
         return;
-    char *module = NULL, *corrected = NULL;
+    char *module = NULL, message[MESSAGE_BYTES], corrected[MESSAGE_BYTES] = "";
     token *tokens = NULL;
-    size_t bytes;
-    FILE *out = open_memstream(&corrected, &bytes);
-    if (out && recipe->write_source(recipe->key, device, &module) == AG_OK &&
+    snprintf(message, sizeof message, "%s", host->error_message());
+    if (recipe->write_source(recipe->key, device, &module) == AG_OK &&
         tokens_read(recipe->key, &tokens) == AG_OK)
-        write_corrected(out, host->error_message(), recipe->key, tokens, lines_before_text(module));
-    if (out && fclose(out) == 0 && bytes > 0)
-        host->fail(AG_ERR_COMPILE, corrected);
-    free(corrected);
+        write_corrected(corrected, message, recipe->key, tokens, lines_before_text(module));
+    host->fail(AG_ERR_COMPILE, *corrected ? corrected : message);
     free(tokens);
     free(module);
 }

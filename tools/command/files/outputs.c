@@ -1,5 +1,7 @@
 #include "outputs.h"
 
+#include "core/runtime/temporary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -55,13 +57,7 @@ static bool resolve_target(output_file *f)
 /* A new file gets the usual permissions, and a replaced one keeps its own. */
 static int create_temporary(output_file *f, int index, const struct stat *old)
 {
-    int folder_length = (int)(basename(f->target) - f->target), descriptor = -1;
-    errno = EEXIST;
-    for (int attempt = 0; descriptor < 0 && errno == EEXIST; attempt++) {
-        snprintf(f->temporary, sizeof f->temporary, "%.*s.anygpu-%d-%d-%d", folder_length,
-                 f->target, (int)getpid(), index, attempt);
-        descriptor = open(f->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    }
+    int descriptor = temporary_create(f->target, f->temporary);
     if (descriptor < 0)
         return cannot_write(f);
     watched_count = index + 1;
