@@ -3,7 +3,11 @@
 #include "scratch.h"
 #include "sweep.h"
 
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define SCALE_KERNEL(factor)                                                                       \
@@ -21,30 +25,73 @@ static ag_status scale_view(trial *t)
     return expect_value(t, even, t->step->expected);
 }
 
+/* A fault may cost the compiler's log. */
 static ag_status report_mistake(trial *t)
 {
     ag_status status = ag_kernel_create(t->queue, SCALE_KERNEL(unknown), "scale", &t->kernel);
     EXPECT(status != AG_OK && !t->kernel);
-    return status == AG_ERR_COMPILE && strstr(ag_error_message(), "unknown") ? AG_OK : status;
+    if (status != AG_ERR_COMPILE)
+        return status;
+    EXPECT(strstr(ag_error_message(), "unknown") || !faults_are_paused());
+    return AG_OK;
 }
 
-static ag_status make_pack(trial *t)
+static ag_status build_pack(const ag_device *device, const char *path)
 {
-    const ag_device *device = ag_queue_device(t->queue);
     const char *source = SCALE_KERNEL(1), *expression = "x = empty(64, float32); x * 2";
     const ag_pack_recipe *recipe =
         AG_OPTIONS(ag_pack_recipe, .backend = device->backend, .target = device->target,
                    .expressions = &expression, .expression_count = device->type != AG_DEVICE_CPU,
                    .kernel_sources = &source, .kernel_source_count = 1, .omit_generic = true);
+    return ag_precompile(recipe, path);
+}
+
+static ag_status make_pack(trial *t)
+{
     const char *path = scratch_pack_path();
     unlink(path);
-    ag_status status = ag_precompile(recipe, path);
+    ag_status status = build_pack(ag_queue_device(t->queue), path);
     EXPECT((access(path, F_OK) == 0) == (status == AG_OK));
     TRY(status);
     MAKE_HANDLE(t->pack, ag_pack_open(path, &t->pack));
-    EXPECT(t->pack->module_count == 1 + recipe->expression_count);
-    EXPECT(strcmp(t->pack->recipe->kernel_sources[0], source) == 0);
+    EXPECT(t->pack->module_count == 1 + t->pack->recipe->expression_count);
+    EXPECT(strcmp(t->pack->recipe->kernel_sources[0], SCALE_KERNEL(1)) == 0);
     return ag_pack_verify(t->pack);
+}
+
+/* Built by another process, since this one must not have looked for plugins yet. */
+static void install_pack(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/scale.agpack", scratch_path(SCRATCH_KEPT));
+    const ag_device *device;
+    size_t count;
+    if (access(path, F_OK) != 0 && fork() == 0) {
+        if (ag_devices(NULL, &device, 1, &count) != AG_OK || build_pack(device, path) != AG_OK)
+            run_fails("no pack was built: %s", ag_error_message());
+        _exit(EXIT_SUCCESS);
+    }
+    wait(NULL);
+    scratch_empty();
+    setenv("ANYGPU_PLUGIN_PATH", scratch_path(SCRATCH_KEPT), 1);
+    EXPECT(access(path, F_OK) == 0 && ag_devices(NULL, &device, 1, &count) == AG_OK);
+}
+
+/* With no cache and no compiler, only the pack can serve. */
+static ag_status run_from_pack(trial *t)
+{
+    bool was_paused = faults_pause(true);
+    install_pack();
+    faults_pause(was_paused);
+    const ag_queue_options *options = AG_OPTIONS(ag_queue_options, .compile = AG_COMPILE_NEVER);
+    MAKE_HANDLE(t->other_queue, ag_queue_open(options, &t->other_queue));
+    MAKE_HANDLE(t->kernel, ag_kernel_create(t->other_queue, SCALE_KERNEL(1), "scale", &t->kernel));
+    float value = 3;
+    MAKE(t, x, ag_upload(t->other_queue, &value, sizeof value, AG_F32, AG_SHAPE(1), &x));
+    TRY(ag_kernel_launch(t->kernel, AG_SHAPE(1), AG_ARGS(AG_REAL("k", 2), AG_ARRAY("x", x))));
+    TRY(ag_download(x, &value, sizeof value));
+    EXPECT(value == 6);
+    return AG_OK;
 }
 
 static ag_status survey_cache(trial *t)
@@ -55,6 +102,12 @@ static ag_status survey_cache(trial *t)
     EXPECT(info.module_count > 0);
     return AG_OK;
 }
+
+/* These come first of all. */
+const step installed_pack_steps[] = {
+    {"installed", "from-pack", run_from_pack, .needs_no_queue = true, .has_empty_cache = true},
+    {0},
+};
 
 const step kernel_steps[] = {
     {"kernels", "cached-kernel", scale_view, .text = SCALE_KERNEL(1), .expected = "[22, 42]"},

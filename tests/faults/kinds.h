@@ -4,6 +4,11 @@
 
 #include "sweep.h"
 
-extern const fault_kind device_memory;
+extern const fault_kind host_memory, device_memory, full_disk;
+
+/* These come before any use of anygpu. The first also fills the ledger, in which leaks are found.
+ */
+void host_memory_hook(void);
+void full_disk_hook(void);
 
 #endif

@@ -29,6 +29,18 @@ static ag_status accumulate_product(trial *t)
     return expect_value(t, sum, "a @ a + 2 * s");
 }
 
+/* The step's text makes the array, and the call overwrites it. */
+#define DEFINE_IN_PLACE(name, function)                                                            \
+    static ag_status name(trial *t)                                                                \
+    {                                                                                              \
+        MAKE(t, y, evaluate(t, t->step->text, &y));                                                \
+        TRY(function(y, NULL, &y));                                                                \
+        return expect_value(t, y, t->step->expected);                                              \
+    }
+DEFINE_IN_PLACE(scan_in_place, ag_cumsum)
+DEFINE_IN_PLACE(transform_in_place, ag_ifftn)
+DEFINE_IN_PLACE(take_cosines_in_place, ag_dct)
+
 /* Several results come all together, or not at all. */
 static ag_status hold_both(trial *t, ag_status status, ag_array *first, ag_array *second)
 {
@@ -61,6 +73,9 @@ static ag_status invert_with_info(trial *t)
         group, name, run_expression, .text = (value), .expected = (same_value)                     \
     }
 
+/* The value is held against that of a run with no fault. */
+#define SAME(name, value) TEXT("functions", name, value, value)
+
 /* x begins 11, 48, 21, 58. The group "large" takes the blocked and many-pass methods. */
 const step maths_steps[] = {
     TEXT("elementwise", "fused", "sqrt(x[:3] * 2 + 1)", "[4.796, 9.849, 6.557]"),
@@ -88,10 +103,12 @@ const step maths_steps[] = {
     TEXT("linalg", "lstsq", "y, r, k, w = lstsq(t, t); y", "eye(6)"),
     TEXT("linalg", "pinv", "pinv(t) @ t", "eye(6)"),
     TEXT("linalg", "power", "matrix_power(a, 3)", "a @ a @ a"),
+    {"fft", "fft-in-place", transform_in_place, .text = "t * 1j", .expected = "ifftn(t * 1j)"},
     TEXT("fft", "complex", "fft(x[:4])", "[138, -10+10j, -74, -10-10j]"),
     TEXT("fft", "real", "irfft(rfft(x))", "x"),
     TEXT("fft", "prime", "ifft(fft(x[:61]))", "x[:61]"),
     TEXT("fft", "two-axes", "irfft2(rfft2(t))", "t"),
+    {"signals", "dct-in-place", take_cosines_in_place, .text = "x + 1", .expected = "dct(x + 1)"},
     TEXT("signals", "dct", "idct(dct(x))", "x"),
     TEXT("signals", "convolve", "convolve(x[:3], x[:2])", "[121, 1056, 2535, 1008]"),
     TEXT("signals", "filter", "ifft(fft(x) * fft(eye(64, dtype=float32)[1]))", "roll(x, 1)"),
@@ -103,6 +120,34 @@ const step maths_steps[] = {
     TEXT("arrays", "bincount", "bincount([0, 2, 2, 3])", "[1, 0, 2, 1]"),
     TEXT("arrays", "pad", "pad(x[:3], 1, mode='reflect')", "[48, 11, 48, 21, 48]"),
     TEXT("arrays", "random", "random(8, seed=5)[4:]", "random(4, seed=5, offset=4)"),
+    SAME("cross", "cross(t[:, :3], t[:, 3:])"),
+    SAME("outer", "outer(a, x) + trace(a) + dot(x, x) + vecdot(x, x)"),
+    SAME("stack", "stack([tril(a), diag(diag(s)), a.T], axis=1)"),
+    SAME("axes", "ravel(moveaxis(squeeze(expand_dims(t, 0)), 0, 1))"),
+    SAME("where", "where(x > 9, clip(x, 20, 40), round(x / 7, 1)) + angle(x * 1j)"),
+    SAME("half", "float32(float16(a) @ float16(a)) + int8(a) @ int8(a)"),
+    SAME("long-expression",
+         "x[0] + x[1] + x[2] + x[3] + x[4] + x[5] + x[6] + x[7] + x[8] + x[9] + x[10] + x[11] + "
+         "x[12] + x[13] + x[14] + x[15] + x[16] + x[17] + x[18] + x[19]"),
+    SAME("statistics", "std(t, axis=0) + mean(t, axis=0) + count_nonzero(t, axis=0)"),
+    SAME("diff", "diff(cumprod(a, axis=0), 2)"),
+    SAME("complex-sort", "sort(complex64(t.T) * 1j)"),
+    SAME("take-along", "take_along_axis(t, argsort(t), -1)"),
+    SAME("weights", "bincount(int32(x) % 5, weights=x)"),
+    SAME("distributions", "normal(1, 2, 8, seed=1) + integers(9, size=8, seed=1)"),
+    SAME("batch", "solve(stack([a, s]), t.T) + solve(a, stack([t.T, t.T]))"),
+    SAME("slogdet", "g, l = slogdet(s); g * l"),
+    SAME("cho-solve", "cho_solve(cholesky(s), a)"),
+    SAME("values", "eigvalsh(s) + svdvals(t) + sum(eigvals(a))"),
+    SAME("complete-qr", "q, r = qr(t, 'complete'); q @ r"),
+    SAME("wide-svd", "u, w, h = svd(t.T); (u * w) @ h[:6]"),
+    SAME("rank", "matrix_rank(t) * matrix_power(a, -2)"),
+    SAME("norms", "cond(a) + cond(a, 1) + norm(t, 'nuc') + norm(x, 3)"),
+    SAME("shifts", "fftshift(fftfreq(8)) + hfft(x, 8)"),
+    SAME("many-axes", "fftn(reshape(x, (2, 2, 4, 4)), norm='ortho')"),
+    SAME("cosines", "dctn(t, type=1) + dstn(t, type=4) + dct(t * 1j, type=3, axis=0)"),
+    SAME("correlate",
+         "signal.correlate(t, a, 'same', 'fft') + signal.correlate(t, a, 'same', 'direct')"),
     TEXT("large", "large-solve", "A @ solve(A, S)", "S"),
     TEXT("large", "large-cholesky", "c = cholesky(S); c @ c.T", "S"),
     TEXT("large", "large-qr", "q, r = qr(A); q @ r", "A"),
@@ -111,7 +156,7 @@ const step maths_steps[] = {
     TEXT("large", "large-fft", "irfft(rfft(v))", "v"),
     TEXT("large", "large-prime", "ifft(fft(v[:10007]))", "v[:10007]"),
     TEXT("large", "large-convolve", "convolve(v, v[:999])[998]", "sum(v[:999] * flip(v[:999]))"),
-    TEXT("large", "large-scan", "cumsum(v)[-1]", "199990000"),
+    {"large", "large-scan", scan_in_place, .text = "v + 1", .expected = "cumsum(v + 1)"},
     TEXT("large", "large-sort", "sort(v)", "arange(20000)"),
     {0},
 };

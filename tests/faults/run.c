@@ -1,8 +1,10 @@
 #include "run.h"
 
+#include "paths.h"
 #include "scratch.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -25,15 +27,30 @@ bool faults_pause(bool paused)
     return was_paused;
 }
 
-bool fault_strikes(const fault_kind *kind, const char *site)
+bool faults_are_paused(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (is_paused || !report || kind != plan.kind)
+    return is_paused;
+}
+
+static bool count_point(const char *site)
+{
+    if (!report->faults && path_is_known())
         return false;
-    pthread_mutex_lock(&lock);
     bool strikes = ++report->points == plan.point || (plan.persists && report->faults);
     if (strikes && report->faults++ == 0)
         snprintf(report->site, sizeof report->site, "%s", site);
+    return strikes;
+}
+
+bool fault_strikes(const fault_kind *kind, const char *site)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (is_paused)
+        return false;
+    pthread_mutex_lock(&lock);
+    if (!report)
+        path_remember();
+    bool strikes = report && kind == plan.kind && count_point(site);
     pthread_mutex_unlock(&lock);
     return strikes;
 }
@@ -103,16 +120,16 @@ static void close_queue(trial *t)
     ag_queue_release(t->queue);
 }
 
-/* But for those of files in memory, which a loaded module may keep. */
+/* But for those that stay open by design: an installed pack's, and a module's file in memory. */
 static int count_descriptors(void)
 {
     DIR *listing = opendir("/proc/self/fd");
     EXPECT(listing);
     int count = 0;
     for (struct dirent *entry; (entry = readdir(listing));) {
-        char target[sizeof "/memfd:"] = "";
+        char target[PATH_MAX] = "";
         count += readlinkat(dirfd(listing), entry->d_name, target, sizeof target - 1) > 0 &&
-                 strcmp(target, "/memfd:") != 0;
+                 !strstr(target, "/memfd:") && !strstr(target, scratch_path(SCRATCH_KEPT));
     }
     closedir(listing);
     return count;
@@ -173,10 +190,12 @@ run_report run_apart(const step *s, fault_plan chosen)
     return result;
 }
 
-void run_here(const step *s, const fault_kind *kind)
+void run_here(const step *s, const fault_kind *kind, bool retires_paths)
 {
     trial t = {.step = s};
     open_queue(&t, kind);
+    faults_pause(!retires_paths);
     attempt(&t);
+    faults_pause(true);
     close_queue(&t);
 }

@@ -21,7 +21,8 @@ typedef struct run_report {
 
 run_report run_apart(const step *s, fault_plan plan);
 
-/* With no fault, in this process. Ends it if the step fails. */
-void run_here(const step *s, const fault_kind *kind);
+/* With no fault, in this process. Ends it if the step fails. A retired path is a chain of calls at
+ * the end of which later runs have no point. */
+void run_here(const step *s, const fault_kind *kind, bool retires_paths);
 
 #endif

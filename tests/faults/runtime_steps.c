@@ -143,27 +143,26 @@ static ag_status wrap_queue(trial *t)
 
 static void count_release(void *count)
 {
-    ++*(int *)count;
+    EXPECT(--*(int *)count >= 0);
 }
 
 static ag_status wrap_array(trial *t)
 {
-    static int releases; /* which may come after a failed attempt has returned */
-    releases = 0;
+    static int loans; /* which may end after a failed attempt has returned */
     void *buffer;
     int64_t offset;
     TRY(ag_array_get_native(input(t, "x"), &buffer, &offset));
-    const ag_wrap_options *options = AG_OPTIONS(
-        ag_wrap_options, .offset = offset, .release = count_release, .release_data = &releases);
+    const ag_wrap_options *options = AG_OPTIONS(ag_wrap_options, .offset = offset,
+                                                .release = count_release, .release_data = &loans);
     ag_array *wrapped = NULL;
     ag_status status = ag_array_wrap(t->queue, buffer, AG_F32, AG_SHAPE(LENGTH), options, &wrapped);
-    EXPECT(releases == 0);
     MAKE_HANDLE(wrapped, status);
+    loans++;
     status = expect_value(t, wrapped, "x");
     ag_array_release(wrapped);
     TRY(status);
     TRY(ag_queue_wait(t->queue));
-    EXPECT(releases == 1);
+    EXPECT(loans == 0);
     return AG_OK;
 }
 

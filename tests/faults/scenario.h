@@ -32,16 +32,16 @@ typedef struct step {
     const char *group, *name;
     /* Passes on the first failure of a call. A wrong result ends the run. */
     ag_status (*run)(trial *t);
-    /* For run_expression: two texts over the inputs, which have the same value. */
+    /* What the step evaluates or compiles, and a text for the value that it must get. */
     const char *text, *expected;
     bool needs_no_queue;
-    bool has_empty_cache; /* so that it compiles, and writes the cache */
+    bool has_empty_cache; /* which also keeps it out of the process that runs are forked from */
 } step;
 
 /* Each ends with an entry that has no name. */
-extern const step runtime_steps[], maths_steps[], kernel_steps[];
+extern const step installed_pack_steps[], runtime_steps[], maths_steps[], kernel_steps[];
 
-/* The elements of the inputs `x` and `v`. x[i] is a permutation of 0 to LENGTH - 1. */
+/* Of the inputs `x` and `v`, each a permutation of 0, 1, 2... */
 enum { LENGTH = 64, LONG_LENGTH = 20000 };
 
 /* Uploads the input of this name, with faults paused: see inputs.c. */
@@ -62,8 +62,6 @@ ag_status check_handle(ag_status status, void *const *handle);
 
 /* Downloads x, which must be close to the value of the text. */
 ag_status expect_value(trial *t, const ag_array *x, const char *expected);
-
-#define EXPECT(condition) ((condition) ? (void)0 : run_fails("%s is false", #condition))
 
 /* Releases all but `queue`. */
 void trial_release(trial *t);

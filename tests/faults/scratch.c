@@ -14,7 +14,7 @@ static char root[ROOT_BYTES], folders[SCRATCH_FOLDERS][PATH_MAX], pack[PATH_MAX]
 
 bool scratch_create(void)
 {
-    static const char *const names[] = {"temporary", "cache", "output"};
+    static const char *const names[] = {"temporary", "cache", "output", "kept"};
     const char *base = getenv("TMPDIR");
     snprintf(root, sizeof root, "%s/anygpu-faults-XXXXXX", base && *base ? base : "/tmp");
     if (!mkdtemp(root))
@@ -36,7 +36,7 @@ static int remove_inner(const char *path, const struct stat *about, int type, st
 
 void scratch_empty(void)
 {
-    for (int i = 0; i < SCRATCH_FOLDERS; i++)
+    for (int i = 0; i < SCRATCH_KEPT; i++)
         nftw(folders[i], remove_inner, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -60,7 +60,7 @@ static int note_litter(const char *path, const struct stat *about, int type, str
 {
     (void)about, (void)type;
     const char *inner = path + strlen(root);
-    if (place->level < 2 || strcmp(path, pack) == 0 || strcmp(inner, "/cache/kernels") == 0 ||
+    if (place->level == 0 || strcmp(path, pack) == 0 || strcmp(inner, "/cache/kernels") == 0 ||
         fnmatch("/cache/kernels/module-????????????????", inner, 0) == 0)
         return 0;
     snprintf(litter, sizeof litter, "%s", path);
@@ -69,5 +69,8 @@ static int note_litter(const char *path, const struct stat *about, int type, str
 
 const char *scratch_find_litter(void)
 {
-    return nftw(root, note_litter, OPEN_FOLDERS, FTW_PHYS) > 0 ? litter : NULL;
+    for (int i = 0; i < SCRATCH_KEPT; i++)
+        if (nftw(folders[i], note_litter, OPEN_FOLDERS, FTW_PHYS) > 0)
+            return litter;
+    return NULL;
 }

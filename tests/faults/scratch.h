@@ -8,6 +8,7 @@ typedef enum scratch_folder {
     SCRATCH_TEMPORARY, /* TMPDIR */
     SCRATCH_CACHE,     /* ANYGPU_CACHE_DIR, for a step that has an empty cache */
     SCRATCH_OUTPUT,
+    SCRATCH_KEPT, /* the one that is not emptied */
     SCRATCH_FOLDERS,
 } scratch_folder;
 

@@ -10,7 +10,7 @@
 enum { MAX_FAILURES_SHOWN = 6 };
 
 static struct {
-    bool is_cold;
+    bool is_cold, is_brief;
     unsigned only_point;
     char **names, **names_end;
 } options;
@@ -24,6 +24,8 @@ static void read_options(char **words, char **end)
     for (; words < end; words++) {
         if (strcmp(*words, "--cold") == 0)
             options.is_cold = true;
+        else if (strcmp(*words, "--brief") == 0)
+            options.is_brief = true;
         else if (strcmp(*words, "--at") == 0 && words + 1 < end)
             options.only_point = (unsigned)strtoul(*++words, NULL, 10);
         else
@@ -110,14 +112,15 @@ static unsigned sweep_steps(const step *steps, const fault_kind *const *kinds, s
             add_and_print(&totals[k], &sum, s, kinds[k]);
         }
         if (works && !options.is_cold && !s->has_empty_cache)
-            run_here(s, kinds[0]);
+            run_here(s, kinds[0], options.is_brief);
     }
     return results;
 }
 
 int sweep_main(int argc, char **argv, const fault_kind *const *kinds, size_t kind_count)
 {
-    static const step *const scenario[] = {runtime_steps, maths_steps, kernel_steps};
+    static const step *const scenario[] = {installed_pack_steps, runtime_steps, maths_steps,
+                                           kernel_steps};
     setvbuf(stdout, NULL, _IOLBF, 0);
     read_options(argv + 1, argv + argc);
     tally *totals = calloc(kind_count, sizeof *totals);

@@ -31,16 +31,20 @@ bool fault_strikes(const fault_kind *kind, const char *site);
 
 /* While it is paused, no point counts. Returns how it was. */
 bool faults_pause(bool paused);
+bool faults_are_paused(void);
 
 /* Ends the run as failed. */
 _Noreturn void run_fails(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+#define EXPECT(condition) ((condition) ? (void)0 : run_fails("%s is false", #condition))
+
 /* A program's main, which prints TAP. The device is DEVICE_SELECTOR's.
  *
- *     PROGRAM [--cold] [--at N] [[-]STEP | [-]GROUP]...
+ *     PROGRAM [--cold | --brief] [--at N] [[-]STEP | [-]GROUP]...
  *
  * Steps and groups are added or removed in order, from none, or from all if the first is a removal.
- * --cold starts each run in a process that has not used anygpu. --at takes only that point. */
+ * --cold starts each run in a process that has not used anygpu. --brief passes over the points that
+ * an earlier step reached by the same chain of calls. --at takes only that point. */
 int sweep_main(int argc, char **argv, const fault_kind *const *kinds, size_t kind_count);
 
 #endif
