@@ -8,7 +8,8 @@
 #include <stdbool.h>
 
 /* Starts watching for fork. Call it again on opening a library that watches too, since the newest
- * watcher is the first to be told. False if memory is short. */
+ * watcher is the first to be told; a fork that begins between the two is not guarded. False if
+ * memory is short. */
 bool fork_watch(void);
 
 bool fork_made_this_process(void);

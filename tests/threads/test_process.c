@@ -171,10 +171,15 @@ static void work_until_told(int thread, void *should_stop)
     }
 }
 
-START_TEST(forks_in_the_midst_of_other_threads_work_leave_both_sides_working)
+START_TEST(forks_amid_other_threads_work_leave_both_sides_working)
 {
     atomic_bool should_stop = false;
     team others;
+    /* Forks race with every first use but OpenBLAS's, whose own handler then runs before ours. */
+    if (_i % 2)
+        work_on_new_queue("cpu");
+    else
+        setenv("ANYGPU_DISABLE", "blas,lapack", 1);
     team_start(&others, 4, work_until_told, &should_stop);
     for (int i = 0; i < FORKS; i++) {
         usleep(500 * i);
@@ -280,7 +285,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_child_releases_what_it_inherits_and_the_parent_keeps_it);
     tcase_add_test(tests, a_queue_that_another_thread_holds_fails_at_once_in_the_child);
     tcase_add_test(tests, a_compile_blocks_neither_other_queues_nor_a_child_that_needs_the_kernel);
-    tcase_add_test(tests, forks_in_the_midst_of_other_threads_work_leave_both_sides_working);
+    tcase_add_loop_test(tests, forks_amid_other_threads_work_leave_both_sides_working, 0, 2);
     tcase_add_test(tests, blas_has_at_most_32_callers_at_once);
     tcase_add_test(tests, a_driver_may_fork_as_it_starts);
     tcase_add_loop_test(tests, exit_with_live_handles_and_running_work_is_clean, 0, 3);
