@@ -50,10 +50,12 @@ core_args = [
   '-DAG_VERSION="@0@"'.format(meson.project_version()),
   '-DAG_PLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
 ]
+# Their loops run over a few axes, so padding to align them gains nothing.
+unpadded = cc.get_supported_arguments('-fno-align-jumps', '-fno-align-loops')
 hot_core = static_library(
   'hot_core',
   hot_sources,
-  c_args: core_args,
+  c_args: core_args + unpadded,
   include_directories: project_includes,
   override_options: compact_code,
   pic: true,
