@@ -101,11 +101,10 @@ foreach row : devices
   if row[3] != 'cpu'
     programs += {'races': races}
   endif
-  # A sanitizer has an allocator of its own.
-  if get_option('b_sanitize') == 'none'
+  if get_option('b_sanitize') != 'none'
+    test('soak on ' + row[0], skip, args: 'a sanitizer has its own allocator', suite: row[5])
+  elif row[1] == [] # A stand-in keeps every dead handle, to catch its use.
     programs += {'soak': soak}
-  else
-    test('soak on ' + row[0], skip, args: 'it needs a build with no sanitizer', suite: row[5])
   endif
   common = {
     'env': row[2] + {
