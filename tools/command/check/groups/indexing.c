@@ -131,6 +131,13 @@ static void takes(checker *c)
     const extents block = EXTENTS(7, 31, 12), list = EXTENTS(300), none = EXTENTS(0), one = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++)
         take(c, (taking){sizes[i], AG_I64, block, list, 1, AG_TAKE_WRAP, &SHIFTED});
+    /* Long runs of neighbours have a kernel of their own, and move in pieces as wide as can be. */
+    for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++)
+        for (int64_t run = 128; run <= 131; run++) {
+            const extents rows = EXTENTS(3, 9, run), few = EXTENTS(2, 5);
+            take(c, (taking){sizes[i], AG_I64, rows, few, 1, AG_TAKE_WRAP, &DENSE});
+            take(c, (taking){sizes[i], AG_I64, rows, few, 1, AG_TAKE_CLIP, &SHIFTED});
+        }
     for (ag_take_mode mode = AG_TAKE_RAISE; mode <= AG_TAKE_CLIP; mode++) {
         for (size_t i = 0; i < ARRAY_LENGTH(index_types); i++)
             take(c, (taking){AG_F32, index_types[i], block, list, 2, mode, &DENSE});
