@@ -81,12 +81,43 @@ ag_status transform_read(const ag_array *x, const ag_fft_options *options, trans
     return shape_check(t->ndim, t->spectrum, t->dtype);
 }
 
+static ag_dtype input_type(const transform *t)
+{
+    return t->kind == AG_FFT_FROM_REAL ? dtype_part(t->dtype) : t->dtype;
+}
+
+static const int64_t *input_shape(const transform *t)
+{
+    return t->kind == AG_FFT_FROM_REAL ? t->signal : t->spectrum;
+}
+
+static bool conjugates_input(const transform *t, const ag_array *x)
+{
+    return t->is_hermitian && dtype_is_complex(x->dtype);
+}
+
+/* The elements between the rows of x, where one job can read them as they lie; else 0. */
+static int64_t row_step(const transform *t, const ag_array *x)
+{
+    int last = t->ndim - 1;
+    if (last < 0 || t->axes != 1U << last || x->dtype != input_type(t) || conjugates_input(t, x) ||
+        x->strides[last] != 1 || x->shape[last] < input_shape(t)[last])
+        return 0;
+    int64_t step = input_shape(t)[last], rows = 1;
+    for (int d = last - 1; d >= 0; rows *= x->shape[d--]) {
+        if (x->shape[d] > 1 && rows == 1)
+            step = x->strides[d];
+        if (x->shape[d] > 1 && x->strides[d] != step * rows)
+            return 0;
+    }
+    return step > 0 ? step : 0;
+}
+
 ag_status transform_prepare(const transform *t, const ag_array *x, ag_array **prepared)
 {
-    bool from_real = t->kind == AG_FFT_FROM_REAL;
-    bool conjugates = t->is_hermitian && !from_real && dtype_is_complex(x->dtype);
-    const int64_t *shape = from_real ? t->signal : t->spectrum;
-    ag_dtype dtype = from_real ? dtype_part(t->dtype) : t->dtype;
+    bool conjugates = conjugates_input(t, x);
+    const int64_t *shape = input_shape(t);
+    ag_dtype dtype = input_type(t);
     if (x->dtype == dtype && shape_equal(x->ndim, x->shape, t->ndim, shape) &&
         array_is_contiguous(x) && !conjugates)
         return AG_OK;
@@ -145,13 +176,14 @@ static int plan_jobs(const transform *t, ag_fft_job *jobs)
 }
 
 /* `spare` is the input where that is a temporary, and may become one. */
-static ag_status run_jobs(const transform *t, const ag_array *input, ag_array **spare,
+static ag_status run_jobs(const transform *t, const ag_array *input, int64_t step, ag_array **spare,
                           const ag_array *output)
 {
     ag_fft_job jobs[AG_MAX_DIMS];
     int count = plan_jobs(t, jobs);
     if (count == 0)
         return array_assign(output, input);
+    jobs[0].input_step = step == input_shape(t)[t->ndim - 1] ? 0 : step;
     const ag_array *between = output;
     if (t->kind == AG_FFT_TO_REAL && count > 1) {
         if (!*spare)
@@ -205,11 +237,13 @@ static ag_status compute(const transform *t, const ag_array *x, ag_array **spare
     if (shape_size(t->ndim, shape) == 0)
         return ag_zeros(x->queue, dtype, t->ndim, shape, out);
 
-    TRY(transform_prepare(t, x, spare));
+    int64_t step = *out && array_overlaps(x, *out) ? 0 : row_step(t, x);
+    if (!step)
+        TRY(transform_prepare(t, x, spare));
     const ag_array *input = *spare ? *spare : x;
     ag_array *target;
     TRY(transform_target(t, input, *spare, out, &target));
-    ag_status status = run_jobs(t, input, spare, target);
+    ag_status status = run_jobs(t, input, step, spare, target);
     if (status == AG_OK && t->is_hermitian && t->kind != AG_FFT_TO_REAL)
         status = ag_conj(target, &target);
     return result_end(out, target, status);

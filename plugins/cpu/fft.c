@@ -25,6 +25,7 @@ typedef struct side {
     char *data;
     int64_t length;
     int bytes;
+    int64_t step;   /* from one line to the next, where inner is 1 and that is not the length */
     bool is_staged; /* for whole groups; a short last one always is */
 } side;
 
@@ -60,8 +61,9 @@ static void move_lines(const pass *p, const side *s, int64_t first, int64_t coun
     for (int64_t line = first, run; line < first + count; line += run) {
         int64_t outer = line / p->inner, across = line % p->inner;
         run = first + count - line;
-        run = p->inner == 1 ? run : min_i64(run, p->inner - across);
-        char *array = s->data + (outer * s->length * p->inner + across) * s->bytes;
+        run = p->inner == 1 && !s->step ? run : min_i64(run, p->inner - across);
+        int64_t step = s->step ? s->step : s->length * p->inner;
+        char *array = s->data + (outer * step + across) * s->bytes;
         char *stage = staged + (line - first) * s->length * s->bytes;
         if (p->inner == 1)
             memcpy(back ? array : stage, back ? stage : array, run * s->length * s->bytes);
@@ -149,7 +151,7 @@ static void choose_groups(pass *p)
 
 static bool suits_fftw(const pass *p, const side *s)
 {
-    return p->inner == 1 && (uintptr_t)s->data % FFTW_ALIGNMENT == 0 &&
+    return p->inner == 1 && !s->step && (uintptr_t)s->data % FFTW_ALIGNMENT == 0 &&
            (p->groups == 1 || group_bytes(p, s) % FFTW_ALIGNMENT == 0);
 }
 
@@ -168,7 +170,8 @@ static ag_status plan_pass(cpu_queue *queue, const ag_fft_job *job, int axis, pa
         .problem = {.length = n, .kind = kind, .dtype = job->dtype},
         .input = {.data = address_pointer(is_first ? job->input : job->output),
                   .length = kind == AG_FFT_TO_REAL ? n / 2 + 1 : n,
-                  .bytes = kind == AG_FFT_FROM_REAL ? bytes / 2 : bytes},
+                  .bytes = kind == AG_FFT_FROM_REAL ? bytes / 2 : bytes,
+                  .step = job->input_step},
         .output = {.data = address_pointer(job->output),
                    .length = shape[axis],
                    .bytes = kind == AG_FFT_TO_REAL ? bytes / 2 : bytes},

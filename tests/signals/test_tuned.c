@@ -21,6 +21,7 @@ static const struct {
     {"dst(a, 1)", AG_F64, 179, 1},               /* an extension */
     {"dct(a)", AG_F32, 1 << 15, 1},              /* two passes */
     {"rfft(a)", AG_F32, 6, 1},                   /* no middle bin */
+    {"rfft(a[:, 1:257])", AG_F32, 257, 1},       /* rows with gaps, and misaligned */
     {"ifft(a)", AG_C64, 8191, 1},                /* a convolution that turns in its second pass */
     {"ifft(fft(a) * a[1])", AG_C64, 3 << 13, 1}, /* and a filter that does */
 };
@@ -68,7 +69,8 @@ START_TEST(it_agrees_with_the_cpu)
     ag_queue *queue = open_portable_queue(AG_DOMAIN_FFT), *cpu = open_queue("cpu");
     ck_assert_ptr_ne(ag_queue_device(queue), ag_queue_device(cpu));
     ag_dtype dtype = cases[_i].dtype;
-    int64_t row = cases[_i].length * cases[_i].inner, rows = LEAST_TUNED_VALUES / row + 1;
+    int64_t row = cases[_i].length * cases[_i].inner,
+            rows = (LEAST_TUNED_VALUES + LEAST_TUNED_VALUES / 64) / row + 1;
     void *data = random_elements(dtype, rows * row);
 
     ag_array *result = applied(cases[_i].text, upload(queue, _i, data, rows));

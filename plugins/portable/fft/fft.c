@@ -4,28 +4,30 @@
 #include "plugins/portable/families.h"
 
 /* An even real signal is transformed as half as many complex values. */
-static fft_array real_array(const ag_fft_job *job, ag_address at, int64_t length)
+static void describe_reals(const ag_fft_job *job, int64_t length, fft_array *a)
 {
-    if (length % 2)
-        return (fft_array){at, FFT_REAL, length};
-    if (job->inner == 1 && at.offset % ag_type(job->dtype)->bytes == 0)
-        return (fft_array){at, FFT_COMPLEX, length / 2};
-    return (fft_array){at, FFT_REAL_PAIRS, length};
+    a->storage = length % 2 ? FFT_REAL : FFT_REAL_PAIRS;
+    bool is_aligned = a->at.offset % ag_type(job->dtype)->bytes == 0 && a->pitch % 2 == 0;
+    if (length % 2 == 0 && job->inner == 1 && is_aligned)
+        *a = (fft_array){a->at, FFT_COMPLEX, a->pitch / 2};
 }
 
 /* Sets the arrays of the last axis, and returns the length of its complex transform. */
 static int64_t describe_last_axis(const ag_fft_job *job, fft_transform *t)
 {
     int64_t length = job->lengths[job->rank - 1];
-    t->from = (fft_array){job->input, FFT_COMPLEX, length};
-    t->to = (fft_array){job->output, FFT_COMPLEX, length};
+    int64_t given = job->kind == AG_FFT_TO_REAL ? length / 2 + 1 : length;
+    t->from = (fft_array){job->input, FFT_COMPLEX, job->input_step ? job->input_step : given};
+    t->to = (fft_array){job->output, FFT_COMPLEX,
+                        job->kind == AG_FFT_FROM_REAL ? length / 2 + 1 : length};
+    t->is_stepped = job->input_step != 0;
     if (job->kind == AG_FFT_FORWARD || job->kind == AG_FFT_BACKWARD)
         return length;
 
     fft_array *signal = job->kind == AG_FFT_FROM_REAL ? &t->from : &t->to;
     fft_array *bins = job->kind == AG_FFT_FROM_REAL ? &t->to : &t->from;
-    *signal = real_array(job, signal->at, length);
-    *bins = (fft_array){bins->at, length % 2 ? FFT_HALF_BINS : FFT_PAIR_BINS, length / 2 + 1};
+    describe_reals(job, length, signal);
+    bins->storage = length % 2 ? FFT_HALF_BINS : FFT_PAIR_BINS;
     return length % 2 ? length : length / 2;
 }
 
@@ -55,15 +57,14 @@ static ag_status run_job(ag_context *context, const fft_engine *engine, const ag
     return transforms_run(context, transforms, count);
 }
 
-static fft_engine engine_of(const ag_device *device, const ag_fft_job *job)
+static int64_t values_of(const ag_fft_job *job)
 {
-    int64_t values = job->outer * shape_size(job->rank, job->lengths) * job->inner;
-    return choose_engine(device, job->dtype, values);
+    return job->outer * shape_size(job->rank, job->lengths) * job->inner;
 }
 
 ag_status portable_fft(ag_context *context, const ag_fft_job *job)
 {
-    fft_engine engine = engine_of(context->info, job);
+    fft_engine engine = choose_engine(context->info, job->dtype, values_of(job));
     ag_status status = run_job(context, &engine, job);
     engine.tuned = false;
     return status == AG_DECLINED ? run_job(context, &engine, job) : status;
@@ -82,7 +83,9 @@ static bool has_only_factors_to(int64_t length, int largest)
  * it compiles as it plans, which takes as long as thousands of small transforms. */
 static bool beats_cufft(const fft_engine *engine, const ag_fft_job *job)
 {
-    enum { LARGEST_QUICK_PRIME = 13 };
+    enum { LARGEST_QUICK_PRIME = 13, SMALL_VALUES = 1 << 16 };
+    if (!engine->tuned && values_of(job) > SMALL_VALUES)
+        return false;
     for (int axis = 0; axis < job->rank; axis++)
         if (!has_only_factors_to(job->lengths[axis], engine->tuned ? LARGEST_QUICK_PRIME : 2))
             return true;
@@ -93,7 +96,7 @@ static bool beats_cufft(const fft_engine *engine, const ag_fft_job *job)
 
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job)
 {
-    fft_engine engine = engine_of(context->info, job);
+    fft_engine engine = choose_engine(context->info, job->dtype, values_of(job));
     if (context->info->dialect != AG_DIALECT_CUDA || !beats_cufft(&engine, job))
         return AG_DECLINED;
     /* Tuned jobs use the generic module too: for Bluestein's filter, and for long real signals. */

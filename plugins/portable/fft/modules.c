@@ -186,6 +186,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     const fft_module *module = key;
     source s;
     source_begin(&s, device, TYPE_BIT(module->dtype));
+    source_include(&s, "lanes.h");
     source_printf(&s, "#define GROUP_SIZE %u\n", module->group_size);
     if (module->form.length)
         write_tuned(&s, module, device);

@@ -16,6 +16,7 @@ typedef struct fft_transform {
     const fft_plan *plan;
     fft_array from, to;
     int64_t outer, inner;
+    bool is_stepped; /* the signals of `from` may overlap, or have gaps between them */
     bool backward;
     double scale;
     /* For a smooth plan, tuned or of one pass: a filter's response, if its count of rows is not 0.

@@ -104,7 +104,7 @@ static void describe_factors(const fft_transform *t, int number, step *s)
 }
 
 /* Short lines would touch memory in small pieces. So would the results of a real transform that is
- * taken in pairs, unless they stay in order. */
+ * taken in pairs; but its bins repay the copy only where few stages have used local memory. */
 static void choose_staging(const fft_transform *t, fft_pass *pass)
 {
     fft_form *form = &pass->form;
@@ -115,9 +115,9 @@ static void choose_staging(const fft_transform *t, fft_pass *pass)
     if (!form->count || form->has_inner || radices->count == 0 || !fits)
         return;
     bool is_short = is_scattered(engine->dtype, form->length, radices->radix[0]);
-    bool is_shuffled =
-        form->sink == FFT_PAIR_BINS || (form->sink == FFT_REAL_PAIRS && form->stores_cosines);
-    form->staged_in = is_short ? pass->in_pitch : 0;
+    bool is_shuffled = (form->sink == FFT_PAIR_BINS && radices->count <= 2) ||
+                       (form->sink == FFT_REAL_PAIRS && form->stores_cosines);
+    form->staged_in = is_short && !t->is_stepped ? pass->in_pitch : 0;
     form->staged_out = is_short || is_shuffled ? pass->out_pitch : 0;
 }
 
@@ -140,7 +140,7 @@ static void describe_lines(const fft_transform *t, int number, step *s)
     fft_form *form = &pass->form;
     form->length = planned->length;
     form->count = is_one_tuned_pass(plan) ? plan->length : 0;
-    form->is_huge = 2 * t->outer * (plan->padded + 1) * t->inner > INT32_MAX;
+    form->is_huge = 2 * t->outer * max_i64(plan->padded + 1, t->from.pitch) * t->inner > INT32_MAX;
     form->is_later = pass->done > 1;
     form->load_across = pass->spacing * t->inner >= MIN_ACROSS;
     form->store_across = (form->returns ? 1 : pass->done) * t->inner >= MIN_ACROSS;

@@ -6,8 +6,10 @@
 
 #ifdef AG_ON_HOST
 #define TILE_BUNDLES (FFT_TILE_BYTES(1, 1) / sizeof(bundle))
+#define LOAD_BATCH 1
 #else
 #define TILE_BUNDLES (FFT_TILE_BYTES(0, GROUP_SIZE) / sizeof(bundle))
+#define LOAD_BATCH 4
 #endif
 
 /* Gaps keep strides that are powers of two off a single bank, or cache set. */
@@ -68,25 +70,50 @@ ALWAYS_INLINE u32 reversed(const access *io, u32 position)
     return ((AG_GLOBAL const u32 *)(io->tables + io->pass->order))[position];
 }
 
-ALWAYS_INLINE void load_tile(const access *io, const tile *t)
+/* Lines that do not exist stand on the last one, so that loads need no branch. */
+ALWAYS_INLINE line line_at(const tile *t, u32 which, u32 lane)
 {
-    const fft_form *form = &io->pass->form;
-    divisor positions = make_divisor(form->length);
-    AG_FOR_EACH (number, positions.value * t->width.value, GROUP_SIZE) {
-        spot s = find_spot(t, number, positions, form->load_across);
-        bundle b = {0};
+    u32 index = which * LANES + lane;
+    return t->lines[index < t->line_count ? index : t->line_count - 1];
+}
+
+ALWAYS_INLINE bundle load_bundle(const access *io, const tile *t, spot s)
+{
+    lanes re = {0}, im = {0};
+    AG_UNROLL
+    for (u32 lane = 0; lane < LANES; lane++) {
+        line l = line_at(t, s.which, lane);
+        COMPLEX value = load_value(io, &l, s.position);
+        if (io->pass->form.is_later)
+            value = multiply(value, pass_twiddle(io, &l, s.position));
+        LANE(re, lane) = value.re;
+        LANE(im, lane) = value.im;
+    }
+    return make_bundle(re, im);
+}
+
+/* A thread starts `batch` loads before it waits for one. */
+ALWAYS_INLINE void load_tile(const access *io, const tile *t, u32 batch)
+{
+    divisor positions = make_divisor(io->pass->form.length);
+    u32 count = positions.value * t->width.value;
+    AG_FOR_EACH (first, count, batch * GROUP_SIZE) {
+        bundle loaded[LOAD_BATCH];
+        AG_LOCAL bundle *places[LOAD_BATCH];
         AG_UNROLL
-        for (u32 lane = 0; lane < LANES; lane++) {
-            if (s.which * LANES + lane >= t->line_count)
+        for (u32 i = 0; i < LOAD_BATCH; i++) {
+            if (i >= batch)
                 break;
-            line l = t->lines[s.which * LANES + lane];
-            COMPLEX value = load_value(io, &l, s.position);
-            if (form->is_later)
-                value = multiply(value, pass_twiddle(io, &l, s.position));
-            LANE(b.re, lane) = value.re;
-            LANE(b.im, lane) = value.im;
+            u32 number = first + i * GROUP_SIZE;
+            spot s = find_spot(t, number < count ? number : first, positions,
+                               io->pass->form.load_across);
+            loaded[i] = load_bundle(io, t, s);
+            places[i] = find_bundle(t, reversed(io, s.position), s.which);
         }
-        *find_bundle(t, reversed(io, s.position), s.which) = b;
+        AG_UNROLL
+        for (u32 i = 0; i < LOAD_BATCH; i++)
+            if (i < batch)
+                *places[i] = loaded[i];
     }
 }
 
@@ -98,9 +125,7 @@ ALWAYS_INLINE void respond_in_tile(const access *io, const tile *t)
         bundle b = *find_bundle(t, s.position, s.which);
         AG_UNROLL
         for (u32 lane = 0; lane < LANES; lane++) {
-            if (s.which * LANES + lane >= t->line_count)
-                break;
-            line l = t->lines[s.which * LANES + lane];
+            line l = line_at(t, s.which, lane);
             COMPLEX value = respond(io, &l, s.position, lane_of(b, lane));
             LANE(b.re, lane) = value.re;
             LANE(b.im, lane) = value.im;
@@ -185,17 +210,22 @@ ALWAYS_INLINE void transform_tile(const access *io, const tile *t, b8 back)
     }
 }
 
-/* The host spends most of its time on loads and stores, so the usual kind gets loops of its own,
- * from which the compiler drops the tests of the form. */
+/* Most time goes to loads and stores, so the usual kinds get loops of their own, from which the
+ * compiler drops the tests of the form. */
 ALWAYS_INLINE void load_any_tile(const access *io, const tile *t)
 {
     fft_pass pass = *io->pass;
     access own = *io;
     own.pass = &pass;
-    if (LANES > 1 && pass.form.source == FFT_COMPLEX && !pass.form.chirps && !pass.form.is_later)
-        load_tile(&own, t);
+    b8 is_plain = pass.form.source == FFT_COMPLEX && !pass.form.chirps;
+    /* NOLINTBEGIN(bugprone-branch-clone): each copy knows its own form. */
+    if (is_plain && !pass.form.is_later)
+        load_tile(&own, t, LOAD_BATCH);
+    else if (is_plain && LOAD_BATCH > 1)
+        load_tile(&own, t, LOAD_BATCH);
     else
-        load_tile(io, t);
+        load_tile(io, t, 1);
+    /* NOLINTEND(bugprone-branch-clone) */
 }
 
 ALWAYS_INLINE void store_any_tile(const access *io, const tile *t)
@@ -203,7 +233,7 @@ ALWAYS_INLINE void store_any_tile(const access *io, const tile *t)
     fft_pass pass = *io->pass;
     access own = *io;
     own.pass = &pass;
-    if (LANES > 1 && pass.form.sink == FFT_COMPLEX && !pass.form.unchirps)
+    if (pass.form.sink == FFT_COMPLEX && !pass.form.unchirps)
         store_tile(&own, t);
     else
         store_tile(io, t);
