@@ -28,8 +28,8 @@ static const tile_sizes table[] = {
     [NVIDIA]    = {48, &large_patches, 256, 512, 256, 128, 512},
     [AMD_CDNA]  = {48, &large_patches, 256, 512, 256, 128, 256},
     [AMD_RDNA]  = {48, &large_patches, 256, 256, 256, 128, 256},
-    [INTEL]     = {48, &small_patches, 128, 128, 256, 128, 256},
-    [OTHER_GPU] = {48, &small_patches, 128, 128, 256, 128, 256},
+    [INTEL]     = {48, &small_patches, 128, 128, 128, 128, 256},
+    [OTHER_GPU] = {48, &small_patches, 128, 128, 128, 128, 256},
     [CPU]       = {48, &large_patches, 256, 256, 256, 128, 256},
 };
 /* clang-format on */
