@@ -14,6 +14,10 @@ typedef struct parser {
 
 #define FAIL_AT(p, place, ...) ((p)->fault = (place), FAIL(AG_ERR_SYNTAX, __VA_ARGS__))
 
+/* For a function with large locals, which must not join the frames that recur: the deepest text
+ * then fits a thread's stack of 128 KiB. */
+#define OWN_FRAME __attribute__((noinline))
+
 static ag_status parse_expression(parser *p);
 static ag_status parse_unary(parser *p);
 
@@ -35,7 +39,7 @@ static lexer peek(lexer token)
     return token;
 }
 
-static bool next_is(const lexer *token, const char *alternatives)
+OWN_FRAME static bool next_is(const lexer *token, const char *alternatives)
 {
     lexer next = peek(*token);
     return is(&next, alternatives);
@@ -84,13 +88,13 @@ static int position_of(const parser *p, const char *place)
     return (int)(place - p->script->text);
 }
 
-static ag_status emit_constant(parser *p, const char *place, const value *constant)
+OWN_FRAME static ag_status emit_constant(parser *p, const char *place, const value *constant)
 {
     instruction step = {PUSH_CONSTANT, position_of(p, place), .constant = *constant};
     return script_emit(p->script, &step);
 }
 
-static ag_status emit_pack(parser *p, const char *place, value_kind kind, int count)
+OWN_FRAME static ag_status emit_pack(parser *p, const char *place, value_kind kind, int count)
 {
     instruction step = {PACK, position_of(p, place), count, .sequence_kind = kind};
     return script_emit(p->script, &step);
@@ -102,7 +106,7 @@ static ag_status emit_variable(parser *p, opcode op, int position, int index)
 }
 
 /* Calls an operator or attribute, whose one or two arguments come in order. */
-static ag_status emit_operator(parser *p, const char *place, const function *f, int count)
+OWN_FRAME static ag_status emit_operator(parser *p, const char *place, const function *f, int count)
 {
     instruction step = {CALL, position_of(p, place), count, .function = f, .parameters = {0, 1}};
     return script_emit(p->script, &step);
@@ -151,17 +155,19 @@ static ag_status parse_brackets(parser *p)
 
 /* A call whose arguments are being matched to parameters. */
 typedef struct pending_call {
-    instruction step;
+    const function *function;
     span name;
-    unsigned given; /* a bit for each parameter */
+    int count;
+    unsigned given;                     /* a bit for each parameter */
+    uint8_t parameters[MAX_PARAMETERS]; /* that each argument goes to */
 } pending_call;
 
-static ag_status bad_arguments(parser *p, const pending_call *c, const char *place,
-                               const char *problem, span subject)
+OWN_FRAME static ag_status bad_arguments(parser *p, const pending_call *c, const char *place,
+                                         const char *problem, span subject)
 {
     char list[160] = "";
     parameter q;
-    for (int i = 0; function_parameter(c->step.function, i, &q); i++)
+    for (int i = 0; function_parameter(c->function, i, &q); i++)
         text_append(list, sizeof list, "%s%.*s%s", i ? ", " : "", SPAN_ARGS(q.name),
                     q.is_keyword_only ? "=" : "");
     const char *quote = subject.length ? "`" : "";
@@ -171,7 +177,7 @@ static ag_status bad_arguments(parser *p, const pending_call *c, const char *pla
 
 static void give(pending_call *c, int index)
 {
-    c->step.parameters[c->step.count++] = (uint8_t)index;
+    c->parameters[c->count++] = (uint8_t)index;
     c->given |= 1U << index;
 }
 
@@ -197,7 +203,7 @@ static ag_status parse_positional_argument(parser *p, pending_call *c)
 {
     const char *place = p->token.text.start;
     parameter q;
-    if (!function_parameter(c->step.function, c->step.count, &q) || q.is_keyword_only)
+    if (!function_parameter(c->function, c->count, &q) || q.is_keyword_only)
         return bad_arguments(p, c, place, "takes no more positional arguments", (span){"", 0});
     int count = 0;
     do {
@@ -205,7 +211,7 @@ static ag_status parse_positional_argument(parser *p, pending_call *c)
         TRY(end_argument(p));
         count++;
     } while (q.gathers && at_argument(p) && !at_keyword_argument(p));
-    give(c, c->step.count);
+    give(c, c->count);
     return count > 1 ? emit_pack(p, place, VALUE_TUPLE, count) : AG_OK;
 }
 
@@ -217,7 +223,7 @@ static ag_status parse_keyword_argument(parser *p, pending_call *c)
     parameter q;
     int index = -1;
     do {
-        if (!function_parameter(c->step.function, ++index, &q))
+        if (!function_parameter(c->function, ++index, &q))
             return bad_arguments(p, c, keyword.start, "has no parameter ", keyword);
     } while (!name_matches(keyword, q.name.start));
     if (c->given & 1U << index)
@@ -229,10 +235,21 @@ static ag_status parse_keyword_argument(parser *p, pending_call *c)
     return end_argument(p);
 }
 
+OWN_FRAME static ag_status emit_call(parser *p, const pending_call *c)
+{
+    parameter q;
+    for (int i = 0; function_parameter(c->function, i, &q); i++)
+        if (!q.is_optional && !(c->given & 1U << i))
+            return bad_arguments(p, c, c->name.start, "needs a value for ", q.name);
+    instruction step = {CALL, position_of(p, c->name.start), c->count, .function = c->function};
+    memcpy(step.parameters, c->parameters, sizeof step.parameters);
+    return script_emit(p->script, &step);
+}
+
 /* From the opening bracket on. A method's first argument has been pushed. */
 static ag_status parse_call(parser *p, span name, const function *f, bool is_method)
 {
-    pending_call c = {{CALL, position_of(p, name.start), .function = f}, name, 0};
+    pending_call c = {.function = f, .name = name};
     const char *opened = p->token.text.start;
     if (is_method)
         give(&c, 0);
@@ -242,16 +259,11 @@ static ag_status parse_call(parser *p, span name, const function *f, bool is_met
     while (at_argument(p))
         TRY(parse_keyword_argument(p, &c));
     TRY(close_bracket(p, opened));
-
-    parameter q;
-    for (int i = 0; function_parameter(f, i, &q); i++)
-        if (!q.is_optional && !(c.given & 1U << i))
-            return bad_arguments(p, &c, name.start, "needs a value for ", q.name);
-    return script_emit(p->script, &c.step);
+    return emit_call(p, &c);
 }
 
 /* Whether the token is a module's name before a dot. `fft.real` is about an array named fft. */
-static bool at_module(const parser *p)
+OWN_FRAME static bool at_module(const parser *p)
 {
     if (!is(&p->token, "np|numpy|scipy|linalg|fft|random|signal") || !next_is(&p->token, ".") ||
         script_find_variable(p->script, p->token.text) >= 0)
@@ -261,7 +273,7 @@ static bool at_module(const parser *p)
 }
 
 /* A name that the text has not bound comes from the caller, or else is a constant. */
-static ag_status emit_name(parser *p, span name, bool in_module)
+OWN_FRAME static ag_status emit_name(parser *p, span name, bool in_module)
 {
     int position = position_of(p, name.start);
     variable input = {name, position, .is_input = true, .otherwise = constant_find(name)};
@@ -364,18 +376,34 @@ static ag_status parse_subscript(parser *p)
     return emit_operator(p, opened.start, function_find(opened, AS_INFIX), 2);
 }
 
-/* The operator at the token with its right operand, which binds tighter than `level`. */
-static ag_status parse_operation(parser *p, int level);
+static ag_status pass_infix(parser *p)
+{
+    span symbol = p->token.text;
+    TRY(advance(p));
+    if (is(&p->token, "="))
+        return FAIL_AT(p, symbol.start, "arrays never change in place: write x = x %.*s y",
+                       SPAN_ARGS(symbol));
+    return AG_OK;
+}
+
+static ag_status emit_infix(parser *p, span symbol)
+{
+    return emit_operator(p, symbol.start, function_find(symbol, AS_INFIX), 2);
+}
 
 static ag_status parse_power(parser *p)
 {
-    enum { ABOVE_ALL = 99 };
     TRY(parse_atom(p));
     while (is(&p->token, ".|["))
         TRY(is(&p->token, ".") ? parse_member(p) : parse_subscript(p));
     if (is(&p->token, "("))
         return FAIL(AG_ERR_SYNTAX, "only a function can be called; a product needs `*`");
-    return is(&p->token, "**") ? parse_operation(p, ABOVE_ALL) : AG_OK;
+    if (!is(&p->token, "**"))
+        return AG_OK;
+    span symbol = p->token.text;
+    TRY(pass_infix(p));
+    TRY(parse_unary(p));
+    return emit_infix(p, symbol);
 }
 
 static ag_status parse_unary(parser *p)
@@ -395,45 +423,44 @@ static ag_status parse_unary(parser *p)
     return AG_OK;
 }
 
-enum { NO_OPERATOR = 0, COMPARISON = 1 };
+enum { NO_OPERATOR = 0, COMPARISON = 1, LEVELS = 7 };
 
 static int precedence(const lexer *token)
 {
-    static const char *const levels[] = {"<|<=|>|>=|==|!=", "|",   "^",         "&",
-                                         "<<|>>",           "+|-", "*|/|//|%|@"};
-    for (int i = 0; i < (int)ARRAY_LENGTH(levels) && token->kind == TOKEN_SYMBOL; i++)
+    static const char *const levels[LEVELS] = {"<|<=|>|>=|==|!=", "|",   "^",         "&",
+                                               "<<|>>",           "+|-", "*|/|//|%|@"};
+    for (int i = 0; i < LEVELS && token->kind == TOKEN_SYMBOL; i++)
         if (is(token, levels[i]))
             return COMPARISON + i;
     return NO_OPERATOR;
 }
 
-/* Takes the operators that bind tighter than `floor`. */
-static ag_status parse_binary(parser *p, int floor)
-{
-    TRY(parse_unary(p));
-    for (int level; (level = precedence(&p->token)) > floor;) {
-        TRY(parse_operation(p, level));
-        if (level == COMPARISON && precedence(&p->token) == COMPARISON)
-            return FAIL(AG_ERR_SYNTAX, "comparisons cannot be chained: write (a < b) & (b < c), "
-                                       "with the brackets");
-    }
-    return AG_OK;
-}
-
-static ag_status parse_operation(parser *p, int level)
-{
-    span symbol = p->token.text;
-    TRY(advance(p));
-    if (is(&p->token, "="))
-        return FAIL_AT(p, symbol.start, "arrays never change in place: write x = x %.*s y",
-                       SPAN_ARGS(symbol));
-    TRY(parse_binary(p, level));
-    return emit_operator(p, symbol.start, function_find(symbol, AS_INFIX), 2);
-}
-
+/* An operator waits for its right operand to end, at the next one that binds no tighter. So at most
+ * one of each level is waiting. */
 static ag_status parse_expression(parser *p)
 {
-    return parse_binary(p, NO_OPERATOR);
+    struct {
+        int position;
+        uint8_t length, level;
+    } waiting[LEVELS];
+    for (int count = 0;; count++) {
+        TRY(parse_unary(p));
+        int level = precedence(&p->token);
+        while (count > 0 && waiting[count - 1].level >= level) {
+            count--;
+            if (level == COMPARISON && waiting[count].level == COMPARISON)
+                return FAIL(AG_ERR_SYNTAX, "comparisons cannot be chained: write (a < b) & "
+                                           "(b < c), with the brackets");
+            TRY(emit_infix(
+                p, (span){p->script->text + waiting[count].position, waiting[count].length}));
+        }
+        if (level == NO_OPERATOR)
+            return AG_OK;
+        waiting[count].position = position_of(p, p->token.text.start);
+        waiting[count].length = p->token.text.length;
+        waiting[count].level = level;
+        TRY(pass_infix(p));
+    }
 }
 
 /* The names before a statement's `=`. */

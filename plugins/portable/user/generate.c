@@ -10,8 +10,8 @@
 
 /* The dialect's maths functions, by their number of arguments. */
 static const char *const maths_functions[] = {
-    "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor log "
-    "log10 log1p log2 rint round sin sinh sqrt tan tanh trunc",
+    ("acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor log "
+     "log10 log1p log2 rint round sin sinh sqrt tan tanh trunc"),
     "atan2 copysign fmax fmin fmod hypot nextafter pow",
     "fma",
 };
