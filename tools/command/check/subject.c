@@ -19,15 +19,21 @@ void print_device(const ag_device *device, bool json)
 {
     static const char *const domains[] = {"elementwise", "matmul", "fft", "linalg"};
     if (json) {
-        printf("{\"id\": \"%s\", \"name\": ", device->id);
+        printf("{\"id\": ");
+        json_string(stdout, device->id);
+        printf(", \"name\": ");
         json_string(stdout, device->name);
     } else {
-        printf("%s, %s", device->id, device->name);
+        command_show(stdout, "%s, %s", device->id, device->name);
     }
     for (ag_domain domain = 0; domain < ARRAY_LENGTH(domains); domain++) {
         const char *name = "unknown";
         ag_device_implementation(device, domain, &name);
-        printf(json ? ", \"%s\": \"%s\"" : "; %s: %s", domains[domain], name);
+        printf(json ? ", \"%s\": " : "; %s: ", domains[domain]);
+        if (json)
+            json_string(stdout, name);
+        else
+            command_show(stdout, "%s", name);
     }
     if (json)
         putchar('}');
