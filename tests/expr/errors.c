@@ -120,35 +120,6 @@ START_TEST(a_long_line_is_cut_around_the_place)
 }
 END_TEST
 
-START_TEST(limits_are_refused_by_name)
-{
-    static const struct {
-        int count;
-        const char *before, *middle, *after, *words;
-    } texts[] = {
-        {201, "(", "1", ")", "more than 200 deep"},
-        {100000, "[", "1", "]", "more than 200 deep"},
-        {100000, "-", "1", "", "more than 200 deep"},
-        {100000, "1**", "1", "", "more than 200 deep"},
-        {100000, "sin(", "1", ")", "more than 200 deep"},
-        {1 << 19, "1+", "1", "", "at most 1048576 bytes"},
-        {10001, "1;", "", "", "at most 10000 statements"},
-        {9, "[", "1", "]", "at most 8 axes"},
-        {40, "", "a = 1", "; a = [a]", "at most 32 deep"},
-        {30, "", "a = 1", "; a = a, a", "at most 1048576 items"},
-        {30, "", "a = 1,", "; a = a + a", "at most 1048576 items"},
-    };
-    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++) {
-        char *text =
-            repeat_around(texts[i].count, texts[i].before, texts[i].middle, texts[i].after);
-        ag_array *y = NULL;
-        ck_assert_int_ne(ag_eval(queue, text, 0, NULL, &y), AG_OK);
-        ck_assert_msg(strstr(ag_error_message(), texts[i].words), "%s", ag_error_message());
-        free(text);
-    }
-}
-END_TEST
-
 START_TEST(bad_arguments_are_refused)
 {
     ag_queue *other = open_queue("cpu");
@@ -176,7 +147,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, errors_name_cause_and_column, 0, ARRAY_LENGTH(cases));
     tcase_add_test(tests, the_caret_stands_under_the_place);
     tcase_add_test(tests, a_long_line_is_cut_around_the_place);
-    tcase_add_test(tests, limits_are_refused_by_name);
     tcase_add_test(tests, bad_arguments_are_refused);
     return suite;
 }

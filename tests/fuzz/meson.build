@@ -8,18 +8,16 @@ endif
 fuzz_is_guided = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 fuzz_main = static_library('fuzz_main', 'fuzz.c', fuzz_is_guided ? [] : 'replay.c')
 
-# For the targets that call what the library does not export.
-fuzz_core = {
-  'objects': [
-    libanygpu.extract_all_objects(recursive: true),
-    hot_core.extract_all_objects(recursive: true),
-  ],
-  'dependencies': [threads_dep, dl_dep, m_dep],
-}
+# For the tests that call what the library does not export.
+core_objects = [
+  libanygpu.extract_all_objects(recursive: true),
+  hot_core.extract_all_objects(recursive: true),
+]
+fuzz_core = {'objects': core_objects, 'dependencies': [threads_dep, dl_dep, m_dep]}
 
 fuzz_targets = {
   'cache': fuzz_core + {'source': 'cache.c'},
-  'expression': {'source': 'expression.c'},
+  'expression': {'source': ['expression.c', fuzz_is_guided ? 'expression_mutator.c' : []]},
   'kernel': {'source': 'kernel.c'},
   'pack': fuzz_core + {'source': 'pack.c'},
   'selector': {'source': 'selector.c'},

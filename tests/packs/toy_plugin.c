@@ -2,6 +2,7 @@
  * ANYGPU_DISABLE=toycc takes its compiler away. It is set up by variables:
  *
  * MOCK_toy         its devices, as in the mock that it extends
+ * TOY_NAME         their name
  * TOY_TARGET       their target, by default t2
  * TOY_GROUP_SIZE   their largest group, which is part of most kernels' source
  * TOY_REFUSES      a target whose code the driver refuses
@@ -56,6 +57,7 @@ static ag_status toy_device_describe(uint32_t index, ag_device *info)
     info->max_group_size = strtol(setting("TOY_GROUP_SIZE", "1024"), NULL, 10);
     info->memory_bytes = info->max_buffer_bytes = 1 << 30;
     info->compute_units = 100;
+    snprintf(info->name, sizeof info->name, "%s", setting("TOY_NAME", ""));
     return AG_OK;
 }
 
