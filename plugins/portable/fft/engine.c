@@ -5,6 +5,8 @@
 #include "plugins/portable/launch.h"
 #include "plugins/portable/tiles.h"
 
+enum { MAX_GENERIC_PRIME = 13 };
+
 /* Smaller jobs do not repay modules of their own. Larger ones would need too many groups. */
 #define MIN_TUNED_VALUES ((int64_t)1 << 19)
 #define MAX_TUNED_VALUES ((int64_t)1 << 32)
@@ -31,11 +33,11 @@ uint32_t largest_group(const fft_engine *engine)
     return min_i64(2 * (int64_t)usual_group_size(engine->device), engine->device->max_group_size);
 }
 
-uint32_t generic_group(const fft_engine *engine)
+uint32_t largest_prime(const fft_engine *engine)
 {
-    return on_host(engine)
-               ? 1
-               : min_i64(tiles_of(engine->device)->fft_generic_threads, largest_group(engine));
+    /* In double precision such a butterfly is crowded, but still beats a convolution. */
+    uint32_t held = tiles_of(engine->device)->fft_most_bytes / ag_type(AG_C64)->bytes;
+    return max_i64(MAX_GENERIC_PRIME, engine->tuned ? held : 0);
 }
 
 uint32_t least_lines(const fft_engine *engine)
@@ -47,7 +49,7 @@ uint32_t least_lines(const fft_engine *engine)
 uint32_t tile_capacity(const fft_engine *engine)
 {
     if (!engine->tuned)
-        return values_in(engine, FFT_TILE_BYTES(on_host(engine), generic_group(engine)));
+        return values_in(engine, FFT_TILE_BYTES(on_host(engine)));
     return min_i64((int64_t)largest_group(engine) * most_held(engine),
                    values_in(engine, tile_local_bytes(engine->device) / 9 * 16));
 }

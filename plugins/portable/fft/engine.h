@@ -29,9 +29,10 @@ static inline uint32_t values_in(const fft_engine *engine, uint32_t bytes)
 uint32_t most_held(const fft_engine *engine);
 uint32_t usual_held(const fft_engine *engine);
 
-/* The threads of the generic kernel, and the most of the tuned one. */
-uint32_t generic_group(const fft_engine *engine);
 uint32_t largest_group(const fft_engine *engine);
+
+/* No butterfly has a prime factor beyond this. */
+uint32_t largest_prime(const fft_engine *engine);
 
 /* The fewest lines in a tile, and the most values. */
 uint32_t least_lines(const fft_engine *engine);

@@ -2,7 +2,6 @@
 #include "factors.h"
 
 enum {
-    MAX_GENERIC_PRIME = 13,
     MAX_RADIX = 32,
     LEAST_RUN = 4, /* lines that do not lie along memory are taken side by side: so many at least */
 };
@@ -13,8 +12,7 @@ static const uint32_t primes[] = {31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2};
 
 bool is_smooth(const fft_engine *engine, int64_t length)
 {
-    /* A crowded butterfly still beats a convolution. */
-    uint32_t largest = max_i64(MAX_GENERIC_PRIME, engine->tuned ? 2 * most_held(engine) : 0);
+    uint32_t largest = largest_prime(engine);
     for (size_t i = 0; i < ARRAY_LENGTH(primes); i++)
         while (primes[i] <= largest && length % primes[i] == 0)
             length /= primes[i];

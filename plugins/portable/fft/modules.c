@@ -27,7 +27,7 @@ typedef struct stage_list {
 
 fft_module generic_module(const fft_engine *engine)
 {
-    return (fft_module){.dtype = engine->dtype, .group_size = generic_group(engine)};
+    return (fft_module){.dtype = engine->dtype, .group_size = usual_group_size(engine->device)};
 }
 
 bool is_scattered(ag_dtype dtype, uint32_t length, uint32_t radix)

@@ -82,7 +82,7 @@ fft_tile choose_tile(const fft_engine *engine, const fft_form *form, const fft_r
         /* A small job is spread over the device, even in short runs. */
         int64_t share = divide_up(line_count, on_host(engine) ? 1 : engine->device->compute_units);
         return (fft_tile){usual_lines(engine, form, min_i64(2 * share - 1, FFT_TILE_LINES)),
-                          generic_group(engine)};
+                          usual_group_size(engine->device)};
     }
     if (form->load_across || form->store_across)
         return tile_of_lines(engine, radices, form->length, usual_lines(engine, form, INT64_MAX));

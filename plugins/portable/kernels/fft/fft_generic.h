@@ -5,10 +5,10 @@
 #include "fft_butterflies.h"
 
 #ifdef AG_ON_HOST
-#define TILE_BUNDLES (FFT_TILE_BYTES(1, 1) / sizeof(bundle))
+#define TILE_BUNDLES (FFT_TILE_BYTES(1) / sizeof(bundle))
 #define LOAD_BATCH 1
 #else
-#define TILE_BUNDLES (FFT_TILE_BYTES(0, GROUP_SIZE) / sizeof(bundle))
+#define TILE_BUNDLES (FFT_TILE_BYTES(0) / sizeof(bundle))
 #define LOAD_BATCH 4
 #endif
 

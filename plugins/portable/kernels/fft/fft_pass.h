@@ -7,8 +7,7 @@
 #define FFT_PASS_H
 
 /* The generic kernel's tile, in bytes of complex values, and the most lines in it. */
-#define FFT_TILE_BYTES(on_host, group_size)                                                        \
-    ((on_host) ? 131072 : (group_size) > 256 ? 32768 : 16384)
+#define FFT_TILE_BYTES(on_host) ((on_host) ? 131072 : 16384)
 #define FFT_TILE_LINES 128
 
 /* The host transforms as many lines at once as this holds reals. */
