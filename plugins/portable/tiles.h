@@ -21,7 +21,8 @@ typedef struct tile_sizes {
     uint16_t factor_row_bytes;   /* of a small matrix */
     uint16_t factor_strip_bytes; /* of a large one */
     uint16_t fft_most_bytes;
-    uint16_t fft_usual_bytes; /* where the radices leave a choice */
+    uint16_t fft_usual_bytes;  /* where the radices leave a choice */
+    uint16_t fft_most_threads; /* in a group: no more than the class's targets allow */
 } tile_sizes;
 
 /* A device gets the same sizes as the targets whose packs it runs. */

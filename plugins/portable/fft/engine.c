@@ -30,7 +30,7 @@ uint32_t usual_held(const fft_engine *engine)
 
 uint32_t largest_group(const fft_engine *engine)
 {
-    return min_i64(2 * (int64_t)usual_group_size(engine->device), engine->device->max_group_size);
+    return min_i64(tiles_of(engine->device)->fft_most_threads, engine->device->max_group_size);
 }
 
 uint32_t largest_prime(const fft_engine *engine)

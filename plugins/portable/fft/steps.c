@@ -69,8 +69,14 @@ static step begin_step(const fft_transform *t, fft_array from, fft_array to)
         .chirp = plan->chirp,
         .form = {.source = from.storage, .sink = to.storage, .has_inner = t->inner > 1},
     };
-    return (step){pass,         generic_module(&plan->engine), from.at.buffer,
-                  to.at.buffer, plan->tables->buffer,          1};
+    return (step){
+        .pass = pass,
+        .module = generic_module(&plan->engine),
+        .in = from.at.buffer,
+        .out = to.at.buffer,
+        .response = plan->tables->buffer,
+        .scale = 1,
+    };
 }
 
 /* Sets what happens to the values at the two ends of a transform, and where it turns back. */
