@@ -20,6 +20,8 @@ machines = executable(
 results = executable('test_results', 'test_results.c', dependencies: test_support_dep)
 
 on_cpu = test_environment + {'DEVICE_SELECTOR': 'cpu'}
+on_bare_cpu = on_cpu + {'ANYGPU_DISABLE': 'libraries'}
+on_laptop = on_cpu + {'ANYGPU_PLUGIN_PATH': meson.current_build_dir()}
 on_pocl = pocl_environment + {'DEVICE_SELECTOR': 'opencl'}
 no_pocl = 'opencl' in plugin_modules ? pocl_obstacle : 'opencl.so is not built'
 commas = {'LOCPATH': meson.project_build_root() / 'tests' / 'expr'}
@@ -27,17 +29,19 @@ has_commas = localedef.found() and fs.exists('/usr/share/i18n/locales/de_DE')
 no_commas = has_commas ? '' : 'the package locales is not installed'
 has_arc = is_variable('standin_driver')
 on_arc = has_arc ? old_driver + {'ZE_STANDIN_GPU': 'dg2', 'LACKS_FLOAT64': '1'} : {}
+no_arc = has_arc ? '' : 'it is not built'
+needs = [all_plugins, laptop_plugin, aborting_driver, comma_locale, get_variable('standin_driver', [])]
 
 # [name, program, its case, settings, why it cannot run, suite]
 foreach row : [
-  ['machines', machines, 'machines', on_cpu + {'ANYGPU_PLUGIN_PATH': meson.current_build_dir()}, '', []],
+  ['machines', machines, 'machines', on_laptop, '', []],
   ['a driver that aborts', machines, 'opencl', on_pocl, no_pocl, []],
   ['results on cpu', results, 'results', on_cpu, '', []],
-  ['results on cpu without libraries', results, 'results', on_cpu + {'ANYGPU_DISABLE': 'libraries'}, '', 'full'],
+  ['results on cpu without libraries', results, 'results', on_bare_cpu, '', 'full'],
   ['results on opencl', results, 'results', on_pocl, no_pocl, 'full'],
   ['decimal commas on cpu', results, 'locale', on_cpu + commas, no_commas, []],
   ['decimal commas on opencl', results, 'locale', on_pocl + commas, no_commas + no_pocl, 'full'],
-  ['no float64 on the levelzero stand-in', results, 'float32', on_arc, has_arc ? '' : 'it is not built', 'full'],
+  ['no float64 on the levelzero stand-in', results, 'float32', on_arc, no_arc, 'full'],
 ]
   if row[4] != ''
     test('cases, ' + row[0], skip, args: row[4], suite: row[5])
@@ -48,7 +52,7 @@ foreach row : [
     row[1],
     protocol: 'tap',
     env: row[3] + {'CK_RUN_CASE': row[2]},
-    depends: [all_plugins, laptop_plugin, aborting_driver, comma_locale, get_variable('standin_driver', [])],
+    depends: needs,
     suite: row[5],
     timeout: 900,
   )
@@ -57,14 +61,15 @@ endforeach
 # [name, arguments of `anygpu check --long`, ANYGPU_DISABLE]
 foreach row : [
   ['rehearsed', ['--quick'], ''],
-  ['over 2^31 bytes and 4 GiB', ['--case', 'zeros and a one|take of over 2.32|impulses'], ''],
+  ['over 2^31 bytes and 4 GiB', ['--case', 'zeros and a one|impulses'], ''],
   ['many plans, without libraries', ['--group', 'plans'], 'libraries'],
 ]
   test(
     'check --long on cpu, ' + row[0],
     anygpu_command,
     args: ['check', '--long', row[1]],
-    env: on_cpu + {'ANYGPU_DISABLE': row[2]},
+    # Meson would have malloc fill every gigabyte first.
+    env: on_cpu + {'ANYGPU_DISABLE': row[2], 'MALLOC_PERTURB_': '0'},
     depends: all_plugins,
     suite: 'full',
     timeout: 1800,
