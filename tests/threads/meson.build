@@ -71,6 +71,12 @@ forking_plugin = shared_module(
   include_directories: project_includes,
 )
 
+# A child may inherit the lock of AddressSanitizer's allocator from a busy thread.
+left_out = get_option('b_sanitize') == 'none' ? '' : 'busy'
+if left_out != ''
+  test('forks amid work', skip, args: 'it needs a build with no sanitizer', suite: 'threads')
+endif
+
 # [name, what runs the program, settings, selector, what it needs, suites]
 devices = [['cpu', [], on_cpu, 'cpu', [], ['threads']]]
 imitated = {'SMALL_JOBS_ONLY': '1', 'SOAK_CALLS': '100000'}
@@ -109,6 +115,7 @@ foreach row : devices
   common = {
     'env': row[2] + {
       'ANYGPU_PLUGIN_PATH': meson.current_build_dir(),
+      'CK_EXCLUDE_TAGS': left_out,
       'COUNTING_BLAS': counting_blas.full_path(),
     },
     'depends': [all_plugins, counting_blas, forking_plugin, row[4]],

@@ -285,10 +285,15 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_child_releases_what_it_inherits_and_the_parent_keeps_it);
     tcase_add_test(tests, a_queue_that_another_thread_holds_fails_at_once_in_the_child);
     tcase_add_test(tests, a_compile_blocks_neither_other_queues_nor_a_child_that_needs_the_kernel);
-    tcase_add_loop_test(tests, forks_amid_other_threads_work_leave_both_sides_working, 0, 2);
     tcase_add_test(tests, blas_has_at_most_32_callers_at_once);
     tcase_add_test(tests, a_driver_may_fork_as_it_starts);
     tcase_add_loop_test(tests, exit_with_live_handles_and_running_work_is_clean, 0, 3);
     tcase_add_test(tests, the_last_handle_may_be_released_during_exit);
+
+    TCase *busy = tcase_create("busy");
+    tcase_set_tags(busy, "busy");
+    tcase_set_timeout(busy, 4 * PATIENCE_SECONDS);
+    tcase_add_loop_test(busy, forks_amid_other_threads_work_leave_both_sides_working, 0, 2);
+    suite_add_tcase(suite, busy);
     return suite;
 }
