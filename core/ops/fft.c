@@ -100,8 +100,8 @@ static bool conjugates_input(const transform *t, const ag_array *x)
 static int64_t row_step(const transform *t, const ag_array *x)
 {
     int last = t->ndim - 1;
-    if (last < 0 || t->axes != 1U << last || x->dtype != input_type(t) || conjugates_input(t, x) ||
-        x->strides[last] != 1 || x->shape[last] < input_shape(t)[last])
+    if ((unsigned)last >= AG_MAX_DIMS || t->axes != 1U << last || x->dtype != input_type(t) ||
+        conjugates_input(t, x) || x->strides[last] != 1 || x->shape[last] < input_shape(t)[last])
         return 0;
     int64_t step = input_shape(t)[last], rows = 1;
     for (int d = last - 1; d >= 0; rows *= x->shape[d--]) {
