@@ -23,6 +23,16 @@ void open_subject(subject *s, ag_compile_policy policy)
         &s->queue));
 }
 
+ag_queue *open_subject_and_cpu(subject *s)
+{
+    char selector[256];
+    const char *chosen = getenv("DEVICE_SELECTOR");
+    snprintf(selector, sizeof selector, "%s,cpu", chosen && *chosen ? chosen : "gpu");
+    setenv("DEVICE_SELECTOR", selector, 1);
+    open_subject(s, AG_COMPILE_EAGER);
+    return open_queue("cpu");
+}
+
 static bool is_nan(ag_dtype dtype, uint64_t bits)
 {
     switch (dtype) {
@@ -60,8 +70,7 @@ int64_t assert_same_bits(const ag_array *bytecode, const ag_array *specialised, 
         memcpy(&a, got + i * bytes, bytes);
         memcpy(&b, wanted + i * bytes, bytes);
         if (a != b && !(is_nan(dtype, a) && is_nan(dtype, b)))
-            ck_abort_msg("%s element %" PRId64 " is %" PRIx64 " as bytecode, not %" PRIx64
-                         ", in %.1500s",
+            ck_abort_msg("%s element %" PRId64 " is %" PRIx64 ", not %" PRIx64 ", in %.1500s",
                          ag_type(dtype)->name, i / parts, a, b, what);
         different_nans += a != b;
     }

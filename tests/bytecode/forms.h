@@ -14,6 +14,9 @@ typedef struct subject {
 /* The subject must not move while its queue is open. */
 void open_subject(subject *s, ag_compile_policy policy);
 
+/* Opens a subject that compiles eagerly, and returns a queue on the CPU. It must come first. */
+ag_queue *open_subject_and_cpu(subject *s);
+
 /* Every element has the same bits, or is a NaN in both: compilers are free to choose which NaN an
  * operation gives. Returns how many real numbers are different NaNs. */
 int64_t assert_same_bits(const ag_array *bytecode, const ag_array *specialised, const char *what);

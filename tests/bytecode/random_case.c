@@ -112,26 +112,19 @@ static ag_array *random_view(maker *m, ag_dtype dtype, bool may_broadcast)
         axes[j] = i;
     }
     int64_t stored[MOST_AXES];
-    char text[LINE_BYTES] = "x[";
+    ag_index slices[MOST_AXES];
     for (int d = 0; d < m->ndim; d++) {
         int64_t n = m->shape[d], padded = (n + 15) / 16 * 16;
         int way = is_dense ? 0 : below(m, 8);
         stored[axes[d]] = way == 1 ? padded : way == 2 ? n + 1 : way == 3 ? 2 * n : n;
         if (way >= 6 && may_broadcast)
             stored[axes[d]] = 1;
-        if (way == 1)
-            text_append(text, sizeof text, ":%" PRId64 ",", n);
-        else
-            text_append(text, sizeof text,
-                        way == 2   ? "1:,"
-                        : way == 3 ? "::2,"
-                                   : "::%d,",
-                        way == 4 ? -1 : 1);
+        int step = way == 3 ? 2 : way == 4 ? -1 : 1;
+        slices[d] = (ag_index)AG_RANGE(way == 2 ? 1 : AG_OPEN, way == 1 ? n : AG_OPEN, step);
     }
-    text_append(text, sizeof text, "]");
     ag_array *base = random_array(m, dtype, m->ndim, stored), *turned, *view = NULL;
     assert_ok(ag_transpose(base, m->ndim, axes, &turned));
-    assert_ok(ag_eval(m->queue, text, AG_ARGS(AG_ARRAY("x", turned)), &view));
+    assert_ok(ag_slice(turned, m->ndim, slices, &view));
     ag_array_release(base);
     ag_array_release(turned);
     return view;
@@ -232,9 +225,9 @@ static void add_reduction(maker *m)
     text_append(text, TEXT_BYTES, ")");
 }
 
-void random_case_make(random_case *c, ag_queue *queue, uint64_t seed)
+void random_case_make(random_case *c, ag_queue *queue, ag_queue *cpu, uint64_t seed)
 {
-    maker m = {.c = c, .queue = queue, .state = seed, .cpu = open_queue("cpu")};
+    maker m = {.c = c, .queue = queue, .state = seed, .cpu = cpu};
     const size_t all = ARRAY_LENGTH(operations);
     c->text[0] = '\0';
     m.has_specials = below(&m, 3) == 0;
@@ -260,7 +253,6 @@ void random_case_make(random_case *c, ag_queue *queue, uint64_t seed)
 
     for (int i = 0; i < m.value_count; i++)
         ag_array_release((ag_array *)m.values[i].array);
-    ag_queue_release(m.cpu);
 }
 
 void random_case_free(random_case *c)

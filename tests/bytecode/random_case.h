@@ -13,7 +13,7 @@ typedef struct random_case {
 } random_case;
 
 /* Neighbouring seeds feature different operations and types, and any 1200 in a row all of them. */
-void random_case_make(random_case *c, ag_queue *queue, uint64_t seed);
+void random_case_make(random_case *c, ag_queue *queue, ag_queue *cpu, uint64_t seed);
 void random_case_free(random_case *c);
 
 #endif

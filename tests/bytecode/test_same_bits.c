@@ -15,17 +15,11 @@ START_TEST(random_expressions)
     ck_assert_msg(*comma == ',', "ANYGPU_TEST_SEEDS must be FIRST,COUNT");
     uint64_t count = strtoull(comma + 1, NULL, 10);
 
-    /* Cases are made with the CPU's help. */
-    char selector[256];
-    const char *chosen = getenv("DEVICE_SELECTOR");
-    snprintf(selector, sizeof selector, "%s,cpu", chosen && *chosen ? chosen : "gpu");
-    setenv("DEVICE_SELECTOR", selector, 1);
-
     subject s;
-    open_subject(&s, AG_COMPILE_EAGER);
+    ag_queue *cpu = open_subject_and_cpu(&s);
     for (uint64_t seed = first; seed < first + count; seed++) {
         static random_case c;
-        random_case_make(&c, s.queue, seed);
+        random_case_make(&c, s.queue, cpu, seed);
         printf("# seed %" PRIu64, seed);
         fflush(stdout);
         int64_t nans = assert_forms_agree(&s, c.text, c.arg_count, c.args);
@@ -33,6 +27,7 @@ START_TEST(random_expressions)
         random_case_free(&c);
     }
     fflush(stdout);
+    ag_queue_release(cpu);
     ag_queue_release(s.queue);
 }
 END_TEST
