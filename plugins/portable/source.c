@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough for most modules. Pages that are never touched cost nothing, whereas growing would copy.
+/* Enough for most modules. The C library would map fresh pages for more, which are slow to touch.
  */
-enum { FIRST_CAPACITY = 256 << 10 };
+enum { FIRST_CAPACITY = 124 << 10 };
 
 /* Makes room for more text and its end. */
 static bool reserve(source *s, size_t bytes)

@@ -21,12 +21,13 @@ static void run(const subject *s, const char *text, int calls)
         ag_array_release(evaluate(s->queue, text));
 }
 
-/* Another queue builds the interpreter, which then stands for one from a pack. */
+/* Another queue builds the interpreters, which then stand for those from a pack. */
 static void open_with_pack(subject *s, ag_compile_policy policy)
 {
     open_subject(s, AG_COMPILE_AUTO);
     *s->disguise = (disguise){.has_pack = true, .has_compiler = true};
     run(s, "cos(empty(8, float32))", 1);
+    run(s, "cos(empty(100000, float32))", 1);
     ag_queue_release(s->queue);
     open_subject(s, policy);
 }

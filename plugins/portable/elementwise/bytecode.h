@@ -18,7 +18,8 @@ typedef struct interpreter {
 } interpreter;
 
 /* The smallest that can run the job of this form. */
-interpreter interpreter_for(const ag_device *device, const kernel_form *form);
+interpreter interpreter_for(const ag_device *device, const kernel_form *form,
+                            const ag_elementwise_job *job);
 module_recipe interpreter_recipe(const interpreter *machine);
 
 static inline int interpreter_lanes(const interpreter *machine)

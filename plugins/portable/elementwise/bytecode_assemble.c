@@ -279,9 +279,8 @@ static void gather_extremes(assembler *a)
 }
 
 /* Where the order matters, the values of a round are summed among themselves first. */
-static void gather_totals(assembler *a)
+static void gather_totals(assembler *a, bool has_rounds)
 {
-    bool has_rounds = order_matters(a->job);
     unsigned round_start = a->words;
     if (has_rounds)
         fill(a, SUM_SLOT, &a->job->identity);
@@ -295,14 +294,18 @@ static void gather_totals(assembler *a)
     jump(a, BC_NEXT_ROUND, round_start);
 }
 
-static void assemble_reduction(assembler *a, const ag_operand *partials)
+static void assemble_reduction(assembler *a, const planned_job *plan)
 {
     const ag_elementwise_job *job = a->job;
+    const ag_operand *partials = plan->partials;
     unsigned *starts = a->b->parameters.part_starts;
     bool has_positions = finds_position(job->reduction);
     a->busy_slots = (1U << REDUCTION_SLOTS) - 1;
     fill(a, TOTAL_SLOT, &job->identity);
-    (has_positions ? gather_extremes : gather_totals)(a);
+    if (has_positions)
+        gather_extremes(a);
+    else
+        gather_totals(a, order_matters(plan->form));
 
     starts[BC_JOIN] = a->words;
     value other = pinned(BC_PARTNER + TOTAL_SLOT);
@@ -337,7 +340,7 @@ bool bytecode_assemble(bytecode *b, const planned_job *plan)
     a.accumulator = NULL;
     a.value_count = 0;
     if (job->reduction) {
-        assemble_reduction(&a, plan->partials);
+        assemble_reduction(&a, plan);
     } else {
         store(&a, translate(&a, job->map, NULL, 1), &job->output, &b->elements);
         b->parameters.part_starts[BC_GATHER + 1] = a.words;

@@ -2,12 +2,10 @@
  * thread of the specialised kernel, and so meets the same values in the same order. */
 #include "bytecode.h"
 
-enum { CHUNKS_A_ROW = 4 }; /* of a transposing tile: so both ways it takes whole transactions */
-
-static int bits_of(int64_t power_of_2)
-{
-    return __builtin_ctzll(power_of_2);
-}
+enum {
+    CHUNKS_A_ROW = 4, /* of a transposing tile: so both ways it takes whole transactions */
+    FEW_ROWS = 32,    /* a tile of fewer is as flat as the specialised kernel's */
+};
 
 static void add_axis(axis_order *order, int axis, int64_t extent)
 {
@@ -31,7 +29,11 @@ static void lay_out_map(bytecode *b, const planned_job *plan)
     bool is_tiled = plan->form->layout == LAYOUT_TILED;
     int first_column_axis = is_tiled ? job->ndim - 1 : 0;
     p->tile_bits = bits_of(b->machine.group_size * b->machine.width);
-    p->column_bits = is_tiled ? bits_of(CHUNKS_A_ROW * b->machine.width) : (int)p->tile_bits;
+    p->column_bits = p->tile_bits;
+    if (is_tiled && plan->form->tile_rows < FEW_ROWS)
+        p->column_bits -= bits_of(plan->form->tile_rows);
+    else if (is_tiled)
+        p->column_bits = bits_of(CHUNKS_A_ROW * b->machine.width);
     p->elements.rows = add_axes(&b->elements, job, 0, first_column_axis);
     p->elements.columns = add_axes(&b->elements, job, first_column_axis, job->ndim);
     p->elements.row_pitch = 1U << (p->tile_bits - p->column_bits);
@@ -98,7 +100,7 @@ static void lay_out_reduction(bytecode *b, const planned_job *plan)
         lay_out_across(b, plan);
     else
         lay_out_along(b, plan, width);
-    p->steps_a_round = order_matters(plan->job) ? plan->form->chunks : p->steps & -p->steps;
+    p->steps_a_round = order_matters(plan->form) ? plan->form->chunks : p->steps & -p->steps;
 }
 
 static bool aligns_chunks(const bytecode *b, const bytecode_grid *grid)

@@ -4,7 +4,12 @@
 #include "plugins/portable/families.h"
 #include "plugins/portable/source.h"
 
-enum { CHUNK_BYTES = 16, MOST_SHARED_SLOTS = 4, TYPE_CODES = 16 };
+enum {
+    COMPACT_ELEMENTS = 1 << 14,
+    MOST_SHARED_SLOTS = 4,
+    TYPE_CODES = 16,
+    OPERATIONS = OP_CAST_TO + TYPE_CODES
+};
 
 #define T(ID) TYPE_BIT(AG_##ID)
 
@@ -23,20 +28,23 @@ enum {
     ANY_TYPES = NUMERIC_TYPES | BOOL_TYPES,
     ALL_TYPES = ANY_TYPES | HALF_TYPES,
     SINGLE_TYPES = ALL_TYPES & ~(T(F64) | T(C128)),
+    MOVED_TYPES = T(U8) | T(U16) | T(U32), /* as which every interpreter loads and stores */
     COMMON_TYPES = T(I32) | T(I64) | REAL_TYPES,
 };
 
-/* The last holds every type, so no mixture of types ever has to be split. */
+/* The first is for small jobs, where loading the module is most of the wait for a first result. The
+ * last holds every type, so no mixture of types ever has to be split. */
 static const struct type_class {
     type_set types;
-    uint8_t cell_bytes;
-    bool has_long_index;
+    uint8_t cell_bytes, width;
+    bool has_long_index, has_quick_functions, is_compact;
 } classes[] = {
-    {SINGLE_TYPES & ~(T(I64) | T(U64) | T(C64)), 4, false},
-    {SINGLE_TYPES & ~T(C64), 8, false},
-    {ALL_TYPES & ~COMPLEX_TYPES, 8, false},
-    {SINGLE_TYPES, 8, true},
-    {ALL_TYPES, 16, true},
+    {T(BOOL) | T(F32), 4, 2, .is_compact = true},
+    {SINGLE_TYPES & ~(T(I64) | T(U64) | T(C64)), 4, 4, .has_quick_functions = true},
+    {SINGLE_TYPES & ~T(C64), 8, 2, .has_long_index = false},
+    {ALL_TYPES & ~COMPLEX_TYPES, 8, 2, .has_long_index = false},
+    {SINGLE_TYPES, 8, 2, .has_long_index = true},
+    {ALL_TYPES, 16, 1, .has_long_index = true},
 };
 
 /* Operations that are cheap and common, and so worth a copy of their code for each lane. */
@@ -83,18 +91,24 @@ static interpreter interpreter_of_class(const ag_device *device, int index)
     };
     /* A tile of a reduction may have as few lanes as a group has threads, and holds whole chunks.
      */
-    machine.width = min_i64(CHUNK_BYTES / machine.cell_bytes, machine.group_size);
+    machine.width = min_i64(classes[index].width, machine.group_size);
     int slot_bytes = machine.group_size * BC_CHUNKS * CHUNK_BYTES;
     bool has_room = device->local_memory_bytes >= (uint32_t)(MOST_SHARED_SLOTS * slot_bytes);
     machine.shared_slots = has_room ? MOST_SHARED_SLOTS : MOST_SHARED_SLOTS / 2;
     return machine;
 }
 
-interpreter interpreter_for(const ag_device *device, const kernel_form *form)
+static bool can_run(const struct type_class *c, const kernel_form *form, int64_t size)
 {
-    type_set types = form_types(form);
+    return !(form_types(form) & ~c->types) && form->has_long_index <= c->has_long_index &&
+           (!c->is_compact || size <= COMPACT_ELEMENTS);
+}
+
+interpreter interpreter_for(const ag_device *device, const kernel_form *form,
+                            const ag_elementwise_job *job)
+{
     int index = 0;
-    while (types & ~classes[index].types || form->has_long_index > classes[index].has_long_index)
+    while (!can_run(&classes[index], form, shape_size(job->ndim, job->shape)))
         index++;
     return interpreter_of_class(device, index);
 }
@@ -102,22 +116,25 @@ interpreter interpreter_for(const ag_device *device, const kernel_form *form)
 /* Quick codes are consecutive, so that one table of jumps reaches them. */
 unsigned interpreter_code(const interpreter *machine, int op, ag_dtype dtype)
 {
-    unsigned code = BC_FIRST_OPERATION;
     for (size_t i = 0; i < ARRAY_LENGTH(quick_operations); i++) {
-        const struct quick_operation *quick = &quick_operations[i];
-        type_set types = quick->types & classes[machine->type_class].types;
-        if (quick->op == op && types & TYPE_BIT(dtype))
-            return code + __builtin_popcount(types & (TYPE_BIT(dtype) - 1));
-        code += __builtin_popcount(types);
+        if (quick_operations[i].op != op || !(quick_operations[i].types & TYPE_BIT(dtype)))
+            continue;
+        type_set present = classes[machine->type_class].types;
+        int earlier =
+            __builtin_popcount(quick_operations[i].types & present & (TYPE_BIT(dtype) - 1));
+        for (size_t k = 0; k < i; k++)
+            earlier += __builtin_popcount(quick_operations[k].types & present);
+        return BC_FIRST_OPERATION + earlier;
     }
     for (size_t i = 0; i < ARRAY_LENGTH(quick_functions); i++)
-        if ((int)quick_functions[i] == op && dtype == AG_F32 && machine->cell_bytes == 4)
+        if ((int)quick_functions[i] == op && dtype == AG_F32 &&
+            classes[machine->type_class].has_quick_functions)
             return BC_FIRST_FUNCTION + i;
     return BC_FIRST_OTHER + op * TYPE_CODES + dtype;
 }
 
 _Static_assert((int)AG_C128 < TYPE_CODES &&
-                   BC_FIRST_OTHER + (OP_CAST_TO + TYPE_CODES) * TYPE_CODES <= 1 << BC_CODE_END,
+                   BC_FIRST_OTHER + OPERATIONS * TYPE_CODES <= 1 << BC_CODE_END,
                "every code fits its field");
 
 /* The types, of those given, on which an operation exists. */
@@ -151,31 +168,46 @@ static void write_operation(source *s, unsigned code, int op, ag_dtype dtype)
 {
     const char *tag = ag_type(dtype)->tag, *result = ag_type(result_type(op, dtype))->tag;
     if (op >= OP_CAST_TO)
-        source_printf(s, "X(%u, %s, ag_%s_from_%s(AG_X(%s))) \\\n", code, result, result, tag, tag);
+        source_printf(s, " \\\nX(%u, %s, ag_%s_from_%s(AG_X(%s)))", code, result, result, tag, tag);
     else if (op >= OP_ARGMIN)
-        source_printf(s, "X(%u, b8, AG_CONTEST(ag_%s_%s, %s)) \\\n", code,
+        source_printf(s, " \\\nX(%u, b8, AG_CONTEST(ag_%s_%s, %s))", code,
                       op == OP_ARGMIN ? "less" : "greater", tag, tag);
     else if (operation_of(op)->arity == 1)
-        source_printf(s, "X(%u, %s, ag_%s_%s(AG_X(%s))) \\\n", code, result, operation_of(op)->name,
+        source_printf(s, " \\\nX(%u, %s, ag_%s_%s(AG_X(%s)))", code, result, operation_of(op)->name,
                       tag, tag);
     else
-        source_printf(s, "X(%u, %s, ag_%s_%s(AG_X(%s), AG_Y(%s))) \\\n", code, result,
+        source_printf(s, " \\\nX(%u, %s, ag_%s_%s(AG_X(%s), AG_Y(%s)))", code, result,
                       operation_of(op)->name, tag, tag, tag);
 }
 
-static void write_operations(source *s, const interpreter *machine, const char *list,
-                             unsigned first_code, unsigned end_code)
+/* The operation on each of these types that the machine has. */
+static void write_operations(source *s, const interpreter *machine, int op, type_set types)
 {
-    source_printf(s, "#define AG_%s(X) \\\n", list);
-    for (int op = 0; op < OP_CAST_TO + TYPE_CODES; op++) {
-        type_set types = argument_types(op, classes[machine->type_class].types);
-        for (; types; types &= types - 1) {
-            ag_dtype dtype = __builtin_ctz(types);
-            unsigned code = interpreter_code(machine, op, dtype);
-            if (code >= first_code && code < end_code)
-                write_operation(s, code, op, dtype);
-        }
+    types &= argument_types(op, classes[machine->type_class].types);
+    for (; types; types &= types - 1) {
+        ag_dtype dtype = __builtin_ctz(types);
+        write_operation(s, interpreter_code(machine, op, dtype), op, dtype);
     }
+}
+
+static void write_lists(source *s, const interpreter *machine)
+{
+    type_set quick[OPERATIONS] = {0};
+    source_printf(s, "#define AG_QUICK_OPERATIONS(X)");
+    for (size_t i = 0; i < ARRAY_LENGTH(quick_operations); i++) {
+        quick[quick_operations[i].op] = quick_operations[i].types;
+        write_operations(s, machine, quick_operations[i].op, quick_operations[i].types);
+    }
+    source_printf(s, "\n#define AG_QUICK_FUNCTIONS(X)");
+    for (size_t i = 0;
+         i < ARRAY_LENGTH(quick_functions) && classes[machine->type_class].has_quick_functions;
+         i++) {
+        quick[quick_functions[i]] = TYPE_BIT(AG_F32);
+        write_operations(s, machine, quick_functions[i], TYPE_BIT(AG_F32));
+    }
+    source_printf(s, "\n#define AG_OTHER_OPERATIONS(X)");
+    for (int op = 0; op < OPERATIONS; op++)
+        write_operations(s, machine, op, ~quick[op]);
     source_printf(s, "\n");
 }
 
@@ -183,7 +215,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
 {
     const interpreter *machine = key;
     source s;
-    source_begin(&s, device, classes[machine->type_class].types);
+    source_begin(&s, device, classes[machine->type_class].types | MOVED_TYPES);
     source_include(&s, "bytecode_calls.h");
     source_include(&s, "scalar.h");
     source_printf(&s,
@@ -191,9 +223,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
                   "#define AG_CELL_BYTES %d\n#define AG_WIDTH %d\n#define AG_SHARED_SLOTS %d\n",
                   machine->group_size, machine->has_long_index, machine->cell_bytes, machine->width,
                   machine->shared_slots);
-    write_operations(&s, machine, "QUICK_OPERATIONS", BC_FIRST_OPERATION, BC_FIRST_FUNCTION);
-    write_operations(&s, machine, "QUICK_FUNCTIONS", BC_FIRST_FUNCTION, BC_FIRST_OTHER);
-    write_operations(&s, machine, "OTHER_OPERATIONS", BC_FIRST_OTHER, 1 << BC_CODE_END);
+    write_lists(&s, machine);
     source_include(&s, "bytecode_interpreter.h");
     return source_finish(&s, text);
 }

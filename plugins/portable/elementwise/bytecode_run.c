@@ -11,7 +11,7 @@ enum { SHORT_FINISH = 8 }; /* so many nodes always fit beside a reduction of one
 static ag_status launch_whole(ag_context *context, const planned_job *plan)
 {
     bytecode b;
-    b.machine = interpreter_for(context->info, plan->form);
+    b.machine = interpreter_for(context->info, plan->form, plan->job);
     bytecode_lay_out(&b, plan);
     if (!bytecode_assemble(&b, plan))
         return AG_DECLINED;

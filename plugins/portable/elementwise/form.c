@@ -1,9 +1,8 @@
+/* What the planners of maps, tiles and reductions share in choosing a form. */
 #include "form.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { CHUNK_BYTES = 16 };
 
 const operation *operation_of(int op)
 {
@@ -47,7 +46,7 @@ void form_begin(kernel_form *form, const ag_device *device, const ag_elementwise
     form->ndim = job->ndim;
     form->kept_ndim = job->ndim - job->reduced_ndim;
     form->has_long_index = needs_long_index(job);
-    form->width = form->chunks = form->tile = 1;
+    form->width = form->chunks = form->sets = 1;
     form->operand_count = job->input_count + 1;
     form->scalar_count = job->scalar_count;
     form->group_size = usual_group_size(device);
@@ -85,7 +84,7 @@ static int node_weight(const ag_node *node)
 
 int form_copies(const ag_elementwise_job *job)
 {
-    enum { MOST_COPIES = 16, CODE_BUDGET = 96, NODES_A_WEIGHT = 4 };
+    enum { MOST_COPIES = 32, CODE_BUDGET = 96, NODES_A_WEIGHT = 4 };
     int weight = job->map.count / NODES_A_WEIGHT, copies = MOST_COPIES;
     for (int i = 0; i < job->map.count; i++)
         weight += node_weight(&job->map.nodes[i]);
@@ -94,54 +93,91 @@ int form_copies(const ag_elementwise_job *job)
     return copies;
 }
 
-static bool has_aligned_chunks(const ag_elementwise_job *job, const ag_operand *x, int axis,
-                               int width)
+traffic traffic_along(const ag_elementwise_job *job, int axis)
+{
+    traffic t = {1, 0};
+    for (int o = job->reduction ? 1 : 0; o <= job->input_count; o++) {
+        const ag_operand *x = job_operand(job, o);
+        int bytes = x->at.buffer && x->strides[axis] ? ag_type(x->dtype)->bytes : 0;
+        t = (traffic){(int)max_i64(t.widest_bytes, bytes), t.bytes + bytes};
+    }
+    return t;
+}
+
+static bool starts_aligned(const ag_operand *x, int width)
+{
+    return (x->at.offset & (width * ag_type(x->dtype)->bytes - 1)) == 0;
+}
+
+bool has_aligned_rows(const ag_elementwise_job *job, const ag_operand *x, int axis, int width)
 {
     int64_t positions = 0;
     for (int d = 0; d < job->ndim; d++)
         positions |= d == axis ? 0 : x->strides[d];
-    return x->strides[axis] == 1 && (positions & (width - 1)) == 0 &&
-           (x->at.offset & (width * ag_type(x->dtype)->bytes - 1)) == 0;
+    return x->strides[axis] == 1 && (positions & (width - 1)) == 0 && starts_aligned(x, width);
 }
 
-/* Threads that finish a ragged row take far longer, so there must be few of them. In a
- * reduction, that row must be all that goes into one result. */
-static bool suits_rows(const kernel_form *form, int64_t length, int width)
+static operand_access access_in_rows(const ag_elementwise_job *job, const ag_operand *x, int axis,
+                                     int width)
 {
-    if ((length & (width - 1)) == 0)
-        return true;
-    if (form->reduction && (form->layout == LAYOUT_ACROSS || form->kept_ndim < form->ndim - 1))
-        return false;
-    return form->ndim == 1 || length >= 64 * width;
+    if (has_aligned_rows(job, x, axis, width))
+        return ACCESS_WIDE;
+    return x->strides[axis] == 1   ? ACCESS_UNALIGNED
+           : x->strides[axis] == 0 ? ACCESS_SAME
+                                   : ACCESS_STRIDED;
 }
 
-void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int most)
+/* Each row must then go on where the last one ended. */
+static operand_access access_over_rows(const ag_elementwise_job *job, const ag_operand *x,
+                                       int width)
 {
-    int first = job->reduction ? 1 : 0, width = most;
-    for (int o = first; o < form->operand_count; o++) {
-        const ag_operand *x = job_operand(job, o);
-        if (x->at.buffer && x->strides[axis])
-            width = min_i64(width, CHUNK_BYTES >> __builtin_ctz(ag_type(x->dtype)->bytes));
-    }
-    if (width == 1 || !suits_rows(form, job->shape[axis], width))
-        return;
-    for (int o = first; o < form->operand_count; o++) {
-        const ag_operand *x = job_operand(job, o);
-        if (x->at.buffer && x->strides[axis] && !has_aligned_chunks(job, x, axis, width))
-            return;
-    }
+    int last = job->ndim - 1;
+    for (int d = 0; d < last; d++)
+        if (x->strides[d] != x->strides[d + 1] * job->shape[d + 1])
+            return ACCESS_STRIDED;
+    if (x->strides[last] == 1)
+        return starts_aligned(x, width) ? ACCESS_WIDE : ACCESS_UNALIGNED;
+    return x->strides[last] == 0 ? ACCESS_SAME : ACCESS_STRIDED;
+}
+
+static operand_access choose_access(const kernel_form *form, const ag_elementwise_job *job, int o)
+{
+    const ag_operand *x = job_operand(job, o);
+    int width = form->width, bytes = ag_type(x->dtype)->bytes;
+    if (width == 1)
+        return ACCESS_STRIDED;
+    operand_access access = form->is_ragged && !job->reduction
+                                ? access_over_rows(job, x, width)
+                                : access_in_rows(job, x, form->wide_axis, width);
+    bool is_packed =
+        access == ACCESS_WIDE && o > 0 && bytes < WORD_BYTES && width * bytes >= WORD_BYTES;
+    return is_packed ? ACCESS_PACKED : access;
+}
+
+void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int width)
+{
     form->width = width;
-    form->wide_axis = axis;
-    for (int o = first; o < form->operand_count; o++)
-        if (form->accesses[o] != ACCESS_RAMP)
-            form->accesses[o] = job_operand(job, o)->strides[axis] ? ACCESS_WIDE : ACCESS_SAME;
+    form->wide_axis = width > 1 ? axis : 0;
+    /* A map's last row needs no care: what follows its last whole chunk always goes apart. */
+    form->is_ragged = (job->reduction || axis > 0) && job->shape[axis] & (width - 1);
+    for (int o = 0; o < form->operand_count; o++)
+        if (form->accesses[o] != ACCESS_RAMP && form->accesses[o] != ACCESS_TILED)
+            form->accesses[o] = choose_access(form, job, o);
+}
+
+int form_step(const kernel_form *form, int axis)
+{
+    if (form->layout != LAYOUT_TILED)
+        return form->reduction && axis == form->wide_axis ? form->width : 1;
+    return axis == form->ndim - 1   ? form->tile_columns
+           : axis == form->ndim - 2 ? form->tile_rows
+                                    : 1;
 }
 
 int64_t form_axis_steps(const kernel_form *form, const ag_elementwise_job *job, int axis)
 {
-    int step = form->layout == LAYOUT_TILED ? (axis >= form->ndim - 2 ? form->tile : 1)
-                                            : (axis == form->wide_axis ? form->width : 1);
-    return (job->shape[axis] + step - 1) >> __builtin_ctz(step);
+    int step = form_step(form, axis);
+    return (job->shape[axis] + step - 1) >> bits_of(step);
 }
 
 int64_t form_steps(const kernel_form *form, const ag_elementwise_job *job, int first, int end)

@@ -8,16 +8,18 @@
 
 #define SPECIALISED_KERNEL "ag_elementwise"
 
-enum { MAX_OPERANDS = AG_MAX_INPUTS + 1 };
+enum { MAX_OPERANDS = AG_MAX_INPUTS + 1, CHUNK_BYTES = 16, WORD_BYTES = 4 };
 
 typedef enum layout { LAYOUT_MAP, LAYOUT_TILED, LAYOUT_ALONG, LAYOUT_ACROSS } layout;
 
 /* How a kernel reaches an operand. */
 typedef enum operand_access {
-    ACCESS_STRIDED, /* element by element */
-    ACCESS_WIDE,    /* a chunk at once */
-    ACCESS_SAME,    /* one element serves a chunk */
-    ACCESS_TILED,   /* through group-local memory */
+    ACCESS_STRIDED,   /* element by element */
+    ACCESS_WIDE,      /* a chunk at once */
+    ACCESS_PACKED,    /* the same, for an input whose elements share words */
+    ACCESS_UNALIGNED, /* element by element, from one address for the chunk */
+    ACCESS_SAME,      /* one element serves a chunk */
+    ACCESS_TILED,     /* through group-local memory */
     ACCESS_RAMP,
 } operand_access;
 
@@ -26,8 +28,9 @@ typedef enum operand_access {
 typedef struct kernel_form {
     uint8_t layout, reduction;
     uint8_t ndim, kept_ndim, has_long_index;
-    uint8_t width, wide_axis, chunks, tile;
+    uint8_t width, wide_axis, is_ragged, chunks, sets, positions_rise;
     uint8_t operand_count;
+    uint16_t tile_rows, tile_columns;
     uint16_t scalar_count, group_size;
     uint16_t map_count, finish_count;
     uint8_t dtypes[MAX_OPERANDS], accesses[MAX_OPERANDS];
@@ -59,6 +62,11 @@ const operation *operation_of(int op);
 /* What joins two values, or says which is the better. */
 ag_op combining_operation(ag_reduction reduction);
 
+static inline int bits_of(int64_t power_of_2)
+{
+    return __builtin_ctzll(power_of_2);
+}
+
 static inline const ag_operand *job_operand(const ag_elementwise_job *job, int index)
 {
     return index == 0 ? &job->output : &job->inputs[index - 1];
@@ -75,10 +83,10 @@ static inline ag_dtype reduced_type(const ag_elementwise_job *job)
 }
 
 /* Whether a reduction's bits depend on the order in which it joins its values. */
-static inline bool order_matters(const ag_elementwise_job *job)
+static inline bool order_matters(const kernel_form *form)
 {
-    char kind = ag_type(reduced_type(job))->kind;
-    return (kind == 'f' || kind == 'c') && !finds_position(job->reduction);
+    char kind = ag_type(form->nodes[form->map_count - 1].dtype)->kind;
+    return (kind == 'f' || kind == 'c') && !finds_position(form->reduction);
 }
 
 /* A form that takes one element at a time. */
@@ -91,8 +99,31 @@ type_set form_types(const kernel_form *form);
 /* How many copies of the map a thread should hold: fewer, the more code it is. */
 int form_copies(const ag_elementwise_job *job);
 
-/* Makes chunks along an axis as wide as all operands allow, up to `most` elements. */
-void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int most);
+/* An element of each operand that is read or written along an axis: the widest, and all together.
+ */
+typedef struct traffic {
+    int widest_bytes, bytes;
+} traffic;
+
+traffic traffic_along(const ag_elementwise_job *job, int axis);
+
+/* Whether an operand runs along an axis, with each row starting at a multiple of the width. */
+bool has_aligned_rows(const ag_elementwise_job *job, const ag_operand *x, int axis, int width);
+
+/* Makes chunks along an axis, and chooses how to reach each operand that is not tiled. */
+void form_widen(kernel_form *form, const ag_elementwise_job *job, int axis, int width);
+
+/* Whether some input's chunks are read in this way. */
+static inline bool form_reads(const kernel_form *form, operand_access access)
+{
+    for (int o = 1; o < form->operand_count; o++)
+        if (form->accesses[o] == access)
+            return true;
+    return false;
+}
+
+/* The elements in one step of the kernel along an axis. */
+int form_step(const kernel_form *form, int axis);
 
 /* The steps of the kernel along an axis, and through the axes from `first` up to `end`. */
 int64_t form_axis_steps(const kernel_form *form, const ag_elementwise_job *job, int axis);
@@ -107,6 +138,15 @@ ag_status launch_specialised(ag_context *context, void *kernel, const planned_jo
 
 /* policy.c: launches the specialised kernel, or bytecode. */
 ag_status run_planned(ag_context *context, const planned_job *plan);
+
+/* tiled.c. The axis is one along which an input is contiguous while the output is not, or -1 where
+ * tiles would not help. */
+int transposed_axis(const ag_elementwise_job *job, const ag_device *device);
+ag_status run_tiled(ag_context *context, const ag_elementwise_job *given, int axis);
+
+/* reduce_plan.c: fills in the form. */
+work_split plan_reduction(kernel_form *form, const ag_device *device,
+                          const ag_elementwise_job *job);
 
 /* reduce.c */
 ag_status run_reduction(ag_context *context, const ag_elementwise_job *job);

@@ -50,7 +50,8 @@ static void write_form(source *s, const kernel_form *form)
 {
     static const char *const access_names[] = {
         [ACCESS_STRIDED] = "STRIDED", [ACCESS_WIDE] = "WIDE", [ACCESS_SAME] = "SAME",
-        [ACCESS_TILED] = "TILED",     [ACCESS_RAMP] = "RAMP",
+        [ACCESS_TILED] = "TILED",     [ACCESS_RAMP] = "RAMP", [ACCESS_UNALIGNED] = "UNALIGNED",
+        [ACCESS_PACKED] = "PACKED",
     };
     define(s, "GROUP_SIZE", form->group_size);
     define(s, "NDIM", form->ndim);
@@ -60,7 +61,13 @@ static void write_form(source *s, const kernel_form *form)
     define(s, "WIDTH", form->width);
     define(s, "WIDE_AXIS", form->wide_axis);
     define(s, "CHUNKS", form->chunks);
-    define(s, "TILE", form->tile);
+    define(s, "IS_RAGGED", form->is_ragged);
+    define(s, "REDUCES", form->reduction != AG_REDUCE_NONE);
+    define(s, "HAS_WIDE_OUTPUT", form->accesses[0] == ACCESS_WIDE);
+    source_printf(s, "#define AG_STEP(axis) (");
+    for (int d = 0; d < form->ndim; d++)
+        source_printf(s, "(axis) == %d ? %d : ", d, form_step(form, d));
+    source_printf(s, "1)\n");
     source_printf(s, "#define AG_OUTPUT_TYPE %s\n#define AG_INPUTS(X)", tag_of(form->dtypes[0]));
     for (int o = 1; o < form->operand_count; o++)
         source_printf(s, " X(%d, %s, %s)", o, tag_of(form->dtypes[o]),
@@ -72,6 +79,9 @@ static void write_reduction(source *s, const kernel_form *form, const char *valu
 {
     define(s, "KEPT_NDIM", form->kept_ndim);
     define(s, "ACROSS", form->layout == LAYOUT_ACROSS);
+    define(s, "SETS", form->sets);
+    define(s, "ORDER_MATTERS", order_matters(form));
+    define(s, "POSITIONS_RISE", form->positions_rise);
     source_printf(s, "#define AG_VALUE_TYPE %s\n#define AG_COMBINE ag_%s_%s\n", value_type,
                   operation_of(combining_operation(form->reduction))->name, value_type);
     if (finds_position(form->reduction))

@@ -9,6 +9,8 @@ portable_sources += files(
   'parameters.c',
   'policy.c',
   'reduce.c',
+  'reduce_plan.c',
+  'tiled.c',
 )
 kernel_files += files(
   '../kernels/elementwise/bytecode_calls.h',
@@ -21,4 +23,5 @@ kernel_files += files(
   '../kernels/elementwise/elementwise_operands.h',
   '../kernels/elementwise/elementwise_reduce.h',
   '../kernels/elementwise/elementwise_tiled.h',
+  '../kernels/elementwise/elementwise_totals.h',
 )

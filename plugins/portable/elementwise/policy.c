@@ -64,9 +64,9 @@ static bool can_wait(ag_context *context, const planned_job *plan, const module_
     return a.work < REPAYING_WORK;
 }
 
-static bool has_ready_interpreter(ag_context *context, const kernel_form *form)
+static bool has_ready_interpreter(ag_context *context, const planned_job *plan)
 {
-    interpreter machine = interpreter_for(context->info, form);
+    interpreter machine = interpreter_for(context->info, plan->form, plan->job);
     module_recipe recipe = interpreter_recipe(&machine);
     void *kernel;
     return core->kernel_find_ready(context, &recipe, true, BYTECODE_KERNEL, &kernel) == AG_OK;
@@ -75,8 +75,8 @@ static bool has_ready_interpreter(ag_context *context, const kernel_form *form)
 static bool takes_bytecode(ag_context *context, const planned_job *plan,
                            const module_recipe *recipe)
 {
-    if (core->compile_policy(context) != AG_COMPILE_EAGER &&
-        has_ready_interpreter(context, plan->form) && can_wait(context, plan, recipe))
+    if (core->compile_policy(context) != AG_COMPILE_EAGER && has_ready_interpreter(context, plan) &&
+        can_wait(context, plan, recipe))
         return true;
     return !core->kernel_is_available(context, recipe);
 }

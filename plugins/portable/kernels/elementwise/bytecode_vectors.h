@@ -8,9 +8,6 @@
 #define AG_LANES (BC_CHUNKS * AG_WIDTH)
 #define AG_EVERY_LANE ((1U << AG_LANES) - 1) /* as a mask */
 #define AG_CHUNK_LANES ((1U << AG_WIDTH) - 1)
-#define AG_EACH(index, count)                                                                      \
-    AG_UNROLL                                                                                      \
-    for (u32 index = 0; index < (count); index++)
 
 /* The bits of a cell beyond those of its element mean nothing. */
 

@@ -9,6 +9,9 @@ typedef i32 ag_offset;
 #endif
 
 #define AG_INLINE AG_FN __attribute__((always_inline))
+#define AG_EACH(index, count)                                                                      \
+    AG_UNROLL                                                                                      \
+    for (u32 index = 0; index < (count); index++)
 
 /* For an n under 2^31, and a divisor that is a multiplier, and above it a shift. */
 AG_INLINE u32 ag_divide_short(u32 n, u64 divisor)
@@ -21,8 +24,8 @@ AG_INLINE u32 ag_divide_short(u32 n, u64 divisor)
 AG_INLINE b8 ag_replaces(bool a_is_nan, bool b_is_nan, bool is_equal, bool is_better,
                          bool is_earlier)
 {
-    bool is_tie = (a_is_nan && b_is_nan) || is_equal;
-    return is_tie ? is_earlier : b_is_nan || (!a_is_nan && is_better);
+    bool is_tie = (a_is_nan & b_is_nan) | is_equal;
+    return (is_tie & is_earlier) | (!a_is_nan & (b_is_nan | is_better));
 }
 
 #define AG_REPLACES(better, type, b, a, is_earlier)                                                \

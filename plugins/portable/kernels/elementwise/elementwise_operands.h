@@ -2,11 +2,13 @@
  *
  * The module defines, from a kernel_form (see elementwise/form.h):
  *
- * AG_GROUP_SIZE, AG_NDIM, AG_OPERANDS, AG_SCALARS, AG_HAS_LONG_INDEX
+ * AG_GROUP_SIZE, AG_NDIM, AG_OPERANDS, AG_SCALARS, AG_HAS_LONG_INDEX, AG_REDUCES
  * AG_WIDTH, AG_WIDE_AXIS   a thread takes chunks of so many neighbours along that axis...
  * AG_CHUNKS                ...and loads so many chunks before it uses the first
- * AG_TILE                  the side of a tile over the last two axes, or 1
+ * AG_IS_RAGGED             1 where rows are not whole chunks; in a map, they go on in the next
+ * AG_STEP(axis)            the elements in one step along an axis
  * AG_INPUTS(X)             X(operand, type, access) for each input; the output is operand 0
+ * AG_OUTPUT_TYPE, AG_HAS_WIDE_OUTPUT
  *
  * After this file it defines ag_map and, with a reduction, ag_finish. */
 #include "elementwise_common.h"
@@ -31,23 +33,19 @@ typedef struct ag_parameters {
 typedef struct ag_place {
     ag_count index[AG_NDIM];
     ag_count offset[AG_OPERANDS];
+    ag_count number; /* in C order; only ag_place_of sets it */
 } ag_place;
-
-/* Elements in one step along an axis. */
-#define AG_STEP(axis)                                                                              \
-    (AG_TILE > 1 ? ((axis) >= AG_NDIM - 2 ? AG_TILE : 1) : ((axis) == AG_WIDE_AXIS ? AG_WIDTH : 1))
 
 AG_INLINE ag_place ag_origin(void)
 {
-    ag_place place = {{0}, {0}};
+    ag_place place = {{0}, {0}, 0};
     return place;
 }
 
 AG_INLINE ag_place ag_move(const ag_parameters *p, ag_place place, int axis, ag_count distance)
 {
     place.index[axis] += distance;
-    AG_UNROLL
-    for (int o = 0; o < AG_OPERANDS; o++)
+    AG_EACH (o, AG_OPERANDS)
         place.offset[o] += distance * (ag_count)p->stride[axis][o];
     return place;
 }
@@ -72,6 +70,24 @@ AG_INLINE ag_place ag_advance(const ag_parameters *p, ag_place place, int first,
     return place;
 }
 
+/* For steps of one element. */
+AG_INLINE ag_place ag_place_of(const ag_parameters *p, ag_count number)
+{
+    ag_place place = ag_advance(p, ag_origin(), 0, AG_NDIM, number);
+    place.number = number;
+    return place;
+}
+
+/* A lane of the chunk that starts at a place. */
+AG_INLINE ag_place ag_in_chunk(const ag_parameters *p, ag_place place, u32 lane)
+{
+#if AG_IS_RAGGED && !AG_REDUCES
+    return ag_place_of(p, place.number + lane);
+#else
+    return ag_move(p, place, AG_WIDE_AXIS, lane);
+#endif
+}
+
 /* The elements from a place to the end of an axis. */
 AG_INLINE ag_count ag_left(const ag_parameters *p, ag_place place, int axis)
 {
@@ -89,16 +105,29 @@ AG_INLINE ag_count ag_left(const ag_parameters *p, ag_place place, int axis)
 /* One element of an input. */
 #define AG_READ_STRIDED(o, type, place) AG_ELEMENT(o, const type, place)
 #define AG_READ_WIDE AG_READ_STRIDED
+#define AG_READ_PACKED AG_READ_STRIDED
+#define AG_READ_UNALIGNED AG_READ_STRIDED
 #define AG_READ_SAME AG_READ_STRIDED
 #define AG_READ_TILED AG_READ_STRIDED
 #define AG_READ_RAMP(o, type, place) (p->start[o] + (ag_offset)(place).offset[o])
 
-/* A chunk of one operand, aligned so that it moves as a whole. */
+/* A chunk of one operand, aligned so that it moves as a whole. A PACKED one stays in words until it
+ * is used, because unpacking waits for the load, and would hold back the next. */
 #define AG_CHUNK_TYPE(o, type, access)                                                             \
     typedef struct AG_ALIGNED(sizeof(type) * AG_WIDTH > 16 ? 16 : sizeof(type) * AG_WIDTH) {       \
-        type lane[AG_WIDTH];                                                                       \
+        AG_BY_PACKING_##access(u32 word[sizeof(type) * AG_WIDTH / 4], type lane[AG_WIDTH]);        \
     } ag_chunk##o;
+#define AG_BY_PACKING_PACKED(words, lanes) words
+#define AG_BY_PACKING_STRIDED(words, lanes) lanes
+#define AG_BY_PACKING_WIDE AG_BY_PACKING_STRIDED
+#define AG_BY_PACKING_UNALIGNED AG_BY_PACKING_STRIDED
+#define AG_BY_PACKING_SAME AG_BY_PACKING_STRIDED
+#define AG_BY_PACKING_TILED AG_BY_PACKING_STRIDED
+#define AG_BY_PACKING_RAMP AG_BY_PACKING_STRIDED
+AG_CHUNK_TYPE(0, AG_OUTPUT_TYPE, WIDE)
 AG_INPUTS(AG_CHUNK_TYPE)
+
+#define AG_CHUNK(o, type, place) (*(AG_GLOBAL ag_chunk##o *)&AG_ELEMENT(o, type, place))
 
 /* An element of each input, and a chunk of each. */
 #define AG_VALUE_FIELD(o, type, access) type x##o;
@@ -120,34 +149,34 @@ AG_INLINE ag_values ag_read(const ag_parameters *p, ag_place place AG_BUFFER_PAR
     return values;
 }
 
-#define AG_LOAD_WIDE(o, type)                                                                      \
-    chunks->x##o = *(AG_GLOBAL const ag_chunk##o *)&AG_ELEMENT(o, const type, place);
+#define AG_LOAD_WIDE(o, type) chunks->x##o = AG_CHUNK(o, type, place);
+#define AG_LOAD_PACKED AG_LOAD_WIDE
 #define AG_LOAD_LANES(o, value)                                                                    \
-    AG_UNROLL                                                                                      \
-    for (int lane = 0; lane < AG_WIDTH; lane++)                                                    \
+    AG_EACH (lane, AG_WIDTH)                                                                       \
         chunks->x##o.lane[lane] = value;
+#define AG_LOAD_UNALIGNED(o, type) AG_LOAD_LANES(o, (&AG_ELEMENT(o, const type, place))[lane])
 #define AG_LOAD_SAME(o, type) AG_LOAD_LANES(o, AG_READ_SAME(o, type, place))
-#define AG_LOAD_STRIDED AG_LOAD_SAME /* only with a width of 1 */
-#define AG_LOAD_TILED(o, type)       /* comes through group-local memory */
-#define AG_LOAD_RAMP(o, type)                                                                      \
-    AG_LOAD_LANES(o, AG_READ_RAMP(o, type, place) + lane * p->stride[AG_WIDE_AXIS][o])
+#define AG_LOAD_STRIDED(o, type)                                                                   \
+    AG_LOAD_LANES(o, AG_READ_STRIDED(o, type, ag_in_chunk(p, place, lane)))
+#define AG_LOAD_RAMP(o, type) AG_LOAD_LANES(o, AG_READ_RAMP(o, type, ag_in_chunk(p, place, lane)))
+#define AG_LOAD_TILED(o, type) /* comes through group-local memory */
+#define AG_LOAD(o, type, access) AG_LOAD_##access(o, type)
 
 /* For a place with a whole chunk left. */
 AG_INLINE void ag_load(const ag_parameters *p, ag_place place,
-                       ag_chunks *chunks AG_BUFFER_PARAMETERS){
-#define AG_LOAD(o, type, access) AG_LOAD_##access(o, type)
-    AG_INPUTS(AG_LOAD)}
-
-AG_INLINE ag_values ag_lane(const ag_chunks *chunks, int lane)
+                       ag_chunks *chunks AG_BUFFER_PARAMETERS)
 {
-    ag_values values;
-#define AG_LANE(o, type, access) values.x##o = chunks->x##o.lane[lane];
-    AG_INPUTS(AG_LANE)
-    return values;
+    AG_INPUTS(AG_LOAD);
 }
 
-AG_INLINE void ag_set_lane(ag_chunks *chunks, int lane, ag_values values)
+#define AG_UNPACK(type, words, byte) (type)((words)[(byte) / 4] >> (byte) % 4 * 8)
+#define AG_LANE(o, type, access)                                                                   \
+    values.x##o = AG_BY_PACKING_##access(AG_UNPACK(type, chunks->x##o.word, lane * sizeof(type)),  \
+                                         chunks->x##o.lane[lane]);
+
+AG_INLINE ag_values ag_lane(const ag_chunks *chunks, u32 lane)
 {
-#define AG_SET_LANE(o, type, access) chunks->x##o.lane[lane] = values.x##o;
-    AG_INPUTS(AG_SET_LANE)
+    ag_values values;
+    AG_INPUTS(AG_LANE)
+    return values;
 }

@@ -1,101 +1,132 @@
 /* output = finish(reduce(map(inputs))). The module also defines:
  *
- * AG_KEPT_NDIM               the axes before the reduced ones
- * AG_VALUE_TYPE, AG_COMBINE  the map's type, and the scalar function that joins two, or that says
- *                            which is the better where AG_POSITION names the field of positions
- * AG_ACROSS                  1 where chunks lie along a kept axis, 0 along a reduced one
+ * AG_KEPT_NDIM       the axes before the reduced ones
+ * AG_ACROSS          1 where chunks lie along a kept axis, 0 along a reduced one
+ * AG_SETS            the outputs that a thread takes at once; with several, one round is all
+ * AG_ORDER_MATTERS   1 where the bits depend on the order in which values are joined
  *
  * 2^lane_bits threads share an output, and join their sums in a tree. A long reduction is split
  * among groups, which then write partial results for a second launch to reduce.
  *
  * The bytecode joins values in just this order (elementwise/bytecode_layout.c), for the same bits.
  */
+#include "elementwise_totals.h"
 
-#define AG_RESULTS (AG_ACROSS ? AG_WIDTH : 1) /* of a thread */
-#define AG_MAY_BE_RAGGED (AG_WIDTH > 1 && !AG_ACROSS && AG_KEPT_NDIM == AG_NDIM - 1)
+#define AG_RESULTS (AG_ACROSS ? AG_WIDTH : 1) /* of a set */
+#define AG_TOTALS (AG_ACROSS || AG_ORDER_MATTERS ? AG_WIDTH : 1)
 
-#ifdef AG_POSITION
-
-typedef struct ag_total {
-    AG_VALUE_TYPE value;
-    i64 position;
-} ag_total;
-
-AG_INLINE ag_total ag_total_of(AG_VALUE_TYPE value, i64 position)
-{
-    ag_total total;
-    total.value = value;
-    total.position = position;
-    return total;
-}
-
-AG_INLINE ag_total ag_join(ag_total a, ag_total b)
-{
-    bool takes_b =
-        AG_REPLACES(AG_COMBINE, AG_VALUE_TYPE, b.value, a.value, b.position < a.position);
-    return ag_total_of(takes_b ? b.value : a.value, takes_b ? b.position : a.position);
-}
-
-#define AG_IDENTITY ag_total_of(AG_SCALAR(AG_VALUE_TYPE, AG_SCALARS - 1), (i64)(~(u64)0 >> 1))
-#define AG_TERM(values) ag_total_of(ag_map(p, values), (values).AG_POSITION)
-#define AG_REDUCED(total) (total).position
-
-#else
-
-typedef AG_VALUE_TYPE ag_total;
-#define ag_join AG_COMBINE
-#define AG_IDENTITY AG_SCALAR(AG_VALUE_TYPE, AG_SCALARS - 1)
-#define AG_TERM(values) ag_map(p, values)
-#define AG_REDUCED(total) (total)
-
-#endif
-
-/* Adds AG_CHUNKS items to a thread's totals: from `first` on, `lanes` apart, and before `end`. */
-AG_INLINE void ag_gather(const ag_parameters *p, ag_place output, ag_count first, ag_count lanes,
-                         ag_count end, ag_total *totals AG_BUFFER_PARAMETERS)
-{
+/* What a thread loads at once for one output: some whole chunks, and maybe the ragged end. */
+typedef struct ag_round {
     ag_chunks chunks[AG_CHUNKS];
-    ag_count left[AG_CHUNKS]; /* elements, from the start of each chunk on */
-    bool has_ragged = false;
-    AG_UNROLL
-    for (int c = 0; c < AG_CHUNKS; c++) {
+    bool is_whole[AG_CHUNKS];
+    ag_values rest[AG_WIDTH];
+    u32 rest_count;
+} ag_round;
+
+/* Where the whole chunks end, among the items before `end`. */
+AG_INLINE ag_count ag_whole_end(const ag_parameters *p, ag_count end)
+{
+    return AG_IS_RAGGED && end == (ag_count)p->items ? end - 1 : end;
+}
+
+/* Loads the items from `first` on, `lanes` apart, and before `end`. */
+AG_INLINE void ag_load_round(const ag_parameters *p, ag_place output, ag_count first, u32 lanes,
+                             ag_count end, bool is_full, ag_round *r AG_BUFFER_PARAMETERS)
+{
+    ag_count whole_end = ag_whole_end(p, end);
+    AG_EACH (c, AG_CHUNKS) {
         ag_count item = first + c * lanes;
         ag_place place = ag_advance(p, output, AG_KEPT_NDIM, AG_NDIM, item);
-        left[c] = item >= end ? 0 : AG_MAY_BE_RAGGED ? ag_left(p, place, AG_WIDE_AXIS) : AG_WIDTH;
-        has_ragged |= left[c] > 0 && left[c] < AG_WIDTH;
-        if (left[c] >= AG_WIDTH)
-            ag_load(p, place, &chunks[c] AG_BUFFERS);
+        r->is_whole[c] = is_full || item < whole_end;
+        if (r->is_whole[c])
+            ag_load(p, place, &r->chunks[c] AG_BUFFERS);
     }
 
-#if AG_MAY_BE_RAGGED
-    /* The end of the row, if it is short of a chunk, is read element by element. */
-    if (has_ragged) {
-        ag_place place = ag_advance(p, output, AG_KEPT_NDIM, AG_NDIM, end - 1);
-        AG_UNROLL
-        for (int lane = 0; lane < AG_WIDTH - 1; lane++) {
-            ag_values values = ag_read(p, place AG_BUFFERS);
-            AG_UNROLL
-            for (int c = 0; c < AG_CHUNKS; c++)
-                if (left[c] < AG_WIDTH)
-                    ag_set_lane(&chunks[c], lane, values);
-            place = ag_move(p, place, AG_WIDE_AXIS, ag_left(p, place, AG_WIDE_AXIS) > 1);
-        }
+    r->rest_count = 0;
+#if AG_IS_RAGGED
+    ag_count distance = whole_end - first;
+    if (!is_full && whole_end < end && distance < lanes * AG_CHUNKS && !(distance & (lanes - 1))) {
+        ag_place place = ag_advance(p, output, AG_KEPT_NDIM, AG_NDIM, whole_end);
+        r->rest_count = (u32)ag_left(p, place, AG_WIDE_AXIS);
+        AG_EACH (lane, AG_WIDTH - 1)
+            if (lane < r->rest_count)
+                r->rest[lane] = ag_read(p, ag_in_chunk(p, place, lane) AG_BUFFERS);
     }
 #endif
+}
 
-    /* Summing these among themselves first keeps the chain of roundings short. */
+AG_INLINE void ag_append_lane(const ag_parameters *p, ag_values values, u32 lane, ag_total *totals)
+{
+    totals[lane % AG_TOTALS] = ag_append(totals[lane % AG_TOTALS], AG_TERM(values));
+}
+
+AG_INLINE void ag_append_round(const ag_parameters *p, const ag_round *r, ag_total *totals)
+{
+    AG_EACH (c, AG_CHUNKS) {
+        if (!r->is_whole[c])
+            continue;
+        AG_EACH (lane, AG_WIDTH)
+            ag_append_lane(p, ag_lane(&r->chunks[c], lane), lane, totals);
+    }
+#if AG_IS_RAGGED
+    if (r->rest_count > 0) {
+        AG_EACH (lane, AG_WIDTH - 1)
+            if (lane < r->rest_count)
+                ag_append_lane(p, r->rest[lane], lane, totals);
+    }
+#endif
+}
+
+/* Summing a round's values among themselves first keeps the chain of roundings short. */
+AG_INLINE void ag_gather(const ag_parameters *p, const ag_round *r, ag_total *totals)
+{
+#if AG_ORDER_MATTERS
+    ag_total sums[AG_WIDTH];
+    AG_EACH (lane, AG_WIDTH)
+        sums[lane] = AG_IDENTITY;
+    ag_append_round(p, r, sums);
+    AG_EACH (lane, AG_WIDTH)
+        if (r->is_whole[0] || lane < r->rest_count)
+            totals[lane] = ag_join(totals[lane], sums[lane]);
+#else
+    ag_append_round(p, r, totals);
+#endif
+}
+
+AG_INLINE void ag_gather_items(const ag_parameters *p, const ag_place *outputs, ag_count item,
+                               u32 lanes, ag_count end,
+                               ag_total totals[AG_SETS][AG_TOTALS] AG_BUFFER_PARAMETERS)
+{
+    ag_round rounds[AG_SETS];
+#if AG_SETS == 1 && AG_CHUNKS > 4
+    /* With a condition on each of so many loads, compilers wait for one before they start the next.
+     */
+    AG_NO_UNROLL
+    for (; item + lanes * (AG_CHUNKS - 1) < ag_whole_end(p, end); item += lanes * AG_CHUNKS) {
+        ag_load_round(p, outputs[0], item, lanes, end, true, rounds AG_BUFFERS);
+        ag_gather(p, rounds, totals[0]);
+    }
+#endif
+    AG_NO_UNROLL
+    for (; item < end; item += lanes * AG_CHUNKS) {
+        AG_EACH (set, AG_SETS)
+            ag_load_round(p, outputs[set], item, lanes, end, false, &rounds[set] AG_BUFFERS);
+        AG_EACH (set, AG_SETS)
+            ag_gather(p, &rounds[set], totals[set]);
+#if AG_SETS > 1 || AG_CHUNKS > 4
+        break; /* there is no other */
+#endif
+    }
+}
+
+/* Joins the totals of a chunk's lanes, where they belong to one result. */
+AG_INLINE void ag_fold(ag_total *totals)
+{
     AG_UNROLL
-    for (u32 lane = 0; lane < AG_WIDTH; lane++) {
-        ag_total sum = AG_IDENTITY;
-        AG_UNROLL
-        for (int c = 0; c < AG_CHUNKS; c++) {
-            if (lane >= left[c])
-                continue;
-            ag_values values = ag_lane(&chunks[c], lane);
-            sum = ag_join(sum, AG_TERM(values));
-        }
-        if (lane < left[0])
-            totals[lane] = ag_join(totals[lane], sum);
+    for (u32 half_width = AG_TOTALS / 2; half_width >= AG_RESULTS; half_width /= 2) {
+        AG_EACH (i, AG_TOTALS / 2)
+            if (i < half_width)
+                totals[i] = ag_join(totals[i], totals[i + half_width]);
     }
 }
 
@@ -114,17 +145,35 @@ AG_INLINE void ag_write_partial(const ag_parameters *p, AG_GLOBAL char *partials
 #endif
 }
 
+AG_INLINE void ag_write_results(const ag_parameters *p, AG_GLOBAL char *buffer0, ag_place place,
+                                const ag_total *totals)
+{
+    ag_chunk0 results;
+    AG_EACH (i, AG_RESULTS)
+        results.lane[i] = ag_finish(p, AG_REDUCED(totals[i]));
+#if AG_HAS_WIDE_OUTPUT
+    AG_CHUNK(0, AG_OUTPUT_TYPE, place) = results;
+#else
+    AG_EACH (i, AG_RESULTS)
+        AG_ELEMENT(0, AG_OUTPUT_TYPE, ag_in_chunk(p, place, i)) = results.lane[i];
+#endif
+}
+
+#define AG_EACH_RESULT(set, i)                                                                     \
+    AG_EACH (set, AG_SETS)                                                                         \
+        AG_EACH (i, AG_RESULTS)
+
 AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
 (const ag_parameters parameters, AG_GLOBAL char *buffer0 AG_BUFFER_PARAMETERS,
  AG_GLOBAL char *partials)
 {
-    AG_SHARED ag_total tree[AG_RESULTS][AG_GROUP_SIZE];
+    AG_SHARED ag_total tree[AG_SETS][AG_RESULTS][AG_GROUP_SIZE];
     const ag_parameters *p = &parameters;
     const u32 thread = AG_LOCAL_ID, lane_bits = (u32)p->lane_bits;
     const u32 lanes = 1U << lane_bits, seats = AG_GROUP_SIZE >> lane_bits;
-    const u32 lane = AG_ACROSS ? thread / seats : thread & (lanes - 1);
+    const u32 lane = AG_ACROSS ? (thread << lane_bits) / AG_GROUP_SIZE : thread & (lanes - 1);
     const u32 seat = AG_ACROSS ? thread & (seats - 1) : thread >> lane_bits;
-    const ag_count splits = (ag_count)p->splits, items = (ag_count)p->items;
+    const ag_count splits = AG_SETS > 1 ? 1 : (ag_count)p->splits, outputs = (ag_count)p->outputs;
 
     for (ag_count group = AG_GROUP_ID; group < (ag_count)p->groups; group += AG_GROUP_COUNT) {
         ag_count block = group, split = 0;
@@ -133,50 +182,48 @@ AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
             block = AG_ACROSS ? group % blocks : group / splits;
             split = AG_ACROSS ? group / blocks : group % splits;
         }
-        ag_count output = block * seats + seat;
-        bool exists = output < (ag_count)p->outputs;
-        ag_place place = ag_advance(p, ag_origin(), 0, AG_KEPT_NDIM, output);
+        ag_count first_output = block * seats * AG_SETS + seat;
         ag_count begin = split * (ag_count)p->items_per_split;
-        ag_count end = split == splits - 1 ? items : begin + (ag_count)p->items_per_split;
+        ag_count end =
+            split == splits - 1 ? (ag_count)p->items : begin + (ag_count)p->items_per_split;
 
-        ag_total totals[AG_WIDTH];
-        AG_UNROLL
-        for (int i = 0; i < AG_WIDTH; i++)
-            totals[i] = AG_IDENTITY;
+        /* Sets beyond the last output repeat it, so that all can go in step. */
+        ag_place places[AG_SETS];
+        ag_total totals[AG_SETS][AG_TOTALS];
+        AG_EACH (set, AG_SETS) {
+            ag_count output = first_output + set * seats;
+            places[set] = ag_advance(p, ag_origin(), 0, AG_KEPT_NDIM,
+                                     set == 0 || output < outputs ? output : outputs - 1);
+            AG_EACH (i, AG_TOTALS)
+                totals[set][i] = AG_IDENTITY;
+        }
+        if (first_output < outputs)
+            ag_gather_items(p, places, begin + lane, lanes, end, totals AG_BUFFERS);
+        AG_EACH (set, AG_SETS)
+            ag_fold(totals[set]);
+
+        /* At each level the upper half of the lanes that are left hands its totals down. */
         AG_NO_UNROLL
-        for (ag_count item = begin + lane; exists && item < end; item += lanes * AG_CHUNKS)
-            ag_gather(p, place, item, lanes, end, totals AG_BUFFERS);
-        AG_UNROLL
-        for (int half_width = AG_WIDTH / 2; half_width >= AG_RESULTS; half_width /= 2) {
-            AG_UNROLL
-            for (int i = 0; i < AG_WIDTH / 2; i++)
-                if (i < half_width)
-                    totals[i] = ag_join(totals[i], totals[i + half_width]);
-        }
-
-        /* In each round the upper half of the lanes that are left hands its totals down. */
         for (u32 half_lanes = lanes / 2; half_lanes > 0; half_lanes /= 2) {
-            AG_UNROLL
-            for (int i = 0; i < AG_RESULTS; i++)
+            u32 partner = thread + half_lanes * (AG_ACROSS ? seats : 1);
+            AG_EACH_RESULT (set, i)
                 if (lane >= half_lanes && lane < 2 * half_lanes)
-                    tree[i][thread] = totals[i];
+                    tree[set][i][thread] = totals[set][i];
             AG_BARRIER();
-            AG_UNROLL
-            for (int i = 0; i < AG_RESULTS; i++)
+            AG_EACH_RESULT (set, i)
                 if (lane < half_lanes)
-                    totals[i] =
-                        ag_join(totals[i], tree[i][thread + half_lanes * (AG_ACROSS ? seats : 1)]);
+                    totals[set][i] = ag_join(totals[set][i], tree[set][i][partner]);
         }
 
-        AG_UNROLL
-        for (int i = 0; i < AG_RESULTS; i++) {
-            if (!exists || lane != 0)
+        AG_EACH (set, AG_SETS) {
+            u64 output = first_output + set * seats;
+            if (output >= outputs || lane != 0)
                 continue;
-            if (splits > 1)
-                ag_write_partial(p, partials, (u64)output * AG_RESULTS + i, split, totals[i]);
-            else
-                AG_ELEMENT(0, AG_OUTPUT_TYPE, ag_move(p, place, AG_WIDE_AXIS, i)) =
-                    ag_finish(p, AG_REDUCED(totals[i]));
+            if (splits == 1)
+                ag_write_results(p, buffer0, places[set], totals[set]);
+            AG_EACH (i, AG_RESULTS)
+                if (splits > 1)
+                    ag_write_partial(p, partials, output * AG_RESULTS + i, split, totals[set][i]);
         }
         AG_BARRIER();
     }
