@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CIRCLE_ENTRIES = 256, TABLE_ALIGNMENT = 16 };
+enum { CIRCLE_ENTRIES = 256, HOST_COSINE_ENTRIES = 1 << 15, TABLE_ALIGNMENT = 16 };
 
 /* The host's copy. */
 typedef struct tables {
@@ -125,10 +125,11 @@ static int64_t place(int64_t *used, int64_t entries)
     return start;
 }
 
-static fft_circle place_circle(int64_t *used, int64_t order)
+static fft_circle place_circle(int64_t *used, int64_t order, int64_t most_entries)
 {
-    fft_circle circle = {place(used, TABLE_ALIGNMENT + CIRCLE_ENTRIES) + TABLE_ALIGNMENT, 0};
-    while ((int64_t)CIRCLE_ENTRIES << circle.shift < order)
+    fft_circle circle = {
+        place(used, TABLE_ALIGNMENT + min_i64(order, most_entries)) + TABLE_ALIGNMENT, 0};
+    while (most_entries << circle.shift < order)
         circle.shift++;
     return circle;
 }
@@ -145,9 +146,11 @@ static int64_t place_tables(fft_plan *plan)
         plan->real_circle.table = place(&used, plan->length);
         plan->cosine_circle.table = place(&used, 2 * plan->cosine_length + 2);
     } else {
-        plan->circle = place_circle(&used, plan->padded);
-        plan->real_circle = place_circle(&used, 2 * plan->length);
-        plan->cosine_circle = place_circle(&used, 8 * plan->cosine_length);
+        plan->circle = place_circle(&used, plan->padded, CIRCLE_ENTRIES);
+        plan->real_circle = place_circle(&used, 2 * plan->length, CIRCLE_ENTRIES);
+        plan->cosine_circle =
+            place_circle(&used, 8 * plan->cosine_length,
+                         on_host(&plan->engine) ? HOST_COSINE_ENTRIES : CIRCLE_ENTRIES);
     }
     plan->chirp = place(&used, chirp_entries);
     plan->filter = place(&used, chirp_entries);

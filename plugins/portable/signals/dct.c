@@ -3,7 +3,7 @@
 #include "modules.h"
 #include "plugins/portable/fft/passes.h"
 
-enum { ITEM_WORK = 32 };
+enum { VALUE_WORK = 8, HOST_RUN = 1024 };
 
 static ag_dtype complex_type(const ag_dct_job *job)
 {
@@ -72,12 +72,17 @@ static ag_status launch(ag_context *context, const ag_dct_job *job, const char *
     const fft_plan *roots;
     TRY(plan_find(context, &(fft_engine){context->info, dtype, false},
                   (fft_request){.cosine_length = job->length}, &roots));
+    bool takes_runs = context->info->dialect == AG_DIALECT_HOST && job->inner == 1;
+    int64_t run = takes_runs ? min_i64(HOST_RUN, work->pitch) : 1,
+            runs = divide_up(work->pitch, run);
     cosine_task task = {
         .offset = signal.offset,
         .length = job->length,
         .pitch = work->pitch,
         .inner = job->inner,
-        .items = items_of(context->info, job->outer * work->pitch * job->inner, ITEM_WORK),
+        .run = run,
+        .runs = runs,
+        .items = items_of(context->info, job->outer * runs * job->inner, run * VALUE_WORK),
         .circle = roots->cosine_circle,
         .kind = kind_of(job),
     };

@@ -6,42 +6,55 @@
     AG_GLOBAL char *signal, AG_GLOBAL char *work, AG_GLOBAL const COMPLEX *tables,                 \
         cosine_task task, REAL scale
 
-/* The line that an item belongs to, and its position there. */
-ALWAYS_INLINE cosine_line line_of_item(AG_GLOBAL char *signal, AG_GLOBAL const COMPLEX *tables,
-                                       const cosine_task *task, REAL scale, i64 item, i64 *position)
+/* Some positions of a line, and where that starts in the FFT's side. */
+typedef struct cosine_run {
+    cosine_line line;
+    i64 first, end, work;
+} cosine_run;
+
+ALWAYS_INLINE cosine_run find_run(AG_GLOBAL char *signal, AG_GLOBAL const COMPLEX *tables,
+                                  const cosine_task *task, REAL scale, i64 item)
 {
-    i64 column = take_digit(&item, task->inner);
-    *position = take_digit(&item, task->pitch);
-    AG_GLOBAL REAL *first =
+    i64 column = take_digit(&item, task->inner), first = take_digit(&item, task->runs) * task->run;
+    AG_GLOBAL REAL *start =
         AG_AT(REAL, signal, task->offset) + item * task->length * task->inner + column;
-    cosine_line c = {first,      first, task->length, task->inner,
-                     task->kind, scale, tables,       task->circle};
-    return c;
+    cosine_run run = {
+        {start, start, task->length, task->inner, task->kind, scale, tables, task->circle},
+        first,
+        at_most(first + task->run, task->pitch),
+        item * task->pitch * task->inner + column};
+    return run;
 }
+
+/* Each type has a loop of its own, in which the compiler knows it. */
+#define FOR_TYPE(number, statement)                                                                \
+    if (run.line.kind.type == number)                                                              \
+        for (i64 k = run.first, at = run.work + k * task.inner; k < run.end;                       \
+             k++, at += task.inner)                                                                \
+    statement
 
 AG_KERNEL(cosines_before, GROUP_SIZE)(COSINE_PARAMETERS)
 {
+    AG_GLOBAL REAL *samples = AG_AT(REAL, work, 0);
+    AG_GLOBAL COMPLEX *values = AG_AT(COMPLEX, work, 0);
     FOR_EACH_ITEM (item, task.items) {
-        i64 m;
-        cosine_line c = line_of_item(signal, tables, &task, scale, item, &m);
-        if (task.kind.type <= 2)
-            AG_AT(REAL, work, 0)[item] = get_sample(&c, m);
-        else
-            AG_AT(COMPLEX, work, 0)
-        [item] = task.kind.type == 3 ? get_bin(&c, m) : get_turned(&c, m);
+        cosine_run run = find_run(signal, tables, &task, scale, item);
+        FOR_TYPE(1, samples[at] = get_sample(&run.line, k));
+        FOR_TYPE(2, samples[at] = get_sample(&run.line, k));
+        FOR_TYPE(3, values[at] = get_bin(&run.line, k));
+        FOR_TYPE(4, values[at] = get_turned(&run.line, k));
     }
 }
 
 AG_KERNEL(cosines_after, GROUP_SIZE)(COSINE_PARAMETERS)
 {
+    AG_GLOBAL const REAL *samples = AG_AT(const REAL, work, 0);
+    AG_GLOBAL const COMPLEX *values = AG_AT(const COMPLEX, work, 0);
     FOR_EACH_ITEM (item, task.items) {
-        i64 k;
-        cosine_line c = line_of_item(signal, tables, &task, scale, item, &k);
-        if (task.kind.type <= 2)
-            put_bin(&c, k, AG_AT(COMPLEX, work, 0)[item]);
-        else if (task.kind.type == 3)
-            put_sample(&c, k, AG_AT(REAL, work, 0)[item]);
-        else
-            put_turned(&c, k, AG_AT(COMPLEX, work, 0)[item]);
+        cosine_run run = find_run(signal, tables, &task, scale, item);
+        FOR_TYPE(1, put_bin(&run.line, k, values[at]));
+        FOR_TYPE(2, put_bin(&run.line, k, values[at]));
+        FOR_TYPE(3, put_sample(&run.line, k, samples[at]));
+        FOR_TYPE(4, put_turned(&run.line, k, values[at]));
     }
 }

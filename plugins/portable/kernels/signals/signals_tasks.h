@@ -5,10 +5,11 @@
 #include "../arrays/arrays_tasks.h"
 #include "../fft/fft_pass.h"
 
-/* The FFT's side has the shape (outer, pitch, inner), and an item for each element. */
+/* The FFT's side has the shape (outer, pitch, inner). An item is a run of positions in a line. */
 typedef struct cosine_task {
     long offset; /* of the signal, in bytes */
     long length, pitch, inner;
+    long run, runs; /* its length, and their number in a line */
     item_range items;
     fft_circle circle;
     fft_cosines kind;
