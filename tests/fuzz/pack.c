@@ -56,7 +56,7 @@ static void expect_round_trip(const ag_pack *pack, const pack_entry *entries)
     pack_module modules[MAX_REWRITTEN_MODULES];
     size_t count = pack->module_count;
     for (size_t i = 0; i < count; i++) {
-        EXPECT(pack_read(pack, entries[i].source, &code[i]));
+        EXPECT(pack_read(pack, entries[i].source, &code[i]) == AG_OK);
         modules[i] = (pack_module){.source = entries[i].source, .code_bytes = code[i].bytes};
         modules[i].block = lz4_compress(code[i].data, code[i].bytes, &modules[i].block_bytes);
     }
@@ -69,8 +69,8 @@ static void expect_round_trip(const ag_pack *pack, const pack_entry *entries)
     expect_same_notes(pack, copy);
     for (size_t i = 0; i < count; i++) {
         ag_binary again;
-        EXPECT(pack_read(copy, entries[i].source, &again) && again.bytes == code[i].bytes);
-        EXPECT(memcmp(again.data, code[i].data, again.bytes) == 0);
+        EXPECT(pack_read(copy, entries[i].source, &again) == AG_OK);
+        EXPECT(again.bytes == code[i].bytes && memcmp(again.data, code[i].data, again.bytes) == 0);
         free(again.data);
         free(code[i].data);
         free(modules[i].block);
