@@ -3,6 +3,7 @@
 
 enum {
     MAX_RADIX = 32,
+    FREE_STAGES = 3, /* whose exchanges hide behind the traffic of device memory */
     LEAST_RUN = 4, /* lines that do not lie along memory are taken side by side: so many at least */
 };
 
@@ -113,11 +114,11 @@ static bool split_evenly(uint32_t length, int count, uint32_t largest, uint8_t *
     return false;
 }
 
-/* The fewest stages. Odd radices come first, where their strides meet all banks of local memory. */
-static fft_radices tuned_radices(const fft_engine *engine, uint32_t length)
+/* Odd radices come first, where their strides meet all banks of local memory. */
+static fft_radices fewest_radices(uint32_t length, uint32_t held)
 {
     fft_radices radices = {0};
-    uint32_t largest = min_i64(most_held(engine), MAX_RADIX);
+    uint32_t largest = min_i64(held, MAX_RADIX);
     for (size_t i = 0; primes[i] > largest; i++)
         take_radix(&radices, &length, primes[i]);
     uint8_t factors[MAX_STAGES];
@@ -131,7 +132,13 @@ static fft_radices tuned_radices(const fft_engine *engine, uint32_t length)
     return radices;
 }
 
-fft_radices choose_radices(const fft_engine *engine, uint32_t length)
+/* Smaller radices leave registers for more groups at once. */
+fft_radices choose_radices(const fft_engine *engine, uint32_t length, bool has_more_stages)
 {
-    return engine->tuned ? tuned_radices(engine, length) : generic_radices(length);
+    if (!engine->tuned)
+        return generic_radices(length);
+    fft_radices smaller = fewest_radices(length, usual_held(engine));
+    return !has_more_stages && smaller.count <= FREE_STAGES
+               ? smaller
+               : fewest_radices(length, most_held(engine));
 }

@@ -26,6 +26,7 @@ int choose_passes(const fft_engine *engine, int64_t length, int64_t inner,
 /* Whether one group transforms a whole signal, padded if it must be. */
 bool is_one_pass(const fft_engine *engine, int64_t length, int64_t inner);
 
-fft_radices choose_radices(const fft_engine *engine, uint32_t length);
+/* A pass has more stages than these if it returns, or makes FFT_PAIR_BINS. */
+fft_radices choose_radices(const fft_engine *engine, uint32_t length, bool has_more_stages);
 
 #endif

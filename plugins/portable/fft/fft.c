@@ -51,7 +51,8 @@ static ag_status run_job(ag_context *context, const fft_engine *engine, const ag
         };
         if (count == 1)
             length = describe_last_axis(job, t);
-        TRY(plan_find(context, engine, (fft_request){length, .inner = inner}, &t->plan));
+        fft_request request = {length, inner, .has_more_stages = t->to.storage == FFT_PAIR_BINS};
+        TRY(plan_find(context, engine, request, &t->plan));
         inner *= t->to.pitch;
     }
     return transforms_run(context, transforms, count);

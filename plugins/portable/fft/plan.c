@@ -33,20 +33,23 @@ static ag_status make_filter(ag_context *context, const fft_plan *plan)
     return transforms_run(context, &transform, 1);
 }
 
-static ag_status make_plan(ag_context *context, int64_t inner, fft_plan *plan, uint64_t *bytes)
+static ag_status make_plan(ag_context *context, const fft_request *request, fft_plan *plan,
+                           uint64_t *bytes)
 {
     uint32_t lengths[MAX_PASSES];
     if (plan->length > 0) {
         plan->padded = padded_length(&plan->engine, plan->length);
-        plan->pass_count = choose_passes(&plan->engine, plan->padded, inner, lengths);
+        plan->pass_count = choose_passes(&plan->engine, plan->padded, request->inner, lengths);
     }
     if ((plan->length > 0 && plan->pass_count == 0) ||
         max_i64(2 * plan->padded, 8 * plan->cosine_length) > MAX_CIRCLE_ORDER)
         return FAIL(AG_ERR_UNSUPPORTED, "an FFT of length %ld is too long for %s; split the signal",
                     (long)max_i64(plan->length, plan->cosine_length), context->info->id);
+    bool has_more_stages = convolves(plan) || (request->has_more_stages && plan->pass_count == 1);
     for (int i = 0; i < plan->pass_count; i++)
-        plan->passes[i] = (planned_pass){.length = lengths[i],
-                                         .radices = choose_radices(&plan->engine, lengths[i])};
+        plan->passes[i] =
+            (planned_pass){.length = lengths[i],
+                           .radices = choose_radices(&plan->engine, lengths[i], has_more_stages)};
     TRY(tables_make(context, plan, bytes));
     return convolves(plan) ? make_filter(context, plan) : AG_OK;
 }
@@ -63,8 +66,9 @@ ag_status plan_find(ag_context *context, const fft_engine *engine, fft_request r
     cache->destroy = destroy_plan;
     cache->owner = context;
 
-    const int64_t key[] = {request.length, inner_class(request.inner), request.cosine_length,
-                           engine->dtype, engine->tuned};
+    const int64_t key[] = {request.length,        inner_class(request.inner),
+                           request.cosine_length, request.has_more_stages && engine->tuned,
+                           engine->dtype,         engine->tuned};
     *plan = plan_cache_find(cache, key, sizeof key);
     if (*plan)
         return AG_OK;
@@ -75,7 +79,7 @@ ag_status plan_find(ag_context *context, const fft_engine *engine, fft_request r
     *made = (fft_plan){
         .engine = *engine, .length = request.length, .cosine_length = request.cosine_length};
     uint64_t bytes = 0;
-    ag_status status = make_plan(context, request.inner, made, &bytes);
+    ag_status status = make_plan(context, &request, made, &bytes);
     if (status != AG_OK) {
         destroy_plan(context, made);
         return status;

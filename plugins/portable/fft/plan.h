@@ -17,6 +17,7 @@ typedef struct fft_request {
     int64_t length; /* of the complex signal; 0 for a plan with no passes */
     int64_t inner;
     int64_t cosine_length; /* of the cosine transform that it serves, if any */
+    bool has_more_stages;  /* it is for a filter, or makes FFT_PAIR_BINS */
 } fft_request;
 
 typedef struct fft_plan {

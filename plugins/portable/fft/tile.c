@@ -45,14 +45,13 @@ static double work_per_line(const fft_radices *radices, uint32_t length, fft_til
     return (double)work / tile.lines;
 }
 
-/* The smallest group that holds these lines. It is beyond the usual size only if it must be. */
+/* The smallest group that holds these lines, or else the largest. */
 static fft_tile tile_of_lines(const fft_engine *engine, const fft_radices *radices, uint32_t length,
                               uint32_t lines)
 {
-    uint32_t size = MIN_TUNED_GROUP_SIZE, usual_size = usual_group_size(engine->device);
+    uint32_t size = MIN_TUNED_GROUP_SIZE;
     while (size + GROUP_GRAIN <= largest_group(engine) &&
-           lines_for(radices, length, size,
-                     size < usual_size ? usual_held(engine) : most_held(engine)) < lines)
+           lines_for(radices, length, size, usual_held(engine)) < lines)
         size += GROUP_GRAIN;
     return (fft_tile){lines, size};
 }

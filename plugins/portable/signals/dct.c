@@ -47,7 +47,8 @@ static ag_status run_tuned(ag_context *context, const ag_dct_job *job)
         .scale = job->scale,
         .cosines = kind_of(job),
     };
-    fft_request request = {extended_length(job) >> pairs, job->inner, job->length};
+    fft_request request = {extended_length(job) >> pairs, job->inner, job->length,
+                           t.to.storage == FFT_PAIR_BINS};
     TRY(plan_find(context, &engine, request, &t.plan));
     return transforms_run(context, &t, 1);
 }

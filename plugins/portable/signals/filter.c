@@ -16,7 +16,8 @@ static ag_status run_filter(ag_context *context, const fft_engine *engine, const
         .response = job->response,
         .responses = job->responses,
     };
-    TRY(plan_find(context, engine, (fft_request){job->length, .inner = 1}, &t.plan));
+    TRY(plan_find(context, engine, (fft_request){job->length, .inner = 1, .has_more_stages = true},
+                  &t.plan));
     return transforms_run(context, &t, 1);
 }
 
