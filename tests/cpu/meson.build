@@ -34,3 +34,22 @@ foreach name : ['process', 'memory']
     timeout: 300,
   )
 endforeach
+
+ilp64_blas = shared_library(
+  'openblas',
+  'ilp64_blas.c',
+  soversion: 0,
+  c_args: ['-fvisibility=default', '-Wno-missing-prototypes'],
+)
+test(
+  'cpu-integers',
+  executable(
+    'test_cpu_integers',
+    'test_integers.c',
+    c_args: '-DILP64_BLAS="@0@"'.format(ilp64_blas.full_path()),
+    dependencies: [test_support_dep, plugin_common_dep],
+  ),
+  protocol: 'tap',
+  env: test_environment + {'LD_LIBRARY_PATH': meson.current_build_dir()},
+  depends: [all_plugins, ilp64_blas],
+)
