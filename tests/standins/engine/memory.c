@@ -12,6 +12,7 @@ enum {
     RED_ZONE_BYTES = 256,
     RED_ZONE_FILL = 0xFB,
     GUARD_BYTES = 1 << 20,
+    GARBAGE_FILE_BYTES = 1 << 20,
     MOST_GARBAGE_BYTES = 64 << 20, /* filling more would make huge arrays slow */
 };
 
@@ -46,6 +47,29 @@ static allocation *find(void **tree, uint64_t address)
     return node ? *node : NULL;
 }
 
+static int garbage_file(void)
+{
+    static int file = -1;
+    if (file >= 0)
+        return file;
+    char *garbage = memset(allocate(GARBAGE_FILE_BYTES), GARBAGE, GARBAGE_FILE_BYTES);
+    file = memfd_create("garbage", MFD_CLOEXEC);
+    if (file < 0 || write(file, garbage, GARBAGE_FILE_BYTES) != GARBAGE_FILE_BYTES)
+        die("cannot make a file in memory");
+    free(garbage);
+    return file;
+}
+
+/* Long stretches are private views of one file, which cost nothing until they are touched. */
+static void spoil(char *pages, size_t bytes)
+{
+    for (; bytes >= GARBAGE_FILE_BYTES; pages += GARBAGE_FILE_BYTES, bytes -= GARBAGE_FILE_BYTES)
+        if (mmap(pages, GARBAGE_FILE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+                 garbage_file(), 0) == MAP_FAILED)
+            die("cannot map garbage");
+    memset(pages, GARBAGE, bytes);
+}
+
 /* The data ends as near to the upper guard as its alignment allows. */
 static allocation *map_guarded(uint64_t bytes)
 {
@@ -61,8 +85,8 @@ static allocation *map_guarded(uint64_t bytes)
         return NULL;
     }
     char *data = mapping + GUARD_BYTES + open - padded;
+    spoil(mapping + GUARD_BYTES, open < MOST_GARBAGE_BYTES ? open : MOST_GARBAGE_BYTES);
     memset(data - RED_ZONE_BYTES, RED_ZONE_FILL, RED_ZONE_BYTES);
-    memset(data, GARBAGE, bytes < MOST_GARBAGE_BYTES ? bytes : MOST_GARBAGE_BYTES);
     memset(data + bytes, RED_ZONE_FILL, padded - bytes);
 
     allocation *a = allocate(sizeof *a);
