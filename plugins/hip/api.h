@@ -14,6 +14,8 @@
     X(int, stream_device, hipGetStreamDeviceId, (void *stream)) /* negative for no stream */       \
     X(int, pointer_attributes, hipPointerGetAttributes, (void *into, const void *pointer))
 
+#define HIP_CONSTANTS(X) X(GPU_INVALID_VALUE, hipErrorInvalidValue, 1)
+
 /* hipPointerAttribute_t. The numbers of its type have changed, so that is not read. */
 typedef struct pointer_attributes {
     int type, device;
@@ -50,6 +52,7 @@ enum { ROCM5_ARCHITECTURE_OFFSET = 396, ROCM6_ARCHITECTURE_OFFSET = 1160, PROPER
     X(int, mixed_batch, hipblasGemmStridedBatchedEx_v2, MIXED_BATCH_PARAMETERS)
 
 enum {
+    HIP_CONSTANTS(DECLARE_CONSTANT)
     HIPBLAS_CONSTANTS(DECLARE_CONSTANT)
     ROCM5_BLAS_CONSTANTS(DECLARE_CONSTANT)
 };

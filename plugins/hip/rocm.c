@@ -100,14 +100,15 @@ static ag_status explain_failed_start(int code)
     else if (access(COMPUTE_DEVICE, R_OK | W_OK) != 0 && errno != ENOENT)
         cause = "this user may not open " COMPUTE_DEVICE ": join the group that owns it, usually "
                 "'render'";
-    return FAIL(AG_ERR_NO_DEVICE, "%s is installed, but %s (%s)", rocm.runtime.file, cause,
-                vendor_take_error(code));
+    return FAIL(AG_ERR_NO_DEVICE, "%s is installed, but %s (HIP error %d: %s)", rocm.runtime.file,
+                cause, code, vendor_take_error(code));
 }
 
 ag_status vendor_start(uint32_t *count)
 {
-    if (rocm_require() != AG_OK)
-        return explain_missing_runtime();
+    ag_status loaded = rocm_require();
+    if (loaded != AG_OK)
+        return loaded == AG_ERR_UNSUPPORTED ? explain_missing_runtime() : loaded;
 
     int found = 0;
     int code = runtime.init(0);
@@ -203,33 +204,38 @@ ag_status vendor_check_stream(const gpu_device *device, void *stream)
     return AG_OK;
 }
 
-/* For other memory ROCm 5 fails, and later ones leave the addresses NULL. */
-static bool is_mapped(const char *address, pointer_attributes *about)
+/* Memory that the runtime does not know has no addresses. ROCm 5 calls that an invalid value. */
+static ag_status look_up(const void *address, pointer_attributes *about)
 {
     *about = (pointer_attributes){0};
-    if (hip.pointer_attributes(about, address) != 0)
-        hip.forget_error();
-    return about->device_address == address;
+    int code = hip.pointer_attributes(about, address);
+    if (code != GPU_INVALID_VALUE)
+        return runtime_check(code, "look up an address");
+    hip.forget_error();
+    return AG_OK;
 }
 
 bool vendor_is_pageable(const void *data)
 {
     pointer_attributes about;
-    return !is_mapped(data, &about) && !about.host_address;
+    return look_up(data, &about) == AG_OK && about.device_address != data && !about.host_address;
 }
 
 /* One array may lie in several mappings, so only its ends are looked up. */
 ag_status vendor_check_memory(const gpu_device *device, const char *first, uint64_t bytes)
 {
     pointer_attributes about;
-    if (!is_mapped(first, &about))
+    TRY(look_up(first, &about));
+    if (about.device_address != first)
         return FAIL(AG_ERR_ARGUMENT,
                     "%p is not HIP's device, managed or pinned memory: copy it with ag_upload",
                     (const void *)first);
     if (!about.host_address && !about.is_managed && about.device != device->id)
         return FAIL(AG_ERR_ARGUMENT, "%p is in the memory of hip:%d, but the queue is on hip:%d",
                     (const void *)first, about.device, device->id);
-    if (!is_mapped(first + bytes - 1, &about))
+    const char *last = first + bytes - 1;
+    TRY(look_up(last, &about));
+    if (about.device_address != last)
         return FAIL(AG_ERR_ARGUMENT,
                     "the array spans %" PRIu64 " bytes, but its allocation ends sooner", bytes);
     return AG_OK;
