@@ -51,14 +51,13 @@ void packs_choose(device *d, char *const *paths, size_t path_count)
     list->is_chosen = true;
 }
 
-ag_status packs_load(const device *d, const char *source, void **module)
+ag_status packs_load(const device *d, digest source, void **module)
 {
     const pack_list *list = device_packs(d);
-    digest wanted = digest_of(source, strlen(source));
     for (size_t i = 0; i < list->count; i++) {
         const ag_pack *pack = list->packs[i];
         ag_binary code;
-        ag_status status = pack_read(pack, wanted, &code);
+        ag_status status = pack_read(pack, source, &code);
         if (status == AG_ERR_NO_MEMORY)
             return status;
         if (status != AG_OK)

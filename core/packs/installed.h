@@ -2,6 +2,8 @@
 #ifndef PACKS_INSTALLED_H
 #define PACKS_INSTALLED_H
 
+#include "digest.h"
+
 #include <anygpu/precompile.h>
 
 /* Best first. Starts zeroed, and never changes once it is chosen. */
@@ -21,7 +23,7 @@ void packs_choose(struct device *d, char *const *paths, size_t path_count);
 
 /* Loads a module from the best pack whose code for this source is whole, and the driver takes.
  * AG_DECLINED where there is none. */
-ag_status packs_load(const struct device *d, const char *source, void **module);
+ag_status packs_load(const struct device *d, digest source, void **module);
 
 /* Fails for a module that is in no pack and may not be compiled, and names both ways out. */
 ag_status packs_explain_miss(const struct device *d, const char *other_remedy, const char *detail);

@@ -1,8 +1,8 @@
+# A first result waits for these, and built for size they take three times as long.
+hot_sources += files('digest.c', 'lz4.c')
 core_sources += files(
-  'digest.c',
   'dry_run.c',
   'installed.c',
-  'lz4.c',
   'precompile.c',
   'read.c',
   'write.c',

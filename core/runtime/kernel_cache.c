@@ -97,9 +97,9 @@ static ag_status load_prebuilt(device *d, const module_recipe *recipe, search ho
         return AG_DECLINED;
     char *source;
     TRY(recipe->write_source(recipe->key, &d->info, &source));
-    ag_status status = packs_load(d, source, handle);
-    free(source);
-    return status;
+    digest wanted = digest_of(source, strlen(source));
+    free(source); /* first, so that the code can have its pages */
+    return packs_load(d, wanted, handle);
 }
 
 /* Needs the module's lock. Not finding it is no failure. */
