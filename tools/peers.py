@@ -143,7 +143,9 @@ def start_contest(
 
     def save() -> None:
         if arguments.json:
-            arguments.json.write_text(json.dumps(compare.as_json(run)) + "\n")
+            draft = Path(f"{arguments.json}.part")  # so that an interruption spoils nothing
+            draft.write_text(json.dumps(compare.as_json(run)) + "\n")
+            draft.replace(arguments.json)
 
     chosen = PEERS[run.table] if arguments.peers is None else arguments.peers
     chosen = ["bytecode"] * bool(run.family("bytecode")) + ([] if arguments.against else chosen)
@@ -170,13 +172,13 @@ def measure(arguments: argparse.Namespace, command: bench.Command, run: Run) -> 
         contest = start_contest(arguments, command, run, stack)
         contest.tell(report.setting(run))
         contest.measure_table()
+        if arguments.ptx_pack:
+            run.facts |= facts.first_results_from(arguments.ptx_pack, command)
+        if arguments.case is None and not arguments.small:
+            run.facts |= facts.core_size(command) if run.table == "cpu" else {}
+            run.kernels = facts.user_kernels(command, run.table)
+        contest.save()
         contest.measure_sweeps()
-    if arguments.ptx_pack:
-        run.facts |= facts.first_results_from(arguments.ptx_pack, command)
-    if arguments.case is None and not arguments.small:
-        run.facts |= facts.core_size(command) if run.table == "cpu" else {}
-        run.kernels = facts.user_kernels(command, run.table)
-    contest.save()
 
 
 def main() -> int:

@@ -10,6 +10,7 @@ from .records import Run
 
 WIDTH, LEFT, RIGHT, ROW = 920, 350, 865, 18
 TICKS = (0.25, 0.5, 1, 2, 4, 8, 16)
+ENDS = {TICKS[0]: "≤ ", TICKS[-1]: "≥ "}
 COLOURS = {"win": "#1f6fb2", "tie": "#8a939c", "loss": "#d9662b"}
 INK, GRID = "#24292f", "#d8dee4"
 
@@ -32,7 +33,7 @@ def panel(heading: str, top: int, rows: int) -> Iterator[str]:
     """Its first row is at top + 2 ROW."""
     yield f'<g font-weight="bold">{text(12, top, heading)}</g>'
     for tick in TICKS:
-        yield text(place(tick), top + ROW - 4, f"{tick}×", "middle")
+        yield text(place(tick), top + ROW - 4, f"{ENDS.get(tick, '')}{tick}×", "middle")
         bottom = top + (rows + 1.5) * ROW
         yield upright(place(tick), top + 1.4 * ROW, bottom, INK if tick == 1 else GRID)
 

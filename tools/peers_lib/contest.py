@@ -88,12 +88,12 @@ class Contest:
         self.run.peers.setdefault(case.name, {}).update(medians)
 
     def prepare_table(self, cases: list[Case]) -> None:
-        """The compilers that tune come last, with a process each, to find the device quiet."""
+        """The compilers that tune come last, to find the device quiet."""
         shared = [case for case in cases if is_shared(case)]
         large = [case for case in shared if case.name in PORTABLE_SHARES]
         steady = {team: shared for team in (self.ours, *self.peers) if team.name not in TUNERS}
         workers.prepare(steady | dict.fromkeys(self.portable.values(), large))
-        workers.prepare({team: shared for team in self.peers if team.name in TUNERS}, processes=1)
+        workers.prepare({team: shared for team in self.peers if team.name in TUNERS})
 
     def measure_table(self) -> None:
         cases = self.run.family("")
@@ -101,6 +101,8 @@ class Contest:
             if case.timing in ("first", "process"):
                 self.time_peers(case, {})
         self.prepare_table(cases)
+        if cases:
+            self.tell("the table is prepared")
         from_c = [case.name for case in cases if is_timed_from_c(case)]
         measured = self.command.measure([n for n in from_c if n not in ALTERNATED_CASES])
         for case in cases:

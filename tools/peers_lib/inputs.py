@@ -1,5 +1,6 @@
 """A case's random inputs, which are the same for every contender."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,8 @@ def on_device(queue: Queue, case: Case) -> list[Array]:
     return [queue.function(text_of(case, number))() for number in range(len(case.inputs))]
 
 
-def on_host(case: Case) -> list[Any]:
+@lru_cache(maxsize=1)
+def on_host(case: Case) -> tuple[Any, ...]:
     """For the cases that must not touch the device beforehand. They are all of float32."""
     rng = np.random.default_rng(0)
-    return [rng.random(wanted.shape, np.float32) for wanted in case.inputs]
+    return tuple(rng.random(wanted.shape, np.float32) for wanted in case.inputs)

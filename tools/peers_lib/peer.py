@@ -93,7 +93,7 @@ class Peer:
     @contextlib.contextmanager
     def inputs(self, case: Case) -> Iterator[list[Any]]:
         if starts_on_host(case):
-            hosts = make.on_host(case)
+            hosts = list(make.on_host(case))
             yield hosts if case.routine == "upload" else [self.from_host(x) for x in hosts]
             return
         with contextlib.ExitStack() as stack:

@@ -101,7 +101,8 @@ class Run:
         def outcomes(saved: dict[str, Any]) -> Outcomes:
             return {name: Outcome(**outcome) for name, outcome in saved.items()}
 
-        cases = [Case.read(case) for case in fields["cases"]]
+        # One that was cut short lists cases that it never reached.
+        cases = [Case.read(case) for case in fields["cases"] if case["name"] in fields["anygpu"]]
         run = Run(fields["table"], cases, fields["versions"], fields["device"])
         run.anygpu = outcomes(fields["anygpu"])
         run.peers = {case: outcomes(forms) for case, forms in fields["peers"].items()}

@@ -117,12 +117,12 @@ class Team:
             worker.stop()
 
 
-def prepare(work: dict[Team, list[Case]], processes: int | None = None) -> None:
+def prepare(work: dict[Team, list[Case]]) -> None:
     """Has each team's processes compile and check, all at once. Nothing may be timed meanwhile."""
     with ThreadPoolExecutor(sum(len(team.workers) for team in work) or 1) as threads:
         tasks = []
         for team, cases in work.items():
             left = deque(sorted(cases, key=lambda case: not case.is_fusible))  # the slowest first
-            tasks += [threads.submit(team.prepare_some, w, left) for w in team.workers[:processes]]
+            tasks += [threads.submit(team.prepare_some, w, left) for w in team.workers]
         for task in tasks:
             task.result()

@@ -19,7 +19,7 @@ typedef struct bench {
 
 static bool is_chosen(const bench *s, const bench_case *what)
 {
-    bool chosen = !s->names || (!s->list && what == s->table->cases);
+    bool chosen = !s->names || (!s->list && !s->json && what == s->table->cases);
     for (const char *name = s->names; name; name = next_name(name))
         chosen |= starts_with_name(name, what->name);
     return chosen;
