@@ -10,18 +10,19 @@ typedef struct scan_plan {
 static void plan_tiles(scan_plan *p, int64_t tile)
 {
     scan_task *task = &p->task;
-    p->kernel = "scan_tiles";
-    p->totals_kernel = "total_tiles";
-    task->span = min_i64(task->length, tile);
-    task->segments = divide_up(task->length, tile);
-    task->items = (item_range){divide_up(task->outer, tile / task->span) * task->segments, 1};
+    int64_t rows = tile / task->inner;
+    p->kernel = task->inner == 1 ? "scan_tiles" : "scan_woven_tiles";
+    p->totals_kernel = task->inner == 1 ? "total_tiles" : p->kernel;
+    task->span = min_i64(task->length, rows);
+    task->segments = divide_up(task->length, rows);
+    task->items = (item_range){divide_up(task->outer, rows / task->span) * task->segments, 1};
 }
 
 /* Lines are cut only where there are too few to fill the device, or so long that rounding errors
  * would pile up. */
 static void plan_lines(scan_plan *p, const ag_device *device)
 {
-    enum { SHORTEST_SPAN = 32, LONGEST_SPAN = 1 << 14, THREADS_PER_UNIT = 2048 };
+    enum { SHORTEST_SPAN = 32, LONGEST_SPAN = 1 << 13, THREADS_PER_UNIT = 2048 };
     scan_task *task = &p->task;
     uint32_t group_size = usual_group_size(device);
     int64_t width = min_i64(SCAN_WIDTH(group_size), task->inner);
@@ -61,6 +62,7 @@ static ag_status scan_in_segments(ag_context *context, const ag_scan_job *job, s
 
 ag_status portable_scan(ag_context *context, const ag_scan_job *job)
 {
+    enum { WIDEST_WOVEN_BYTES = 60 };
     const ag_type_info *type = ag_type(job->dtype);
     scan_plan p = {
         .module = {PART_SCAN, type->kind == 'i' ? unsigned_of(type->bytes) : job->dtype},
@@ -72,7 +74,7 @@ ag_status portable_scan(ag_context *context, const ag_scan_job *job)
                  .multiplies = job->combine == AG_REDUCE_MULTIPLY},
     };
     uint32_t group_size = usual_group_size(context->info);
-    if (job->inner == 1 && group_size > 1)
+    if (group_size > 1 && job->inner <= min_i64(WIDEST_WOVEN_BYTES / type->bytes, group_size))
         plan_tiles(&p, (int64_t)SCAN_ITEMS(type->bytes) * group_size);
     else
         plan_lines(&p, context->info);

@@ -8,6 +8,7 @@
 #define SCAN_BAND (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
 #define WIDTH SCAN_WIDTH(GROUP_SIZE)
 #define READ_AHEAD 8 /* as the output may be the input, no compiler moves a load past a store */
+#define READS_IN_A_RUN 32
 
 /* What changes nothing: adding -0, unlike 0, keeps the sign of a zero. A complex 1 would turn an
  * infinite part into NaN, so it is passed over. */
@@ -33,8 +34,8 @@ ALWAYS_INLINE ELEMENT scan_combine(int multiplies, ELEMENT a, ELEMENT b)
     return IS_COMPLEX_ONE(a) ? b : IS_COMPLEX_ONE(b) ? a : AG_PASTE(ag_multiply_, ELEMENT)(a, b);
 }
 
-/* A thread walks a segment of a few neighbouring lines. What came before the segment is kept apart
- * from its own running total, which so stays small and rounds less. */
+/* A thread walks a segment of a few neighbouring lines. To round less it keeps three totals apart:
+ * of what it has just read, of the last few hundred elements, and of all before those. */
 AG_KERNEL(scan_lines, GROUP_SIZE)
 (AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
 {
@@ -53,9 +54,11 @@ AG_KERNEL(scan_lines, GROUP_SIZE)
                 segment > 0 && !task.writes_totals ? totals[total - task.inner + w] : identity;
             running[w] = identity;
         }
-        for (; steps > 0; steps -= READ_AHEAD, at += READ_AHEAD * task.inner) {
+        for (int reads = 1; steps > 0;
+             reads++, steps -= READ_AHEAD, at += READ_AHEAD * task.inner) {
             for (int w = 0; w < width; w++) {
-                ELEMENT next[READ_AHEAD], so_far = running[w];
+                const ELEMENT base = scan_combine(task.multiplies, before[w], running[w]);
+                ELEMENT next[READ_AHEAD], so_far = identity;
                 AG_UNROLL
                 for (int k = 0; k < READ_AHEAD; k++)
                     next[k] = k < steps ? from[at + k * task.inner + w] : identity;
@@ -63,30 +66,29 @@ AG_KERNEL(scan_lines, GROUP_SIZE)
                 for (int k = 0; k < READ_AHEAD; k++) {
                     so_far = scan_combine(task.multiplies, so_far, next[k]);
                     if (k < steps && !task.writes_totals)
-                        to[at + k * task.inner + w] =
-                            scan_combine(task.multiplies, before[w], so_far);
+                        to[at + k * task.inner + w] = scan_combine(task.multiplies, base, so_far);
                 }
-                running[w] = so_far;
+                running[w] = scan_combine(task.multiplies, running[w], so_far);
+                if (reads % READS_IN_A_RUN == 0) {
+                    before[w] = scan_combine(task.multiplies, before[w], running[w]);
+                    running[w] = identity;
+                }
             }
         }
         for (int w = 0; w < width && task.writes_totals; w++)
-            totals[total + w] = running[w];
+            totals[total + w] = scan_combine(task.multiplies, before[w], running[w]);
     }
 }
 
 #if GROUP_SIZE > 1
 
-/* Elements are read side by side, and each thread then finds a run of them in the tile. */
-ALWAYS_INLINE void load_scan_tile(AG_LOCAL ELEMENT *tile, AG_GLOBAL const ELEMENT *from, u32 count,
-                                  ELEMENT identity)
+/* Threads read side by side, and each then finds a run of the elements in a tile. */
+ALWAYS_INLINE void load_across(ELEMENT *loaded, AG_GLOBAL const ELEMENT *from, u32 count,
+                               int multiplies)
 {
-    ELEMENT loaded[SCAN_OWN];
     AG_UNROLL
     for (u32 k = 0, i = AG_LOCAL_ID; k < SCAN_OWN; k++, i += GROUP_SIZE)
-        loaded[k] = i < count ? from[i] : identity;
-    AG_UNROLL
-    for (u32 k = 0; k < SCAN_OWN; k++)
-        tile[k * GROUP_SIZE + AG_LOCAL_ID] = loaded[k];
+        loaded[k] = i < count ? from[i] : scan_identity(multiplies);
 }
 
 ALWAYS_INLINE ELEMENT total_of(int multiplies, AG_LOCAL const ELEMENT *run, u32 count)
@@ -99,17 +101,21 @@ ALWAYS_INLINE ELEMENT total_of(int multiplies, AG_LOCAL const ELEMENT *run, u32 
 }
 
 /* The total of each segment of contiguous lines. Only neighbours are combined: factors far apart
- * may overflow together where no running product does. */
+ * may overflow together where no running product does. It starts at the end, and so leaves in the
+ * cache what the scan reads first. */
 AG_KERNEL(total_tiles, GROUP_SIZE)
 (AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
 {
     AG_SHARED ELEMENT tile[SCAN_TILE], ends[GROUP_SIZE], band_ends[GROUP_SIZE / SCAN_BAND];
     const u32 thread = AG_LOCAL_ID;
-    for (i64 unit = AG_GROUP_ID; unit < task.items.count; unit += AG_GROUP_COUNT) {
+    for (i64 unit = task.items.count - 1 - AG_GROUP_ID; unit >= 0; unit -= AG_GROUP_COUNT) {
         i64 line = unit, first = take_digit(&line, task.segments) * SCAN_TILE;
-        load_scan_tile(tile, AG_AT(const ELEMENT, input, task.input) + line * task.length + first,
-                       (u32)at_most(task.length - first, SCAN_TILE),
-                       scan_identity(task.multiplies));
+        ELEMENT loaded[SCAN_OWN];
+        load_across(loaded, AG_AT(const ELEMENT, input, task.input) + line * task.length + first,
+                    (u32)at_most(task.length - first, SCAN_TILE), task.multiplies);
+        AG_UNROLL
+        for (u32 k = 0; k < SCAN_OWN; k++)
+            tile[k * GROUP_SIZE + thread] = loaded[k];
         AG_BARRIER();
         ends[thread] = total_of(task.multiplies, tile + thread * SCAN_OWN, SCAN_OWN);
         AG_BARRIER();
@@ -121,57 +127,106 @@ AG_KERNEL(total_tiles, GROUP_SIZE)
     }
 }
 
-/* For contiguous lines. A group takes a tile: one segment, or as many whole lines as fit. Each
- * thread scans its own run of the tile, and the runs' totals are scanned by doubling. */
+typedef struct scan_memory {
+    ELEMENT tile[SCAN_TILE], ends[2][GROUP_SIZE];
+} scan_memory;
+
+/* The tile holds lines of `span` elements. Each thread scans its own run of it, and the runs'
+ * totals are scanned by doubling. */
+ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies)
+{
+    const u32 thread = AG_LOCAL_ID, first_own = thread * SCAN_OWN;
+    const u32 first_place = first_own % span, last_place = (first_own + SCAN_OWN - 1) % span;
+    const ELEMENT identity = scan_identity(multiplies);
+    ELEMENT own[SCAN_OWN], running = identity;
+    u32 place = first_place, side = 0;
+    AG_BARRIER();
+    AG_UNROLL
+    for (u32 k = 0; k < SCAN_OWN; k++) {
+        own[k] = scan_combine(multiplies, running, m->tile[first_own + k]);
+        place = place + 1 == span ? 0 : place + 1;
+        running = place ? own[k] : identity;
+    }
+    running = own[SCAN_OWN - 1];
+    m->ends[0][thread] = running;
+    AG_BARRIER();
+    for (u32 reach = 1; reach < GROUP_SIZE; reach *= 2) {
+        if (last_place >= reach * SCAN_OWN)
+            running = scan_combine(multiplies, m->ends[side][thread - reach], running);
+        side ^= 1;
+        m->ends[side][thread] = running;
+        AG_BARRIER();
+    }
+    ELEMENT before = first_place ? m->ends[side][thread - 1] : identity;
+    AG_UNROLL
+    for (u32 k = 0; k < SCAN_OWN; k++)
+        m->tile[first_own + k] =
+            first_place + k < span ? scan_combine(multiplies, before, own[k]) : own[k];
+    AG_BARRIER();
+}
+
+/* For a dividend and a divisor no greater than a tile. The reciprocal is found once a kernel. */
+ALWAYS_INLINE u32 small_quotient(u32 dividend, u32 divisor)
+{
+    return ag_mul_high_u32(2 * dividend, (1U << 31) / divisor + 1);
+}
+
+/* Where a tile keeps element i of `count`, so that each of `inner` woven lines lies in one piece.
+ */
+ALWAYS_INLINE u32 unwoven(u32 i, u32 count, u32 inner, u32 span)
+{
+    u32 row = small_quotient(i, inner), line = i - row * inner;
+    u32 block_row = small_quotient(row, span) * span;
+    return inner > 1 && i < count ? block_row * (inner - 1) + line * span + row : i;
+}
+
+/* A group takes a tile: one segment of `inner` woven lines, or as many whole blocks of them as fit.
+ */
+ALWAYS_INLINE void scan_own_tiles(AG_GLOBAL const char *input, AG_GLOBAL char *output,
+                                  AG_GLOBAL ELEMENT *totals, scan_task task,
+                                  AG_LOCAL scan_memory *m, u32 inner, int writes_totals)
+{
+    const u32 thread = AG_LOCAL_ID, span = (u32)task.span, blocks = SCAN_TILE / (span * inner);
+    const u32 full = blocks * span * inner;
+    for (i64 unit = AG_GROUP_ID; unit < task.items.count; unit += AG_GROUP_COUNT) {
+        i64 block = unit, segment = take_digit(&block, task.segments);
+        i64 start = (block * blocks * task.length + segment * span) * inner;
+        i64 end = at_most((block + 1) * blocks, task.outer) * task.length * inner;
+        u32 count = (u32)at_most(end - start, full);
+        ELEMENT loaded[SCAN_OWN];
+        load_across(loaded, AG_AT(const ELEMENT, input, task.input) + start, count,
+                    task.multiplies);
+        if (thread < inner && segment > 0 && !writes_totals)
+            loaded[0] =
+                scan_combine(task.multiplies, totals[(unit - 1) * inner + thread], loaded[0]);
+        AG_UNROLL
+        for (u32 k = 0, i = thread; k < SCAN_OWN; k++, i += GROUP_SIZE)
+            m->tile[unwoven(i, full, inner, span)] = loaded[k];
+        scan_tile(m, span, task.multiplies);
+        for (u32 i = thread; writes_totals && i < full; i += GROUP_SIZE)
+            if (i >= full - inner)
+                totals[unit * inner + i - (full - inner)] = m->tile[unwoven(i, full, inner, span)];
+        AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output) + start;
+        AG_UNROLL
+        for (u32 k = 0, i = thread; k < SCAN_OWN; k++, i += GROUP_SIZE)
+            if (i < count && !writes_totals)
+                to[i] = m->tile[unwoven(i, full, inner, span)];
+    }
+}
+
 AG_KERNEL(scan_tiles, GROUP_SIZE)
 (AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
 {
-    AG_SHARED ELEMENT tile[SCAN_TILE], ends[2][GROUP_SIZE];
-    const u32 thread = AG_LOCAL_ID, first_own = thread * SCAN_OWN, span = (u32)task.span;
-    const u32 first_place = first_own % span, last_place = (first_own + SCAN_OWN - 1) % span;
-    const ELEMENT identity = scan_identity(task.multiplies);
-    for (i64 unit = AG_GROUP_ID; unit < task.items.count; unit += AG_GROUP_COUNT) {
-        i64 line = unit, segment = take_digit(&line, task.segments), lines = SCAN_TILE / span;
-        i64 start = line * lines * task.length + segment * span;
-        i64 end = at_most((line + 1) * lines, task.outer) * task.length;
-        u32 count = (u32)at_most(end - start, SCAN_TILE);
-        load_scan_tile(tile, AG_AT(const ELEMENT, input, task.input) + start, count, identity);
-        AG_BARRIER();
+    AG_SHARED scan_memory m;
+    scan_own_tiles(input, output, totals, task, &m, 1, 0);
+}
 
-        ELEMENT own[SCAN_OWN], running = identity;
-        if (thread == 0 && segment > 0)
-            running = totals[unit - 1];
-        u32 place = first_place;
-        AG_UNROLL
-        for (u32 k = 0; k < SCAN_OWN; k++) {
-            own[k] = scan_combine(task.multiplies, running, tile[first_own + k]);
-            place = place + 1 == span ? 0 : place + 1;
-            running = place ? own[k] : identity;
-        }
-        running = own[SCAN_OWN - 1];
-        u32 side = 0;
-        ends[0][thread] = running;
-        AG_BARRIER();
-        for (u32 reach = 1; reach < GROUP_SIZE; reach *= 2) {
-            if (last_place >= reach * SCAN_OWN)
-                running = scan_combine(task.multiplies, ends[side][thread - reach], running);
-            side ^= 1;
-            ends[side][thread] = running;
-            AG_BARRIER();
-        }
-
-        ELEMENT before = first_place ? ends[side][thread - 1] : identity;
-        AG_UNROLL
-        for (u32 k = 0; k < SCAN_OWN; k++)
-            tile[first_own + k] =
-                first_place + k < span ? scan_combine(task.multiplies, before, own[k]) : own[k];
-        AG_BARRIER();
-        AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output) + start;
-        AG_UNROLL
-        for (u32 k = 0; k < SCAN_OWN; k++)
-            if (k * GROUP_SIZE + thread < count)
-                to[k * GROUP_SIZE + thread] = tile[k * GROUP_SIZE + thread];
-    }
+/* For lines that lie too few side by side for scan_lines to read them well. */
+AG_KERNEL(scan_woven_tiles, GROUP_SIZE)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+{
+    AG_SHARED scan_memory m;
+    scan_own_tiles(input, output, totals, task, &m, (u32)task.inner, task.writes_totals);
 }
 
 #endif
