@@ -28,9 +28,10 @@ static inline lazy *filled_by(graph *g, lazy *result, ag_domain domain, const vo
 /* Indices as int64. A uint64 that is too large becomes the greatest, and so stays out of range. */
 lazy *read_indices(graph *g, const char *name, const ag_array *indices);
 
-/* NumPy's take and take_along_axis, on a checked axis, for int64 indices that are in range. The
- * result may be *out itself. */
-lazy *taken(graph *g, lazy *x, lazy *indices, int axis, ag_array *const *out);
-lazy *taken_along(graph *g, lazy *x, lazy *indices, int axis, ag_array *const *out);
+/* NumPy's take and take_along_axis, on a checked axis, for int64 indices. One that is out of range
+ * is wrapped unless the mode is to clip. The result may be *out itself. */
+lazy *taken(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode, ag_array *const *out);
+lazy *taken_along(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode,
+                  ag_array *const *out);
 
 #endif

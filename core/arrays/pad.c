@@ -32,7 +32,7 @@ static ag_status fill_borders(graph *g, const ag_array *slab, int axis, int64_t 
                            ? lazy_fill(g, *options->value, slab->dtype, border.ndim, border.shape)
                            : taken(g, lazy_array(g, &middle),
                                    sources(g, options->mode, starts[side] - before, width, extent),
-                                   axis, NULL);
+                                   axis, AG_TAKE_CLIP, NULL);
         TRY(lazy_store(g, values, &to));
     }
     return AG_OK;

@@ -37,8 +37,9 @@ static lazy *complex_order(graph *g, lazy *z)
     kind = APPLY(ADD, kind, APPLY1(ISNAN, imag));
     lazy *order = sorted_rows(g, imag, POSITIONS, NULL), *const keys[] = {real, kind};
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
-        lazy *moves = sorted_rows(g, taken_along(g, keys[i], order, last, NULL), POSITIONS, NULL);
-        order = taken_along(g, order, moves, last, NULL);
+        lazy *moves = sorted_rows(g, taken_along(g, keys[i], order, last, AG_TAKE_CLIP, NULL),
+                                  POSITIONS, NULL);
+        order = taken_along(g, order, moves, last, AG_TAKE_CLIP, NULL);
     }
     return order;
 }
@@ -48,7 +49,7 @@ static lazy *in_order(graph *g, lazy *x, sort_result wanted, ag_array *const *ou
     if (!x || !dtype_is_complex(x->dtype))
         return sorted_rows(g, x, wanted, out);
     lazy *order = complex_order(g, x);
-    return wanted == POSITIONS ? order : taken_along(g, x, order, x->ndim - 1, NULL);
+    return wanted == POSITIONS ? order : taken_along(g, x, order, x->ndim - 1, AG_TAKE_CLIP, NULL);
 }
 
 static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_options *options,

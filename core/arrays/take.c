@@ -34,7 +34,7 @@ static void merge_axes(ag_gather_job *job)
 
 /* `source` and `indices` broadcast together. The source is x, with its axis cut to one element. */
 static lazy *gathered(graph *g, const ag_array *x, int axis, const ag_array *source,
-                      const ag_array *indices, ag_array *const *out)
+                      const ag_array *indices, ag_take_mode mode, ag_array *const *out)
 {
     ag_array layout = *source;
     if (!graph_check(g, shape_broadcast(&layout.ndim, layout.shape, indices->ndim, indices->shape)))
@@ -45,7 +45,9 @@ static lazy *gathered(graph *g, const ag_array *x, int axis, const ag_array *sou
     ag_gather_job job = {.size = sizeof job,
                          .ndim = layout.ndim,
                          .stride = x->strides[axis],
-                         .output = array_address(result->array)};
+                         .output = array_address(result->array),
+                         .extent = x->shape[axis],
+                         .wraps = mode != AG_TAKE_CLIP};
     memcpy(job.shape, layout.shape, sizeof job.shape);
     array_to_operand(source, job.ndim, &job.source);
     array_to_operand(indices, job.ndim, &job.indices);
@@ -53,16 +55,17 @@ static lazy *gathered(graph *g, const ag_array *x, int axis, const ag_array *sou
     return filled_by(g, result, AG_DOMAIN_GATHER, &job);
 }
 
-lazy *taken_along(graph *g, lazy *x, lazy *indices, int axis, ag_array *const *out)
+lazy *taken_along(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode,
+                  ag_array *const *out)
 {
     const ag_array *whole = lazy_computed(g, x), *places = lazy_computed(g, indices);
     if (!whole || !places)
         return NULL;
     ag_array first = array_range(whole, axis, 0, 1);
-    return gathered(g, whole, axis, &first, places, out);
+    return gathered(g, whole, axis, &first, places, mode, out);
 }
 
-lazy *taken(graph *g, lazy *x, lazy *indices, int axis, ag_array *const *out)
+lazy *taken(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode, ag_array *const *out)
 {
     const ag_array *whole = lazy_computed(g, x), *places = lazy_computed(g, indices);
     if (!whole || !places || !graph_check(g, shape_check_ndim(whole->ndim - 1 + places->ndim)))
@@ -76,7 +79,7 @@ lazy *taken(graph *g, lazy *x, lazy *indices, int axis, ag_array *const *out)
         spread.shape[spread.ndim] = 1;
         spread.strides[spread.ndim++] = 0;
     }
-    return gathered(g, whole, axis, &first, &spread, out);
+    return gathered(g, whole, axis, &first, &spread, mode, out);
 }
 
 static ag_status check_range(graph *g, const ag_array *given, lazy *indices, int64_t extent)
@@ -99,21 +102,19 @@ static ag_status check_range(graph *g, const ag_array *given, lazy *indices, int
                 extent);
 }
 
-static lazy *brought_in_range(graph *g, const char *name, const ag_array *given, int64_t extent,
-                              ag_take_mode mode)
+/* The gather itself wraps or clips them. */
+static lazy *checked_indices(graph *g, const char *name, const ag_array *given, int64_t extent,
+                             ag_take_mode mode)
 {
     lazy *indices = read_indices(g, name, given);
     if (!indices || ag_array_size(given) == 0)
         return indices;
-    if (mode == AG_TAKE_RAISE || extent == 0) {
-        graph_check(g, check_range(g, given, indices, extent));
-        lazy *from_end = APPLY(ADD, indices, weak_integer(g, extent));
-        return lazy_where(g, APPLY(LESS, indices, weak_integer(g, 0)), from_end, indices);
-    }
-    if (mode == AG_TAKE_CLIP)
-        return lazy_clip(g, indices, weak_integer(g, 0), weak_integer(g, extent - 1));
-    indices = given->dtype == AG_U64 ? lazy_array(g, given) : indices;
-    return lazy_cast(g, APPLY(REMAINDER, indices, weak_integer(g, extent)), AG_I64);
+    if (mode == AG_TAKE_RAISE || extent == 0)
+        return graph_check(g, check_range(g, given, indices, extent)) ? indices : NULL;
+    if (mode == AG_TAKE_WRAP && given->dtype == AG_U64)
+        return lazy_cast(g, APPLY(REMAINDER, lazy_array(g, given), weak_integer(g, extent)),
+                         AG_I64);
+    return indices;
 }
 
 static ag_status read_options(const ag_take_options *options, ag_take_options *chosen)
@@ -137,9 +138,9 @@ ag_status ag_take(const ag_array *x, const ag_array *indices, const ag_take_opti
     graph g;
     graph_begin(&g, x->queue);
     int64_t extent = chosen.axis ? x->shape[axis] : ag_array_size(x);
-    lazy *places = brought_in_range(&g, "take", indices, extent, chosen.mode);
+    lazy *places = checked_indices(&g, "take", indices, extent, chosen.mode);
     lazy *source = chosen.axis ? lazy_array(&g, x) : as_vector(&g, lazy_array(&g, x));
-    return deliver(&g, DELIVERIES({taken(&g, source, places, axis, out), out}));
+    return deliver(&g, DELIVERIES({taken(&g, source, places, axis, chosen.mode, out), out}));
 }
 
 ag_status ag_take_along_axis(const ag_array *x, const ag_array *indices,
@@ -157,6 +158,7 @@ ag_status ag_take_along_axis(const ag_array *x, const ag_array *indices,
                     shape_format(x->ndim, x->shape).text);
     graph g;
     graph_begin(&g, x->queue);
-    lazy *places = brought_in_range(&g, "take_along_axis", indices, x->shape[axis], chosen.mode);
-    return deliver(&g, DELIVERIES({taken_along(&g, lazy_array(&g, x), places, axis, out), out}));
+    lazy *places = checked_indices(&g, "take_along_axis", indices, x->shape[axis], chosen.mode);
+    return deliver(
+        &g, DELIVERIES({taken_along(&g, lazy_array(&g, x), places, axis, chosen.mode, out), out}));
 }

@@ -11,9 +11,9 @@
 #define SORTS 1
 /* clang-format off */
 #define KERNELS(X)                                                                                 \
-    X(sort_by_counting, 3, sort_task) X(sort_rows, 3, sort_task) X(sort_tiles, 5, sort_task)       \
-    X(scatter_keys, 4, sort_task) X(scatter_positions, 6, sort_task)                               \
-    X(sort_tiles_of_keys, 5, sort_task) X(search_sorted, 3, search_task) X(gather, 3, gather_task)
+    X(sort_by_counting, 3, sort_task) X(sort_rows, 3, sort_task) X(count_digits, 2, sort_task)     \
+    X(move_keys_alone, 3, sort_task) X(move_with_positions, 5, sort_task)                          \
+    X(search_sorted, 3, search_task) X(gather, 3, gather_task)
 /* clang-format on */
 #else
 #define KERNELS(X)
@@ -26,7 +26,7 @@
 
 #ifdef SORTS
 #include "plugins/portable/kernels/arrays/arrays_gather.h"
-#include "plugins/portable/kernels/arrays/arrays_sort.h"
+#include "plugins/portable/kernels/arrays/arrays_radix.h"
 #elif defined(AG_USES_F32) || defined(AG_USES_F64)
 #include "plugins/portable/kernels/arrays/arrays_random.h"
 #endif

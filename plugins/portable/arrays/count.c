@@ -48,7 +48,8 @@ static ag_status weigh_runs(ag_context *context, const ag_count_job *job, ag_add
                             .shape = {job->count},
                             .source = {job->weights, job->dtype, {0}},
                             .indices = vector_at(order, AG_I64),
-                            .stride = 1};
+                            .stride = 1,
+                            .extent = job->count};
     TRY(scratches_add(context, scratch, job->count * bytes, &sorted.output));
     TRY(scratches_add(context, scratch, whole_chunks * bytes, &chunks));
     TRY(portable_gather(context, &sorted));

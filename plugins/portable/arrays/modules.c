@@ -2,11 +2,19 @@
 
 #include "plugins/portable/source.h"
 
+uint32_t group_size_of(arrays_part part, const ag_device *device)
+{
+    uint32_t size = usual_group_size(device);
+    while (part == PART_SORT && size > 1 && size * SORT_THREAD_BYTES > device->local_memory_bytes)
+        size /= 2;
+    return size;
+}
+
 static ag_status write_source(const void *key, const ag_device *device, char **text)
 {
     static const char *const files[] = {
         [PART_SCAN] = "arrays_scan.h",
-        [PART_SORT] = "arrays_sort.h",
+        [PART_SORT] = "arrays_radix.h",
         [PART_GATHER] = "arrays_gather.h",
         [PART_RANDOM] = "arrays_random.h",
     };
@@ -16,7 +24,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_begin(&s, device,
                  TYPE_BIT(module->dtype) | (has_halves ? TYPE_BIT(AG_F16) | TYPE_BIT(AG_BF16) : 0));
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(module->dtype)->tag,
-                  usual_group_size(device));
+                  group_size_of(module->part, device));
     source_include(&s, files[module->part]);
     return source_finish(&s, text);
 }
@@ -57,7 +65,7 @@ ag_status arrays_launch(ag_context *context, arrays_module module, const char *k
 {
     module_recipe recipe = recipe_of(&module);
     return launch_groups(context, &recipe, kernel, divide_up(items.count, items.batch),
-                         usual_group_size(context->info), arguments, argument_count);
+                         group_size_of(module.part, context->info), arguments, argument_count);
 }
 
 ag_status scratches_add(ag_context *context, scratches *s, int64_t bytes, ag_address *at)

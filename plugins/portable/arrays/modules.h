@@ -20,6 +20,8 @@ static inline ag_dtype unsigned_of(int bytes)
     return bytes == 4 ? AG_U32 : AG_U64;
 }
 
+uint32_t group_size_of(arrays_part part, const ag_device *device);
+
 #define ARGUMENTS(...) AG_LIST(ag_argument, __VA_ARGS__)
 
 /* Shares out `count` items, each of which costs about `work` additions. */

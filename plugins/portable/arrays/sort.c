@@ -1,13 +1,17 @@
-/* Sorting and searching, which share an order. arrays_sort.h has the method. */
+/* Sorting and searching, which share an order. arrays_sort.h and arrays_radix.h have the methods.
+ */
 #include "modules.h"
 
 static key_order order_of(ag_dtype dtype)
 {
     if (dtype == AG_F32 || dtype == AG_C64)
-        return (key_order){.infinity = 0xffUL << 23};
+        return (key_order){.sign = 1UL << 31, .greatest = 0xffUL << 23, .flip = 1UL << 31};
     if (dtype == AG_F64 || dtype == AG_C128)
-        return (key_order){.infinity = 0x7ffUL << 52};
-    return (key_order){.flip = dtype == AG_I32 ? 1UL << 31 : dtype == AG_I64 ? 1UL << 63 : 0};
+        return (key_order){.sign = 1UL << 63, .greatest = 0x7ffUL << 52, .flip = 1UL << 63};
+    return (key_order){.greatest = UINT64_MAX,
+                       .flip = dtype == AG_I32   ? 1UL << 31
+                               : dtype == AG_I64 ? 1UL << 63
+                                                 : 0};
 }
 
 /* A buffer that a kernel will not touch must still be one. */
@@ -16,53 +20,87 @@ static void *buffer_or(ag_address wanted, void *unused)
     return wanted.buffer ? wanted.buffer : unused;
 }
 
-/* Each digit takes the keys from the result to tiles in scratch memory, and back. The positions go
- * to and fro between two places, and end in the result. */
+/* Segments are as long as leaves enough of them to fill the device. */
+static void cut_rows(sort_task *task, const ag_device *device, int64_t tile)
+{
+    enum { SEGMENTS_PER_UNIT = 8 };
+    int64_t tiles = task->rows * divide_up(task->length, tile);
+    int64_t share = divide_up(tiles, (int64_t)device->compute_units * SEGMENTS_PER_UNIT);
+    task->span = min_i64(share, LONGEST_SEGMENT / tile) * tile;
+    task->segments = divide_up(task->length, task->span);
+}
+
+/* Until the last digit, positions are kept as one or two planes of 32-bit words. */
+static int position_words(int64_t length)
+{
+    return length > UINT32_MAX ? 2 : 1;
+}
+
+/* Keys with their positions, as they stand between two digits. */
+typedef struct sort_stage {
+    ag_address keys, positions;
+} sort_stage;
+
+static ag_status sort_by_digit(ag_context *context, arrays_module module, sort_task task,
+                               const sort_stage *from, const sort_stage *to,
+                               const ag_scan_job *scan)
+{
+    task.keys_from = from->keys.offset;
+    task.keys_to = to->keys.offset;
+    task.positions_from = from->positions.offset;
+    task.positions_to = to->positions.offset;
+    const item_range segments = {task.rows * task.segments, 1};
+    const ag_argument keys_from = BUFFER_ARGUMENT(from->keys.buffer);
+    const ag_argument keys_to = BUFFER_ARGUMENT(to->keys.buffer);
+    const ag_argument counts = BUFFER_ARGUMENT(scan->input.buffer);
+    TRY(arrays_launch(context, module, "count_digits", segments,
+                      ARGUMENTS(keys_from, counts, VALUE_ARGUMENT(task))));
+    TRY(portable_scan(context, scan));
+    if (!task.writes_positions)
+        return arrays_launch(context, module, "move_keys_alone", segments,
+                             ARGUMENTS(keys_from, keys_to, counts, VALUE_ARGUMENT(task)));
+    for (; task.is_high_word < position_words(task.length); task.is_high_word++) {
+        TRY(arrays_launch(context, module, "move_with_positions", segments,
+                          ARGUMENTS(keys_from, keys_to, counts,
+                                    BUFFER_ARGUMENT(from->positions.buffer),
+                                    BUFFER_ARGUMENT(to->positions.buffer), VALUE_ARGUMENT(task))));
+        task.positions_from += task.rows * task.length * 4;
+        task.positions_to += task.is_last ? 0 : task.rows * task.length * 4;
+    }
+    return AG_OK;
+}
+
+/* The digits take the data to and fro between scratch memory and the results, where it ends. */
 static ag_status sort_long_rows(ag_context *context, const ag_sort_job *job, arrays_module module,
                                 sort_task task, scratches *scratch)
 {
+    int digit_bits = DIGIT_BITS(group_size_of(PART_SORT, context->info));
     int64_t count = job->rows * job->length, key_bytes = count * ag_type(job->dtype)->bytes;
-    int64_t run_count = job->rows * task.tiles * DIGIT_VALUES;
-    ag_address from = job->input, keys = job->values, tiled, origins, positions[2], counts, ends;
-    if (!keys.buffer)
-        TRY(scratches_add(context, scratch, key_bytes, &keys));
-    TRY(scratches_add(context, scratch, key_bytes, &tiled));
-    TRY(scratches_add(context, scratch, task.writes_positions * count * 2, &origins));
-    TRY(scratches_add(context, scratch, task.writes_positions * count * 8, &positions[1]));
-    TRY(scratches_add(context, scratch, run_count * 8, &counts));
-    TRY(scratches_add(context, scratch, run_count * 2, &ends));
-    positions[0] = task.writes_positions ? job->positions : positions[1];
-    const item_range tiles = {job->rows * task.tiles, 1};
-    const ag_scan_job scan = {
-        sizeof scan, AG_REDUCE_ADD, AG_U64, job->rows, task.tiles * DIGIT_VALUES,
-        1,           counts,        counts};
+    sort_stage stages[2] = {{job->values, job->positions}};
+    if (!job->values.buffer)
+        TRY(scratches_add(context, scratch, key_bytes, &stages[0].keys));
+    TRY(scratches_add(context, scratch, key_bytes, &stages[1].keys));
+    if (task.writes_positions)
+        TRY(scratches_add(context, scratch, count * position_words(job->length) * 4,
+                          &stages[1].positions));
+    ag_scan_job scan = {.size = sizeof scan,
+                        .combine = AG_REDUCE_ADD,
+                        .dtype = AG_U64,
+                        .outer = job->rows << digit_bits,
+                        .length = task.segments,
+                        .inner = 1};
+    TRY(scratches_add(context, scratch, scan.outer * scan.length * 8, &scan.input));
+    scan.output = scan.input;
 
-    for (int left = (task.bits - 1) / DIGIT_BITS; left >= 0; left--) {
-        const ag_address *earlier = &positions[!(left % 2)], *later = &positions[left % 2];
-        task.keys_from = from.offset;
-        task.positions_from = earlier->offset;
-        task.positions_to = later->offset;
-        TRY(arrays_launch(context, module,
-                          task.writes_positions ? "sort_tiles" : "sort_tiles_of_keys", tiles,
-                          ARGUMENTS(BUFFER_ARGUMENT(from.buffer), BUFFER_ARGUMENT(tiled.buffer),
-                                    BUFFER_ARGUMENT(origins.buffer), BUFFER_ARGUMENT(counts.buffer),
-                                    BUFFER_ARGUMENT(ends.buffer), VALUE_ARGUMENT(task))));
-        TRY(portable_scan(context, &scan));
-        if (job->values.buffer || left > 0)
-            TRY(arrays_launch(context, module, "scatter_keys", tiles,
-                              ARGUMENTS(BUFFER_ARGUMENT(tiled.buffer),
-                                        BUFFER_ARGUMENT(counts.buffer),
-                                        BUFFER_ARGUMENT(ends.buffer), BUFFER_ARGUMENT(keys.buffer),
-                                        VALUE_ARGUMENT(task))));
-        if (task.writes_positions)
-            TRY(arrays_launch(
-                context, module, "scatter_positions", tiles,
-                ARGUMENTS(BUFFER_ARGUMENT(tiled.buffer), BUFFER_ARGUMENT(counts.buffer),
-                          BUFFER_ARGUMENT(ends.buffer), BUFFER_ARGUMENT(origins.buffer),
-                          BUFFER_ARGUMENT(earlier->buffer), BUFFER_ARGUMENT(later->buffer),
-                          VALUE_ARGUMENT(task))));
-        task.shift += DIGIT_BITS;
-        from = keys;
+    sort_stage from = {job->input, stages[1].positions};
+    for (int left = (int)divide_up(task.bits, digit_bits); left > 0; left--) {
+        int width = (task.bits - task.shift) / left;
+        const sort_stage *to = &stages[(left - 1) % 2];
+        task.mask = (1 << width) - 1;
+        task.is_last = left == 1;
+        TRY(sort_by_digit(context, module, task, &from, to, &scan));
+        task.shift += width;
+        from = *to;
     }
     return AG_OK;
 }
@@ -79,22 +117,22 @@ ag_status portable_sort(ag_context *context, const ag_sort_job *job)
 {
     enum { LONGEST_COUNTED = 48 };
     int bytes = ag_type(job->dtype)->bytes;
-    uint32_t group_size = usual_group_size(context->info);
+    uint32_t group_size = group_size_of(PART_SORT, context->info);
     int64_t tile = (int64_t)SORT_ITEMS(bytes, group_size) * group_size;
     const arrays_module module = {PART_SORT, unsigned_of(bytes)};
-    const sort_task task = {
+    sort_task task = {
         .order = order_for(job),
         .keys_from = job->input.offset,
         .keys_to = job->values.offset,
         .positions_to = job->positions.offset,
         .rows = job->rows,
         .length = job->length,
-        .tiles = divide_up(job->length, tile),
         .bits = job->bits,
         .writes_keys = job->values.buffer != NULL,
         .writes_positions = job->positions.buffer != NULL,
     };
-    if (task.tiles > 1) {
+    if (job->length > tile) {
+        cut_rows(&task, context->info, tile);
         scratches scratch = {0};
         return scratches_release(context, &scratch,
                                  sort_long_rows(context, job, module, task, &scratch));

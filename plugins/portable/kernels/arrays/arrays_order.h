@@ -11,12 +11,8 @@
 /* Keys compare as unsigned numbers. Both zeros have one key, and every NaN has the last. */
 ALWAYS_INLINE ELEMENT key_of(ELEMENT bits, key_order order)
 {
-    if (!order.infinity)
-        return bits ^ (ELEMENT)order.flip;
-    ELEMENT size = bits & (MIDDLE_KEY - 1);
-    if (size > (ELEMENT)order.infinity)
-        return LAST_KEY;
-    return bits == size ? MIDDLE_KEY + size : MIDDLE_KEY - size;
+    ELEMENT key = bits & (ELEMENT)order.sign ? 0 - bits : bits ^ (ELEMENT)order.flip;
+    return (bits & (MIDDLE_KEY - 1)) > (ELEMENT)order.greatest ? LAST_KEY : key;
 }
 
 /* Negative where a comes first. Complex numbers with a NaN follow all the others. */

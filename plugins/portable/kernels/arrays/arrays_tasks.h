@@ -2,17 +2,19 @@
 #ifndef AG_ARRAYS_TASKS_H
 #define AG_ARRAYS_TASKS_H
 
-/* The elements of a tile that one thread holds. Odd counts keep threads off each other's banks, and
- * these let lines whose length is a power of two nearly fill a tile. */
+/* The elements of a tile that one thread holds. Odd counts keep threads off each other's banks. */
 #define SCAN_ITEMS(bytes) (64 / (bytes) + 1)
-#define SORT_ITEMS(bytes, group_size) ((group_size) == 1 ? 4096 : 64 / (bytes) + 1)
+#define SORT_ITEMS(bytes, group_size) ((group_size) == 1 ? 4096 : (bytes) == 4 ? 21 : 9)
+#define SORT_THREAD_BYTES 184 /* of local memory, at most */
 
 /* The neighbouring lines that one thread scans together. */
 #define SCAN_WIDTH(group_size) ((group_size) == 1 ? 128 : 1)
 
 #define COUNTING_TILE 1024
-#define DIGIT_BITS 8
-#define DIGIT_VALUES 256
+#define DIGIT_BITS(group_size) ((group_size) == 1 ? 8 : 6)
+#define LONGEST_SEGMENT 0xffff /* of a sort, whose counters have 16 bits */
+
+#define GATHER_ITEMS(group_size) ((group_size) == 1 ? 1 : 4)
 
 /* Items 0 to count - 1, of which a group takes `batch` at a time. */
 typedef struct item_range {
@@ -36,17 +38,20 @@ typedef struct runs_task {
     int has_bounds, unused;
 } runs_task;
 
-/* How bits are put in order: a float has an `infinity`, and a signed integer a bit to `flip`. */
+/* How bits are put in order. A float is negated if it has the `sign`, and is NaN if the rest is
+ * over the `greatest`. Any other number has the bits in `flip` flipped. */
 typedef struct key_order {
-    unsigned long infinity, flip;
+    unsigned long sign, greatest, flip;
 } key_order;
 
 typedef struct sort_task {
     key_order order;
     long keys_from, keys_to, positions_from, positions_to;
-    long rows, length, tiles; /* tiles: of one row */
-    int shift, bits;          /* of the key, that this launch sorts by */
+    long rows, length, span, segments; /* a long row has `segments` of `span` elements */
+    int bits, shift, mask;             /* of the key; and its digit that this launch sorts by */
     int writes_keys, writes_positions;
+    int is_last, is_high_word; /* of the digits; of the positions, which follows their low one */
+    int unused;
 } sort_task;
 
 typedef struct search_task {
@@ -56,12 +61,16 @@ typedef struct search_task {
     int is_complex, right;
 } search_task;
 
-/* The fastest axis is first. */
+typedef struct gather_axis {
+    long extent, source_stride, index_stride;
+} gather_axis;
+
 typedef struct gather_task {
     item_range items;
-    long source, indices, output, stride;
-    long shape[8], source_strides[8], index_strides[8];
-    int ndim, bytes;
+    long source, indices, output, stride, extent;
+    long run; /* for gather_runs: the fastest axis, which is then not among the others */
+    gather_axis outer, inner[7]; /* the fastest is inner[0] */
+    int inner_axes, bytes, wraps, unused;
 } gather_task;
 
 /* An item is one block of the generator. */
