@@ -75,15 +75,20 @@ ALWAYS_INLINE cosine_line as_cosines(const access *io, const line *l, REAL scale
     return c;
 }
 
-/* Where the pass returns: value r of a line's spectrum, filtered and ready for the way back. That
- * is a forward transform of conjugates. Bluestein's response comes conjugated. */
-ALWAYS_INLINE COMPLEX respond(const access *io, const line *l, PLACE r, COMPLEX value)
+/* Where the pass returns: the factor for value 0 of a line's spectrum. */
+ALWAYS_INLINE AG_GLOBAL const COMPLEX *find_response(const access *io, const line *l)
 {
     const fft_pass *pass = io->pass;
     INDEX rows = FORM_OF(pass).convolves ? 1 : pass->responses;
     INDEX row = rows == 1 ? 0 : l->signal < rows ? l->signal : l->signal % rows;
-    AG_GLOBAL const COMPLEX *response =
-        (AG_GLOBAL const COMPLEX *)io->response + row * (INDEX)pass->count + l->first_in;
+    return (AG_GLOBAL const COMPLEX *)io->response + row * (INDEX)pass->count + l->first_in;
+}
+
+/* Value r of that spectrum, filtered and ready for the way back, which is a forward transform of
+ * conjugates. Bluestein's response comes conjugated. */
+ALWAYS_INLINE COMPLEX respond(const fft_pass *pass, AG_GLOBAL const COMPLEX *response, PLACE r,
+                              COMPLEX value)
+{
     COMPLEX w = response[r * (PLACE)pass->spacing];
     return multiply(conjugate(value), FORM_OF(pass).convolves ? w : conjugate(w));
 }

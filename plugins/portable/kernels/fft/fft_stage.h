@@ -91,10 +91,11 @@ ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word
     for (u32 round = 0; round < ROUNDS; round++) {
         slot s = find_slot(round, PER_LINE, ACROSS);
         line l = line_of(io->pass, &s);
+        AG_GLOBAL const COMPLEX *response = find_response(io, &l);
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
-            held[round * RADIX + r] =
-                respond(io, &l, OWN(input_position)(s.index, r), held[round * RADIX + r]);
+            held[round * RADIX + r] = respond(io->pass, response, OWN(input_position)(s.index, r),
+                                              held[round * RADIX + r]);
     }
 }
 

@@ -6,31 +6,38 @@
     AG_GLOBAL char *signal, AG_GLOBAL char *work, AG_GLOBAL const COMPLEX *tables,                 \
         cosine_task task, REAL scale
 
-/* Some positions of a line, and where that starts in the FFT's side. */
+/* Some positions of a line, and the first one's place in the FFT's side. */
 typedef struct cosine_run {
     cosine_line line;
-    i64 first, end, work;
+    i64 first, work;
+    u32 count;
 } cosine_run;
 
+/* Only the host has runs of more than one. */
 ALWAYS_INLINE cosine_run find_run(AG_GLOBAL char *signal, AG_GLOBAL const COMPLEX *tables,
                                   const cosine_task *task, REAL scale, i64 item)
 {
-    i64 column = take_digit(&item, task->inner), first = take_digit(&item, task->runs) * task->run;
+    i64 outer = item, column = take_digit(&outer, task->inner),
+        first = take_digit(&outer, task->runs);
     AG_GLOBAL REAL *start =
-        AG_AT(REAL, signal, task->offset) + item * task->length * task->inner + column;
+        AG_AT(REAL, signal, task->offset) + outer * task->length * task->inner + column;
     cosine_run run = {
         {start, start, task->length, task->inner, task->kind, scale, tables, task->circle},
         first,
-        at_most(first + task->run, task->pitch),
-        item * task->pitch * task->inner + column};
+        item,
+        1};
+    if (GROUP_SIZE == 1 && task->run > 1) {
+        run.first *= task->run;
+        run.work = outer * task->pitch + run.first;
+        run.count = at_most(task->run, task->pitch - run.first);
+    }
     return run;
 }
 
 /* Each type has a loop of its own, in which the compiler knows it. */
 #define FOR_TYPE(number, statement)                                                                \
     if (run.line.kind.type == number)                                                              \
-        for (i64 k = run.first, at = run.work + k * task.inner; k < run.end;                       \
-             k++, at += task.inner)                                                                \
+        for (i64 i = 0, k = run.first, at = run.work; i < run.count; i++, k++, at++)               \
     statement
 
 AG_KERNEL(cosines_before, GROUP_SIZE)(COSINE_PARAMETERS)

@@ -9,7 +9,7 @@
 typedef struct cosine_task {
     long offset; /* of the signal, in bytes */
     long length, pitch, inner;
-    long run, runs; /* its length, and their number in a line */
+    long run, runs; /* its length, 1 if inner is not; and their number in a line */
     item_range items;
     fft_circle circle;
     fft_cosines kind;
