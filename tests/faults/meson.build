@@ -30,26 +30,36 @@ test_faults = executable(
   dependencies: fault_sweep_dep,
 )
 
-sweep_on_cpu = {'env': test_environment + {'DEVICE_SELECTOR': 'cpu'}}
-sweeps = {}
-if 'cpu' in plugin_modules
-  sweeps += {
-    'cpu, in brief': sweep_on_cpu + {
-      'steps': ['--brief', '-functions', '-large', '-compiler'],
-      'suite': [],
-    },
-  }
-endif
+# The core is swept whole on cpu. Elsewhere the steps are those that reach other code, and each
+# list has one that writes files.
+brief_steps = ['--brief', '-functions', '-large', '-compiler', '-lstsq', '-pinv', '-pack']
+plugin_steps = ['--brief', 'start', 'memory', 'interop', 'cached-kernel', 'pack']
+library_steps = ['installed', 'fused', 'gemm', 'solve', 'eigh', 'fft-in-place', 'real']
+portable_steps = ['--brief', 'sum', 'matmul', 'solve', 'qr', 'eigh', 'real', 'prime', 'sort', 'pack']
+host_maths_steps = ['--brief', 'products', 'linalg', 'fft', 'signals', 'large', 'cached-kernel']
+no_libraries = {'ANYGPU_DISABLE': 'libraries'}
+no_pocl_threads = {'POCL_DEVICES': 'basic'}
 
-foreach name, sweep : sweeps
+# [name, one of kernel_devices, settings, arguments, suite]
+sweeps = [
+  ['cpu, in brief', 'cpu', {}, brief_steps, []],
+  ['cpu', 'cpu', {}, [], 'full'],
+  ['cpu without libraries', 'cpu', no_libraries, host_maths_steps, 'full'],
+  ['the cuda stand-in', 'cuda', {}, plugin_steps + library_steps, 'full'],
+  ['the cuda stand-in without libraries', 'cuda', no_libraries, portable_steps, 'full'],
+  ['opencl', 'opencl', no_pocl_threads, plugin_steps + 'bad-kernel', 'full'],
+  ['the levelzero stand-in', 'levelzero', no_pocl_threads, plugin_steps, 'full'],
+]
+foreach row : sweeps
+  device = kernel_devices.get(row[1], unavailable)
   test(
-    'faults on ' + name,
-    test_faults,
-    args: sweep['steps'],
-    protocol: 'tap',
-    env: sweep['env'] + fault_sweep_environment,
-    depends: all_plugins,
-    suite: sweep.get('suite', 'full'),
+    'faults on ' + row[0],
+    device['launcher'],
+    args: [device['args'], test_faults, row[3]],
+    protocol: device['env'] == {} ? 'exitcode' : 'tap',
+    env: device['env'] + fault_sweep_environment + row[2],
+    depends: device['depends'],
+    suite: row[4],
     timeout: 900,
   )
 endforeach
