@@ -19,7 +19,7 @@ typedef struct run_report {
     char failure[1500]; /* empty if all was well */
 } run_report;
 
-run_report run_apart(const step *s, fault_plan plan);
+run_report run_apart(const step *s, fault_plan chosen);
 
 /* With no fault, in this process. Ends it if the step fails. A retired path is a chain of calls at
  * the end of which later runs have no point. */

@@ -19,7 +19,8 @@ static ag_status list_devices(trial *t)
     const ag_device *first = NULL;
     size_t count = 0;
     TRY(ag_devices("*:0,!vulkan", &first, 1, &count));
-    EXPECT(count > 0 && strcmp(first->backend, getenv("DEVICE_SELECTOR")) == 0);
+    const char *backend = getenv("DEVICE_SELECTOR");
+    EXPECT(count > 0 && backend && strcmp(first->backend, backend) == 0);
     TRY(ag_plugin_count(&count));
     for (size_t i = 0; i < count; i++) {
         ag_plugin_info info = {.size = sizeof info};
