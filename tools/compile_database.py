@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 DATABASE = "compile_commands.json"
-GCC_ONLY = re.compile(r" (--param=\S+|-Werror)(?= )")
+GCC_ONLY = re.compile(r" (--param=\S+|-fno-align-\S+|-Werror)(?= )")
 
 
 def main(build: Path, output: Path) -> None:
