@@ -50,8 +50,8 @@ core_args = [
   '-DAG_VERSION="@0@"'.format(meson.project_version()),
   '-DAG_PLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
 ]
-# Their loops run over a few axes, so padding to align them gains nothing.
-unpadded = cc.get_supported_arguments('-fno-align-jumps', '-fno-align-loops')
+# Their loops run over a few axes, so padding to align the code is not worth its room.
+unpadded = cc.get_supported_arguments('-fno-align-functions', '-fno-align-jumps', '-fno-align-loops')
 hot_core = static_library(
   'hot_core',
   hot_sources,
