@@ -132,11 +132,11 @@ class Peer:
         seconds = self.run_batch(form, inputs, 1)[0]
         if seconds > max(hopeless, 1e-3):
             return seconds
-        batch, calls = SWEEP_BATCH_SECONDS if case.family else BATCH_SECONDS, 1
+        on_cpu = self.setting.table == "cpu"  # where the last contender's threads may still spin
+        batch, calls = SWEEP_BATCH_SECONDS if case.family and not on_cpu else BATCH_SECONDS, 1
         while seconds * calls < batch:
             calls = math.ceil(1.1 * batch / seconds)
             seconds = self.run_batch(form, inputs, calls)[0]
-        on_cpu = self.setting.table == "cpu"
         batches = 3 if case.family and seconds > 0.02 else 7 if on_cpu else 5
         times = [self.run_batch(form, inputs, calls)[0] for _ in range(batches)]
         return min(times) if on_cpu else statistics.median(times)
