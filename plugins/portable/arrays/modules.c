@@ -1,3 +1,4 @@
+/* The source of this family's modules, and what its launches share. */
 #include "modules.h"
 
 #include "plugins/portable/source.h"

@@ -11,7 +11,10 @@ static void plan_tiles(scan_plan *p, int64_t tile)
 {
     scan_task *task = &p->task;
     int64_t rows = tile / task->inner;
-    p->kernel = task->inner == 1 ? "scan_tiles" : "scan_woven_tiles";
+    bool is_long_sum = task->length >= tile && !task->multiplies;
+    p->kernel = task->inner > 1 ? "scan_woven_tiles"
+                : is_long_sum   ? "sum_along_tiles"
+                                : "scan_tiles";
     p->totals_kernel = task->inner == 1 ? "total_tiles" : p->kernel;
     task->span = min_i64(task->length, rows);
     task->segments = divide_up(task->length, rows);

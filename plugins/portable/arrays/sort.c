@@ -25,7 +25,7 @@ static void cut_rows(sort_task *task, const ag_device *device, int64_t tile)
 {
     enum { SEGMENTS_PER_UNIT = 8 };
     int64_t tiles = task->rows * divide_up(task->length, tile);
-    int64_t share = divide_up(tiles, (int64_t)device->compute_units * SEGMENTS_PER_UNIT);
+    int64_t share = divide_up(tiles, max_i64(device->compute_units, 1) * SEGMENTS_PER_UNIT);
     task->span = min_i64(share, LONGEST_SEGMENT / tile) * tile;
     task->segments = divide_up(task->length, task->span);
 }

@@ -54,6 +54,7 @@ AG_KERNEL(scan_lines, GROUP_SIZE)
                 segment > 0 && !task.writes_totals ? totals[total - task.inner + w] : identity;
             running[w] = identity;
         }
+        AG_NO_UNROLL
         for (int reads = 1; steps > 0;
              reads++, steps -= READ_AHEAD, at += READ_AHEAD * task.inner) {
             for (int w = 0; w < width; w++) {
@@ -136,7 +137,10 @@ typedef struct scan_memory {
 ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies)
 {
     const u32 thread = AG_LOCAL_ID, first_own = thread * SCAN_OWN;
-    const u32 first_place = first_own % span, last_place = (first_own + SCAN_OWN - 1) % span;
+    const int is_one_line = span == SCAN_TILE;
+    const u32 first_place = is_one_line ? first_own : first_own % span;
+    const u32 last_place =
+        is_one_line ? first_own + SCAN_OWN - 1 : (first_own + SCAN_OWN - 1) % span;
     const ELEMENT identity = scan_identity(multiplies);
     ELEMENT own[SCAN_OWN], running = identity;
     u32 place = first_place, side = 0;
@@ -145,7 +149,7 @@ ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies)
     for (u32 k = 0; k < SCAN_OWN; k++) {
         own[k] = scan_combine(multiplies, running, m->tile[first_own + k]);
         place = place + 1 == span ? 0 : place + 1;
-        running = place ? own[k] : identity;
+        running = is_one_line || place ? own[k] : identity;
     }
     running = own[SCAN_OWN - 1];
     m->ends[0][thread] = running;
@@ -160,8 +164,9 @@ ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies)
     ELEMENT before = first_place ? m->ends[side][thread - 1] : identity;
     AG_UNROLL
     for (u32 k = 0; k < SCAN_OWN; k++)
-        m->tile[first_own + k] =
-            first_place + k < span ? scan_combine(multiplies, before, own[k]) : own[k];
+        m->tile[first_own + k] = is_one_line || first_place + k < span
+                                     ? scan_combine(multiplies, before, own[k])
+                                     : own[k];
     AG_BARRIER();
 }
 
@@ -218,6 +223,16 @@ AG_KERNEL(scan_tiles, GROUP_SIZE)
 (AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
 {
     AG_SHARED scan_memory m;
+    scan_own_tiles(input, output, totals, task, &m, 1, 0);
+}
+
+/* Sums along lines of many tiles, which gain by not looking for the ends of lines. */
+AG_KERNEL(sum_along_tiles, GROUP_SIZE)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+{
+    AG_SHARED scan_memory m;
+    task.span = SCAN_TILE;
+    task.multiplies = 0;
     scan_own_tiles(input, output, totals, task, &m, 1, 0);
 }
 
