@@ -257,6 +257,21 @@ START_TEST(oblong_matrices)
 }
 END_TEST
 
+/* Strips of each height, a last one that is ragged, and matrices too wide or too tall for one run
+ * of them. */
+START_TEST(matrices_in_strips)
+{
+    static const int64_t shapes[][2] = {{150, 700}, {1000, 37}, {2040, 19}, {4200, 130}};
+    begin(_i);
+    check_square(4 * KINDS, 201, 3);
+    for (size_t i = 0; i < ARRAY_LENGTH(shapes); i++) {
+        check_lu(KINDS, shapes[i][0], shapes[i][1], 0);
+        check_qr(KINDS, shapes[i][0], shapes[i][1], false);
+    }
+    end();
+}
+END_TEST
+
 /* A matrix with equal rows must cancel exactly, whatever their values. */
 START_TEST(equal_rows_are_singular)
 {
@@ -296,6 +311,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, orders_across_the_edges_of_tiles_and_panels, 0, types);
     tcase_add_loop_test(tests, sides_in_many_parts, 0, types);
     tcase_add_loop_test(tests, oblong_matrices, 0, types);
+    tcase_add_loop_test(tests, matrices_in_strips, 0, types == 2 ? 1 : types);
     tcase_add_test(tests, equal_rows_are_singular);
     tcase_add_test(tests, determinants_do_not_overflow_on_the_way);
     return suite;

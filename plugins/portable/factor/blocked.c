@@ -3,12 +3,13 @@
 #include "passes.h"
 #include "reflectors.h"
 #include "small.h"
+#include "strips.h"
 
 enum {
     MAX_LEAF = 64,
     MAX_CHOLESKY_LEAF = 32, /* which every part of the rows under it factors again */
-    CHOLESKY_STRIP = 128,
-    CHOLESKY_STRIPS = 32,
+    MIN_UPDATE_WIDTH = 128,
+    MOST_UPDATES = 32,
     MIN_PANEL_PART = 32, /* rows */
     MIN_HOST_PANEL_PART = 2048,
     MAX_PANEL_PARTS = 256, /* as each reads the notes of all */
@@ -20,31 +21,51 @@ static int64_t first_half(int64_t n, int64_t grain)
     return divide_up(n, 2 * grain) * grain;
 }
 
+/* A triangle, and the kernel that takes the blocks on its diagonal. */
+typedef struct substitution {
+    const factor_work *work;
+    bool upper, by_strips;
+    int sweep;
+    int64_t leaf, sides;
+} substitution;
+
+static ag_status substitute_leaf(const substitution *s, ag_operand a, ag_operand x, int64_t n)
+{
+    if (s->by_strips)
+        return strips_sweep(s->work, a, s->upper, s->sweep, x, n, s->sides);
+    factor_band kept = triangle(s->upper, s->sweep == FACTOR_SWEEP_DIVIDING);
+    factor_call call = {
+        .a = a, .b = x, .x = x, .task = {.m = n, .n = n, .sides = s->sides, .band = kept}};
+    *(s->upper ? &call.task.backward : &call.task.forward) = s->sweep;
+    return small_solve(s->work, &call);
+}
+
+static ag_status substitute(const substitution *s, ag_operand a, ag_operand x, int64_t n)
+{
+    if (n <= s->leaf)
+        return substitute_leaf(s, a, x, n);
+    int64_t half = first_half(n, s->leaf);
+    int64_t early = s->upper ? half : 0, late = s->upper ? 0 : half;
+    int64_t early_size = s->upper ? n - half : half, late_size = n - early_size;
+    TRY(substitute(s, block_at(a, early, early), block_at(x, early, 0), early_size));
+    TRY(work_multiply(s->work, late_size, s->sides, early_size, block_at(a, late, early),
+                      block_at(x, early, 0), block_at(x, late, 0), true));
+    return substitute(s, block_at(a, late, late), block_at(x, late, 0), late_size);
+}
+
 ag_status blocked_substitute(const factor_work *w, ag_operand a, bool upper, bool unit_diagonal,
                              ag_operand x, int64_t n, int64_t sides)
 {
-    int64_t leaf = small_order(w, MAX_LEAF);
-    if (n <= leaf) {
-        int sweep = unit_diagonal ? FACTOR_SWEEP_UNIT : FACTOR_SWEEP_DIVIDING;
-        factor_call call = {
-            .a = a,
-            .b = x,
-            .x = x,
-            .task = {.m = n, .n = n, .sides = sides, .band = triangle(upper, !unit_diagonal)},
-        };
-        *(upper ? &call.task.backward : &call.task.forward) = sweep;
-        return small_solve(w, &call);
-    }
-
-    int64_t half = first_half(n, leaf);
-    int64_t early = upper ? half : 0, late = upper ? 0 : half;
-    int64_t early_size = upper ? n - half : half, late_size = n - early_size;
-    TRY(blocked_substitute(w, block_at(a, early, early), upper, unit_diagonal,
-                           block_at(x, early, 0), early_size, sides));
-    TRY(work_multiply(w, late_size, sides, early_size, block_at(a, late, early),
-                      block_at(x, early, 0), block_at(x, late, 0), true));
-    return blocked_substitute(w, block_at(a, late, late), upper, unit_diagonal,
-                              block_at(x, late, 0), late_size, sides);
+    int64_t strips_order = strips_sweep_order(w, n);
+    substitution s = {
+        .work = w,
+        .upper = upper,
+        .by_strips = strips_order > 0,
+        .sweep = unit_diagonal ? FACTOR_SWEEP_UNIT : FACTOR_SWEEP_DIVIDING,
+        .leaf = strips_order ? strips_order : small_order(w, MAX_LEAF),
+        .sides = sides,
+    };
+    return substitute(&s, a, x, n);
 }
 
 /* A matrix that is being factored a panel at a time. */
@@ -85,7 +106,7 @@ static ag_status step_through_panel(const panels *p, const char *kernel, factor_
     for (task->step = 0; task->step <= task->n; task->step++) {
         call->b = p->notes[task->step % 2];
         call->x = p->notes[1 - task->step % 2];
-        TRY(work_launch(w, TEAM_KERNELS, kernel, call, w->batch * task->parts,
+        TRY(work_launch(w, kernel, call, w->batch * task->parts,
                         (double)task->m * (double)task->n));
     }
     return AG_OK;
@@ -102,13 +123,15 @@ static factor_call panel_call(const panels *p, int64_t first, int64_t width)
     };
 }
 
-/* Declines a panel that is both too large for local memory and too wide for steps. */
+/* Declines a panel that is too wide for any one kernel. */
 static ag_status lu_panel(const panels *p, int64_t first, int64_t width)
 {
     factor_call call = panel_call(p, first, width);
     call.pivots = block_at(p->pivots, 0, first);
     call.task.eliminates = true;
-    ag_status status = small_solve(p->work, &call);
+    ag_status status = strips_lu(p->work, call.a, call.pivots, first, call.task.m, width);
+    if (status == AG_DECLINED)
+        status = small_solve(p->work, &call);
     if (status == AG_DECLINED && width <= FACTOR_PANEL)
         status = step_through_panel(p, "factor_panel_lu", &call);
     TRY(status);
@@ -147,6 +170,9 @@ ag_status blocked_lu(factor_work *w, ag_operand a, ag_operand pivots, int64_t m,
 static ag_status cholesky_columns(const factor_work *w, ag_operand a, ag_operand x, int64_t rows,
                                   int64_t width)
 {
+    ag_status status = strips_cholesky(w, a, x, rows, width);
+    if (status != AG_DECLINED)
+        return status;
     int64_t leaf = small_order(w, MAX_CHOLESKY_LEAF);
     if (width <= leaf) {
         factor_call call = {
@@ -162,7 +188,7 @@ static ag_status cholesky_columns(const factor_work *w, ag_operand a, ag_operand
     }
 
     /* Half of the square at the top of an update is wasted work, so updates are narrow strips. */
-    int64_t strip = max_i64(CHOLESKY_STRIP, width / CHOLESKY_STRIPS);
+    int64_t strip = max_i64(MIN_UPDATE_WIDTH, width / MOST_UPDATES);
     int64_t done = max_i64(first_half(width, leaf), (width - strip) / leaf * leaf);
     int64_t rest = width - done;
     TRY(cholesky_columns(w, a, x, rows, done));
@@ -201,7 +227,9 @@ static ag_status qr_columns(const panels *p, int64_t first, int64_t width)
     factor_call call = panel_call(p, first, width);
     call.z = block_at(p->taus, 0, first);
     call.task.sides = call.task.m;
-    ag_status status = small_qr(p->work, &call);
+    ag_status status = strips_qr(p->work, call.a, call.z, call.task.m, width);
+    if (status == AG_DECLINED)
+        status = small_qr(p->work, &call);
     if (status != AG_DECLINED)
         return status;
     if (width <= FACTOR_PANEL)
@@ -218,8 +246,9 @@ ag_status blocked_qr(factor_work *w, ag_operand a, ag_operand taus, int64_t m, i
     panels p = {.work = w, .a = a, .taus = taus, .m = m, .n = n};
     TRY(acquire_notes(w, &p));
     int64_t count = min_i64(m, n), block = reflectors_per_block(count);
-    for (int64_t first = 0; first < count; first += block) {
-        int64_t width = min_i64(block, count - first);
+    for (int64_t first = 0, width; first < count; first += width) {
+        bool takes_rest = count - first <= max_i64(block, strips_reach(w, QR_STRIPS, m - first));
+        width = takes_rest ? count - first : block;
         TRY(qr_columns(&p, first, width));
         TRY(reflect_onward(&p, first, width, n - first - width));
     }

@@ -5,6 +5,7 @@
 #include "plugins/portable/families.h"
 #include "reflectors.h"
 #include "small.h"
+#include "strips.h"
 
 static ag_operand result(const ag_linalg_job *job, int index, int64_t rows, int64_t columns)
 {
@@ -99,16 +100,17 @@ static ag_status judge(const large_job *job, ag_operand factors, ag_operand pivo
     return pass_judge(job->work, call);
 }
 
-/* Fills the results of the matrices that failed with NaN. */
-static ag_status spoil(const large_job *job, ag_operand x, int64_t columns, int fault)
+/* Stores results, which may be in place already, with NaN for the matrices that failed. */
+static ag_status copy_out(const large_job *job, ag_operand to, ag_operand from, int64_t columns,
+                          int fault)
 {
     factor_task task = {.m = job->call->task.m,
                         .n = columns,
                         .band = WHOLE_MATRIX,
                         .fault = fault,
-                        .only_spoils = true};
+                        .only_spoils = to.at.buffer == from.at.buffer};
     return pass_copy(job->work,
-                     (factor_call){.a = x, .x = x, .info = job->call->info, .task = task});
+                     (factor_call){.a = from, .x = to, .info = job->call->info, .task = task});
 }
 
 static ag_status swap_sides(const large_job *job, ag_operand pivots, int swaps)
@@ -141,7 +143,7 @@ static ag_status solve_sides(const large_job *job, ag_operand factors, ag_operan
     TRY(sweep_sides(job, factors, true, task->backward));
     if (task->swaps == FACTOR_SWAPS_UNDONE_LAST)
         TRY(swap_sides(job, pivots, task->swaps));
-    return spoil(job, call->x, task->sides, task->fault);
+    return copy_out(job, call->x, call->x, task->sides, task->fault);
 }
 
 static ag_status large_solve(const large_job *job)
@@ -149,9 +151,9 @@ static ag_status large_solve(const large_job *job)
     const factor_call *call = job->call;
     const factor_task *task = &call->task;
     bool gives_factors = !task->sides && !task->finds_determinant;
-    ag_operand factors = gives_factors ? call->x : call->a, pivots = call->pivots;
-    if (task->eliminates && !gives_factors)
-        TRY(work_scratch(job->work, job->work->dtype, task->n, task->n, &factors));
+    ag_operand factors = call->a, pivots = call->pivots;
+    if (task->eliminates)
+        TRY(strips_place(job->work, task->m, task->n, gives_factors ? &call->x : NULL, &factors));
     if (task->eliminates && !pivots.at.buffer)
         TRY(work_scratch(job->work, AG_I32, 1, min_i64(task->m, task->n), &pivots));
     if (task->eliminates) {
@@ -160,7 +162,7 @@ static ag_status large_solve(const large_job *job)
     }
     TRY(judge(job, factors, pivots));
     if (gives_factors)
-        return spoil(job, factors, task->n, FACTOR_FAULT_NONE);
+        return copy_out(job, call->x, factors, task->n, FACTOR_FAULT_NONE);
     return task->sides ? solve_sides(job, factors, pivots) : AG_OK;
 }
 
@@ -168,15 +170,16 @@ static ag_status large_cholesky(const large_job *job)
 {
     const factor_call *call = job->call;
     int64_t n = call->task.n;
-    ag_operand rest;
-    TRY(work_scratch(job->work, job->work->dtype, n, n, &rest));
-    if (call->x.strides[2] != 1)
+    ag_operand rest, lower;
+    TRY(strips_place(job->work, n, n, NULL, &rest));
+    TRY(strips_place(job->work, n, n, &call->x, &lower));
+    if ((lower.strides[2] == 1) != (rest.strides[2] == 1))
         rest = transposed(rest);
     TRY(copy_in(job, rest, call->a, n, call->task.band));
-    TRY(blocked_cholesky(job->work, rest, call->x, n));
-    TRY(judge(job, call->x, call->pivots));
+    TRY(blocked_cholesky(job->work, rest, lower, n));
+    TRY(judge(job, lower, call->pivots));
     factor_call finish = *call;
-    finish.a = call->x;
+    finish.a = lower;
     return pass_copy(job->work, finish);
 }
 
@@ -187,7 +190,7 @@ static ag_status large_qr(const large_job *job)
     int64_t m = call->task.m, n = call->task.n, order = call->task.sides;
     reflectors q = {.batch = w->batch, .length = m, .count = min_i64(m, n)};
     ag_operand taus;
-    TRY(work_scratch(w, w->dtype, m, n, &q.vectors));
+    TRY(strips_place(w, m, n, NULL, &q.vectors));
     TRY(work_scratch(w, w->dtype, 1, q.count, &taus));
     q.taus = transposed(taus);
     TRY(copy_in(job, q.vectors, call->a, n, WHOLE_MATRIX));
@@ -209,7 +212,7 @@ static ag_status large_qr(const large_job *job)
     if (!call->y.at.buffer)
         return AG_OK;
     TRY(reflectors_form(w->bench.context, &q, &call->y, order));
-    return spoil(job, call->y, order, FACTOR_FAULT_NONE);
+    return copy_out(job, call->y, call->y, order, FACTOR_FAULT_NONE);
 }
 
 static const struct {

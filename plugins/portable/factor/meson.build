@@ -5,6 +5,7 @@ portable_sources += files(
   'passes.c',
   'reflectors.c',
   'small.c',
+  'strips.c',
   'work.c',
 )
 kernel_files += files(
@@ -14,8 +15,14 @@ kernel_files += files(
   '../kernels/factor/factor_passes.h',
   '../kernels/factor/factor_rows.h',
   '../kernels/factor/factor_small.h',
+  '../kernels/factor/factor_strips.h',
+  '../kernels/factor/factor_strips_cholesky.h',
+  '../kernels/factor/factor_strips_lu.h',
+  '../kernels/factor/factor_strips_qr.h',
+  '../kernels/factor/factor_strips_sweep.h',
   '../kernels/factor/factor_task.h',
   '../kernels/factor/factor_team.h',
   '../kernels/factor/factor_tiles.h',
   '../kernels/factor/factor_tiny.h',
+  '../kernels/group_memory.h',
 )

@@ -1,27 +1,34 @@
-/* The modules that hold the factor kernels. All are generic. */
+/* The modules that hold the factor kernels. */
 #ifndef FACTOR_MODULES_H
 #define FACTOR_MODULES_H
 
 #include "plugins/portable/launch.h"
 
-enum {
-    TEAM_KERNELS = 0, /* those that between them run every job */
-    TINY_KERNELS = 4,
-    MAX_ROW_KERNEL = 32,
-};
+typedef enum factor_kind {
+    TEAM_KERNELS, /* those that between them run every job */
+    /* The rest keep matrices in registers. These are for small ones, and generic... */
+    TINY_KERNELS,
+    ROW_KERNEL,
+    /* ...and these for large ones, and specialised. */
+    LU_STRIPS,
+    QR_STRIPS,
+    CHOLESKY_STRIPS,
+    SWEEP_STRIPS,
+} factor_kind;
+
+enum { MAX_TINY_ORDER = 4 };
 
 /* A module's key. */
 typedef struct factor_form {
-    uint8_t dtype;
-    /* TEAM_KERNELS, or the largest order of kernels that keep matrices in registers: TINY_KERNELS,
-     * or a greater power of two for factor_rows. */
-    uint8_t width;
+    uint8_t dtype, kind;
+    uint8_t width, height; /* of what a thread holds */
+    uint32_t group_size;
 } factor_form;
 
-/* Whether the device can run a module. */
-bool factor_form_suits(const ag_device *device, factor_form form);
-
-uint32_t factor_group_size(const ag_device *device, factor_form form);
+/* The module of a kind for matrices with so many rows. Its group size is 0 if the device has none.
+ */
+factor_form factor_form_for(const ag_device *device, ag_dtype dtype, factor_kind kind,
+                            int64_t rows);
 
 /* The elements that a group of the team kernels has for its tiles. */
 int64_t factor_tile_elements(const ag_device *device, ag_dtype dtype);

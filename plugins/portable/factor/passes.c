@@ -1,15 +1,12 @@
 #include "passes.h"
 
-enum { HOST_SWAP_COLUMNS = 1024 };
-
 static ag_status launch_parts(const factor_work *w, const char *kernel, factor_call *call,
                               int64_t count, int64_t part_size)
 {
     factor_task *task = &call->task;
     task->part_size = part_size;
     task->parts = divide_up(count, part_size);
-    return work_launch(w, TEAM_KERNELS, kernel, call, w->batch * task->parts,
-                       (double)task->m * (double)task->n);
+    return work_launch(w, kernel, call, w->batch * task->parts, (double)task->m * (double)task->n);
 }
 
 /* Small matrices are cut finer, as a thread waits for each element in turn. */
@@ -46,13 +43,12 @@ ag_status pass_swap(const factor_work *w, factor_call call)
 {
     if (call.task.n == 0)
         return AG_OK;
-    return launch_parts(w, "factor_swap", &call, call.task.n,
-                        w->on_host ? HOST_SWAP_COLUMNS : w->group_size);
+    return launch_parts(w, "factor_swap", &call, call.task.n, FACTOR_SWAP_COLUMNS(w->group_size));
 }
 
 ag_status pass_judge(const factor_work *w, factor_call call)
 {
-    return work_launch(w, TEAM_KERNELS, "factor_judge", &call, w->batch, (double)call.task.n);
+    return work_launch(w, "factor_judge", &call, w->batch, (double)call.task.n);
 }
 
 ag_status pass_identity(const factor_work *w, ag_operand x, int64_t m, int64_t n, ag_operand sizes,

@@ -27,6 +27,7 @@ static ag_status acquire(reflection *r, int64_t columns)
     TRY(work_scratch(w, w->dtype, r->q->length, r->block, &r->p));
     r->p = transposed(r->p);
     TRY(work_scratch(w, w->dtype, r->block, r->block, &r->overlaps));
+    r->overlaps = transposed(r->overlaps);
     return work_scratch(w, w->dtype, r->block, columns, &r->y);
 }
 

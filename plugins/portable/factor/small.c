@@ -72,7 +72,7 @@ static ag_status launch_teams(const factor_work *w, const char *kernel, factor_c
 {
     const factor_task *task = &call->task;
     int64_t units = divide_up(w->batch, w->group_size / task->lanes) * task->parts;
-    return work_launch(w, TEAM_KERNELS, kernel, call, units, cost_of(task));
+    return work_launch(w, kernel, call, units, cost_of(task));
 }
 
 /* For a whole job that starts with LU. */
@@ -80,20 +80,19 @@ static ag_status solve_in_registers(const factor_work *w, factor_call *call)
 {
     static const char *const tiny[] = {"factor_tiny_2", "factor_tiny_3", "factor_tiny_4"};
     const factor_task *task = &call->task;
-    if (!task->eliminates || !call->info.at.buffer || task->m != task->n || task->n < 2 ||
-        task->n > MAX_ROW_KERNEL)
+    if (!task->eliminates || !call->info.at.buffer || task->m != task->n || task->n < 2)
         return AG_DECLINED;
     if (!w->on_host && w->device->type == AG_DEVICE_CPU && w->batch < MIN_CPU_REGISTER_BATCH)
         return AG_DECLINED;
 
-    int width = max_i64(2 * power_of_two_within(task->n - 1), TINY_KERNELS);
-    factor_form form = {w->dtype, width};
-    bool is_tiny = width == TINY_KERNELS;
-    if (!factor_form_suits(w->device, form) || task->sides > (is_tiny ? task->n : width))
+    bool is_tiny = task->n <= MAX_TINY_ORDER;
+    factor_form form =
+        factor_form_for(w->device, w->dtype, is_tiny ? TINY_KERNELS : ROW_KERNEL, task->n);
+    if (!form.group_size || task->sides > (is_tiny ? task->n : form.width))
         return AG_DECLINED;
-    int64_t per_unit = factor_group_size(w->device, form) / (is_tiny ? 1 : width);
-    return work_launch(w, width, is_tiny ? tiny[task->n - 2] : "factor_rows", call,
-                       divide_up(w->batch, per_unit), cost_of(task));
+    int64_t per_unit = form.group_size / (is_tiny ? 1 : form.width);
+    return work_launch_form(w, form, is_tiny ? tiny[task->n - 2] : "factor_rows", call,
+                            divide_up(w->batch, per_unit), cost_of(task));
 }
 
 ag_status small_solve(const factor_work *w, factor_call *call)

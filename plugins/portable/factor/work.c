@@ -41,8 +41,8 @@ static int64_t host_groups(const factor_work *w, double cost)
     return worth < (double)groups ? (int64_t)worth + 1 : groups;
 }
 
-ag_status work_launch(const factor_work *w, int width, const char *kernel, factor_call *call,
-                      int64_t units, double cost)
+ag_status work_launch_form(const factor_work *w, factor_form form, const char *kernel,
+                           factor_call *call, int64_t units, double cost)
 {
     enum { OPERANDS = 7 };
     factor_task *task = &call->task;
@@ -62,19 +62,24 @@ ag_status work_launch(const factor_work *w, int width, const char *kernel, facto
     }
     arguments[OPERANDS] = VALUE_ARGUMENT(*task);
 
-    factor_form form = {w->dtype, width};
-    uint32_t group_size = factor_group_size(w->device, form);
     task->batch = w->batch;
     task->units = units;
     task->units_per_group = w->on_host ? divide_up(units, host_groups(w, cost)) : 1;
     module_recipe recipe = factor_recipe(&form);
-    int64_t most_groups = INT32_MAX / group_size;
+    int64_t most_groups = INT32_MAX / form.group_size;
     for (task->first_unit = 0; task->first_unit < units;
          task->first_unit += most_groups * task->units_per_group)
         TRY(launch_groups(w->bench.context, &recipe, kernel,
-                          divide_up(units - task->first_unit, task->units_per_group), group_size,
-                          arguments, ARRAY_LENGTH(arguments)));
+                          divide_up(units - task->first_unit, task->units_per_group),
+                          form.group_size, arguments, ARRAY_LENGTH(arguments)));
     return AG_OK;
+}
+
+ag_status work_launch(const factor_work *w, const char *kernel, factor_call *call, int64_t units,
+                      double cost)
+{
+    factor_form form = factor_form_for(w->device, w->dtype, TEAM_KERNELS, 0);
+    return work_launch_form(w, form, kernel, call, units, cost);
 }
 
 ag_status work_multiply(const factor_work *w, int64_t m, int64_t n, int64_t k, ag_operand a,

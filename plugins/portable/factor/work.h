@@ -17,6 +17,7 @@ typedef struct factor_work {
     ag_dtype dtype;
     int64_t batch;
     bool on_host;
+    bool uses_strips;                  /* where they suit, as strips_place has decided */
     int64_t group_size, tile_elements; /* of the team kernels */
 } factor_work;
 
@@ -62,8 +63,12 @@ typedef struct factor_call {
 } factor_call;
 
 /* `cost` is about the multiplications for one matrix. */
-ag_status work_launch(const factor_work *w, int width, const char *kernel, factor_call *call,
-                      int64_t units, double cost);
+ag_status work_launch_form(const factor_work *w, factor_form form, const char *kernel,
+                           factor_call *call, int64_t units, double cost);
+
+/* The same, for one of the team kernels. */
+ag_status work_launch(const factor_work *w, const char *kernel, factor_call *call, int64_t units,
+                      double cost);
 
 /* c = a @ b, or c -= a @ b, where c is m by n and a has k columns. */
 ag_status work_multiply(const factor_work *w, int64_t m, int64_t n, int64_t k, ag_operand a,

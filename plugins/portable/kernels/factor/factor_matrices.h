@@ -118,6 +118,13 @@ AG_FN ELEMENT divided(ELEMENT x, divisor d)
     return times(scaled(x, d.scale), d.reciprocal);
 }
 
+/* The multiple of v that H^H takes from a column, which has `head` in the reflector's first row,
+ * and `product` with the conjugate of the scaled x below that. */
+AG_FN ELEMENT reflected_share(reflector h, ELEMENT head, ELEMENT product)
+{
+    return times(conjugated(h.tau), plus_product(head, conjugated(h.factor), product));
+}
+
 /* A product that cannot overflow: fraction * 2^exponent. */
 typedef struct long_product {
     ELEMENT fraction;

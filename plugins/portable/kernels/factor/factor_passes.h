@@ -1,5 +1,6 @@
 /* Kernels that pass over whole matrices in device memory, before, between and after the steps of a
  * blocked method. */
+#include "../group_memory.h"
 #include "factor_team.h"
 
 DEFINE_WALK(long_walk, i64)
@@ -84,27 +85,99 @@ AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
     }
 }
 
+/* The number of the swap that comes at a step. */
+AG_FN i64 swap_at(const factor_task *task, i64 step)
+{
+    return task->swaps == FACTOR_SWAPS_FIRST ? step : task->m - 1 - step;
+}
+
+/* Column j of those that are swapped. */
+AG_FN i64 swapped_column(const factor_task *task, i64 j)
+{
+    return j < task->first_row ? j : j + task->sides;
+}
+
+#define SWAP_RUN 32
+
+#if GROUP_SIZE < 8
+
+ALWAYS_INLINE void swap_rows(const factor_task *task, matrices x, AG_GLOBAL const i32 *pivots,
+                             i64 start, i64 end, AG_LOCAL i32 *rows)
+{
+    (void)rows;
+    for (i64 step = 0; step < task->m; step++) {
+        i64 row = task->first_row + swap_at(task, step), other = pivots[swap_at(task, step)];
+        for (i64 j = start + AG_LOCAL_ID; j < end && other != row; j += GROUP_SIZE) {
+            matrices column = block_of(x, 0, swapped_column(task, j));
+            ELEMENT upper = *element_at(column, row, 0), lower = *element_at(column, other, 0);
+            *element_at(column, row, 0) = lower;
+            *element_at(column, other, 0) = upper;
+        }
+    }
+}
+
+#else
+
+#define SWAP_COLUMNS FACTOR_SWAP_COLUMNS(GROUP_SIZE)
+#define SWAP_MOVES (2 * SWAP_RUN * SWAP_COLUMNS / GROUP_SIZE)
+
+/* Lists the pairs of rows in a run of swaps, and then for each row where its elements come from. */
+ALWAYS_INLINE void follow_swaps(const factor_task *task, AG_GLOBAL const i32 *pivots, i64 first,
+                                AG_LOCAL i32 *rows, AG_LOCAL i32 *origins)
+{
+    AG_FOR_EACH (i, 2 * SWAP_RUN, GROUP_SIZE) {
+        i64 step = first + i / 2, k = swap_at(task, step);
+        rows[i] = step >= task->m ? -1 : i % 2 ? pivots[k] : task->first_row + k;
+    }
+    DEVICE_BARRIER();
+    AG_FOR_EACH (i, 2 * SWAP_RUN, GROUP_SIZE) {
+        i32 row = rows[i];
+        for (i32 k = 2 * SWAP_RUN - 2; k >= 0; k -= 2)
+            row = row == rows[k] ? rows[k + 1] : row == rows[k + 1] ? rows[k] : row;
+        origins[i] = row;
+    }
+    AG_BARRIER();
+}
+
+/* One swap would wait for the one before, so a run of them is made as one permutation. */
+ALWAYS_INLINE void swap_rows(const factor_task *task, matrices x, AG_GLOBAL const i32 *pivots,
+                             i64 start, i64 end, AG_LOCAL i32 *rows)
+{
+    AG_LOCAL i32 *origins = rows + 2 * SWAP_RUN;
+    b8 turns = lies_by_columns(x);
+    for (i64 first = 0; first < task->m; first += SWAP_RUN) {
+        follow_swaps(task, pivots, first, rows, origins);
+        ELEMENT values[SWAP_MOVES];
+        i64 targets[SWAP_MOVES];
+        AG_UNROLL
+        for (u32 i = 0; i < SWAP_MOVES; i++) {
+            u32 move = AG_LOCAL_ID + i * GROUP_SIZE;
+            u32 slot = turns ? move % (2 * SWAP_RUN) : move / SWAP_COLUMNS;
+            i64 j = start + (turns ? move / (2 * SWAP_RUN) : move % SWAP_COLUMNS);
+            i64 column = swapped_column(task, j) * x.column;
+            targets[i] = j < end && origins[slot] != rows[slot] ? column + rows[slot] * x.row : -1;
+            values[i] = targets[i] < 0 ? from_real(0) : x.at[column + origins[slot] * x.row];
+        }
+        DEVICE_BARRIER();
+        AG_UNROLL
+        for (u32 i = 0; i < SWAP_MOVES; i++) {
+            if (targets[i] >= 0)
+                x.at[targets[i]] = values[i];
+        }
+    }
+}
+
+#endif
+
 /* Swaps m rows of x, from first_row on, as their pivots say, or undoes that. The `sides` columns
- * from first_row on are left out, and n others are done, GROUP_SIZE to a part or on the host many.
- */
+ * from first_row on are left out, and n others are done. x has no negative stride. */
 AG_KERNEL(factor_swap, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
+    AG_SHARED i32 rows[4 * SWAP_RUN];
     FOR_OWN_UNITS (unit) {
         i64 matrix = unit, start = take_digit(&matrix, task.parts) * task.part_size;
-        matrices x = MATRICES(x, matrix);
-        AG_GLOBAL const i32 *pivots = START(i32, pivots, matrix);
-        i64 end = at_most(start + task.part_size, task.n);
-        for (i64 step = 0; step < task.m; step++) {
-            i64 k = task.swaps == FACTOR_SWAPS_FIRST ? step : task.m - 1 - step;
-            i64 row = task.first_row + k, other = pivots[k];
-            AG_NO_UNROLL
-            for (i64 j = start + AG_LOCAL_ID; j < end && other != row; j += GROUP_SIZE) {
-                i64 column = j < task.first_row ? j : j + task.sides;
-                ELEMENT upper = *element_at(x, row, column), lower = *element_at(x, other, column);
-                *element_at(x, row, column) = lower;
-                *element_at(x, other, column) = upper;
-            }
-        }
+        swap_rows(&task, MATRICES(x, matrix), START(i32, pivots, matrix), start,
+                  at_most(start + task.part_size, task.n), rows);
     }
 }
 

@@ -50,22 +50,14 @@ ALWAYS_INLINE REAL load_matrix(AG_LOCAL workspace *w, u32 lane, matrices a, u32 
     b8 turns = lies_by_columns(a);
     AG_GLOBAL const ELEMENT *from = a.at + lane * (turns ? a.row : a.column);
     i64 step = turns ? a.column : a.row;
-    ELEMENT values[WIDTH];
-    FOR_WIDTH (i, WIDTH) {
-        values[i] = from_real(0);
-        if ((i <= WIDTH / 2 || i < n) && lane < n)
-            values[i] = *from;
-        from += step;
-    }
+    const u32 pitch = (PACKETS + 1) * PACKET;
+    AG_LOCAL ELEMENT *to = FLAT(ELEMENT, w->lower) + lane * (turns ? pitch : 1);
+    u32 count = lane < n ? n : 0;
     REAL size = 0;
-    FOR_WIDTH (i, WIDTH)
-        size = larger_size(size, extent_of(values[i]));
-    if (turns) {
-        FOR_WIDTH (i, WIDTH)
-            AT(w->lower[lane], i) = values[i];
-    } else {
-        FOR_WIDTH (i, WIDTH)
-            FLAT(ELEMENT, w->lower[i])[lane] = values[i];
+    FOR_WIDTH (i, WIDTH) {
+        ELEMENT value = i < count ? from[i * step] : from_real(0);
+        size = larger_size(size, extent_of(value));
+        to[i * (turns ? 1 : pitch)] = value;
     }
     FLAT(REAL, w->sizes)[lane] = size;
     AG_BARRIER();

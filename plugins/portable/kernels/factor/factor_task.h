@@ -9,6 +9,9 @@
 /* The elements that a group takes at a time, in the kernels that pass over whole matrices. */
 #define FACTOR_STRETCH 4096
 
+/* The columns in which a group swaps rows. */
+#define FACTOR_SWAP_COLUMNS(group_size) ((group_size) < 8 ? 1024 : (group_size) / 8)
+
 /* On the host, a group's tiles lie on its thread's stack. */
 #define FACTOR_HOST_TILE_BYTES (60 << 10)
 

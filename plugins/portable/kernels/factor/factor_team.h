@@ -5,9 +5,8 @@
 
 #include "factor_tiles.h"
 
-#define MAX_SEARCHERS                                                                              \
-    16 /* lanes that look for a largest element; all then read what each found                     \
-        */
+/* The lanes that look for a largest element. All then read what each found. */
+#define MAX_SEARCHERS 16
 
 /* The lanes also stand in a grid, `across` by `down`. */
 typedef struct team {
@@ -221,13 +220,6 @@ ALWAYS_INLINE ELEMENT sum_down(team t, AG_LOCAL const ELEMENT *sums, i32 pitch)
     for (i32 i = 1; i < t.down; i++)
         sum = plus(sum, sums[i * pitch]);
     return sum;
-}
-
-/* The multiple of v that H^H takes from a column, which has `head` in the reflector's first row,
- * and `product` from multiply_columns below that. */
-AG_FN ELEMENT reflected_share(reflector h, ELEMENT head, ELEMENT product)
-{
-    return times(conjugated(h.tau), plus_product(head, conjugated(h.factor), product));
 }
 
 #endif
