@@ -299,6 +299,7 @@ START_TEST(eigh_at_each_edge)
     ag_queue *queue = open_portable_queue(AG_DOMAIN_LINALG);
     for (size_t i = 0; i < ARRAY_LENGTH(orders); i++)
         check_eigh(queue, types[_i], orders[i]);
+    check_eigh(queue, types[_i], 139); /* whose first steps take several groups */
     ag_queue_release(queue);
 }
 END_TEST

@@ -10,6 +10,9 @@
 enum {
     BORDER = 64, /* two for each step of a block */
     ROWS_PER_LANE = 4,
+    LEAST_RUN = 8, /* rows that a group takes side by side, and to which columns are aligned */
+    GROUPS_PER_UNIT = 2, /* of condense_steps, beyond which they only repeat each other's work */
+    MAX_LONE_ROWS = 128, /* that one group takes through a step as soon as a launch would */
 };
 
 /* The columns after the border. */
@@ -33,7 +36,9 @@ ag_status condensed_acquire(workbench *bench, condensed_form form, matrices like
     int64_t n = like.columns, side = n + BORDER;
     ag_dtype dtype = like.operand.dtype;
     matrices by_rows;
-    TRY(workbench_matrices(bench, dtype, like.batch, side + SPARE_COLUMNS, side, &by_rows));
+    TRY(workbench_matrices(bench, dtype, like.batch, side + SPARE_COLUMNS,
+                           divide_up(side, LEAST_RUN) * LEAST_RUN, &by_rows));
+    by_rows.columns = side;
     c->form = form;
     c->whole = matrices_transposed(by_rows);
     c->a = matrices_block(c->whole, 0, 0, n, n);
@@ -146,14 +151,55 @@ static ag_status step_one_side(reduction *r, bool on_right, int64_t j)
     return j < r->n - 1 ? add_term(r, side, CONJUGATE_TAU_V, head, j + 1) : AG_OK;
 }
 
+/* The rows that each group of condense_steps takes, of so many. */
+static int rows_per_group(const ag_device *device, int64_t batch, int64_t rows)
+{
+    int64_t groups = (int64_t)device->compute_units * GROUPS_PER_UNIT;
+    int64_t wanted = rows <= MAX_LONE_ROWS ? rows : min_i64(rows, rows * batch / groups);
+    uint32_t taken = LEAST_RUN;
+    while (taken < wanted && taken < eigen_group_size(device, PART_CONDENSE))
+        taken *= 2;
+    return taken;
+}
+
+/* Finishes a tridiagonal form from column `first` on, with the border for its vectors. */
+static ag_status finish_by_steps(const reduction *r, int64_t first)
+{
+    const ag_device *device = r->context->info;
+    steps_task task = {
+        .a = column_view(r->left, first, first),
+        .vectors = column_view(r->left, 0, r->n),
+        .taus = column_view(spare_column(r->c, LEFT_TAUS), first, 0),
+        .betas = column_view(r->c->betas, first, 0),
+        .n = r->n - first,
+    };
+    const ag_argument arguments[] = {BUFFER_ARGUMENT(r->left.operand.at.buffer),
+                                     VALUE_ARGUMENT(task)};
+    eigen_module module = {PART_CONDENSE, r->left.operand.dtype};
+    for (; task.first < task.n; task.first = task.end) {
+        task.top = task.first / LEAST_RUN * LEAST_RUN;
+        task.rows = rows_per_group(device, r->left.batch, task.n - task.top);
+        task.parts = divide_up(task.n - task.top, task.rows);
+        task.end = task.parts == 1 ? task.n : task.first + 1;
+        TRY(eigen_launch(r->context, module, "condense_steps",
+                         r->left.batch * task.parts * eigen_group_size(device, PART_CONDENSE),
+                         arguments, ARRAY_LENGTH(arguments)));
+    }
+    return AG_OK;
+}
+
 ag_status condense(ag_context *context, const condensed *c)
 {
     reduction r = {context, c, c->whole, matrices_transposed(c->whole), c->a.rows, 0};
+    bool has_steps = c->form == FORM_TRIDIAGONAL && eigen_has_steps(context->info);
+    int64_t steps_order = has_steps ? STEP_VECTOR_BYTES / ag_type(c->a.operand.dtype)->bytes : 0;
     for (int64_t j = 0; j < r.n; j++) {
         if (r.terms == BORDER) {
             TRY(catch_up(&r, r.left, first_live_row(&r, j), j, r.n - j));
             r.terms = 0;
         }
+        if (r.terms == 0 && r.n - j <= steps_order)
+            return finish_by_steps(&r, j);
         if (c->form == FORM_BIDIAGONAL) {
             TRY(step_one_side(&r, false, j));
             TRY(step_one_side(&r, true, j));

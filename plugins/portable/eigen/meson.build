@@ -20,6 +20,7 @@ kernel_files += files(
   '../kernels/eigen/eigen_general.h',
   '../kernels/eigen/eigen_jacobi.h',
   '../kernels/eigen/eigen_secular.h',
+  '../kernels/eigen/eigen_steps.h',
   '../kernels/eigen/eigen_tasks.h',
   '../kernels/eigen/eigen_tridiagonal.h',
 )

@@ -13,6 +13,12 @@ uint32_t eigen_group_size(const ag_device *device, eigen_part part)
     return part == PART_CONDENSE ? usual : min_i64(usual, EIGEN_GROUP_SIZE);
 }
 
+bool eigen_has_steps(const ag_device *device)
+{
+    return usual_group_size(device) >= EIGEN_GROUP_SIZE &&
+           device->local_memory_bytes >= STEP_LOCAL_BYTES;
+}
+
 static ag_status write_source(const void *key, const ag_device *device, char **text)
 {
     static const char *const files[] = {
@@ -28,6 +34,8 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(module->dtype)->tag,
                   eigen_group_size(device, module->part));
     source_include(&s, files[module->part]);
+    if (module->part == PART_CONDENSE && eigen_has_steps(device))
+        source_include(&s, "eigen_steps.h");
     return source_finish(&s, text);
 }
 

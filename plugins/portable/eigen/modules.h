@@ -21,6 +21,9 @@ typedef struct eigen_module {
 
 uint32_t eigen_group_size(const ag_device *device, eigen_part part);
 
+/* Whether PART_CONDENSE has the kernel condense_steps. */
+bool eigen_has_steps(const ag_device *device);
+
 /* In enough groups for so many threads. */
 ag_status eigen_launch(ag_context *context, eigen_module module, const char *kernel,
                        int64_t threads, const ag_argument *arguments, int argument_count);

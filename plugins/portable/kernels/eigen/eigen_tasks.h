@@ -38,6 +38,19 @@ typedef struct reflector_task {
     long lanes; /* the threads that share a vector: a power of two */
 } reflector_task;
 
+/* Group-local memory for each of the three vectors of condense_steps, and for all that it has. */
+#define STEP_VECTOR_BYTES (12 << 10)
+#define STEP_LOCAL_BYTES (3 * STEP_VECTOR_BYTES + (8 << 10))
+
+/* Steps `first` to `end` of the reduction of Hermitian matrices of order n, which lie by columns.
+ * All lie in one buffer, and the four `vectors` as far apart as a's columns. */
+typedef struct steps_task {
+    eigen_view a, vectors, taus, betas;
+    int n, first, end;
+    int top, rows,
+        parts; /* from row `top` on, each of `parts` groups has so many: a power of two */
+} steps_task;
+
 /* Real symmetric tridiagonal matrices of order n. */
 typedef struct tridiagonal_task {
     eigen_view diagonal, beside, values;
