@@ -6,13 +6,14 @@
 
 /* The sizes of the tuned matmul kernel, as kernels/matmul/matmul_tuned.h describes them. */
 typedef struct matmul_tiling {
-    uint8_t rows, columns, depth, patch_rows, patch_columns;
+    uint8_t rows, columns, depth, patch_rows, patch_columns, teams;
 } matmul_tiling;
 
-typedef enum tile_kind { LARGE, MEDIUM, SMALL, THIN, TILE_KINDS } tile_kind;
+/* The deep ones are for long sums. The last is the one before, half as tall and twice as wide. */
+typedef enum tile_kind { LARGE, MEDIUM, SMALL, THIN, DEEP, WIDE_DEEP, TILE_KINDS } tile_kind;
 
 /* For sums of 4, 8 and 16 bytes. */
-typedef matmul_tiling matmul_tilings[3][TILE_KINDS];
+typedef matmul_tiling matmul_tilings[3][DEEP + 1];
 
 /* Bytes are those of the values that one thread holds in registers. */
 typedef struct tile_sizes {

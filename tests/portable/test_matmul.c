@@ -253,6 +253,16 @@ static const product_case large_cases[] = {
     {AG_C64, 5, 63, 250, 215, SHIFTED, TRANSPOSED, SCATTERED, true},
     {AG_C128, 1, 257, 259, 255, PLAIN, PLAIN, PLAIN, true},
     {AG_F16, 1, 260, 264, 252, PLAIN, PLAIN, PLAIN, false},
+    /* Teams that share k. */
+    {AG_F32, 1, 2052, 8, 1100, PLAIN, PLAIN, PLAIN, false},
+    {AG_F32, 1, 13, 15, 90001, SHIFTED, TRANSPOSED, SCATTERED, true},
+    {AG_F64, 2, 7, 300, 4100, PLAIN, PLAIN, TRANSPOSED, true},
+    /* Long sides in matmul_small, tall matrices that it takes as a batch, and a rim of each kind.
+     */
+    {AG_F32, 600, 47, 48, 41, PLAIN, TRANSPOSED, PLAIN, true},
+    {AG_F32, 1, 200003, 5, 7, SHIFTED, TRANSPOSED, PLAIN, true},
+    {AG_F64, 1, 5001, 1, 8, PLAIN, PLAIN, PLAIN, false},
+    {AG_F32, 1, 1409, 1539, 256, PLAIN, TRANSPOSED, SHIFTED, false},
     {AG_I8, 9, 60, 180, 180, PLAIN, TRANSPOSED, PLAIN, false},
     {AG_BOOL, 1, 1001, 600, 29, PLAIN, PLAIN, PLAIN, false},
 };

@@ -7,11 +7,15 @@ enum {
     MIN_HOST_WORK = 1 << 17, /* multiplications that repay the waking of a thread */
 
     /* Libraries give each product of a batch a whole tile, or a call. Any of our kernels is quicker
-     * with tiny ones, and matmul_small further on. */
+     * with tiny ones, and matmul_small further on: as far as it goes where they use no matrix
+     * units, as in float32, or where a product is too thin for those. */
     MIN_PREFERRED_BATCH = 256,
     MAX_TINY_SIDE = 4,
     MAX_PREFERRED_SIDE = 16,
-    MAX_PREFERRED_F32_SIDE = 31, /* where they use no matrix units */
+
+    /* They also read memory slowly in some large products with few results. */
+    MIN_STREAMED_WORK = 1 << 24,
+    MIN_STREAMED_SIDE = 4096,
 };
 
 static matmul_matrix describe_matrix(const ag_operand *x, int batch_ndim)
@@ -94,7 +98,7 @@ static ag_status launch_split(ag_context *context, matmul_plan *plan, void *part
     return launch(context, plan, (double)count_partial_sums(&plan->task));
 }
 
-ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
+static ag_status multiply(ag_context *context, const ag_matmul_job *job)
 {
     matmul_plan plan = {
         .context = context,
@@ -119,16 +123,66 @@ ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
     return status;
 }
 
-bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
+/* The job that makes a block of c. */
+static ag_matmul_job block_of(const ag_matmul_job *job, int64_t top, int64_t left, int64_t rows,
+                              int64_t columns)
 {
-    if (shape_size(job->batch_ndim, job->batch) < MIN_PREFERRED_BATCH)
+    ag_matmul_job block = *job;
+    int64_t bytes = ag_type(job->c.dtype)->bytes;
+    block.m = rows;
+    block.n = columns;
+    block.a.at.offset += top * job->a.strides[0] * bytes;
+    block.b.at.offset += left * job->b.strides[1] * bytes;
+    block.c.at.offset += (top * job->c.strides[0] + left * job->c.strides[1]) * bytes;
+    return block;
+}
+
+/* A few rows or columns beyond the last whole tile would cost as much as another tile, and so are
+ * products of their own. Not where c is read: a job that runs out of memory is run again. */
+ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
+{
+    int64_t m = job->m, n = job->n;
+    if (job->batch_ndim > 0 || job->reads_c || !plan_without_rims(context->info, job, &m, &n))
+        return multiply(context, job);
+    const ag_matmul_job blocks[] = {block_of(job, 0, 0, m, n), block_of(job, 0, n, m, job->n - n),
+                                    block_of(job, m, 0, job->m - m, job->n)};
+    for (size_t i = 0; i < ARRAY_LENGTH(blocks); i++)
+        if (blocks[i].m > 0 && blocks[i].n > 0)
+            TRY(multiply(context, &blocks[i]));
+    return AG_OK;
+}
+
+static bool wins_as_batch(const ag_device *device, ag_dtype dtype, const matmul_task *whole)
+{
+    matmul_task task = small_cut(device, whole);
+    if (task.batches < MIN_PREFERRED_BATCH)
         return false;
-    int64_t side = max_i64(max_i64(job->m, job->n), job->k);
+    int64_t side = max_i64(max_i64(task.m, task.n), task.k);
     if (side <= MAX_TINY_SIDE)
         return true;
-    matmul_task task = describe_task(job);
+    bool is_thin = min_i64(whole->m, whole->n) <= MAX_TINY_SIDE;
     small_form form;
-    int64_t most = job->c.dtype == AG_F32 ? MAX_PREFERRED_F32_SIDE : MAX_PREFERRED_SIDE;
-    return side <= most && device->dialect != AG_DIALECT_HOST &&
-           small_plan(device, job->c.dtype, &task, false, &form);
+    return (side <= MAX_PREFERRED_SIDE || dtype == AG_F32 || is_thin) &&
+           device->dialect != AG_DIALECT_HOST &&
+           small_plan(device, dtype, &task, small_is_worth_fixing(&task), &form);
+}
+
+/* A dot product; and in float32 a deep product, or long rows times a vector. */
+static bool wins_as_stream(const ag_device *device, ag_dtype dtype, const matmul_task *task)
+{
+    if (device->dialect == AG_DIALECT_HOST || count_work(task) < MIN_STREAMED_WORK)
+        return false;
+    if (task->m == 1 && task->n == 1)
+        return true;
+    bool along_rows = (task->n == 1 && task->a.column == 1) || (task->m == 1 && task->b.row == 1);
+    bool is_long = min_i64(task->m * task->n, task->k) >= MIN_STREAMED_SIDE;
+    return dtype == AG_F32 && (is_deep(task) || (along_rows && is_long));
+}
+
+/* The limits were measured against cuBLAS on an H200. */
+bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
+{
+    matmul_task task = describe_task(job);
+    return wins_as_batch(device, job->c.dtype, &task) ||
+           wins_as_stream(device, job->c.dtype, &task);
 }

@@ -12,12 +12,18 @@ int matmul_sum_bytes(ag_dtype dtype)
 
 matmul_tiling matmul_tiling_of(const ag_device *device, ag_dtype dtype, tile_kind kind)
 {
-    return (*tiles_of(device)->products)[matmul_sum_bytes(dtype) / 8][kind];
+    const matmul_tiling *sizes = (*tiles_of(device)->products)[matmul_sum_bytes(dtype) / 8];
+    if (kind != WIDE_DEEP)
+        return sizes[kind];
+    matmul_tiling tiling = sizes[DEEP];
+    tiling.rows /= 2;
+    tiling.columns *= 2;
+    return tiling;
 }
 
 uint32_t matmul_threads(matmul_tiling tiling)
 {
-    return tiling.rows / tiling.patch_rows * (tiling.columns / tiling.patch_columns);
+    return tiling.rows / tiling.patch_rows * (tiling.columns / tiling.patch_columns) * tiling.teams;
 }
 
 bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling)
@@ -47,6 +53,7 @@ static void write_tuned(source *s, const matmul_form *form)
     source_printf(s, "#define PATCH_ROWS %d\n#define PATCH_COLUMNS %d\n#define PACKET %d\n",
                   tiling->patch_rows, tiling->patch_columns,
                   PACKET_BYTES / matmul_sum_bytes(form->dtype));
+    source_printf(s, "#define TEAMS %d\n", tiling->teams);
     source_printf(s, "#define A_ALONG_K %d\n#define A_WIDTH %d\n", form->a_along_k, form->a_width);
     source_printf(s, "#define B_ALONG_K %d\n#define B_WIDTH %d\n", form->b_along_k, form->b_width);
     source_include(s, "matmul_tuned.h");

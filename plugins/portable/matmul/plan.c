@@ -9,8 +9,10 @@ enum {
     MIN_THIN_TILE_SIDE = 4,    /* and one that is thinner still, */
     MIN_THIN_TILE_AREA = 256,  /* or smaller, */
     MIN_THIN_TILE_DEPTH = 8,   /* or shallower, goes without tiles */
+    LEAST_WAVES_SAVED_IN = 10, /* one, by leaving out a rim */
+    DEEP_SIDE = 8,             /* the width of the tile whose threads share k, */
+    MIN_DEEP_DEPTH = 1024,     /* and the k that it needs */
     MIN_TUNED_WORK = 1 << 24,  /* fewer multiplications do not repay a module of their own */
-    MIN_FIXED_INPUT = 1 << 21, /* nor do small products that read fewer elements */
     MIN_TILE_DEPTH = 256,      /* of a range of k, in a kernel with tiles */
     SUMS_PER_UNIT = 1 << 15,   /* that the tiles running on a compute unit hold */
     MIN_LANE_DEPTH = 16,       /* products that a lane adds, before it is worth having */
@@ -84,6 +86,13 @@ static bool tiling_fits(const matmul_plan *plan, tile_kind kind)
                INT32_MAX / matmul_threads(tiling);
 }
 
+bool is_deep(const matmul_task *task)
+{
+    int64_t longer = max_i64(task->m, task->n), shorter = min_i64(task->m, task->n);
+    return task->k >= MIN_DEEP_DEPTH && shorter > 1 &&
+           shorter <= (longer > 2 * THIN_SIDE ? DEEP_SIDE : THIN_SIDE);
+}
+
 /* The largest tile that the product fills, and the device takes. TILE_KINDS if there is none. */
 static tile_kind choose_tile(const matmul_plan *plan)
 {
@@ -93,7 +102,9 @@ static tile_kind choose_tile(const matmul_plan *plan)
     int64_t side = min_i64(task->m, task->n),
             small = matmul_tiling_of(plan->device, dtype, SMALL).rows;
     tile_kind kind = SMALL;
-    if (task->n <= THIN_SIDE && task->m > small)
+    if (is_deep(task))
+        kind = task->n > DEEP_SIDE ? WIDE_DEEP : DEEP;
+    else if (task->n <= THIN_SIDE && task->m > small)
         kind = THIN;
     else if (side > matmul_tiling_of(plan->device, dtype, MEDIUM).rows &&
              count_tiles(task, large.rows, large.columns) >= plan->device->compute_units)
@@ -117,7 +128,7 @@ static bool settle_form(const matmul_plan *plan, tile_kind kind, matmul_form *fo
 {
     if (is_available(plan, form))
         return true;
-    if (kind == THIN || !tiling_fits(plan, MEDIUM))
+    if (kind >= THIN || !tiling_fits(plan, MEDIUM))
         return false;
     form->tiling = matmul_tiling_of(plan->device, form->dtype, MEDIUM);
     if (is_available(plan, form))
@@ -189,11 +200,11 @@ static void plan_without_tiles(matmul_plan *plan)
     bool along_k = task->k > 1 && (task->m == 1 || is_closer(task->a.column, task->a.row));
     int64_t run = MATMUL_RUN(plan->on_host, matmul_sum_bytes(plan->form.dtype));
     /* The host needs a strip to go down a's columns. Elsewhere neighbouring threads do that, and
-     * turn only to follow c where it is the large operand. */
-    bool follows_c = task->k < task->n && is_closer(task->c.row, task->c.column);
-    if (plan->on_host ? !along_k && task->m >= run : follows_c)
+     * take strips where the sums are long, or where they still write c in order. */
+    if (plan->on_host && !along_k && task->m >= run)
         transpose_plan(plan);
-    bool strips = task->n > 1 && (plan->on_host || task->k >= MIN_LANE_DEPTH);
+    bool strips = task->n > 1 && (plan->on_host || task->k >= MIN_LANE_DEPTH ||
+                                  is_closer(task->c.row, task->c.column));
     plan->kernel = strips ? "matmul_strips" : "matmul_dots";
 
     int64_t items = count_tiles(task, 1, strips ? run : 1);
@@ -215,7 +226,7 @@ static void plan_thin(matmul_plan *plan)
         /* Its patches are a few long rows. */
         transpose_plan(plan);
         plan_baseline_tiles(plan);
-    } else if (!suits_tiles || !plan_tuned(plan)) {
+    } else if (!(suits_tiles || is_deep(task)) || !plan_tuned(plan)) {
         plan_without_tiles(plan);
     }
 }
@@ -223,24 +234,22 @@ static void plan_thin(matmul_plan *plan)
 /* Large jobs get a module for their shape, which gives the same bits. */
 static bool plan_small(matmul_plan *plan)
 {
-    matmul_task *task = &plan->task;
-    small_form generic, fixed;
-    if (!small_plan(plan->device, plan->form.dtype, task, false, &generic))
+    matmul_task task = small_cut(plan->device, &plan->task);
+    small_form form;
+    module_recipe recipe = small_recipe(&form);
+    if (small_is_worth_fixing(&task) &&
+        small_plan(plan->device, plan->form.dtype, &task, true, &form) &&
+        core->kernel_is_available(plan->context, &recipe))
+        plan->small = form;
+    else if (!small_plan(plan->device, plan->form.dtype, &task, false, &form))
         return false;
+    task.small = form.shape;
+    task.splits = 1;
+    task.split_depth = task.k;
+    plan->task = task;
     plan->kernel = "matmul_small";
-    task->small = generic.shape;
-    task->splits = 1;
-    task->split_depth = task->k;
-    if (task->batches * (task->m + task->n) * task->k >= MIN_FIXED_INPUT &&
-        small_plan(plan->device, plan->form.dtype, task, true, &fixed)) {
-        module_recipe recipe = small_recipe(&fixed);
-        if (core->kernel_is_available(plan->context, &recipe)) {
-            plan->small = fixed;
-            plan->group_size = fixed.group_size;
-            task->small = fixed.shape;
-        }
-    }
-    plan->units = divide_up(task->batches, task->small.slots);
+    plan->group_size = form.group_size;
+    plan->units = divide_up(task.batches, task.small.slots);
     return true;
 }
 
@@ -256,6 +265,28 @@ void plan_product(matmul_plan *plan)
         transpose_plan(plan);
     if (!plan_tuned(plan))
         plan_baseline_tiles(plan);
+}
+
+/* The tiles that the busiest compute unit gets. */
+static int64_t count_waves(const ag_device *device, matmul_tiling tile, int64_t m, int64_t n)
+{
+    return divide_up(divide_up(m, tile.rows) * divide_up(n, tile.columns), device->compute_units);
+}
+
+static int64_t without_rim(int64_t side, int64_t tile_side)
+{
+    return side > tile_side && side % tile_side <= THIN_SIDE ? side - side % tile_side : side;
+}
+
+bool plan_without_rims(const ag_device *device, const ag_matmul_job *job, int64_t *m, int64_t *n)
+{
+    matmul_tiling tile = matmul_tiling_of(device, job->c.dtype, LARGE);
+    *m = without_rim(job->m, tile.rows);
+    *n = without_rim(job->n, tile.columns);
+    int64_t waves = count_waves(device, tile, job->m, job->n);
+    return device->dialect != AG_DIALECT_HOST && job->k >= MIN_TILE_DEPTH &&
+           min_i64(*m, *n) > THIN_SIDE &&
+           (waves - count_waves(device, tile, *m, *n)) * LEAST_WAVES_SAVED_IN >= waves;
 }
 
 void plan_gather(matmul_plan *plan)

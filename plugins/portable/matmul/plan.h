@@ -25,9 +25,15 @@ static inline double count_work(const matmul_task *task)
     return (double)task->batches * (double)task->m * (double)task->n * (double)task->k;
 }
 
+/* Whether a product is so thin, and its sums so long, that the threads of a tile should share k. */
+bool is_deep(const matmul_task *task);
+
 /* Completes a plan that has its task, its buffers and the baseline's form and group size. May
  * transpose the whole product. */
 void plan_product(matmul_plan *plan);
+
+/* Whether c is better made without its last few rows or columns, and how many are then left. */
+bool plan_without_rims(const ag_device *device, const ag_matmul_job *job, int64_t *m, int64_t *n);
 
 /* Turns the plan of a product whose k is split into that of adding the ranges up. */
 void plan_gather(matmul_plan *plan);

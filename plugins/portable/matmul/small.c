@@ -6,8 +6,14 @@
 
 enum {
     MAX_SIDE = 32,
+    /* A module of its own takes longer sides for sums of 4 bytes, with 8 by 8 threads to a product.
+     */
+    MAX_FIXED_SIDE = 56,
+    LONG_SIDE_THREADS = 8,
+    MIN_CUT_ROWS = 4096,
     MIN_BATCH = 32,
-    MAX_SPREAD = 4, /* the memory that an input may lie in, as a multiple of its size */
+    MIN_FIXED_INPUT = 1 << 21, /* fewer elements do not repay a module of their own */
+    MAX_SPREAD = 4,            /* the memory that an input may lie in, as a multiple of its size */
     FIXED_GROUP = 128,
     CLASHING_LINE = 16, /* lines of a multiple of this length would share banks */
 };
@@ -78,7 +84,27 @@ static bool units_are_aligned(const small_form *form, const matmul_matrix *x, in
 /* The least that makes no more patches than the greatest would. */
 static int even_patch(int side)
 {
-    return divide_up(side, divide_up(side, MATMUL_SMALL_PATCH));
+    return divide_up(side, min_i64(divide_up(side, MATMUL_SMALL_PATCH), LONG_SIDE_THREADS));
+}
+
+matmul_task small_cut(const ag_device *device, const matmul_task *task)
+{
+    matmul_task cut = *task;
+    if (task->batch_ndim > 0 || task->m < MIN_CUT_ROWS || max_i64(task->n, task->k) > MAX_SIDE ||
+        device->dialect == AG_DIALECT_HOST)
+        return cut;
+    cut.m = MATMUL_SMALL_PATCH;
+    cut.batch_ndim = 1;
+    cut.batches = cut.batch_shape[0] = divide_up(task->m, cut.m);
+    cut.missing_rows = cut.batches * cut.m - task->m;
+    cut.a.batch[0] = cut.m * task->a.row;
+    cut.c.batch[0] = cut.m * task->c.row;
+    return cut;
+}
+
+bool small_is_worth_fixing(const matmul_task *task)
+{
+    return (double)task->batches * (double)(task->m + task->n) * (double)task->k >= MIN_FIXED_INPUT;
 }
 
 bool small_plan(const ag_device *device, ag_dtype dtype, const matmul_task *task, bool is_fixed,
@@ -86,8 +112,11 @@ bool small_plan(const ag_device *device, ag_dtype dtype, const matmul_task *task
 {
     bool on_host = device->dialect == AG_DIALECT_HOST;
     int64_t side = max_i64(max_i64(task->m, task->n), task->k);
+    bool takes_long = is_fixed && matmul_sum_bytes(dtype) == 4;
     if (task->batch_ndim != 1 || task->batches < MIN_BATCH ||
-        side > (on_host ? MATMUL_HOST_SMALL : MAX_SIDE))
+        side > (on_host      ? MATMUL_HOST_SMALL
+                : takes_long ? MAX_FIXED_SIDE
+                             : MAX_SIDE))
         return false;
     *form = (small_form){
         .dtype = dtype,
@@ -107,6 +136,8 @@ bool small_plan(const ag_device *device, ag_dtype dtype, const matmul_task *task
         !plan_staging(&task->c, s->m, s->n, across, &s->c) || s->c.size != s->m * s->n ||
         !plan_slots(form))
         return false;
+    if (side > MAX_SIDE && s->slots * across * divide_up(s->m, form->patch_rows) <= FIXED_GROUP / 2)
+        form->group_size = FIXED_GROUP / 2;
     int width = PACKET_BYTES / matmul_sum_bytes(dtype);
     bool is_aligned = units_are_aligned(form, &task->a, width) &&
                       units_are_aligned(form, &task->b, width) &&

@@ -11,6 +11,13 @@ typedef struct small_form {
     matmul_small_shape shape;
 } small_form;
 
+/* A tall matrix times a small one, as a batch of small products that share b. Any other task stays
+ * as it is. */
+matmul_task small_cut(const ag_device *device, const matmul_task *task);
+
+/* Whether the task is large enough for a module of its own. */
+bool small_is_worth_fixing(const matmul_task *task);
+
 /* Whether matmul_small takes the task: in the baseline module, or if `is_fixed`, in one of its own.
  */
 bool small_plan(const ag_device *device, ag_dtype dtype, const matmul_task *task, bool is_fixed,

@@ -39,6 +39,11 @@ ALWAYS_INLINE void OWN(start)(MOVER *m, AG_GLOBAL const ELEMENT *corner, i64 sid
     u32 first = AG_LOCAL_ID * WIDTH;
     m->side = ALONG_K ? first / DEPTH : first % SIDE;
     m->k = ALONG_K ? first % DEPTH : first / SIDE;
+#if ALONG_K && DEPTH > 4 * PACKET && SIDE >= SIDE_APART
+    /* Neighbours that went further along k would store into the same banks. */
+    m->side = first / (4 * PACKET) % SIDE_APART;
+    m->k = first / (4 * PACKET * SIDE_APART) * (4 * PACKET) + first % (4 * PACKET);
+#endif
     m->side_left = OWN(takes_part)() ? (i32)at_most(side_left, SIDE) - m->side : 0;
     m->next = corner + m->side * side_step + m->k * k_step;
     m->fetch_step = SIDE_APART * side_step + K_APART * k_step;

@@ -91,13 +91,15 @@ typedef struct stretch {
 } stretch;
 
 ALWAYS_INLINE stretch find_stretch(AG_GLOBAL const char *buffer, const matmul_matrix *x,
-                                   matmul_staging staging, i64 first, i32 count, i32 slots)
+                                   matmul_staging staging, i64 first, i32 count, i32 slots,
+                                   i32 missing_rows)
 {
     b8 is_shared = staging.batch == 0;
     stretch s;
     s.staging = staging;
     s.at = AG_AT(ELEMENT, buffer, x->offset) + first * x->batch[0];
-    s.length = (is_shared ? 0 : count - 1) * staging.size + staging.extent;
+    s.length =
+        (is_shared ? 0 : count - 1) * staging.size + staging.extent - missing_rows * (i32)x->row;
     s.most = (is_shared ? 1 : slots) * staging.size;
     return s;
 }
@@ -241,8 +243,9 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
     const matmul_small_shape shape = SHAPE;
     i64 first = (i64)AG_GROUP_ID * shape.slots;
     i32 count = at_most(task.batches - first, shape.slots);
-    stretch a = find_stretch(a_buffer, &task.a, shape.a, first, count, shape.slots);
-    stretch b = find_stretch(b_buffer, &task.b, shape.b, first, count, shape.slots);
+    i32 missing_rows = first + count == task.batches ? task.missing_rows : 0;
+    stretch a = find_stretch(a_buffer, &task.a, shape.a, first, count, shape.slots, missing_rows);
+    stretch b = find_stretch(b_buffer, &task.b, shape.b, first, count, shape.slots, 0);
     stage_in(stage, &a, &b);
     AG_BARRIER();
 
@@ -259,7 +262,7 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
                 in_c[p.rows[i] * shape.c.row + p.columns[j] * shape.c.column] = p.sums[i][j];
     }
     AG_BARRIER();
-    stretch c = find_stretch(c_buffer, &task.c, shape.c, first, count, shape.slots);
+    stretch c = find_stretch(c_buffer, &task.c, shape.c, first, count, shape.slots, missing_rows);
     stage_out(&task, &c, stage);
 }
 

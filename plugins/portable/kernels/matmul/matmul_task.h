@@ -65,6 +65,7 @@ typedef struct matmul_task {
     unsigned c_packets; /* c's rows are made of aligned packets */
 
     matmul_small_shape small;
+    int missing_rows; /* that the last a and c of its batch lack */
 } matmul_task;
 
 #endif

@@ -5,13 +5,16 @@
  * TILE_ROWS, TILE_COLUMNS        no more than the group has threads
  * DEPTH                          the steps of k in a slab: from 4 to a quarter of the threads
  * PATCH_ROWS, PATCH_COLUMNS      multiples of PACKET
- * PACKET                         the sums in 16 bytes
- * A_ALONG_K, A_WIDTH, B_...      see matmul_slab.h */
+ * TEAMS                          that each make the whole tile, from an even share of a slab's
+ * steps PACKET                         the sums in 16 bytes A_ALONG_K, A_WIDTH, B_...      see
+ * matmul_slab.h */
 #include "matmul_element.h"
 
 #define THREADS_DOWN (TILE_ROWS / PATCH_ROWS)
 #define THREADS_ACROSS (TILE_COLUMNS / PATCH_COLUMNS)
-#define GROUP_SIZE (THREADS_DOWN * THREADS_ACROSS)
+#define TEAM_SIZE (THREADS_DOWN * THREADS_ACROSS)
+#define GROUP_SIZE (TEAMS * TEAM_SIZE)
+#define TEAM_DEPTH (DEPTH / TEAMS)
 
 /* The packets for one step of k in local memory. The odd one spreads a column over the banks. */
 #define PITCH(side) (side / PACKET + 1)
@@ -140,6 +143,25 @@ ALWAYS_INLINE void store_patch(const matmul_task *task, const product *p, i64 to
     }
 }
 
+/* Gives team 0 the sums of all, a packet at a time. */
+ALWAYS_INLINE void join_teams(SUM sums[PATCH_ROWS][PATCH_COLUMNS], AG_LOCAL packet *shared)
+{
+    AG_UNROLL
+    for (i32 i = 0; i < (TEAMS > 1 ? PATCH_ROWS * PATCH_COLUMNS : 0); i += PACKET) {
+        SUM *own = &sums[i / PATCH_COLUMNS][i % PATCH_COLUMNS];
+        AG_BARRIER();
+        AG_UNROLL
+        for (i32 j = 0; j < PACKET; j++)
+            shared[AG_LOCAL_ID].at[j] = own[j];
+        AG_BARRIER();
+        for (u32 other = AG_LOCAL_ID < TEAM_SIZE ? 1 : TEAMS; other < TEAMS; other++) {
+            AG_UNROLL
+            for (i32 j = 0; j < PACKET; j++)
+                own[j] = ADD(own[j], shared[other * TEAM_SIZE + AG_LOCAL_ID].at[j]);
+        }
+    }
+}
+
 typedef struct tile {
     i64 top, left, batch, split;
 } tile;
@@ -164,7 +186,8 @@ AG_KERNEL(matmul_tuned, GROUP_SIZE)(MATMUL_PARAMETERS)
     product p = FIND_PRODUCT(t.batch, t.split);
 
     /* Four neighbours make a square, and so share each packet that they read in pairs. */
-    u32 square = AG_LOCAL_ID / 4;
+    u32 team = TEAMS > 1 ? AG_LOCAL_ID / TEAM_SIZE : 0;
+    u32 square = (AG_LOCAL_ID - team * TEAM_SIZE) / 4;
     u32 x = square % (THREADS_ACROSS / 2) * 2 + AG_LOCAL_ID % 2;
     u32 y = square / (THREADS_ACROSS / 2) * 2 + AG_LOCAL_ID / 2 % 2;
 
@@ -184,20 +207,24 @@ AG_KERNEL(matmul_tuned, GROUP_SIZE)(MATMUL_PARAMETERS)
     pass_slabs_on(&a, &b, a_slabs, b_slabs, 0, depth);
 
     factors f[2];
+    AG_LOCAL const packet *own_a = a_slabs + team * TEAM_DEPTH * PITCH(TILE_ROWS) + y;
+    AG_LOCAL const packet *own_b = b_slabs + team * TEAM_DEPTH * PITCH(TILE_COLUMNS) + x;
     u32 first_k = 0; /* of the slab in use, within the two */
-    read_factors(&f[0], a_slabs + y, b_slabs + x, 0);
+    read_factors(&f[0], own_a, own_b, 0);
     do {
         AG_UNROLL
-        for (i32 k = 1; k < DEPTH; k++) {
-            read_factors(&f[k % 2], a_slabs + y, b_slabs + x, first_k + k);
+        for (i32 k = 1; k < TEAM_DEPTH; k++) {
+            read_factors(&f[k % 2], own_a, own_b, first_k + k);
             multiply_factors(sums, &f[(k - 1) % 2]);
         }
         first_k = DEPTH - first_k;
         depth -= DEPTH;
         pass_slabs_on(&a, &b, a_slabs, b_slabs, first_k, depth);
-        read_factors(&f[0], a_slabs + y, b_slabs + x, first_k);
+        read_factors(&f[0], own_a, own_b, first_k);
         multiply_factors(sums, &f[1]);
     } while (depth > -DEPTH);
 
-    store_patch(&task, &p, t.top + y * PACKET, t.left + x * PACKET, sums);
+    join_teams(sums, a_slabs);
+    if (team == 0)
+        store_patch(&task, &p, t.top + y * PACKET, t.left + x * PACKET, sums);
 }
