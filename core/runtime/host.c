@@ -128,7 +128,7 @@ static void explain(ag_context *context, const char *remark)
     queue_of(context)->remark = remark;
 }
 
-static void **queue_state(ag_context *context)
+static portable_state *queue_state(ag_context *context)
 {
     return &queue_of(context)->portable_state;
 }

@@ -23,6 +23,11 @@ typedef struct module_visitor {
     ag_status (*visit)(struct module_visitor *visitor, const module_recipe *recipe);
 } module_visitor;
 
+/* What portable.so keeps for a queue: NULL at first, and freed by `trim`. */
+typedef struct portable_state {
+    void *fft_plans, *recent_launches;
+} portable_state;
+
 typedef struct portable_services {
     /* Looks in memory, in the plugin, in the packs, on disk, and then compiles, if the queue's
      * policy allows. Kernels are never freed. */
@@ -48,8 +53,7 @@ typedef struct portable_services {
     /* Adds static text to the implementation that a trace names for the running job, as in
      * "portable, bytecode" or "portable, iterating on the host". */
     void (*explain)(ag_context *context, const char *remark);
-    /* One pointer a queue, NULL at first, which `trim` must free. */
-    void **(*queue_state)(ag_context *context);
+    portable_state *(*queue_state)(ag_context *context);
 } portable_services;
 
 typedef struct portable_tables {

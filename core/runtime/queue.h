@@ -23,7 +23,7 @@ struct ag_queue {
     bool was_busy_at_fork; /* so that its plugin's state may be half changed */
 
     pthread_mutex_t lock; /* held around every slot call on the queue; guards the rest */
-    void *portable_state;
+    portable_state portable_state;
     int depth;          /* of the running jobs whose inner ones are not traced */
     bool job_has_begun; /* the outermost one has launched a kernel, or started an inner job */
     const char *remark; /* for the trace of the running job, or NULL */

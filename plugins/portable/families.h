@@ -27,7 +27,8 @@ ag_status fft_modules(module_visitor *visitor);
 ag_status factor_modules(module_visitor *visitor);
 ag_status eigen_modules(module_visitor *visitor);
 
-/* Frees the queue's FFT plans, which are portable.so's only state for a queue. */
+/* Each frees what its family keeps for the queue. */
+void portable_elementwise_trim(ag_context *context);
 void portable_fft_trim(ag_context *context);
 
 #endif

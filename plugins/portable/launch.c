@@ -1,7 +1,5 @@
 #include "launch.h"
 
-#include "plugins/common/operands.h"
-
 const portable_services *core;
 
 uint32_t usual_group_size(const ag_device *device)
@@ -15,9 +13,11 @@ uint32_t usual_group_size(const ag_device *device)
 ag_status launch_kernel(ag_context *context, void *kernel, int64_t groups, uint32_t group_size,
                         const ag_argument *arguments, int argument_count)
 {
+    if (groups * group_size > INT32_MAX)
+        groups = INT32_MAX / group_size;
     ag_launch launch = {
         .size = sizeof launch,
-        .groups = {(uint32_t)min_i64(groups, INT32_MAX / group_size), 1, 1},
+        .groups = {(uint32_t)groups, 1, 1},
         .group_size = {group_size, 1, 1},
         .arguments = arguments,
         .argument_count = argument_count,

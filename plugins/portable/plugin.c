@@ -45,6 +45,12 @@ static ag_status list_modules(module_visitor *visitor)
     return signals_modules(visitor);
 }
 
+static void trim(ag_context *context)
+{
+    portable_elementwise_trim(context);
+    portable_fft_trim(context);
+}
+
 static const portable_tables tables = {
     .version = AG_VERSION,
     .preferred = {.matmul = preferred_matmul, .fft = preferred_fft, .linalg = preferred_linalg},
@@ -61,7 +67,7 @@ static const portable_tables tables = {
                 .dct = portable_dct,
                 .convolve = portable_convolve,
                 .filter = portable_filter},
-    .trim = portable_fft_trim,
+    .trim = trim,
     .list_modules = list_modules,
     .user_module = user_module,
     .user_read = user_read,

@@ -39,6 +39,8 @@ static ag_status elementwise(ag_context *context, const ag_elementwise_job *give
     ag_elementwise_job job = *given;
     if (portable_disguise.edit && depth == 0)
         portable_disguise.edit(&job);
+    if (!portable_disguise.has_compiler && depth == 0)
+        real_tables->trim(context); /* or a recent launch would be repeated */
     depth++;
     ag_status status = real_tables->general.elementwise(context, &job);
     depth--;

@@ -57,10 +57,52 @@ START_TEST(both_forms_give_the_result_of_the_cpu)
 }
 END_TEST
 
+/* Each differs from the one before it in little, which a repeated launch must notice. */
+static const char *const series[] = {
+    "x[:600] - x[8:608] * 2",
+    "x[:600] - x[8:608] * 3",
+    "x[:600] - x[9:609] * 3",
+    "x[:600] - x[9:1209:2] * 3",
+    "x[:600] - (x[9:1209:2] + 3)",
+    "y[:600] - (x[9:1209:2] + 3)",
+    "y[:599] - (x[9:1207:2] + 3)",
+    "arange(600) * 2",
+    "whole[:600] * 2",
+};
+
+START_TEST(a_launch_is_repeated_only_for_the_same_job)
+{
+    subject s;
+    ag_queue *cpu = open_subject_and_cpu(&s), *queues[] = {cpu, s.queue};
+    ag_array *results[2][ARRAY_LENGTH(series)] = {{NULL}};
+    s.disguise->has_compiler = true;
+    for (int q = 0; q < 2; q++) {
+        ag_array *whole = evaluate(queues[q], "arange(1300) % 23");
+        ag_array *x = evaluate(queues[q], "(arange(1300) % 19).astype(float32)");
+        ag_array *y = evaluate(queues[q], "(arange(1300) % 17).astype(float32)");
+        for (size_t i = 0; i < ARRAY_LENGTH(series); i++)
+            assert_ok(ag_eval(queues[q], series[i],
+                              AG_ARGS(AG_ARRAY("whole", whole), AG_ARRAY("x", x), AG_ARRAY("y", y)),
+                              &results[q][i]));
+        ag_array_release(whole);
+        ag_array_release(x);
+        ag_array_release(y);
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(series); i++) {
+        assert_same_bits(results[1][i], results[0][i], series[i]);
+        ag_array_release(results[0][i]);
+        ag_array_release(results[1][i]);
+    }
+    ag_queue_release(queues[0]);
+    ag_queue_release(queues[1]);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_with_case("plans", &tests);
     tcase_add_loop_test(tests, both_forms_give_the_result_of_the_cpu, 0, ARRAY_LENGTH(expressions));
+    tcase_add_test(tests, a_launch_is_repeated_only_for_the_same_job);
     return suite;
 }

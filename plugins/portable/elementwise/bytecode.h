@@ -2,7 +2,7 @@
 #ifndef ELEMENTWISE_BYTECODE_H
 #define ELEMENTWISE_BYTECODE_H
 
-#include "form.h"
+#include "parameters.h"
 
 #include "plugins/portable/kernels/elementwise/bytecode_format.h"
 

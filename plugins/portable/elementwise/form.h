@@ -99,8 +99,7 @@ type_set form_types(const kernel_form *form);
 /* How many copies of the map a thread should hold: fewer, the more code it is. */
 int form_copies(const ag_elementwise_job *job);
 
-/* An element of each operand that is read or written along an axis: the widest, and all together.
- */
+/* The sizes of the types that are read or written along an axis: the widest, and their sum. */
 typedef struct traffic {
     int widest_bytes, bytes;
 } traffic;
@@ -131,10 +130,6 @@ int64_t form_steps(const kernel_form *form, const ag_elementwise_job *job, int f
 
 /* generate.c: the specialised module, which points at the form. */
 module_recipe form_recipe(const kernel_form *form);
-
-/* parameters.c. A divisor is packed for ag_divide_short. */
-uint64_t pack_divisor(uint64_t d);
-ag_status launch_specialised(ag_context *context, void *kernel, const planned_job *plan);
 
 /* policy.c: launches the specialised kernel, or bytecode. */
 ag_status run_planned(ag_context *context, const planned_job *plan);

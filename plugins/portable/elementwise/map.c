@@ -1,5 +1,5 @@
 /* Planning elementwise work that has no reduction. */
-#include "form.h"
+#include "parameters.h"
 
 #include "plugins/portable/families.h"
 
@@ -44,6 +44,9 @@ ag_status portable_elementwise(ag_context *context, const ag_elementwise_job *jo
 {
     if (job->reduction)
         return run_reduction(context, job);
+    ag_status status = repeat_launch(context, job);
+    if (status != AG_DECLINED)
+        return status;
     int axis = transposed_axis(job, context->info);
     return axis >= 0 ? run_tiled(context, job, axis) : run_flat(context, job);
 }

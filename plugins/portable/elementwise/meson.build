@@ -8,6 +8,7 @@ portable_sources += files(
   'map.c',
   'parameters.c',
   'policy.c',
+  'recent.c',
   'reduce.c',
   'reduce_plan.c',
   'tiled.c',

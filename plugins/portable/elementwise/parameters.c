@@ -1,12 +1,7 @@
 /* Packing a job as the ag_parameters of elementwise_operands.h, and launching it. */
-#include "form.h"
+#include "parameters.h"
 
 #include <string.h>
-
-enum {
-    MAX_WORDS =
-        (MAX_OPERANDS + 2) * (AG_MAX_DIMS + 1) + sizeof(work_split) / 8 + 2 * (AG_MAX_SCALARS + 1)
-};
 
 /* For n under 2^31, n / d is (mul_high(n, multiplier) + n) >> shift. */
 uint64_t pack_divisor(uint64_t d)
@@ -16,43 +11,59 @@ uint64_t pack_divisor(uint64_t d)
     return shift << 32 | multiplier;
 }
 
-static uint64_t *append(uint64_t *word, const void *data, size_t bytes)
+int pack_operands(uint64_t *words, const ag_elementwise_job *job)
 {
-    if (bytes)
-        memcpy(word, data, bytes);
-    return word + bytes / sizeof *word;
+    int operands = job->input_count + 1, ndim = job->ndim;
+    uint64_t *strides = words + operands, *extents = strides + ndim * operands;
+    for (int o = 0; o < operands; o++) {
+        const ag_operand *x = job_operand(job, o);
+        words[o] = x->at.offset;
+        for (int d = 0; d < ndim; d++)
+            strides[d * operands + o] = x->strides[d];
+    }
+    for (int d = 0; d < ndim; d++)
+        extents[d] = job->shape[d];
+    return (int)(extents + ndim - words);
+}
+
+ag_status launch_packed(ag_context *context, const packed_launch *launch,
+                        const ag_elementwise_job *job, const ag_operand *partials)
+{
+    ag_scalar *scalars = (ag_scalar *)(launch->words + launch->word_count);
+    for (int i = 0; i < job->scalar_count; i++)
+        scalars[i] = job->scalars[i];
+    scalars[job->scalar_count] = job->identity;
+    size_t bytes =
+        launch->word_count * sizeof(uint64_t) + (job->scalar_count + 1) * sizeof *scalars;
+
+    /* A buffer that the kernel will not touch must still be one. */
+    const ag_operand *unused = &job->output;
+    ag_argument arguments[MAX_OPERANDS + 2];
+    arguments[0] = (ag_argument){AG_ARGUMENT_VALUE, bytes, launch->words};
+    arguments[1] = BUFFER_ARGUMENT(job->output.at.buffer);
+    int count = 2;
+    for (const ag_operand *x = job->inputs; count < job->input_count + 2; x++)
+        arguments[count++] = BUFFER_ARGUMENT((x->at.buffer ? x : unused)->at.buffer);
+    if (job->reduction)
+        arguments[count++] = BUFFER_ARGUMENT((partials ? partials : unused)->at.buffer);
+    return launch_kernel(context, launch->kernel, launch->groups, launch->group_size, arguments,
+                         count);
 }
 
 ag_status launch_specialised(ag_context *context, void *kernel, const planned_job *plan)
 {
     const kernel_form *form = plan->form;
     const ag_elementwise_job *job = plan->job;
-    uint64_t words[MAX_WORDS], *word = words;
-    for (int o = 0; o < form->operand_count; o++)
-        *word++ = job_operand(job, o)->at.offset;
+    uint64_t words[PARAMETER_WORDS(MAX_OPERANDS, AG_MAX_DIMS, AG_MAX_SCALARS)];
+    int count = pack_operands(words, job);
     for (int d = 0; d < job->ndim; d++)
-        for (int o = 0; o < form->operand_count; o++)
-            *word++ = job_operand(job, o)->strides[d];
-    for (int d = 0; d < job->ndim; d++)
-        *word++ = job->shape[d];
-    for (int d = 0; d < job->ndim; d++)
-        *word++ = d == 0 || form->has_long_index ? 0 : pack_divisor(form_axis_steps(form, job, d));
-    word = append(word, &plan->work, sizeof plan->work);
-    word = append(word, job->scalars, job->scalar_count * sizeof *job->scalars);
-    word = append(word, &job->identity, sizeof job->identity);
+        words[count++] =
+            d == 0 || form->has_long_index ? 0 : pack_divisor(form_axis_steps(form, job, d));
+    memcpy(words + count, &plan->work, sizeof plan->work);
+    count += sizeof plan->work / sizeof *words;
 
-    /* A buffer that the kernel will not touch must still be one. */
-    void *const *unused = &job->output.at.buffer;
-    ag_argument arguments[MAX_OPERANDS + 2];
-    int count = 0;
-    arguments[count++] = (ag_argument){AG_ARGUMENT_VALUE, (word - words) * sizeof *word, words};
-    for (int o = 0; o < form->operand_count; o++) {
-        void *const *buffer = &job_operand(job, o)->at.buffer;
-        arguments[count++] = BUFFER_ARGUMENT(*(*buffer ? buffer : unused));
-    }
-    if (job->reduction)
-        arguments[count++] =
-            BUFFER_ARGUMENT(*(plan->partials ? &plan->partials->at.buffer : unused));
-
-    return launch_kernel(context, kernel, plan->work.groups, form->group_size, arguments, count);
+    packed_launch launch = {kernel, plan->work.groups, form->group_size, count, words};
+    if (form->layout == LAYOUT_MAP)
+        remember_launch(context, &launch, job);
+    return launch_packed(context, &launch, job, plan->partials);
 }

@@ -57,7 +57,7 @@ static ag_status make_plan(ag_context *context, const fft_request *request, fft_
 ag_status plan_find(ag_context *context, const fft_engine *engine, fft_request request,
                     const fft_plan **plan)
 {
-    void **state = core->queue_state(context);
+    void **state = &core->queue_state(context)->fft_plans;
     if (!*state)
         *state = calloc(1, sizeof(plan_cache));
     plan_cache *cache = *state;
@@ -90,7 +90,7 @@ ag_status plan_find(ag_context *context, const fft_engine *engine, fft_request r
 
 void portable_fft_trim(ag_context *context)
 {
-    void **state = core->queue_state(context);
+    void **state = &core->queue_state(context)->fft_plans;
     plan_cache *cache = *state;
     if (!cache)
         return;
