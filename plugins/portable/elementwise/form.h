@@ -30,6 +30,7 @@ typedef struct kernel_form {
     uint8_t ndim, kept_ndim, has_long_index;
     uint8_t width, wide_axis, is_ragged, chunks, sets, positions_rise;
     uint8_t operand_count;
+    uint16_t streams;
     uint16_t tile_rows, tile_columns;
     uint16_t scalar_count, group_size;
     uint16_t map_count, finish_count;

@@ -61,6 +61,7 @@ static void write_form(source *s, const kernel_form *form)
     define(s, "WIDTH", form->width);
     define(s, "WIDE_AXIS", form->wide_axis);
     define(s, "CHUNKS", form->chunks);
+    define(s, "STREAMS", form->streams);
     define(s, "IS_RAGGED", form->is_ragged);
     define(s, "REDUCES", form->reduction != AG_REDUCE_NONE);
     define(s, "HAS_WIDE_OUTPUT", form->accesses[0] == ACCESS_WIDE);

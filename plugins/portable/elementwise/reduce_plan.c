@@ -12,16 +12,17 @@ enum {
     MOST_SINGLE_LOADS = 4,   /* for a chunk that cannot be read at once */
     RAGGED_ROW_CHUNKS = 512, /* so that few threads have the slow end of a row */
 
-    CHUNKS_A_LANE = 3,       /* if wide: with more, neighbouring threads read too far apart */
-    SECTOR_LANES = 8,        /* so many chunks make a full memory transaction */
-    SHORT_RUN_BYTES = 64,    /* less wastes part of one */
-    NEIGHBOURS = 128,        /* threads that should read one run of memory */
-    USUAL_ROUNDS = 2,        /* of a thread, to repay the tree at the end */
-    MOST_ROUNDS = 32,        /* bounds the chain of roundings in one total */
-    UNSPLIT_ROUNDS = 8,      /* fewer do not repay a second launch */
-    GROUPS_A_WAVE = 4,       /* for each compute unit, which can hold so many at once */
-    GROUPS_IN_WAVES = 32,    /* otherwise so many that no compute unit idles long at the end */
-    CACHED_CHUNKS = 1 << 18, /* a job this small waits on latency, not on memory */
+    CHUNKS_A_LANE = 3,         /* if wide: with more, neighbouring threads read too far apart */
+    SECTOR_LANES = 8,          /* so many chunks make a full memory transaction */
+    SHORT_RUN_BYTES = 64,      /* less wastes part of one */
+    NEIGHBOURS = 128,          /* threads that should read one run of memory */
+    USUAL_ROUNDS = 2,          /* of a thread, to repay the tree at the end */
+    MOST_ROUNDS = 32,          /* bounds the chain of roundings in one total */
+    UNSPLIT_ROUNDS = 8,        /* fewer do not repay a second launch */
+    GROUPS_A_WAVE = 4,         /* for each compute unit, which can hold so many at once */
+    GROUPS_IN_WAVES = 32,      /* otherwise so many that no compute unit idles long at the end */
+    CACHED_CHUNKS = 1 << 18,   /* a job this small waits on latency, not on memory */
+    STREAMED_CHUNKS = 1 << 22, /* more than any cache holds */
     TREE_BYTES_A_THREAD = 64,
 };
 
@@ -204,6 +205,26 @@ static void split_work(const kernel_form *form, const ag_device *device, int64_t
     work->groups = blocks * work->splits;
 }
 
+/* Whether long runs of whole chunks are read once, so that a cache can only be in the way. */
+static bool can_stream(const kernel_form *form, const ag_elementwise_job *job,
+                       const work_split *work)
+{
+    if (work->splits == 1 || work->outputs * work->items <= STREAMED_CHUNKS ||
+        form_axis_steps(form, job, form->wide_axis) < SECTOR_LANES)
+        return false;
+    for (int i = 0; i < job->input_count; i++) {
+        const ag_operand *x = &job->inputs[i];
+        if (!x->at.buffer)
+            continue;
+        for (int d = 0; d < job->ndim; d++)
+            if (x->strides[d] == 0)
+                return false;
+        if (ag_type(x->dtype)->bytes * form->width != CHUNK_BYTES)
+            return false;
+    }
+    return true;
+}
+
 work_split plan_reduction(kernel_form *form, const ag_device *device, const ag_elementwise_job *job)
 {
     work_split work = choose_form(form, device, job);
@@ -214,5 +235,6 @@ work_split plan_reduction(kernel_form *form, const ag_device *device, const ag_e
     if (!is_cached(&work))
         fill_rounds(form, job, divide_up(work.items, lanes));
     split_work(form, device, lanes, &work);
+    form->streams = can_stream(form, job, &work);
     return work;
 }

@@ -6,6 +6,7 @@
  * AG_WIDTH, AG_WIDE_AXIS   a thread takes chunks of so many neighbours along that axis...
  * AG_CHUNKS                ...and loads so many chunks before it uses the first
  * AG_IS_RAGGED             1 where rows are not whole chunks; in a map, they go on in the next
+ * AG_STREAMS               1 where chunks have 16 bytes, and are read once and too many to cache
  * AG_STEP(axis)            the elements in one step along an axis
  * AG_INPUTS(X)             X(operand, type, access) for each input; the output is operand 0
  * AG_OUTPUT_TYPE, AG_HAS_WIDE_OUTPUT
@@ -149,7 +150,13 @@ AG_INLINE ag_values ag_read(const ag_parameters *p, ag_place place AG_BUFFER_PAR
     return values;
 }
 
+#if AG_STREAMS && defined(__CUDA_ARCH__) && defined(AG_ON_CUDA)
+#define AG_LOAD_WIDE(o, type)                                                                      \
+    uint4 words##o = __ldcs((const uint4 *)&AG_CHUNK(o, type, place));                             \
+    memcpy(&chunks->x##o, &words##o, sizeof words##o);
+#else
 #define AG_LOAD_WIDE(o, type) chunks->x##o = AG_CHUNK(o, type, place);
+#endif
 #define AG_LOAD_PACKED AG_LOAD_WIDE
 #define AG_LOAD_LANES(o, value)                                                                    \
     AG_EACH (lane, AG_WIDTH)                                                                       \
