@@ -65,8 +65,7 @@ static void assert_refused(pattern p, int count, int mebibytes, const char *word
 
 static const struct {
     pattern text;
-    int most;
-    double value; /* at the limit */
+    int most, value; /* the count at the limit, and what it gives */
     const char *words;
     int mebibytes; /* that a refusal may take */
 } limits[] = {

@@ -57,11 +57,6 @@ static void fit_to_device(const ag_device *device, const char *path, host_array 
     }
 }
 
-int format_out_of_memory(const char *path)
-{
-    return command_failed("%s: the host has too little memory for it", path);
-}
-
 int array_load(ag_queue *queue, const char *path, table_style style, ag_array **array)
 {
     FILE *file = fopen(path, "rbe");

@@ -36,7 +36,11 @@ const format *format_find(const char *path);
 const char *format_list(void);
 
 /* Reports that, and returns the exit status. */
-int format_out_of_memory(const char *path);
+static inline int format_out_of_memory(const char *path)
+{
+    command_failed("%s: the host has too little memory for it", path);
+    return EXIT_FAILED;
+}
 
 /* These too report their failures, and return an exit status. The path must have a format. */
 int array_load(ag_queue *queue, const char *path, table_style style, ag_array **array);
