@@ -22,7 +22,7 @@ bool is_smooth(const fft_engine *engine, int64_t length)
 
 int64_t padded_length(const fft_engine *engine, int64_t length)
 {
-    static const int sixteenths[] = {9, 10, 12, 14, 16};
+    static const int sixteenths[] = {10, 12, 16}; /* a tighter fit would lose accuracy */
     if (is_smooth(engine, length))
         return length;
     int64_t needed = 2 * length - 1, unit = 1;
