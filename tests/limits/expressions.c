@@ -155,7 +155,7 @@ END_TEST
 START_TEST(a_text_may_have_far_more_operands_than_a_kernel)
 {
     enum { COUNT = 1000 };
-    static char names[COUNT][8];
+    static char names[COUNT][16];
     static ag_arg args[COUNT];
     ag_queue *queue = open_queue("cpu");
     for (int i = 0; i < COUNT; i++) {

@@ -139,6 +139,7 @@ static void run_case(bench *s, const bench_case *what)
 static void run_table(bench *s)
 {
     print_heading(s);
+    fflush(stdout); /* so that a crash in the first case leaves it */
     for (size_t i = 0; i < s->table->count; i++) {
         bench_case what = sized(s, s->table->cases[i]);
         if (!is_chosen(s, &s->table->cases[i]))

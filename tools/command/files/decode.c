@@ -46,7 +46,7 @@ static int read_whole(FILE *file, const char *path, char **text, size_t *bytes)
 static int narrow(const char *path, char **text, size_t *bytes)
 {
     size_t room = *bytes * 2;
-    char *from = *text, *utf8 = malloc(room + 1), *to = utf8;
+    char *from = *text, *utf8 = calloc(room + 1, 1), *to = utf8;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     bool is_open = (intptr_t)converter != -1;
     bool is_whole = utf8 && is_open && iconv(converter, &from, bytes, &to, &room) == 0;
