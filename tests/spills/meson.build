@@ -1,0 +1,23 @@
+# A sample of tools/spills.py's cases: for each target, those that need the most registers.
+spill_cases = {
+  'cuda:sm_90': ['matmul-large-float64', 'qr-4096-float64', 'fft-4096-complex64'],
+  'hip:gfx90a': ['matmul-large-float64', 'qr-1024-float64', 'eigh-3-complex128'],
+  'hip:gfx942': ['matmul-large-float32', 'inv-32-float64'],
+  'hip:gfx1030': ['matmul-large-float32', 'fft-1024-complex64'],
+  'hip:gfx1100': ['matmul-large-float64', 'matmul-medium-float32', 'lu-2048-float32'],
+  'levelzero:tgllp': ['matmul-large-float32', 'eigh-3-complex64'],
+  'levelzero:dg2': ['matmul-large-complex64', 'inv-16-float32'],
+  'levelzero:pvc': ['matmul-large-float32', 'qr-1024-float32', 'fft-1024-complex64'],
+}
+
+foreach target, cases : spill_cases
+  test(
+    'no spills on ' + target.replace(':', ' '),
+    find_program('python3'),
+    args: ['-B', files('test_spills.py'), anygpu_command, target, cases],
+    env: test_environment + {'PYTHONPATH': meson.project_source_root() / 'tools'},
+    depends: all_plugins,
+    suite: 'full',
+    timeout: 300,
+  )
+endforeach
