@@ -1,25 +1,39 @@
-# A GPU's kernels are compiled for each case, so it gets fewer: [device, cases, first seed, suite]
-foreach row : [['cpu', '2000', '0', []], ['opencl', '10', '0', []], ['opencl', '80', '10', 'full']]
-  name = '@0@ random cases against NumPy on @1@'.format(row[1], row[0])
-  obstacle = row[0] == 'opencl' ? pocl_obstacle : ''
-  if row[0] not in plugin_modules or get_option('b_sanitize') != 'none'
-    obstacle = 'needs its plugin, and a build with no sanitizer'
+random_environment = pocl_environment + {
+  'ANYGPU_LIBRARY': libanygpu.full_path(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.current_source_dir() / '..' / 'interop',
+}
+
+# A device that compiles a kernel for each case gets few of them.
+# [what, script, device, count, suite]
+foreach row : [
+  ['random expressions against NumPy', 'numpy', 'cpu', '2000', []],
+  ['random expressions against NumPy', 'numpy', 'opencl', '80', 'full'],
+  ['random arguments', 'arguments', 'cpu', '200', []],
+]
+  name = row[0] + ' on ' + row[2]
+  obstacle = row[2] == 'opencl' ? pocl_obstacle : ''
+  environment = random_environment
+  if row[2] not in plugin_modules
+    obstacle = 'its plugin is not built'
+  elif get_option('b_sanitize').contains('address') and cc.get_id() == 'gcc'
+    # Python is not instrumented, so the runtime must come first.
+    runtime = run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true)
+    environment += {'LD_PRELOAD': runtime.stdout().strip()}
+  elif get_option('b_sanitize') != 'none'
+    obstacle = 'Python cannot load this sanitized library'
   endif
   if obstacle != ''
-    test(name, skip, args: obstacle, suite: row[3])
+    test(name, skip, args: obstacle, suite: row[4])
     continue
   endif
   test(
     name,
-    find_program('test_differential.py'),
-    args: [row[0], row[1], '--seed', row[2]],
-    env: pocl_environment + {
-      'ANYGPU_LIBRARY': libanygpu.full_path(),
-      'PYTHONDONTWRITEBYTECODE': '1',
-      'PYTHONPATH': meson.current_source_dir() / '..' / 'interop',
-    },
+    find_program('test_@0@.py'.format(row[1])),
+    args: [row[2], row[3]],
+    env: environment,
     depends: [libanygpu, all_plugins],
-    suite: row[3],
+    suite: row[4],
     timeout: 900,
   )
 endforeach
