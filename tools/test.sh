@@ -4,6 +4,8 @@
 #   tools/test.sh              the quick tests
 #   tools/test.sh --full       also the whole matrix of back ends, stand-ins and compilers
 #   tools/test.sh --sanitize   the quick tests under ASan and UBSan
+#   tools/test.sh --threads    the races under ThreadSanitizer
+#   tools/test.sh --coverage   the quick tests, and the share of the lines that they run
 #
 # Tests that lack an optional tool, or the data that ANYGPU_TEST_DATA names, count as skipped.
 set -euo pipefail
@@ -14,7 +16,8 @@ source tools/setup.sh
 folder=build
 options=(-Dtests=enabled "-Dwerror=${ANYGPU_WERROR:-false}" "${no_packs[@]}")
 suites=(--no-suite full)
-packages=(g++ check python3-numpy locales libfftw3-dev 'pocl-opencl-icd?' 'ocl-icd-opencl-dev?')
+targets=()
+packages=(g++ check python3-numpy locales libfftw3-dev strace 'pocl-opencl-icd?' 'ocl-icd-opencl-dev?')
 
 # conda_prefix VARIABLE PACKAGE: a newer release than Debian's, where micromamba can fetch it.
 conda_prefix() {
@@ -30,7 +33,7 @@ case "$*" in
 --full)
     suites=()
     packages+=('libamdhip64-dev?' 'libamd-comgr-dev?' 'intel-opencl-icd?' 'llvm-spirv-15?' 'oclgrind?'
-        'openmpi-bin?' 'libopenmpi-dev?')
+        'openmpi-bin?' 'libopenmpi-dev?' 'abigail-tools?' cmake git)
     conda_prefix ANYGPU_TEST_ROCM hip-runtime-amd=6.3.3
     conda_prefix ANYGPU_TEST_LEVELZERO_PREFIX level-zero
     ;;
@@ -39,8 +42,21 @@ case "$*" in
     options+=("-Db_sanitize=address,undefined" -Db_lundef=false -Doptimization=1 -Ddebug=true)
     export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
     ;;
+--threads)
+    folder=build-threads
+    options+=(-Db_sanitize=thread -Db_lundef=false -Doptimization=0 -Ddebug=true)
+    targets=(races)
+    suites=(--suite threads)
+    ;;
+--coverage)
+    folder=build-coverage
+    # Atomic counters would make threads crawl. A count that is lost still leaves its line run.
+    options+=(-Db_coverage=true -Doptimization=g -Dc_args=-fprofile-update=single)
+    packages+=('libamdhip64-dev?' 'libamd-comgr-dev?' 'intel-opencl-icd?' 'llvm-spirv-15?')
+    [ ! -d "$folder" ] || find "$folder" -name '*.gcda' -delete
+    ;;
 *)
-    echo "usage: tools/test.sh [--full | --sanitize]" >&2
+    echo "usage: tools/test.sh [--full | --sanitize | --threads | --coverage]" >&2
     exit 2
     ;;
 esac
@@ -49,9 +65,10 @@ install_packages "${build_packages[@]}" "${packages[@]}"
 # The distribution's Python is the one that has NumPy now.
 python3 -c 'import numpy' 2>/dev/null || PATH=/usr/bin:$PATH
 configure "$folder" "${options[@]}"
-ninja -C "$folder"
+ninja -C "$folder" "${targets[@]}"
 
 status=0
 meson test -C "$folder" --no-rebuild --print-errorlogs "${suites[@]}" || status=$?
+[ "$*" != --coverage ] || tools/coverage.py "$folder" || status=1
 tools/count_tests.py "$folder/meson-logs/testlog.json"
 exit "$status"
