@@ -1,10 +1,15 @@
 project(
   'anygpu',
   'c',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+  default_options: [
+    'c_std=c11',
+    'warning_level=2',
+    'buildtype=release',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -35,12 +40,16 @@ compact_code = get_option('optimization') == '3' ? ['optimization=2'] : []
 # Relative to the folder of libanygpu, installed or not.
 plugin_subdir = 'anygpu' / 'plugins-1'
 
+# Releases only add to the interface, so this never changes.
+soversion = '1'
+
 subdir('include/anygpu')
 subdir('core')
 subdir('plugins')
 subdir('tools')
 subdir('packs')
-subdir('docs/examples')
+subdir('tools/discovery')
+subdir('docs')
 subdir('tests')
 
 summary(

@@ -1,5 +1,10 @@
 # Every call passes through these, so they are built for speed, and the rest for size.
 hot_sources = files(
+  'base/dtype.c',
+  'base/error.c',
+  'base/number.c',
+  'base/shape.c',
+  'base/simplify.c',
   'ops/elementwise.c',
   'ops/fft.c',
   'ops/fuse.c',
@@ -11,19 +16,15 @@ hot_sources = files(
   'ops/transfer.c',
   'runtime/array.c',
   'runtime/dispatch.c',
-  'runtime/dtype.c',
-  'runtime/error.c',
   'runtime/host.c',
   'runtime/kernel_cache.c',
-  'runtime/number.c',
   'runtime/pool.c',
   'runtime/queue.c',
-  'runtime/shape.c',
-  'runtime/simplify.c',
   'runtime/view.c',
 )
 core_sources = files(
   'loader/devices.c',
+  'loader/packs.c',
   'loader/plugins.c',
   'loader/search.c',
   'loader/selection.c',
@@ -32,30 +33,40 @@ core_sources = files(
   'ops/create.c',
   'ops/products.c',
   'ops/rearrange.c',
+  'runtime/borrowed.c',
   'runtime/disk_cache.c',
   'runtime/event.c',
-  'runtime/temporary.c',
+  'runtime/fork.c',
   'runtime/trace.c',
-  'runtime/trust.c',
+  'shared/temporary.c',
+  'shared/trust.c',
 )
 subdir('expr')
 subdir('linalg')
 subdir('arrays')
 subdir('signals')
 subdir('packs')
+subdir('precompile')
 subdir('kernels')
 subdir('interop')
 
-core_args = [
-  '-DAG_VERSION="@0@"'.format(meson.project_version()),
-  '-DAG_PLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
-]
-# Their loops run over a few axes, so padding to align the code is not worth its room.
-unpadded = cc.get_supported_arguments('-fno-align-functions', '-fno-align-jumps', '-fno-align-loops')
+# Its loops run over a few axes, so padding to align the code is not worth its room.
+core_args = ['-DAG_PLUGIN_SUBDIR="@0@"'.format(plugin_subdir)] + cc.get_supported_arguments(
+  '-fno-align-functions',
+  '-fno-align-jumps',
+  '-fno-align-loops',
+  '-fno-plt',
+)
+
+# This inlines the small steps of a call across files. Clang's would need a linker plugin.
+is_optimised = get_option('optimization') in ['2', '3']
+whole_program = is_optimised and cc.get_id() == 'gcc' ? ['-flto=auto'] : []
+core_args += whole_program
+
 hot_core = static_library(
   'hot_core',
   hot_sources,
-  c_args: core_args + unpadded,
+  c_args: core_args,
   include_directories: project_includes,
   override_options: compact_code,
   pic: true,
@@ -78,24 +89,18 @@ libanygpu = shared_library(
   link_args: [
     '-Wl,-z,nodelete',
     '-Wl,-Bsymbolic-functions',
+    '-Wl,--version-script=' + meson.current_source_dir() / 'libanygpu.map',
     packed_relocations,
+    whole_program,
   ],
-  override_options: get_option('optimization') in ['2', '3'] ? ['optimization=s'] : [],
+  link_depends: 'libanygpu.map',
+  override_options: is_optimised ? ['optimization=s'] : [],
   version: meson.project_version(),
+  soversion: soversion,
   install: true,
 )
 
 anygpu_dep = declare_dependency(
   link_with: libanygpu,
   include_directories: include_directories('../include'),
-)
-meson.override_dependency('anygpu', anygpu_dep)
-import('pkgconfig').generate(
-  libanygpu,
-  description: 'Elementwise maths, linear algebra and FFTs on whichever GPU is present',
-)
-import('pkgconfig').generate(
-  name: 'anygpu-plugin',
-  description: 'What a back end for anygpu builds against; it links nothing',
-  variables: {'plugindir': '${prefix}' / get_option('libdir') / plugin_subdir},
 )

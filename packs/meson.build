@@ -32,6 +32,7 @@ usual_targets = ' '.join(usual_targets).split()
 build_plugin_folder = meson.project_build_root() / 'plugins'
 run_command('find', build_plugin_folder, '-type', 'l', '-name', '*.agpack', '-delete', check: false)
 
+all_packs = []
 foreach backend, wanted : arch_options
   if wanted.length() > 1 and ('auto' in wanted or 'none' in wanted)
     error(f'@backend@_arch takes auto or none alone, and not in a list')
@@ -95,7 +96,7 @@ foreach backend, wanted : arch_options
   foreach target : targets
     pack = f'@backend@-@target@.agpack'
     # One at a time, as each uses every core. The cache spares the modules that have not changed.
-    custom_target(
+    all_packs += custom_target(
       pack,
       output: pack,
       command: [anygpu_command, 'precompile', f'@backend@:@target@', '-o', '@OUTPUT@'],

@@ -12,5 +12,15 @@ anygpu_command = executable(
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )
 
-subdir('demo')
-subdir('kernel_bench')
+install_man('command/anygpu.1')
+install_data(
+  'command/completion.bash',
+  rename: 'anygpu',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions',
+  install_tag: 'runtime',
+)
+
+if not meson.is_subproject()
+  subdir('demo')
+  subdir('kernel_bench')
+endif

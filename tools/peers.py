@@ -81,7 +81,7 @@ def read_arguments() -> argparse.Namespace:
         help=f"where to measure the portable kernels alone, or none (default: {PORTABLE_DEVICES})",
     )
     add("--jobs", type=int, metavar="N", help="processes a contender (default: one for 4 cores)")
-    add("--small", action="store_true", help="tiny sizes, to try the command out")
+    add("--quick", action="store_true", help="tiny sizes, to try the command out")
     add("--json", type=Path, metavar="FILE", help="also write every figure here")
     add("--ptx-pack", type=Path, metavar="FILE", help="also time the first result from this pack")
     add(
@@ -114,7 +114,7 @@ def plan(arguments: argparse.Namespace, command: bench.Command) -> Run:
         run.cases.clear()
     patterns = [] if arguments.sweep is None else [arguments.sweep]
     patterns += [f"^{family}:" for family in STUDIES if arguments.case is None]
-    run.cases += sweeps.chosen(run.table, patterns, arguments.small)
+    run.cases += sweeps.chosen(run.table, patterns, arguments.quick)
     if not run.cases:
         raise ValueError("no case is chosen; --sweep --list names them all")
     if arguments.against:
@@ -174,7 +174,7 @@ def measure(arguments: argparse.Namespace, command: bench.Command, run: Run) -> 
         contest.measure_table()
         if arguments.ptx_pack:
             run.facts |= facts.first_results_from(arguments.ptx_pack, command)
-        if arguments.case is None and not arguments.small:
+        if arguments.case is None and not arguments.quick:
             run.facts |= facts.core_size(command) if run.table == "cpu" else {}
             run.kernels = facts.user_kernels(command, run.table)
         contest.save()
@@ -186,7 +186,7 @@ def main() -> int:
     if arguments.write:
         manual.write([read_run(path) for path in arguments.write], arguments.page)
         return 0
-    command = bench.Command(arguments.anygpu, arguments.device, arguments.table, arguments.small)
+    command = bench.Command(arguments.anygpu, arguments.device, arguments.table, arguments.quick)
     run = plan(arguments, command)
     if arguments.list:
         print("\n".join(case.name for case in run.cases))

@@ -1,1 +1,1 @@
-core_sources += files('count.c', 'describe.c', 'pad.c', 'random.c', 'scan.c', 'sort.c', 'take.c')
+core_sources += files('count.c', 'pad.c', 'random.c', 'scan.c', 'sort.c', 'take.c')

@@ -1,7 +1,7 @@
 /* The scripts of recent texts, bounded in number and in bytes. */
 #include "script.h"
 
-#include "core/runtime/hash.h"
+#include "core/shared/hash.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "call.h"
 
 #include "core/ops/compose.h"
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 
 #include <limits.h>
 

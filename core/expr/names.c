@@ -35,20 +35,38 @@ const function *function_find(span name, enum function_flag form)
     return NULL;
 }
 
-ag_status ag_eval_function(size_t index, ag_function_info *info)
+/* Counts the functions as far as the one of that index, which it describes. */
+static size_t list_functions(size_t index, ag_function_info *found)
 {
-    REQUIRE(info);
+    size_t count = 0;
     for (size_t t = 0; t < ARRAY_LENGTH(tables); t++) {
         for (const function *f = tables[t].functions; f->names; f++) {
             span name = {f->names, (int)strcspn(f->names, "|")};
-            if (function_find(name, AS_FUNCTION) != f || index-- > 0)
+            if (function_find(name, AS_FUNCTION) != f || count++ != index)
                 continue;
-            ag_function_info found = {.topic = tables[t].topic};
-            snprintf(found.name, sizeof found.name, "%.*s", SPAN_ARGS(name));
-            return report_write(info, &found, sizeof found);
+            found->topic = tables[t].topic;
+            snprintf(found->name, sizeof found->name, "%.*s", SPAN_ARGS(name));
+            return count;
         }
     }
-    return FAIL(AG_ERR_ARGUMENT, "there are no more functions");
+    return count;
+}
+
+ag_status ag_function_count(size_t *count)
+{
+    REQUIRE(count);
+    *count = list_functions(SIZE_MAX, &(ag_function_info){0});
+    return AG_OK;
+}
+
+ag_status ag_function_describe(size_t index, ag_function_info *info)
+{
+    REQUIRE(info);
+    ag_function_info found = {0};
+    size_t count = list_functions(index, &found);
+    if (index >= count)
+        return FAIL(AG_ERR_ARGUMENT, "there is no function %zu: there are %zu", index, count);
+    return report_write(info, &found, sizeof found);
 }
 
 enum { LONGEST_NAME = 31 };

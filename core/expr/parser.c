@@ -3,7 +3,7 @@
 #include "lexer.h"
 #include "script.h"
 
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 
 typedef struct parser {
     script *script;

@@ -1,6 +1,6 @@
 #include "script.h"
 
-#include "core/runtime/hash.h"
+#include "core/shared/hash.h"
 #include "filters.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Arrays in a caller's buffer, and the buffers behind ours. */
-#include "borrowed.h"
 #include "core/runtime/array.h"
+#include "core/runtime/borrowed.h"
 #include "core/runtime/queue.h"
 
 #include <inttypes.h>

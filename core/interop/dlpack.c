@@ -1,5 +1,5 @@
 /* DLPack both ways, on top of the native handles. */
-#include "dlpack.h"
+#include "core/shared/dlpack.h"
 
 #include "core/runtime/array.h"
 #include "core/runtime/queue.h"

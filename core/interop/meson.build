@@ -1,1 +1,1 @@
-core_sources += files('borrowed.c', 'buffers.c', 'dlpack.c', 'streams.c')
+core_sources += files('buffers.c', 'dlpack.c', 'streams.c')

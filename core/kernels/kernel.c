@@ -1,8 +1,8 @@
 /* The user's own kernels: checking a launch's arguments. portable.so reads the source. */
+#include "core/base/number.h"
 #include "core/ops/result.h"
-#include "core/runtime/number.h"
 #include "core/runtime/queue.h"
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 
 #include <anygpu/create.h>
 #include <anygpu/kernel.h>

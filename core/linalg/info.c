@@ -1,5 +1,5 @@
 /* Reporting a bad matrix, where the caller takes no `info`. */
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 #include "routine.h"
 
 #include <anygpu/transfer.h>

@@ -1,6 +1,6 @@
 #include "devices.h"
 
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 #include "selection.h"
 
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "plugins.h"
 
-#include "core/runtime/host.h"
-#include "core/runtime/queue.h"
+#include "host.h"
 #include "search.h"
 
 #include <dlfcn.h>
@@ -35,43 +34,27 @@ static void drop_lock(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* A driver may fork as it starts, to run a helper, and its thread then has the lock already. */
-static void before_fork(void)
+bool plugins_before_fork(void)
 {
     if (holds_lock)
-        return;
+        return false;
     pthread_mutex_lock(&turnstile);
     pthread_mutex_lock(&lock);
-    queues_before_fork();
-}
-
-static void after_fork(bool in_child)
-{
-    if (holds_lock)
-        return;
-    queues_after_fork(in_child);
-    pthread_mutex_unlock(&lock);
-    pthread_mutex_unlock(&turnstile);
-}
-
-static void after_fork_in_parent(void)
-{
-    after_fork(false);
+    return true;
 }
 
 /* A driver's threads and handles do not survive a fork. Only host code is sure to have none. */
-static void after_fork_in_child(void)
+void plugins_after_fork(bool in_child)
 {
-    for (plugin *p = installed.plugins; p && p < installed.plugins + installed.count; p++)
-        for (uint32_t i = 0; i < p->device_count; i++)
-            p->devices[i].lost_in_fork = p->devices[i].info.dialect != AG_DIALECT_HOST;
-    after_fork(true);
-}
-
-/* Not on first use, which another thread's fork may already be too far on to notice. */
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    for (size_t i = 0; in_child && i < installed.count; i++) {
+        const plugin *p = &installed.plugins[i];
+        for (device *d = p->devices; d && d < p->devices + p->device_count; d++)
+            d->lost_in_fork = d->info.dialect != AG_DIALECT_HOST;
+    }
+    if (holds_lock)
+        return;
+    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&turnstile);
 }
 
 ag_status plugins_enter(plugin_list **list)

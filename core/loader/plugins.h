@@ -2,9 +2,9 @@
 #ifndef LOADER_PLUGINS_H
 #define LOADER_PLUGINS_H
 
-#include "core/packs/installed.h"
-#include "core/runtime/error.h"
+#include "core/base/error.h"
 #include "core/runtime/kernel_cache.h"
+#include "packs.h"
 
 typedef struct device {
     ag_device info; /* first, so that the public pointer is the device */
@@ -52,6 +52,11 @@ ag_status plugins_leave(ag_status status);
 
 /* Needs that lock. Does nothing the second time; a failure is kept as the plugin's reason. */
 void plugin_open(plugin *p);
+
+/* Hold the lock across a fork. False where this thread has it already: a driver may fork as it
+ * starts, to run a helper. */
+bool plugins_before_fork(void);
+void plugins_after_fork(bool in_child);
 
 /* The rest take the lock themselves. */
 

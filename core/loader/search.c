@@ -1,7 +1,7 @@
 #include "search.h"
 
 #include "core/packs/format.h"
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 #ifndef LOADER_SELECTOR_H
 #define LOADER_SELECTOR_H
 
-#include "core/runtime/error.h"
+#include "core/base/error.h"
 
 enum { NO_INDEX = -1 };
 

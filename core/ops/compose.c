@@ -45,15 +45,10 @@ lazy *in_range(graph *g, lazy *x, int axis, int64_t start, int64_t stop)
 lazy *with_axes_swapped(graph *g, lazy *x, int first, int second)
 {
     const ag_array *whole = lazy_computed(g, x);
-    if (!whole || !graph_check(g, axis_resolve(first, whole->ndim, &first)) ||
-        !graph_check(g, axis_resolve(second, whole->ndim, &second)))
-        return NULL;
-    int order[AG_MAX_DIMS];
-    for (int d = 0; d < whole->ndim; d++)
-        order[d] = d == first ? second : d == second ? first : d;
     ag_array *view;
-    return graph_check(g, ag_transpose(whole, whole->ndim, order, &view)) ? lazy_view(g, x, view)
-                                                                          : NULL;
+    return whole && graph_check(g, array_swap_axes(whole, first, second, &view))
+               ? lazy_view(g, x, view)
+               : NULL;
 }
 
 lazy *as_vector(graph *g, lazy *x)

@@ -1,8 +1,8 @@
 #include "fuse.h"
 
+#include "core/base/simplify.h"
 #include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
-#include "core/runtime/simplify.h"
 #include "result.h"
 
 #include <string.h>

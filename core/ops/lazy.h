@@ -6,8 +6,8 @@
 #ifndef OPS_LAZY_H
 #define OPS_LAZY_H
 
+#include "core/base/number.h"
 #include "core/runtime/array.h"
-#include "core/runtime/number.h"
 
 #include <anygpu/reduce.h>
 

@@ -1,7 +1,7 @@
 /* Matrix products, as jobs for the matmul slot. */
+#include "core/base/simplify.h"
 #include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
-#include "core/runtime/simplify.h"
 #include "lazy.h"
 #include "result.h"
 

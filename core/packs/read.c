@@ -1,8 +1,8 @@
 /* Opening a pack reads its index alone. The file stays open, so it may be replaced meanwhile. */
 #include "format.h"
 
+#include "core/base/error.h"
 #include "core/runtime/disk_cache.h"
-#include "core/runtime/error.h"
 #include "lz4.h"
 
 #include <endian.h>

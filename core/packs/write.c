@@ -1,9 +1,9 @@
 /* A pack holds no time and no path, so the same code gives the same file. */
 #include "format.h"
 
+#include "core/base/error.h"
 #include "core/runtime/disk_cache.h"
-#include "core/runtime/error.h"
-#include "core/runtime/temporary.h"
+#include "core/shared/temporary.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "array.h"
 
-#include "core/interop/borrowed.h"
+#include "borrowed.h"
 #include "queue.h"
 
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef RUNTIME_ARRAY_H
 #define RUNTIME_ARRAY_H
 
-#include "dtype.h"
+#include "core/base/dtype.h"
+#include "core/base/shape.h"
 #include "pool.h"
-#include "shape.h"
 
 #include <anygpu/array.h>
 #include <string.h>
@@ -52,6 +52,8 @@ static inline void array_to_operand(const ag_array *x, int ndim, ag_operand *ope
 
 /* The part of x from `start` for `length` along one axis, unchecked. */
 ag_array array_range(const ag_array *x, int axis, int64_t start, int64_t length);
+
+ag_status array_swap_axes(const ag_array *x, int first, int second, ag_array **view);
 
 /* Gives x a checked shape of the same size; false where that needs a copy. */
 bool array_reshape_in_place(ag_array *x, int ndim, const int64_t *shape);

@@ -2,10 +2,10 @@
  * of both, so neither a hash collision nor a torn write can give the wrong code. */
 #include "disk_cache.h"
 
-#include "error.h"
-#include "hash.h"
-#include "temporary.h"
-#include "trust.h"
+#include "core/base/error.h"
+#include "core/shared/hash.h"
+#include "core/shared/temporary.h"
+#include "core/shared/trust.h"
 
 #include <anygpu/precompile.h>
 #include <dirent.h>

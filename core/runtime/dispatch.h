@@ -3,7 +3,7 @@
 #ifndef RUNTIME_DISPATCH_H
 #define RUNTIME_DISPATCH_H
 
-#include "error.h"
+#include "core/base/error.h"
 
 /* X(the end of its AG_DOMAIN_ name, its slot, its job in a message) */
 #define DOMAINS(X)                                                                                 \

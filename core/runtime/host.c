@@ -1,9 +1,9 @@
-#include "host.h"
+#include "core/loader/host.h"
 
+#include "core/base/simplify.h"
 #include "dispatch.h"
 #include "kernel_cache.h"
 #include "queue.h"
-#include "simplify.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "kernel_cache.h"
 
+#include "core/shared/hash.h"
 #include "disk_cache.h"
-#include "hash.h"
 #include "queue.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_KERNEL_CACHE_H
 #define RUNTIME_KERNEL_CACHE_H
 
-#include "portable_abi.h"
+#include "core/shared/portable_abi.h"
 
 enum { KERNEL_CACHE_BUCKETS = 1024 };
 

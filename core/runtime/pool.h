@@ -2,7 +2,7 @@
 #ifndef RUNTIME_POOL_H
 #define RUNTIME_POOL_H
 
-#include "error.h"
+#include "core/base/error.h"
 
 #include <stdatomic.h>
 

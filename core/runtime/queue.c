@@ -1,6 +1,6 @@
 #include "queue.h"
 
-#include "core/interop/borrowed.h"
+#include "borrowed.h"
 #include "core/loader/devices.h"
 
 #include <stdio.h>
@@ -229,16 +229,16 @@ ag_status ag_queue_trim(ag_queue *queue)
     return leave_after_wait(queue, queue->fault[0] ? report_fault(queue) : AG_OK);
 }
 
-ag_status ag_queue_get_usage(ag_queue *queue, ag_queue_usage *usage)
+ag_status ag_queue_describe(ag_queue *queue, ag_queue_info *info)
 {
     REQUIRE(queue);
-    REQUIRE(usage);
+    REQUIRE(info);
     pthread_mutex_lock(&queue->lock);
-    ag_queue_usage now = {
+    ag_queue_info now = {
         .bytes_in_use = queue->pool.bytes_in_use,
         .bytes_pooled = queue->pool.bytes_pooled,
         .device_allocations = queue->pool.device_allocations,
         .kernels_compiled = queue->kernels_compiled,
     };
-    return queue_leave(queue, report_write(usage, &now, sizeof now));
+    return queue_leave(queue, report_write(info, &now, sizeof now));
 }

@@ -1,15 +1,13 @@
 #include "trace.h"
 
-#include "core/arrays/describe.h"
-#include "core/signals/describe.h"
+#include "core/base/shape.h"
+#include "core/shared/text.h"
 #include "dispatch.h"
 #include "queue.h"
-#include "shape.h"
-#include "text.h"
 
 #include <inttypes.h>
 
-enum { LISTED_OPERATIONS = 12 };
+enum { STEP_BYTES = 512, LISTED_OPERATIONS = 12 };
 
 static void describe_elementwise(const ag_elementwise_job *job, char *step)
 {
@@ -69,6 +67,65 @@ static void describe_linalg(const ag_linalg_job *job, char *step)
     text_append(step, STEP_BYTES, "%s %s %s, batch %" PRId64, names[job->routine],
                 ag_type(job->a.dtype)->name, shape_format(AG_SHAPE(job->m, job->n)).text,
                 job->batch);
+}
+
+static void describe(char *step, const char *name, ag_dtype dtype, int ndim, const int64_t *shape)
+{
+    text_append(step, STEP_BYTES, "%s %s %s", name, ag_type(dtype)->name,
+                shape_format(ndim, shape).text);
+}
+
+static void describe_scan(const ag_scan_job *job, char *step)
+{
+    describe(step, job->combine == AG_REDUCE_ADD ? "cumsum" : "cumprod", job->dtype,
+             AG_SHAPE(job->outer, job->length, job->inner));
+}
+
+static void describe_sort(const ag_sort_job *job, char *step)
+{
+    describe(step, job->positions.buffer ? "argsort" : "sort", job->dtype,
+             AG_SHAPE(job->rows, job->length));
+}
+
+static void describe_search(const ag_search_job *job, char *step)
+{
+    describe(step, "searchsorted", job->dtype, AG_SHAPE(job->count));
+}
+
+static void describe_gather(const ag_gather_job *job, char *step)
+{
+    describe(step, "take", job->source.dtype, job->ndim, job->shape);
+}
+
+static void describe_count(const ag_count_job *job, char *step)
+{
+    describe(step, "bincount", job->dtype, AG_SHAPE(job->bins));
+}
+
+static void describe_random(const ag_random_job *job, char *step)
+{
+    static const char names[][9] = {"uniform", "normal", "integers"};
+    describe(step, names[job->distribution], job->dtype, AG_SHAPE(job->count));
+}
+
+static void describe_dct(const ag_dct_job *job, char *step)
+{
+    text_append(step, STEP_BYTES, "%s type %d %s %s", job->is_sine ? "dst" : "dct", job->type,
+                ag_type(job->dtype)->name,
+                shape_format(AG_SHAPE(job->outer, job->length, job->inner)).text);
+}
+
+static void describe_convolve(const ag_convolve_job *job, char *step)
+{
+    text_append(step, STEP_BYTES, "convolve %s %s with %s", ag_type(job->dtype)->name,
+                shape_format(job->ndim, job->a_shape).text,
+                shape_format(job->ndim, job->b_shape).text);
+}
+
+static void describe_filter(const ag_filter_job *job, char *step)
+{
+    text_append(step, STEP_BYTES, "filter %s %s", ag_type(job->dtype)->name,
+                shape_format(AG_SHAPE(job->rows, job->length)).text);
 }
 
 void trace_job(const ag_queue *queue, ag_domain domain, const void *job, const char *implementation)

@@ -4,8 +4,6 @@
 
 #include <anygpu/plugin.h>
 
-enum { STEP_BYTES = 512 };
-
 void trace_job(const ag_queue *queue, ag_domain domain, const void *job,
                const char *implementation);
 void trace_copy(const ag_queue *queue, uint64_t bytes);

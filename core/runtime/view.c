@@ -182,6 +182,16 @@ ag_status ag_transpose(const ag_array *x, int count, const int *axes, ag_array *
     return array_share(&turned, view);
 }
 
+ag_status array_swap_axes(const ag_array *x, int first, int second, ag_array **view)
+{
+    int order[AG_MAX_DIMS];
+    TRY(axis_resolve(first, x->ndim, &first));
+    TRY(axis_resolve(second, x->ndim, &second));
+    for (int d = 0; d < x->ndim; d++)
+        order[d] = d == first ? second : d == second ? first : d;
+    return ag_transpose(x, x->ndim, order, view);
+}
+
 ag_status ag_matrix_transpose(const ag_array *x, ag_array **view)
 {
     REQUIRE(x);

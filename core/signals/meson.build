@@ -1,1 +1,1 @@
-core_sources += files('convolve.c', 'dct.c', 'describe.c', 'filter.c')
+core_sources += files('convolve.c', 'dct.c', 'filter.c')

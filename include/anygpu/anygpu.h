@@ -10,6 +10,7 @@
  *           call leaves *out as it was. Result parameters with other names are only written.
  * Options.  A struct that begins with its size, where zero is the default of every field and NULL
  *           the default of all. AG_OPTIONS builds one in place.
+ * Reports.  A call named _describe or _get_native fills in a struct whose size the caller has set.
  * Order.    Work is enqueued before a call returns, and runs in order on its arrays' queue.
  * Threads.  Every call is thread-safe. */
 #ifndef ANYGPU_H

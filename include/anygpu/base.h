@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of these headers. ag_version() gives the library's, which may be newer. */
+#define AG_VERSION_MAJOR 1
+#define AG_VERSION_MINOR 0
+#define AG_VERSION_PATCH 0
+#define AG_VERSION "1.0.0"
+
 #define AG_API __attribute__((visibility("default")))
 
 /* AG_LIST(type, items...) expands to two arguments, a count and a pointer. AG_STRUCT(type,

@@ -51,8 +51,9 @@ typedef struct ag_function_info {
     char name[32];
 } ag_function_info;
 
-/* The functions that a text may call, by topic. An index past the last is AG_ERR_ARGUMENT. */
-AG_API ag_status ag_eval_function(size_t index, ag_function_info *info);
+/* The functions that a text may call, by topic. */
+AG_API ag_status ag_function_count(size_t *count);
+AG_API ag_status ag_function_describe(size_t index, ag_function_info *info);
 
 AG_END_DECLS
 

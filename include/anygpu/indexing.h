@@ -17,8 +17,8 @@ typedef enum ag_take_mode {
 
 typedef struct ag_take_options {
     size_t size;
-    const int
-        *axis; /* default: of the flattened array for take, and the last for take_along_axis */
+    /* Default: of the flattened array for take, and the last for take_along_axis. */
+    const int *axis;
     ag_take_mode mode;
 } ag_take_options;
 

@@ -1,6 +1,6 @@
 #include "native.h"
 
-#include "core/interop/dlpack.h"
+#include "core/shared/dlpack.h"
 #include "queue.h"
 
 ag_status queue_locate(const ag_native_queue *native, uint32_t *index, void **device)

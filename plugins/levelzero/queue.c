@@ -1,5 +1,5 @@
 /* A queue is an immediate command list. Where the driver cannot keep one in order, barriers do. */
-#include "core/interop/dlpack.h"
+#include "core/shared/dlpack.h"
 #include "levelzero.h"
 
 #include <stdlib.h>

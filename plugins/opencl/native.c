@@ -1,5 +1,5 @@
 /* A caller's command queues and buffers. Each is retained for as long as it is wrapped. */
-#include "core/interop/dlpack.h"
+#include "core/shared/dlpack.h"
 #include "opencl.h"
 #include "plugins/common/addresses.h"
 

@@ -2,7 +2,7 @@
 #ifndef PORTABLE_FAMILIES_H
 #define PORTABLE_FAMILIES_H
 
-#include "core/runtime/portable_abi.h"
+#include "core/shared/portable_abi.h"
 
 /* As maths slots, which take every job. The eigen family has EIGH, SVD and EIG, and the factor
  * family the other routines. */

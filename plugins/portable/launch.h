@@ -2,7 +2,7 @@
 #ifndef PORTABLE_LAUNCH_H
 #define PORTABLE_LAUNCH_H
 
-#include "core/runtime/portable_abi.h"
+#include "core/shared/portable_abi.h"
 #include "plugins/common/host.h"
 
 /* Set when portable.so is opened. */

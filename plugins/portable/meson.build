@@ -21,7 +21,6 @@ embedded_kernels = custom_target(
 plugins += {
   'portable': {
     'sources': [portable_sources, embedded_kernels],
-    'c_args': '-DAG_VERSION="@0@"'.format(meson.project_version()),
     'override_options': compact_code,
   },
 }

@@ -51,10 +51,10 @@ static ag_queue *open_tested_queue(void)
     return open_queue(selector ? selector : "cpu");
 }
 
-static ag_queue_usage usage_of(ag_queue *queue)
+static ag_queue_info usage_of(ag_queue *queue)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     return usage;
 }
 
@@ -79,7 +79,7 @@ static uint64_t bytes_taken(ag_queue *queue, const char *text, int64_t length)
     assert_ok(ag_queue_trim(queue));
     uint64_t before = usage_of(queue).bytes_in_use;
     run(text, a);
-    ag_queue_usage after = usage_of(queue);
+    ag_queue_info after = usage_of(queue);
     ag_array_release(a);
     return after.bytes_in_use + after.bytes_pooled - before;
 }
@@ -101,11 +101,11 @@ START_TEST(a_loop_allocates_only_on_its_first_pass)
     ag_array *a = random_vector(queue, SMALL);
     uint64_t before = usage_of(queue).device_allocations;
     run(jobs[_i], a);
-    ag_queue_usage first = usage_of(queue);
+    ag_queue_info first = usage_of(queue);
     ck_assert_uint_gt(first.device_allocations, before);
     for (int pass = 0; pass < 2; pass++)
         run(jobs[_i], a);
-    ag_queue_usage last = usage_of(queue);
+    ag_queue_info last = usage_of(queue);
     ck_assert_msg(last.device_allocations == first.device_allocations, "%s allocates", jobs[_i]);
     ck_assert_msg(last.bytes_in_use == first.bytes_in_use, "%s leaks", jobs[_i]);
     ag_array_release(a);

@@ -18,7 +18,7 @@ if not importlib.util.find_spec("numpy"):
 
 ROOT = Path(__file__).resolve().parents[2]
 ANYGPU, FAULTY = (os.path.abspath(path) for path in sys.argv[1:3])
-SMALL = ("--anygpu", ANYGPU, "--device=cpu", "--table=gpu", "--small", "--portable=none")
+SMALL = ("--anygpu", ANYGPU, "--device=cpu", "--table=gpu", "--quick", "--portable=none")
 SWEEP = r"--sweep=^reduce: var\(a\) |^sort: argsort.*int32|cholesky.*12x12|^growth: sum"
 VAR, ARGSORT = "reduce: var(a) float32 2^26", "sort: argsort(a) int32 2^24"
 
@@ -70,7 +70,7 @@ class Tool(unittest.TestCase):
 
     def test_a_crash_loses_one_case(self):
         path = self.folder / "crashed.json"
-        options = ("--device=cpu", "--small", "--case=add-into,sum", "--peers=numpy")
+        options = ("--device=cpu", "--quick", "--case=add-into,sum", "--peers=numpy")
         done = peers("--anygpu", FAULTY, "--json", path, *options, PLANTED_FAULT="crash")
         lost, kept = json.loads(path.read_text())["comparisons"]
         self.assertEqual(done.returncode, 1)

@@ -1,6 +1,6 @@
 #include "disguise.h"
 
-#include "core/runtime/portable_abi.h"
+#include "core/shared/portable_abi.h"
 
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 #include "random_case.h"
 
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 
 #include <anygpu/jobs.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Jobs at and beyond what one launch of an interpreter holds, and each way in which a reduction
  * orders its values. Nearly all is float32, so few interpreters are compiled. */
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 #include "forms.h"
 
 enum { SIZE = 150000, TEXT_BYTES = 8192 };

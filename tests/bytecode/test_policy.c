@@ -10,8 +10,8 @@ static const char small[] = "sin(empty(8, float32))";
 
 static int compiles(const subject *s)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(s->queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(s->queue, &usage));
     return (int)usage.kernels_compiled;
 }
 

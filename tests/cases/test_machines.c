@@ -66,11 +66,11 @@ static int run_kernel(const char *source)
     ag_queue *queue = open_queue("cpu");
     ag_array *x = evaluate(queue, "arange(3, dtype=float32)");
     ag_kernel *kernel = NULL;
-    ag_queue_usage usage = {.size = sizeof usage};
+    ag_queue_info usage = {.size = sizeof usage};
     assert_ok(ag_kernel_create(queue, source, "twice", &kernel));
     assert_ok(ag_kernel_launch(kernel, AG_SHAPE(3), AG_ARGS(AG_ARRAY("x", x))));
     assert_values(x, AG_LIST(double, 0, 2, 4));
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    assert_ok(ag_queue_describe(queue, &usage));
     return usage.kernels_compiled ? COMPILED : REUSED;
 }
 

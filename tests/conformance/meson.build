@@ -8,13 +8,6 @@ endif
 foreach name, disabled : {'cpu': '', 'cpu without libraries': 'libraries'}
   with_libraries = conformance + {'env': test_environment + {'ANYGPU_DISABLE': disabled}}
   test('check on ' + name, anygpu_command, args: ['check', '--device', 'cpu'], kwargs: with_libraries)
-  test(
-    'check huge arrays and many plans on ' + name,
-    anygpu_command,
-    args: ['check', '--device', 'cpu', '--group', 'huge,plans'],
-    suite: 'full',
-    kwargs: with_libraries,
-  )
 endforeach
 
 test(

@@ -10,7 +10,7 @@ import unittest
 
 ANYGPU, FAULTY = (os.path.abspath(path) for path in sys.argv[1:3])
 QUICK = ("check", "--device", "cpu", "--quick")
-SMALL = ("bench", "--device", "cpu", "--small")
+SMALL = ("bench", "--device", "cpu", "--quick")
 
 
 def run(*words, fault=""):

@@ -82,11 +82,11 @@ END_TEST
 START_TEST(work_in_place_allocates_nothing)
 {
     ag_array *x = array_of("arange(6.)");
-    ag_queue_usage before = {.size = sizeof before}, after = before;
+    ag_queue_info before = {.size = sizeof before}, after = before;
     assert_ok(ag_queue_trim(queue));
-    assert_ok(ag_queue_get_usage(queue, &before));
+    assert_ok(ag_queue_describe(queue, &before));
     assert_ok(ag_multiply(x, x, &x));
-    assert_ok(ag_queue_get_usage(queue, &after));
+    assert_ok(ag_queue_describe(queue, &after));
     ck_assert_uint_eq(after.device_allocations, before.device_allocations);
 }
 END_TEST

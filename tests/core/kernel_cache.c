@@ -17,8 +17,8 @@ static void set_up(void)
 
 static int compiles_of(ag_queue *queue)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     ag_queue_release(queue);
     return (int)usage.kernels_compiled;
 }

@@ -41,14 +41,9 @@ if add_languages('cpp', required: false, native: false)
   )
 endif
 
-# A plain program cannot link a sanitized library.
-if get_option('b_sanitize') == 'none'
-  test(
-    'core installed',
-    find_program('installed.sh'),
-    args: [meson.project_build_root(), files('../../README.md')],
-    env: test_environment,
-    depends: all_plugins + anygpu_command,
-    timeout: 120,
-  )
-endif
+test(
+  'core layers',
+  find_program('layers.py'),
+  args: meson.project_build_root(),
+  depends: libanygpu,
+)

@@ -11,10 +11,10 @@ static void set_up(void)
     setenv("MOCK_cuda", "gpu/1/Mock,igpu/2/Mock without float64", 1);
 }
 
-static ag_queue_usage usage_of(ag_queue *queue)
+static ag_queue_info usage_of(ag_queue *queue)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     return usage;
 }
 

@@ -5,8 +5,8 @@
 
 static uint64_t allocations(void)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     return usage.device_allocations;
 }
 

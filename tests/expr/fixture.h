@@ -35,8 +35,8 @@ static void tear_down(void)
     while (kept_count)
         ag_array_release(kept[--kept_count]);
     assert_ok(ag_queue_trim(queue));
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     ck_assert_uint_eq(usage.bytes_in_use, 0);
     ag_queue_release(queue);
 }

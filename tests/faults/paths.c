@@ -1,6 +1,6 @@
 #include "paths.h"
 
-#include "core/runtime/hash.h"
+#include "core/shared/hash.h"
 #include "sweep.h"
 
 #include <dlfcn.h>

@@ -113,9 +113,9 @@ static void close_queue(trial *t)
 {
     if (!t->queue)
         return;
-    ag_queue_usage usage = {.size = sizeof usage};
+    ag_queue_info usage = {.size = sizeof usage};
     EXPECT(ag_queue_wait(t->queue) == AG_OK && ag_queue_trim(t->queue) == AG_OK);
-    EXPECT(ag_queue_get_usage(t->queue, &usage) == AG_OK);
+    EXPECT(ag_queue_describe(t->queue, &usage) == AG_OK);
     EXPECT(usage.bytes_in_use == 0 && usage.bytes_pooled == 0);
     ag_queue_release(t->queue);
 }

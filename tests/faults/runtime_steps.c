@@ -1,5 +1,5 @@
 /* Steps for devices, queues, transfers, views and interop. */
-#include "core/interop/dlpack.h"
+#include "core/shared/dlpack.h"
 #include "scenario.h"
 #include "sweep.h"
 

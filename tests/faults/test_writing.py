@@ -157,7 +157,7 @@ class Packs(Writing):
     def precompile_arguments(self):
         source = self.root / "twice.kernel"
         source.write_text(KERNEL)
-        return ["precompile", "--kernels", source, "-j", "1", "-o", "made.agpack"]
+        return ["precompile", "--kernels", source, "--jobs", "1", "-o", "made.agpack"]
 
     def test_a_pack_with_its_compiler_and_cache(self):
         self.sweep(self.precompile_arguments(), ["made.agpack"], ["made.agpack"])

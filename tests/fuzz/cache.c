@@ -1,7 +1,7 @@
 /* Stores the input in the disk cache as code, and then makes it the entry's whole file, as it is
  * and with its checksum mended. Code may be found only if it was stored whole, under that key. */
 #include "core/runtime/disk_cache.h"
-#include "core/runtime/hash.h"
+#include "core/shared/hash.h"
 #include "fuzz.h"
 
 #include <anygpu/precompile.h>

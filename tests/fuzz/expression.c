@@ -76,8 +76,8 @@ static void open_small_queue(void)
 
 static uint64_t bytes_in_use(void)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    EXPECT(ag_queue_trim(queue) == AG_OK && ag_queue_get_usage(queue, &usage) == AG_OK);
+    ag_queue_info usage = {.size = sizeof usage};
+    EXPECT(ag_queue_trim(queue) == AG_OK && ag_queue_describe(queue, &usage) == AG_OK);
     return usage.bytes_in_use;
 }
 

@@ -41,8 +41,9 @@ static const char *const rules[] = {
 static void write_function(FILE *text, unsigned *seed)
 {
     ag_function_info info = {.size = sizeof info};
-    while (ag_eval_function(rand_r(seed) % 256, &info) != AG_OK)
-        continue;
+    size_t count = 0;
+    ag_function_count(&count);
+    ag_function_describe((size_t)rand_r(seed) % count, &info);
     fputs(info.name, text);
 }
 

@@ -16,10 +16,10 @@ START_TEST(wrapping_copies_and_allocates_nothing)
     ag_array_release(x);
 
     x = wrap_floats(AG_SHAPE(4), NULL);
-    ag_queue_usage before = {.size = sizeof before}, after = before;
-    assert_ok(ag_queue_get_usage(queue, &before));
+    ag_queue_info before = {.size = sizeof before}, after = before;
+    assert_ok(ag_queue_describe(queue, &before));
     assert_ok(ag_add(x, x, &x));
-    assert_ok(ag_queue_get_usage(queue, &after));
+    assert_ok(ag_queue_describe(queue, &after));
     ck_assert_uint_eq(after.bytes_in_use, 0);
     ck_assert_uint_eq(after.bytes_pooled, before.bytes_pooled);
     ag_array_release(x);

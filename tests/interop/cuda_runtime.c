@@ -88,8 +88,8 @@ static void work_in_place(const char *what, cudaStream_t stream, float *memory)
     for (int i = 0; i < COUNT; i++)
         EXPECT(on_host[i] == (float)(i ? 2 * i + 1 : 0));
 
-    ag_queue_usage usage = {.size = sizeof usage};
-    CALL(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    CALL(ag_queue_describe(queue, &usage));
     EXPECT(usage.device_allocations == 0);
     ag_queue_release(queue);
     EXPECT(releases == 1 && current_context() == callers_context);

@@ -1,5 +1,5 @@
 /* DLPack on every back end. test_numpy.py holds the layout against another's idea of it. */
-#include "core/interop/dlpack.h"
+#include "core/shared/dlpack.h"
 #include "caller.h"
 
 static int deletions;

@@ -89,7 +89,7 @@ char *read_text(const char *path)
 
 uint64_t kernels_compiled(void)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     return usage.kernels_compiled;
 }

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Holds the headers and the library to abi.txt.
+"""Holds the headers and the library to abi.txt, and the library's binary interface to its record.
 
 check     fails if anything differs from abi.txt, or is not in it
-pin       adds what is new, and refuses to change or drop a line
-freeze    writes abi.txt and abi-1/ afresh: only for an interface that was never released
+abidiff   fails if libabigail finds any difference from libanygpu.abi
+pin       adds what is new to both, and refuses to change or drop a line
+freeze    writes both and abi-1/ afresh: only for an interface that was never released
 """
 
 import argparse
@@ -13,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+import abigail
 
 HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parents[1] / "include"
@@ -77,9 +80,10 @@ def function_lines(text, library):
     for name in sorted(name for name in declared if name.endswith("_fn")):
         yield f"{name}: {declared[name].strip()}"
     for line in output_of("nm", "-D", "--defined-only", "--format=posix", library).splitlines():
-        name = line.split()[0]
-        if not name.startswith("_"):  # the linker's and the sanitizers'
-            yield f"{name}: {declared.get(name, 'exported, but not declared').strip()}"
+        symbol = line.split()[0]
+        if symbol.startswith("ag_"):
+            name = symbol.split("@")[0]
+            yield f"{symbol}: {declared.get(name, 'exported, but not declared').strip()}"
 
 
 def interface(library):
@@ -99,6 +103,14 @@ def fields_in_padding(pinned, now):
                 yield f"in what was padding: {line}"
 
 
+def functions_in_old_versions(pinned, now):
+    """The loader could not then tell that an older library lacks them."""
+    released = set(re.findall(r"@@\S+", "\n".join(pinned)))
+    for line in now:
+        if line not in pinned and released & set(re.findall(r"@@\S+", line)):
+            yield f"needs a new node in libanygpu.map: {line}"
+
+
 def freeze_headers():
     shutil.rmtree(FROZEN, ignore_errors=True)
     FROZEN.mkdir(parents=True)
@@ -111,23 +123,27 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("action", choices=["check", "pin", "freeze"])
+    parser.add_argument("action", choices=["check", "abidiff", "pin", "freeze"])
     parser.add_argument("library", help="libanygpu.so")
     arguments = parser.parse_args()
     now = interface(arguments.library)
     if not any(line.startswith("ag_plugin.size: at 0, 8 bytes") for line in now):
         print("skipped: the pins are for 64-bit machines")
         return SKIPPED
+    if arguments.action == "abidiff":
+        return abigail.compare(Path(arguments.library))
 
     pinned = [] if arguments.action == "freeze" else PINS.read_text().splitlines()
     problems = [f"changed or gone: {line}" for line in pinned if line not in now]
     problems += fields_in_padding(pinned, now)
+    problems += functions_in_old_versions(pinned, now)
     if arguments.action == "check":
         problems += [f"not pinned: {line}" for line in now if line not in pinned]
     if problems:
         print(*problems, "The interface may only grow; `abi.py pin` records that.", sep="\n")
         return 1
     if arguments.action != "check":
+        abigail.record(Path(arguments.library))
         PINS.write_text("\n".join(now) + "\n")
     if arguments.action == "freeze":
         freeze_headers()

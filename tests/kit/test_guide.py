@@ -64,9 +64,7 @@ class Kit(unittest.TestCase):
         install = ["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", staged]
         subprocess.run(install, check=True)
         next(staged.rglob("bin")).parent.rename(prefix)
-        # This line is all that the configured prefix decides.
         kit = next(prefix.rglob("anygpu-plugin.pc"))
-        kit.write_text(re.sub("^prefix=.*", f"prefix={prefix}", kit.read_text()))
 
         shutil.copytree(DOCS / "examples", cls.work / "docs" / "examples")
         cls.environment = {

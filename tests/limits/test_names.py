@@ -52,7 +52,7 @@ class Names(PackTest):
         # Both report failures, as no selector can name this device.
         for args in (
             ("check", "--quick", "--group", "views"),
-            ("bench", "--small", "--case", "copy"),
+            ("bench", "--quick", "--case", "copy"),
         ):
             self.assert_shown(*args, status=1, **others)
             report = json.loads(self.command(*args, "--json", status=1, **others).stdout)

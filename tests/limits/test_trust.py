@@ -101,7 +101,7 @@ class Compiler(Paths, PackTest):
     def build(self, **options):
         Path("k.c").write_text(KERNEL)
         return self.precompile(
-            f"cpu:{platform.machine()}", "-j", "1", "--kernels", "k.c", **options
+            f"cpu:{platform.machine()}", "--jobs", "1", "--kernels", "k.c", **options
         )
 
     def assert_trusted(self, is_trusted):

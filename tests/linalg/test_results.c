@@ -69,11 +69,11 @@ END_TEST
 START_TEST(a_loop_allocates_in_its_first_pass_alone)
 {
     ag_array *a = evaluate(q, "eye(40) + ones((3, 40, 40))"), *out = NULL, *info = NULL;
-    ag_queue_usage first = {.size = sizeof first}, last = first;
+    ag_queue_info first = {.size = sizeof first}, last = first;
     for (int pass = 0; pass < 4; pass++) {
         assert_ok(ag_inv(a, &out, &info));
         assert_ok(ag_pinv(a, NULL, &out, &info));
-        assert_ok(ag_queue_get_usage(q, pass == 0 ? &first : &last));
+        assert_ok(ag_queue_describe(q, pass == 0 ? &first : &last));
     }
     ck_assert_uint_eq(last.device_allocations, first.device_allocations);
     ck_assert_uint_eq(last.bytes_in_use, first.bytes_in_use);
@@ -105,8 +105,8 @@ END_TEST
 
 static void close_cpu(void)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(q, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(q, &usage));
     ck_assert_uint_eq(usage.bytes_in_use, 0);
     ag_queue_release(q);
 }

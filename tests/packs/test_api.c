@@ -34,11 +34,11 @@ static void install(const ag_pack_recipe *recipe)
 static uint64_t compiles_of(ag_compile_policy policy, const char *text)
 {
     ag_queue *queue;
-    ag_queue_usage usage = {.size = sizeof usage};
+    ag_queue_info usage = {.size = sizeof usage};
     assert_ok(
         ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = "toy", .compile = policy), &queue));
     ag_array_release(evaluate(queue, text));
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    assert_ok(ag_queue_describe(queue, &usage));
     ag_queue_release(queue);
     return usage.kernels_compiled;
 }

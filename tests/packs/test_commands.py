@@ -13,11 +13,11 @@ class Precompile(PackTest):
         self.assertEqual(self.seen("start"), [])
 
     def test_processes_share_the_work_and_give_the_same_file(self):
-        self.precompile("toy:t2", "-j", "1", "-o", "one")
+        self.precompile("toy:t2", "--jobs", "1", "-o", "one")
         compiled = len(self.seen("compile"))
         self.assertIn(f"modules     {compiled}\n", self.precompile("--show", "one").stdout)
         os.mkdir("tmp")
-        self.precompile("toy:t2", "-j", "3", "-o", "three", ANYGPU_CACHE_DIR="", TMPDIR="tmp")
+        self.precompile("toy:t2", "--jobs", "3", "-o", "three", ANYGPU_CACHE_DIR="", TMPDIR="tmp")
         self.assertEqual(len(self.seen("compile")), compiled)
         self.assertEqual(len({process for _, _, process in self.events}), 4)
         self.assertEqual(Path("one").read_bytes(), Path("three").read_bytes())
@@ -101,7 +101,7 @@ class Precompile(PackTest):
             ["one target", "toy:t1", "toy:t2"],
             ["-o needs a value", "toy:t1", "-o"],
             ["-e needs an expression", "toy:t1", "-e"],
-            ["-j needs a count", "toy:t1", "-j", "0"],
+            ["--jobs needs a count", "toy:t1", "--jobs", "0"],
             ["must follow -e", "toy:t1", "x=1"],
             ["would be empty", "toy:t1", "--no-generic"],
             ["not both", "toy:t1", "--device", "toy"],

@@ -80,7 +80,7 @@ def compose(notes, modules, version=1, place=lambda offset, size: (offset, size)
 class Format(PackTest):
     def setUp(self):
         super().setUp()
-        self.precompile("toy:t2", "--no-generic", "-e", LARGE_FFT, "-o", PACK, "-j", "1")
+        self.precompile("toy:t2", "--no-generic", "-e", LARGE_FFT, "-o", PACK, "--jobs", "1")
         self.whole = PACK.read_bytes()
         self.notes, self.modules = parse(self.whole)
 

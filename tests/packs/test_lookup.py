@@ -41,7 +41,7 @@ class Lookup(PackTest):
 
     def test_the_best_pack_that_fits_is_used(self):
         for target in "t1", "t2", "t3":
-            self.precompile(f"toy:{target}", "--no-generic", "-e", SMALL_FFT, "-j", "1")
+            self.precompile(f"toy:{target}", "--no-generic", "-e", SMALL_FFT, "--jobs", "1")
         for device, code in {"t1": "t1", "t2": "t2", "t9": "t3"}.items():
             self.eval(SMALL_FFT, TOY_TARGET=device, **NO_COMPILER)
             self.assertEqual(self.seen("load"), [f"{code}/generic-fft"])
@@ -79,7 +79,7 @@ class Lookup(PackTest):
     def test_packs_are_found_beside_the_plugins_of_a_moved_library(self):
         built, plugins = Path(COMMAND).parents[1], Path("lib/anygpu/plugins-1")
         plugins.mkdir(parents=True)
-        shutil.copy(built / "core/libanygpu.so.0", "lib")
+        shutil.copy(built / "core/libanygpu.so.1", "lib")
         shutil.copy(built / "plugins/portable.so", plugins)
         shutil.copy(TOY_FOLDER / "toy.so", plugins)
         self.precompile("toy:t2", "-o", plugins / "toy-t2.agpack")

@@ -168,8 +168,8 @@ END_TEST
 
 static uint64_t bytes_in_use(ag_queue *queue)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     return usage.bytes_in_use;
 }
 

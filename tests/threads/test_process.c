@@ -111,7 +111,7 @@ START_TEST(a_queue_that_another_thread_holds_fails_at_once_in_the_child)
     if (in_child()) {
         ag_array *y = NULL;
         require_refusal(ag_negative(s.array, &y));
-        require_ok(ag_queue_get_usage(s.queue, &(ag_queue_usage){.size = sizeof(ag_queue_usage)}));
+        require_ok(ag_queue_describe(s.queue, &(ag_queue_info){.size = sizeof(ag_queue_info)}));
         ag_array_release(s.array);
         ag_queue_release(s.queue);
         work_on_new_queue("cpu");

@@ -46,16 +46,16 @@ static void work_on_shared_queue(int thread, void *queue)
     do_all_work(queue, thread, SMALL + thread % 3, thread + 1);
     require_ok(ag_queue_trim(queue));
     run_own_kernel(queue, SMALL, thread + 1);
-    require_ok(ag_queue_get_usage(queue, &(ag_queue_usage){.size = sizeof(ag_queue_usage)}));
+    require_ok(ag_queue_describe(queue, &(ag_queue_info){.size = sizeof(ag_queue_info)}));
 }
 
 START_TEST(one_queue_serves_all_threads)
 {
     ag_queue *queue = new_queue(NULL);
     run_threads(work_on_shared_queue, queue);
-    ag_queue_usage usage = {.size = sizeof usage};
+    ag_queue_info usage = {.size = sizeof usage};
     assert_ok(ag_queue_trim(queue));
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    assert_ok(ag_queue_describe(queue, &usage));
     ck_assert_uint_eq(usage.bytes_in_use + usage.bytes_pooled, 0);
     ag_queue_release(queue);
 }

@@ -163,10 +163,10 @@ typedef struct holdings {
 /* All but the pool are measured after a trim. */
 static holdings measure(const soak *s)
 {
-    ag_queue_usage before = {.size = sizeof before}, after = before;
-    require_ok(ag_queue_get_usage(s->queue, &before));
+    ag_queue_info before = {.size = sizeof before}, after = before;
+    require_ok(ag_queue_describe(s->queue, &before));
     require_ok(ag_queue_trim(s->queue));
-    require_ok(ag_queue_get_usage(s->queue, &after));
+    require_ok(ag_queue_describe(s->queue, &after));
     malloc_trim(0);
     struct mallinfo2 heap = mallinfo2();
     holdings h = {

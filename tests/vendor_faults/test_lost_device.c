@@ -69,8 +69,8 @@ static void release_all(void)
     ag_array_release(x);
     ag_event_release(event);
     ag_pinned_free(pinned);
-    ag_queue_usage usage = {.size = sizeof usage};
-    assert_ok(ag_queue_get_usage(queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    assert_ok(ag_queue_describe(queue, &usage));
     ck_assert_uint_eq(usage.bytes_in_use, 0);
     ag_queue_release(queue);
 }

@@ -1,6 +1,6 @@
 #include "command.h"
 
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -11,7 +11,9 @@ static void print_functions(void)
     const char *topic = "";
     int column = 0;
     ag_function_info f = {.size = sizeof f};
-    for (size_t i = 0; ag_eval_function(i, &f) == AG_OK; i++) {
+    size_t count = 0;
+    ag_function_count(&count);
+    for (size_t i = 0; i < count && ag_function_describe(i, &f) == AG_OK; i++) {
         bool is_new = strcmp(topic, f.topic) != 0;
         if (is_new || column + 1 + strlen(f.name) > LINE_WIDTH)
             column = printf("\n  %-*s", INDENT - 2, is_new ? f.topic : "") - 1;

@@ -11,6 +11,6 @@ command_sources += command_pci_sources + files(
   'print.c',
   'workers.c',
 )
-command_sources += files('../../core/runtime/temporary.c')
+command_sources += files('../../core/shared/temporary.c')
 subdir('files')
 command_dependencies = [anygpu_dep, threads_dep, m_dep, png_dep]

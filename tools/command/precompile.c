@@ -22,7 +22,7 @@ static const char help[] =
     "  --no-generic       leave out the generic kernels, which can run everything\n"
     "  --rebuild PACK     build what PACK holds with this release, by default in its place\n"
     "  --show PACK        say what PACK holds, and check it for damage\n"
-    "  -j COUNT           processes that compile; by default one a core\n"
+    "  --jobs N           processes that compile; by default one a core\n"
     "  --device SELECTOR  choose the device whose target is built\n\n"
     "Example: anygpu precompile cuda:sm_90 -e 'exp(-k * x)' x=float32[4096] k=0.5 -o app.agpack";
 
@@ -107,7 +107,7 @@ static int set_processes(job *j, const char *text)
     char *end = NULL;
     long count = text ? strtol(text, &end, 10) : 0;
     if (count < 1 || count > MAX_PROCESSES || *end)
-        return command_usage("-j needs a count from 1 to %d", MAX_PROCESSES);
+        return command_usage("--jobs needs a count from 1 to %d", MAX_PROCESSES);
     j->processes = (int)count;
     return EXIT_DONE;
 }
@@ -120,7 +120,7 @@ static int parse_word(job *j, char **argv, int *i)
         return add_expression(j, value);
     if (command_option(argv, i, "--kernels", &value))
         return add_kernels(j, value);
-    if (command_option(argv, i, "-j", &value))
+    if (command_option(argv, i, "--jobs", &value))
         return set_processes(j, value);
     if (command_option(argv, i, "-o", &value))
         j->output = value;

@@ -1,6 +1,6 @@
 #include "workers.h"
 
-#include "core/runtime/temporary.h"
+#include "core/shared/temporary.h"
 
 #include <errno.h>
 #include <limits.h>

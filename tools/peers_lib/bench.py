@@ -50,18 +50,18 @@ class Command:
     path: str
     device: str | None
     table: str | None
-    small: bool
+    quick: bool
     environment: dict[str, str] = field(default_factory=dict)
 
     def library(self) -> str:
         """The very one that the command loads."""
         listing = subprocess.run(["ldd", shutil.which(self.path) or ""], capture_output=True)
         found = re.search(r"libanygpu\S* => (.+) \(0x", listing.stdout.decode())
-        return os.path.abspath(found[1]) if found else "libanygpu.so.0"
+        return os.path.abspath(found[1]) if found else "libanygpu.so.1"
 
     def run(self, cases: list[str], *extra: str) -> tuple[dict[str, Any], str]:
         """Gives what it printed, and how it ended."""
-        words = [self.path, "bench", "--json", *extra, *(["--small"] if self.small else [])]
+        words = [self.path, "bench", "--json", *extra, *(["--quick"] if self.quick else [])]
         options = {"--device": self.device, "--table": self.table, "--case": ",".join(cases)}
         words += [f"{option}={value}" for option, value in options.items() if value]
         environment = {**os.environ, **self.environment}

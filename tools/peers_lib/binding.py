@@ -86,7 +86,7 @@ class Queue:
 
     def bytes_held(self) -> int:
         usage = Usage(sizeof(Usage))
-        self.check(self.library.ag_queue_get_usage(self.handle, byref(usage)))
+        self.check(self.library.ag_queue_describe(self.handle, byref(usage)))
         return int(usage.in_use + usage.pooled)
 
     def function(self, text: str, results: Sequence[str] = ()) -> Callable[..., Any]:

@@ -78,15 +78,11 @@ static ag_status resolve_axes(int ndim, axis_list *list, axis_set *set)
 static ag_status run_swapaxes(call *c)
 {
     const ag_array *x;
-    int swapped[2] = {0, 0}, order[AG_MAX_DIMS];
+    int first = 0, second = 0;
     TRY(arg_array(c, 0, &x));
-    for (int i = 0; i < 2; i++) {
-        TRY(arg_axis(c, 1 + i, &swapped[i]));
-        TRY(axis_resolve(swapped[i], x->ndim, &swapped[i]));
-    }
-    for (int d = 0; d < x->ndim; d++)
-        order[d] = d == swapped[0] ? swapped[1] : d == swapped[1] ? swapped[0] : d;
-    return ag_transpose(x, x->ndim, order, &c->view);
+    TRY(arg_axis(c, 1, &first));
+    TRY(arg_axis(c, 2, &second));
+    return array_swap_axes(x, first, second, &c->view);
 }
 
 static ag_status run_moveaxis(call *c)

@@ -1,7 +1,7 @@
 #include "folder.h"
 
-#include "core/runtime/temporary.h"
-#include "core/runtime/trust.h"
+#include "core/shared/temporary.h"
+#include "core/shared/trust.h"
 
 #include <errno.h>
 #include <fcntl.h>

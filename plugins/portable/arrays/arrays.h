@@ -2,7 +2,7 @@
 #ifndef PORTABLE_ARRAYS_H
 #define PORTABLE_ARRAYS_H
 
-#include "core/runtime/portable_abi.h"
+#include "core/shared/portable_abi.h"
 
 ag_status portable_scan(ag_context *context, const ag_scan_job *job);
 ag_status portable_sort(ag_context *context, const ag_sort_job *job);

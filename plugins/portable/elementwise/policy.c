@@ -1,7 +1,7 @@
 /* Choosing between a job's specialised kernel and bytecode, by the queue's compile policy. */
 #include "bytecode.h"
 
-#include "core/runtime/hash.h"
+#include "core/shared/hash.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
  * job again is half of what its call costs beyond the driver. */
 #include "parameters.h"
 
-#include "core/runtime/hash.h"
+#include "core/shared/hash.h"
 #include "plugins/portable/families.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef PORTABLE_SIGNALS_H
 #define PORTABLE_SIGNALS_H
 
-#include "core/runtime/portable_abi.h"
+#include "core/shared/portable_abi.h"
 
 ag_status portable_dct(ag_context *context, const ag_dct_job *job);
 ag_status portable_convolve(ag_context *context, const ag_convolve_job *job);

@@ -2,7 +2,7 @@
 #ifndef PORTABLE_USER_DECLARATION_H
 #define PORTABLE_USER_DECLARATION_H
 
-#include "core/kernels/user_abi.h"
+#include "core/shared/user_abi.h"
 #include "tokens.h"
 
 typedef enum parameter_kind { POSITION, NUMBER, ARRAY, LOCAL_ARRAY } parameter_kind;

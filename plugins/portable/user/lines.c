@@ -1,6 +1,6 @@
 #include "lines.h"
 
-#include "core/runtime/text.h"
+#include "core/shared/text.h"
 #include "tokens.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef PORTABLE_USER_H
 #define PORTABLE_USER_H
 
-#include "core/runtime/portable_abi.h"
+#include "core/shared/portable_abi.h"
 
 /* Before a kernel's name, this names what a plugin launches. */
 #define USER_ENTRY_PREFIX "ag_entry_"

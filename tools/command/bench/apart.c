@@ -34,12 +34,12 @@ static measurement run_child(const char *const *words, const bench_case *what)
 }
 
 measurement measure_apart(const char *selector, const bench_table *table, const bench_case *what,
-                          bool small)
+                          bool quick)
 {
     const char *words[10] = {"anygpu", "bench", CHILD_OPTION, what->name, "--table", table->name};
     const char **next = words + 6;
-    if (small)
-        *next++ = "--small";
+    if (quick)
+        *next++ = "--quick";
     if (selector) {
         *next++ = "--device";
         *next = selector;

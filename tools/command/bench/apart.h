@@ -5,7 +5,7 @@
 #include "measure.h"
 
 measurement measure_apart(const char *selector, const bench_table *table, const bench_case *what,
-                          bool small);
+                          bool quick);
 
 /* The child's side. Returns the exit status. */
 int measure_for_parent(const char *selector, const bench_table *table, const bench_case *what);

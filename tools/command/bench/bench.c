@@ -10,7 +10,7 @@
 typedef struct bench {
     const char *selector, *names, *table_name;
     const char *child_case; /* set in a process that measures for another */
-    bool help, json, list, small;
+    bool help, json, list, quick;
     const bench_table *table;
     const ag_device *device;
     double copy_rate; /* bytes a second */
@@ -41,7 +41,7 @@ static int check_names(const bench *s)
 static bench_case sized(const bench *s, bench_case what)
 {
     int64_t most = case_ndim(&what) == 1 ? 4096 : 32;
-    for (int d = 0; s->small && d < MAX_CASE_DIMS; d++)
+    for (int d = 0; s->quick && d < MAX_CASE_DIMS; d++)
         what.shape[d] = what.shape[d] < most ? what.shape[d] : most;
     return what;
 }
@@ -123,7 +123,7 @@ static void run_case(bench *s, const bench_case *what)
     progress_show("measuring %s", what->name);
     measurement m = what->timing == TIME_STEADY
                         ? measure(s->device->id, s->table, what)
-                        : measure_apart(s->selector, s->table, what, s->small);
+                        : measure_apart(s->selector, s->table, what, s->quick);
     progress_pause();
     progress_resume();
     if (*m.error) {
@@ -164,8 +164,8 @@ static int read_arguments(bench *s, int argc, char **argv)
             s->help = true;
         else if (strcmp(word, "--list") == 0)
             s->list = true;
-        else if (strcmp(word, "--small") == 0)
-            s->small = true;
+        else if (strcmp(word, "--quick") == 0)
+            s->quick = true;
         else if (command_option(argv, &i, "--device", &given))
             s->selector = given;
         else if (command_option(argv, &i, "--case", &given))
@@ -192,7 +192,7 @@ static int print_help(void)
          "  --case NAME,...    run these cases, after the copy that they are compared with\n"
          "  --list             list the cases\n"
          "  --table gpu|cpu    whose cases to run (default: the device's kind)\n"
-         "  --small            tiny sizes, to try the command out\n"
+         "  --quick            tiny sizes, to try the command out\n"
          "  --json             print the figures as JSON");
     return EXIT_DONE;
 }

@@ -197,10 +197,10 @@ bool is_within(checker *c, double error, double limit, const char *unit)
     return error <= limit;
 }
 
-ag_queue_usage queue_usage(checker *c)
+ag_queue_info queue_usage(checker *c)
 {
-    ag_queue_usage usage = {.size = sizeof usage};
-    expect_ok(c, ag_queue_get_usage(c->queue, &usage));
+    ag_queue_info usage = {.size = sizeof usage};
+    expect_ok(c, ag_queue_describe(c->queue, &usage));
     return usage;
 }
 

@@ -84,7 +84,7 @@ void *allocate(checker *c, size_t count, size_t size);
 char *format_text(checker *c, const char *format, ...) PRINTF_LIKE(2);
 ag_array **array_slot(checker *c);
 
-ag_queue_usage queue_usage(checker *c);
+ag_queue_info queue_usage(checker *c);
 
 uint64_t random_bits(checker *c);
 int64_t random_below(checker *c, int64_t bound);

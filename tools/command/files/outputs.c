@@ -1,6 +1,6 @@
 #include "outputs.h"
 
-#include "core/runtime/temporary.h"
+#include "core/shared/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>

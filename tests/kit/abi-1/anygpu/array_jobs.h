@@ -39,7 +39,8 @@ typedef struct ag_search_job {
 } ag_search_job;
 
 /* Each element of the output is that of `source`, moved on by its index times `stride` elements.
- * The indices are int64 and in range. The output is C-contiguous, and overlaps nothing. */
+ * The indices are int64. One outside 0 to extent - 1 is taken modulo the extent if `wraps`, else as
+ * the nearer end. The output is C-contiguous, and overlaps nothing. */
 typedef struct ag_gather_job {
     size_t size;
     int ndim;
@@ -47,6 +48,8 @@ typedef struct ag_gather_job {
     ag_operand source, indices;
     int64_t stride;
     ag_address output;
+    int64_t extent;
+    bool wraps;
 } ag_gather_job;
 
 /* totals[b] = the sum of the weights whose index is b. All are contiguous vectors; the indices are

@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of these headers. ag_version() gives the library's, which may be newer. */
+#define AG_VERSION_MAJOR 1
+#define AG_VERSION_MINOR 0
+#define AG_VERSION_PATCH 0
+#define AG_VERSION "1.0.0"
+
 #define AG_API __attribute__((visibility("default")))
 
 /* AG_LIST(type, items...) expands to two arguments, a count and a pointer. AG_STRUCT(type,
@@ -60,6 +66,7 @@ typedef enum ag_status {
     AG_ERR_DEVICE = 9,      /* the device, its driver or a library failed */
     AG_ERR_LINALG = 10,     /* a matrix is singular, not finite, or otherwise unfit: see ag_info */
     AG_ERR_INDEX = 11,      /* an element of an array of indices is out of range */
+    AG_ERR_FILE = 12,       /* a file cannot be read or written, or is damaged */
 } ag_status;
 
 /* The cause of this thread's last failure. Never NULL; valid until the thread's next call. */

@@ -152,6 +152,9 @@ typedef struct ag_fft_job {
     int64_t outer, inner;
     ag_address input, output;
     double scale;
+    /* 0, or where rank and inner are 1 and the input is not contiguous: the elements from the start
+     * of one signal to the next. Signals may overlap each other, but never the output. */
+    int64_t input_step;
 } ag_fft_job;
 
 /* With k = min(m, n), each routine's results for one matrix, and what makes its status positive.

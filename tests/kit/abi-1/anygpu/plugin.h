@@ -53,7 +53,8 @@ typedef struct ag_host {
 
     /* Scratch may be released as soon as the work that uses it is enqueued. Releasing NULL does
      * nothing. When the device is full this fails without calling queue_trim, so plans in use are
-     * safe: the core trims once the slot has returned, and tries the job again. So acquire all
+     * safe: the core trims once the slot has returned, and tries the job again, unless the job
+     * overwrites its input and has launched a kernel or started an inner job. So acquire all
      * scratch before changing the output. */
     ag_status (*scratch_acquire)(ag_context *context, uint64_t bytes, ag_scratch **scratch);
     void (*scratch_release)(ag_context *context, ag_scratch *scratch);
@@ -100,8 +101,9 @@ typedef struct ag_plugin {
 
     /* Devices */
 
-    /* Called once, first. Looks for the kernel driver before it opens a vendor's runtime. With no
-     * driver or hardware, fails with AG_ERR_NO_DEVICE and says what is missing. */
+    /* Called first, and again only after AG_ERR_NO_MEMORY. Looks for the kernel driver before it
+     * opens a vendor's runtime. With no driver or hardware, fails with AG_ERR_NO_DEVICE and says
+     * what is missing. */
     ag_status (*device_count)(uint32_t *count);
     /* Fills in a zeroed `info`, from `name` on. Creates no context. */
     ag_status (*device_describe)(uint32_t index, ag_device *info);
@@ -171,7 +173,8 @@ typedef struct ag_plugin {
      */
     ag_status (*compile)(const char *target, const char *source, ag_binary *binary);
     /* Optional with compile. Keeps no pointer into `data`, which may come from another process.
-     * The core takes a failure on cached code as a cache miss. */
+     * The core takes a failure on cached code as a cache miss, unless it is AG_ERR_NO_MEMORY or
+     * AG_ERR_FILE. */
     ag_status (*module_load)(void *device, const void *data, size_t bytes, void **module);
     /* Optional. A baseline module that was built into the plugin, or AG_DECLINED. */
     ag_status (*module_builtin)(void *device, const char *name, void **module);

@@ -43,15 +43,15 @@ AG_API ag_status ag_queue_wait(ag_queue *queue);
 /* Waits, then gives unused memory and cached plans back to the device. */
 AG_API ag_status ag_queue_trim(ag_queue *queue);
 
-typedef struct ag_queue_usage {
+typedef struct ag_queue_info {
     size_t size; /* set by the caller */
     uint64_t bytes_in_use;
     uint64_t bytes_pooled;       /* unused, and kept for later calls */
     uint64_t device_allocations; /* requests that the pool could not serve, so far */
     uint64_t kernels_compiled;   /* so far; those from a cache do not count */
-} ag_queue_usage;
+} ag_queue_info;
 
-AG_API ag_status ag_queue_get_usage(ag_queue *queue, ag_queue_usage *usage);
+AG_API ag_status ag_queue_describe(ag_queue *queue, ag_queue_info *info);
 
 /* Marks the work enqueued so far. */
 AG_API ag_status ag_event_record(ag_queue *queue, ag_event **event);

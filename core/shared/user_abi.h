@@ -1,6 +1,6 @@
 /* A user's kernel, as portable.so describes it to the core. */
-#ifndef KERNELS_USER_ABI_H
-#define KERNELS_USER_ABI_H
+#ifndef SHARED_USER_ABI_H
+#define SHARED_USER_ABI_H
 
 #include <anygpu/plugin.h>
 

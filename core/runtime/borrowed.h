@@ -1,8 +1,8 @@
 /* Blocks in a caller's memory. One that no array uses is retired, until the device is done too. */
-#ifndef INTEROP_BORROWED_H
-#define INTEROP_BORROWED_H
+#ifndef RUNTIME_BORROWED_H
+#define RUNTIME_BORROWED_H
 
-#include "core/runtime/pool.h"
+#include "pool.h"
 
 typedef struct borrowed_block {
     block block; /* first, so that a block that is borrowed is this */

@@ -1,9 +1,9 @@
-#include "installed.h"
+#include "packs.h"
 
-#include "core/loader/plugins.h"
-#include "core/runtime/host.h"
-#include "core/runtime/text.h"
-#include "format.h"
+#include "core/packs/format.h"
+#include "core/shared/text.h"
+#include "host.h"
+#include "plugins.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Errors, the log, and the checks that every entry point makes. */
-#ifndef RUNTIME_ERROR_H
-#define RUNTIME_ERROR_H
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
 
 #include <anygpu/plugin.h>
 

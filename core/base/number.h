@@ -1,6 +1,6 @@
 /* Plain numbers, and their conversion to elements. */
-#ifndef RUNTIME_NUMBER_H
-#define RUNTIME_NUMBER_H
+#ifndef BASE_NUMBER_H
+#define BASE_NUMBER_H
 
 #include "error.h"
 

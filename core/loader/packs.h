@@ -1,8 +1,8 @@
 /* The packs in the plugins' folders that serve one device. */
-#ifndef PACKS_INSTALLED_H
-#define PACKS_INSTALLED_H
+#ifndef LOADER_PACKS_H
+#define LOADER_PACKS_H
 
-#include "digest.h"
+#include "core/packs/digest.h"
 
 #include <anygpu/precompile.h>
 

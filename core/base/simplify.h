@@ -1,6 +1,6 @@
 /* Simplifying a job's axes, so that no plugin has to. */
-#ifndef RUNTIME_SIMPLIFY_H
-#define RUNTIME_SIMPLIFY_H
+#ifndef BASE_SIMPLIFY_H
+#define BASE_SIMPLIFY_H
 
 #include <anygpu/plugin.h>
 

@@ -1,7 +1,7 @@
 /* Files and folders that exist only while something is being written. A process that is killed
  * leaves its own behind, so whoever next writes in that place removes those that are a day old. */
-#ifndef RUNTIME_TEMPORARY_H
-#define RUNTIME_TEMPORARY_H
+#ifndef SHARED_TEMPORARY_H
+#define SHARED_TEMPORARY_H
 
 #include <limits.h>
 #include <stdbool.h>

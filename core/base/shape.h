@@ -1,6 +1,6 @@
 /* Shapes, and the axes that callers name. */
-#ifndef RUNTIME_SHAPE_H
-#define RUNTIME_SHAPE_H
+#ifndef BASE_SHAPE_H
+#define BASE_SHAPE_H
 
 #include "error.h"
 

@@ -1,6 +1,6 @@
 /* Building a message piece by piece, and making it fit to show. */
-#ifndef RUNTIME_TEXT_H
-#define RUNTIME_TEXT_H
+#ifndef SHARED_TEXT_H
+#define SHARED_TEXT_H
 
 #include <stdarg.h>
 #include <stdbool.h>

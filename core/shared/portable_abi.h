@@ -1,8 +1,8 @@
 /* What the core and portable.so share. They ship together, so none of it is stable. */
-#ifndef RUNTIME_PORTABLE_ABI_H
-#define RUNTIME_PORTABLE_ABI_H
+#ifndef SHARED_PORTABLE_ABI_H
+#define SHARED_PORTABLE_ABI_H
 
-#include "core/kernels/user_abi.h"
+#include "user_abi.h"
 
 #include <anygpu/plugin.h>
 #include <anygpu/queue.h>

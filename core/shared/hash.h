@@ -1,6 +1,6 @@
 /* A quick hash, for tables and checksums. It does not resist an attacker. */
-#ifndef RUNTIME_HASH_H
-#define RUNTIME_HASH_H
+#ifndef SHARED_HASH_H
+#define SHARED_HASH_H
 
 #include <stdint.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "shape.h"
 
-#include "text.h"
+#include "core/shared/text.h"
 
 #include <inttypes.h>
 

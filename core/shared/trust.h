@@ -1,6 +1,6 @@
 /* Whether another user could change where a path leads. Code is kept only where none can. */
-#ifndef RUNTIME_TRUST_H
-#define RUNTIME_TRUST_H
+#ifndef SHARED_TRUST_H
+#define SHARED_TRUST_H
 
 #include <stdbool.h>
 

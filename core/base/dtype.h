@@ -1,6 +1,6 @@
 /* Facts about element types. */
-#ifndef RUNTIME_DTYPE_H
-#define RUNTIME_DTYPE_H
+#ifndef BASE_DTYPE_H
+#define BASE_DTYPE_H
 
 #include "error.h"
 

@@ -1,6 +1,6 @@
 /* The layout and numbers of DLPack 1.x, under names of our own. */
-#ifndef INTEROP_DLPACK_H
-#define INTEROP_DLPACK_H
+#ifndef SHARED_DLPACK_H
+#define SHARED_DLPACK_H
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 /* From a recipe to the sources of its modules, and from those to a pack. */
 #include "core/loader/plugins.h"
+#include "core/packs/format.h"
+#include "core/packs/lz4.h"
 #include "core/runtime/disk_cache.h"
 #include "dry_run.h"
-#include "format.h"
-#include "lz4.h"
 
 #include <stdlib.h>
 

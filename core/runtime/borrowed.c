@@ -1,6 +1,6 @@
 #include "borrowed.h"
 
-#include "core/runtime/queue.h"
+#include "queue.h"
 
 #include <stdlib.h>
 

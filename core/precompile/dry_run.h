@@ -1,8 +1,8 @@
 /* Learning which modules a user's work needs, by running it on a device that does nothing. */
-#ifndef PACKS_DRY_RUN_H
-#define PACKS_DRY_RUN_H
+#ifndef PRECOMPILE_DRY_RUN_H
+#define PRECOMPILE_DRY_RUN_H
 
-#include "core/runtime/portable_abi.h"
+#include "core/shared/portable_abi.h"
 
 #include <anygpu/precompile.h>
 
