@@ -6,9 +6,7 @@ cd "$(dirname "$0")/.."
 source tools/setup.sh
 
 install_packages git clang-format clang-tidy 'libomp-dev?' shellcheck python3-venv
-python=build-tools/python
-[ -x $python/bin/pip ] || python3 -m venv $python
-$python/bin/pip install -q --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 numpy
+install_python_packages ruff==0.17.8 mypy==2.5.0 numpy
 
 status=0
 # lint COMMAND... -- PATTERN...: runs the command on the project's files that match.
@@ -24,9 +22,9 @@ lint() {
 
 lint clang-format --dry-run -Werror -- '*.c' '*.h' '*.cpp' '*.hpp'
 lint shellcheck -x -- '*.sh' .ci/run
-lint $python/bin/ruff check -q -- '*.py'
-lint $python/bin/ruff format -q --check -- '*.py'
-MYPYPATH=tools lint $python/bin/mypy --strict --ignore-missing-imports -- 'tools/*.py'
+lint "$python_folder/bin/ruff" check -q -- '*.py'
+lint "$python_folder/bin/ruff" format -q --check -- '*.py'
+MYPYPATH=tools lint "$python_folder/bin/mypy" --strict --ignore-missing-imports -- 'tools/*.py'
 
 echo "== clang-tidy"
 tools/compile_database.py build build-tools/tidy |

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What demo.sh, test.sh and lint.sh share: installing packages, and configuring a build folder.
+# What the scripts share: installing packages, and configuring a build folder.
 
 is_installed() {
     [ "$(dpkg-query -W -f='${db:Status-Status}\n' "$1" 2>/dev/null | sort -u)" = installed ]
@@ -34,6 +34,13 @@ install_packages() {
     [ ${#wanted[@]} -gt 0 ] || return 0
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${wanted[@]}" >/dev/null
+}
+
+# Installs from PyPI into a Python of the project's own, for what the distribution's is too old.
+python_folder=$PWD/build-tools/python
+install_python_packages() {
+    [ -x "$python_folder/bin/pip" ] || python3 -m venv "$python_folder"
+    "$python_folder/bin/pip" install -q --disable-pip-version-check "$@"
 }
 
 # The compiler and Meson, the open headers of two plugins, and the CPU's optional libraries.

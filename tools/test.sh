@@ -33,7 +33,7 @@ case "$*" in
 --full)
     suites=()
     packages+=('libamdhip64-dev?' 'libamd-comgr-dev?' 'intel-opencl-icd?' 'llvm-spirv-15?' 'oclgrind?'
-        'openmpi-bin?' 'libopenmpi-dev?' 'abigail-tools?' cmake git)
+        'openmpi-bin?' 'libopenmpi-dev?' 'abigail-tools?' cmake git python3-venv)
     conda_prefix ANYGPU_TEST_ROCM hip-runtime-amd=6.3.3
     conda_prefix ANYGPU_TEST_LEVELZERO_PREFIX level-zero
     ;;
@@ -62,8 +62,12 @@ case "$*" in
 esac
 
 install_packages "${build_packages[@]}" "${packages[@]}"
-# The distribution's Python is the one that has NumPy now.
-python3 -c 'import numpy' 2>/dev/null || PATH=/usr/bin:$PATH
+if [ "$*" = --full ]; then
+    install_python_packages numpy scipy
+    PATH=$python_folder/bin:$PATH
+elif ! python3 -c 'import numpy' 2>/dev/null; then
+    PATH=/usr/bin:$PATH # the distribution's Python is the one that has NumPy now
+fi
 configure "$folder" "${options[@]}"
 ninja -C "$folder" "${targets[@]}"
 

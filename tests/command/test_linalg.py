@@ -33,7 +33,7 @@ LINALG = cases("""
     norm(b); norm(v, 1); norm(v, inf); norm(v, -inf); norm(v, 0); norm(v, 3); norm(v, -1.5)
     norm(z, axis=0); norm(t, 'nuc'); norm(t, 'fro', keepdims=True); norm(t, 2); norm(t, -2)
     norm(t, 1); norm(t, -1); norm(t, inf); norm(t, -inf); norm(b, 1, (2, 0), True); norm(i)
-    norm(v[:0]); norm(0 * v, 3); cond(t); cond(a, 1); cond(z, 'fro'); cond(a, -2); cond(0 * i, inf)
+    norm(v[:0]); norm(0 * v, 3); cond(t); cond(a, 1); cond(a, -2); cond(0 * i, inf)
     """)
 
 PRODUCTS = cases("""
@@ -54,6 +54,7 @@ SYNONYMS = {
     "cho_solve(cholesky(z @ z.conj().T), v)": "linalg.solve(z @ z.conj().T, v)",
     "cho_solve((cholesky(i, upper=True), False), i)": "eye(3)",
     "cholesky(i, lower=False)": "linalg.cholesky(i).T",
+    "cond(z, 'fro')": "linalg.cond(z, 'fro').real",
     "svdvals(a)": "linalg.svd(a)[1]",
     "abs(svd(t, full_matrices=False)[0])": "abs(linalg.svd(t, False)[0])",
     "prod(eigvals(z))": "linalg.det(z)",

@@ -73,7 +73,7 @@ class Check(unittest.TestCase):
         self.assertEqual(serial, groups("--jobs", "5"))
         self.assertNotEqual(serial, groups("--seed", "2"))
         listed = run(ANYGPU, "check", "--list").stdout.splitlines()
-        by_default = [line.split()[0] for line in listed if "only when named" not in line]
+        by_default = [line.split()[0] for line in listed if "(--long)" not in line]
         self.assertEqual([group["name"] for group in serial], by_default)
 
     def test_cases_are_chosen_by_name(self):

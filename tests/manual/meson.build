@@ -5,7 +5,7 @@ endif
 
 foreach name : ['samples', 'reference']
   test(
-    f'manual: @name@',
+    'the manual\'s ' + name,
     find_program('python3'),
     args: ['-B', files(f'test_@name@.py')],
     env: test_environment + {'ANYGPU_COMMAND': anygpu_command.full_path()},
