@@ -1,3 +1,4 @@
+/* Counting the values of an array of indices. */
 #include "arrays.h"
 
 #include <inttypes.h>

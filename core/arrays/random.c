@@ -1,3 +1,4 @@
+/* Random arrays: checks the arguments, and makes the job. */
 #include "arrays.h"
 
 static ag_status draw(ag_queue *queue, ag_random_job job, int ndim, const int64_t *shape,

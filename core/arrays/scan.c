@@ -1,3 +1,4 @@
+/* Running sums and products, and differences. */
 #include "arrays.h"
 
 static lazy *scanned(graph *g, lazy *x, int axis, ag_reduction combine, ag_array *const *out)

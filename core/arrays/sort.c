@@ -1,3 +1,4 @@
+/* Sorting, and what is built on it: medians and searches. */
 #include "arrays.h"
 
 typedef enum sort_result { VALUES, POSITIONS } sort_result;

@@ -1,3 +1,4 @@
+/* Indexing by an array. */
 #include "arrays.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* The tables through which plugins call the core. */
 #include "core/loader/host.h"
 
 #include "core/base/simplify.h"

@@ -1,3 +1,4 @@
+/* A caller's queue and buffer, which each test starts with. */
 #include "caller.h"
 
 ag_native_queue native;

@@ -1,3 +1,4 @@
+/* Plays the core, so that a test can call a plugin's slots. */
 #include "slots.h"
 
 #include <dlfcn.h>

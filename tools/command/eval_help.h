@@ -1,3 +1,4 @@
+/* The help of `anygpu eval`, with the list of functions. */
 #ifndef COMMAND_EVAL_HELP_H
 #define COMMAND_EVAL_HELP_H
 

@@ -1,3 +1,4 @@
+/* The anygpu command: picks the subcommand. */
 #include "command.h"
 
 #include <errno.h>

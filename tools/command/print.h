@@ -1,3 +1,4 @@
+/* Printing an array. */
 #ifndef COMMAND_PRINT_H
 #define COMMAND_PRINT_H
 

@@ -1,3 +1,4 @@
+/* The functions that make an array from nothing. */
 #include "core/expr/call.h"
 
 #include <string.h>

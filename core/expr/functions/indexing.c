@@ -1,3 +1,4 @@
+/* Indexing by arrays, counting, padding and windows. */
 #include "core/expr/call.h"
 
 enum { TAKE, TAKE_ALONG };

@@ -1,3 +1,4 @@
+/* Norms and condition numbers. */
 #include "core/expr/call.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Products of matrices and vectors, and traces. */
 #include "core/expr/call.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* The reductions. */
 #include "core/expr/call.h"
 
 /* Takes the place of each parameter that the function has; the others are 0. */

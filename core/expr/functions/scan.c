@@ -1,3 +1,4 @@
+/* Running sums and products, and differences. */
 #include "core/expr/call.h"
 
 enum { SUMS, PRODUCTS };

@@ -1,3 +1,4 @@
+/* Cosine and sine transforms, and convolution. */
 #include "fft.h"
 
 #define ONE_AXIS "x type? n? axis? norm? * orthogonalize?"

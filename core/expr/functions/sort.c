@@ -1,3 +1,4 @@
+/* Sorting, medians and searches. */
 #include "core/expr/call.h"
 
 enum { VALUES, POSITIONS };

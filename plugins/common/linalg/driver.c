@@ -368,7 +368,7 @@ ag_status lapack_drive(ag_context *context, const ag_linalg_job *job, const lapa
                .library = library,
                .context = context,
                .dtype = job->a.dtype,
-               .bench = {context},
+               .bench.context = context,
                .call.statuses = job_info(job)};
     ag_status status = routines[job->routine](&d);
     workbench_release(&d.bench, 0);

@@ -1,3 +1,4 @@
+/* Launches the generator of random numbers. */
 #include "modules.h"
 
 ag_status portable_random(ag_context *context, const ag_random_job *job)

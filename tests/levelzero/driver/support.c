@@ -1,3 +1,4 @@
+/* The test driver's lock, checks and start-up. */
 #include "driver.h"
 
 #include <pthread.h>

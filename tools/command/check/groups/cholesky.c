@@ -1,3 +1,4 @@
+/* Cholesky factors, and solving with them. */
 #include "groups.h"
 #include "tools/command/check/linalg/oracle.h"
 #include "tools/command/check/linalg/plan.h"

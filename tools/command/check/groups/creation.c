@@ -1,3 +1,4 @@
+/* Arrays made from nothing: fills, ranges and identities. */
 #include "groups.h"
 
 static void fills(checker *c, ag_dtype dtype)

@@ -1,3 +1,4 @@
+/* Eigenvalues and vectors of Hermitian matrices. */
 #include "groups.h"
 #include "tools/command/check/linalg/oracle.h"
 #include "tools/command/check/linalg/plan.h"

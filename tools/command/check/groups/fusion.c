@@ -1,3 +1,4 @@
+/* Expressions of several operations. */
 #include "groups.h"
 
 enum { SIZE = 2003 };

@@ -1,3 +1,4 @@
+/* Indexing by arrays, counting and padding. */
 #include "groups.h"
 #include "lines.h"
 

@@ -1,3 +1,4 @@
+/* Elementwise work on integers. */
 #include "groups.h"
 #include "tools/command/check/sweep.h"
 

@@ -1,3 +1,4 @@
+/* Norms of vectors and matrices. */
 #include "groups.h"
 #include "tools/command/check/linalg/oracle.h"
 #include "tools/command/check/linalg/plan.h"

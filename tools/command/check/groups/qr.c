@@ -1,3 +1,4 @@
+/* QR factorisation. */
 #include "groups.h"
 #include "tools/command/check/linalg/plan.h"
 

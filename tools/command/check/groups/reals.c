@@ -1,3 +1,4 @@
+/* Elementwise functions of real numbers. */
 #include "groups.h"
 #include "tools/command/check/sweep.h"
 

@@ -1,3 +1,4 @@
+/* Joining and rearranging arrays. */
 #include "groups.h"
 
 #include <string.h>

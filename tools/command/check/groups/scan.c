@@ -1,3 +1,4 @@
+/* Running sums and products. */
 #include "groups.h"
 #include "lines.h"
 

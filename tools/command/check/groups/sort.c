@@ -1,3 +1,4 @@
+/* Sorting, searching and medians. */
 #include "groups.h"
 #include "lines.h"
 

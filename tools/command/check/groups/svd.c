@@ -1,3 +1,4 @@
+/* Singular value decomposition. */
 #include "groups.h"
 #include "tools/command/check/linalg/oracle.h"
 #include "tools/command/check/linalg/plan.h"

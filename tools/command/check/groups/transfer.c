@@ -1,3 +1,4 @@
+/* Copies between the host and the device. */
 #include "groups.h"
 
 #include <pthread.h>
