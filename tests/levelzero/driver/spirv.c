@@ -65,13 +65,48 @@ uint64_t spirv_local_bytes(const void *spirv, size_t bytes, const char *kernel)
     return total;
 }
 
+/* An instruction's first word is its length and its code. */
+#define WRITE_OP(file, code, ...)                                                                  \
+    do {                                                                                           \
+        uint32_t written[] = {code, __VA_ARGS__};                                                  \
+        written[0] |= sizeof written / sizeof *written << 16;                                      \
+        fwrite(written, sizeof written, 1, file);                                                  \
+    } while (0)
+
+/* Where a branch directly follows a barrier in a loop, PoCL 3.1 sends all threads the same way. So
+ * each barrier is followed by a volatile load of a constant. */
+static bool write_for_pocl(const uint32_t *words, size_t count, FILE *file)
+{
+    enum { INT = 21, POINTER = 32, CONSTANT = 43, FUNCTION = 54, VARIABLE = 59, LOAD = 61 };
+    enum { BARRIER = 224, CONSTANT_MEMORY = 0, VOLATILE = 1, ID_BOUND = 3 };
+    uint32_t id = words[ID_BOUND], pointer = id++, zero = id++, variable = id++, integer = 0;
+    bool is_declared = false;
+    fwrite(words, sizeof *words, HEADER_WORDS, file);
+    for (const uint32_t *op = words + HEADER_WORDS; op < words + count; op += op[0] >> 16) {
+        uint32_t code = op[0] & 0xffff;
+        if (code == INT && op[2] == 32)
+            integer = op[1];
+        if (code == FUNCTION && integer && !is_declared) {
+            WRITE_OP(file, POINTER, pointer, CONSTANT_MEMORY, integer);
+            WRITE_OP(file, CONSTANT, integer, zero, 0);
+            WRITE_OP(file, VARIABLE, pointer, variable, CONSTANT_MEMORY, zero);
+            is_declared = true;
+        }
+        fwrite(op, sizeof *op, op[0] >> 16, file);
+        if (code == BARRIER)
+            WRITE_OP(file, LOAD, integer, id++, variable, VOLATILE);
+    }
+    return fseek(file, ID_BOUND * sizeof id, SEEK_SET) == 0 &&
+           fwrite(&id, sizeof id, 1, file) == 1 && !ferror(file);
+}
+
 static void translate(const void *spirv, size_t bytes, const char *path)
 {
     char input[PATH_MAX + 32], output[PATH_MAX + 32];
     snprintf(input, sizeof input, "%s.%d.spv", path, gettid());
     snprintf(output, sizeof output, "%s.%d", path, gettid());
     FILE *file = fopen(input, "we");
-    REQUIRE(file && fwrite(spirv, bytes, 1, file) == 1 && fclose(file) == 0, RULE_STAND_IN,
+    REQUIRE(file && write_for_pocl(spirv, bytes / 4, file) && fclose(file) == 0, RULE_STAND_IN,
             "cannot write %s", input);
 
     char *arguments[] = {LLVM_SPIRV, "-r", input, "-o", output, NULL};
