@@ -14,7 +14,7 @@ ag_status portable_eigen(ag_context *context, const ag_linalg_job *job);
 
 /* Whether the family is known to beat the device's libraries on a job. */
 bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job);
-bool factor_is_preferred(const ag_device *device, const ag_linalg_job *job);
+bool factor_is_preferred(ag_context *context, const ag_linalg_job *job);
 bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job);
 
 /* Declines all but the jobs on which a tuned kernel beats them. */

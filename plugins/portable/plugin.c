@@ -30,7 +30,8 @@ static ag_status preferred_matmul(ag_context *context, const ag_matmul_job *job)
 
 static ag_status preferred_linalg(ag_context *context, const ag_linalg_job *job)
 {
-    bool wins = (is_eigen(job) ? eigen_is_preferred : factor_is_preferred)(context->info, job);
+    bool wins =
+        is_eigen(job) ? eigen_is_preferred(context->info, job) : factor_is_preferred(context, job);
     return wins ? unless_unbuilt(portable_linalg(context, job)) : AG_DECLINED;
 }
 
@@ -51,7 +52,7 @@ static void trim(ag_context *context)
     portable_fft_trim(context);
 }
 
-static const portable_tables tables = {
+static portable_tables tables = {
     .version = AG_VERSION,
     .preferred = {.matmul = preferred_matmul, .fft = preferred_fft, .linalg = preferred_linalg},
     .general = {.elementwise = portable_elementwise,
@@ -79,5 +80,7 @@ const portable_tables *ag_portable_entry(const ag_host *offered, const portable_
 {
     host = offered;
     core = services;
+    if (host->is_disabled("preferred", false))
+        tables.preferred = (ag_plugin){0};
     return &tables;
 }

@@ -83,6 +83,8 @@ bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job)
         return order <= (is_host ? 12 : 64);
     if (is_host)
         return order <= 5;
+    if (job->routine == AG_ROUTINE_EIGH && device->dialect == AG_DIALECT_CUDA && order > 64)
+        return order <= 128;
     if (job->routine == AG_ROUTINE_EIGH)
         return order <= (job->a.dtype == AG_F32 && job->batch >= 1024 ? 32 : 16);
     return jacobi_fits(device, &p);

@@ -248,10 +248,27 @@ ag_status portable_factor(ag_context *context, const ag_linalg_job *job)
     return work_end(&work, status == AG_OK ? routines[job->routine].large(&large) : status);
 }
 
-/* Up to here a job is one launch, or needs no change of layout and no call for each matrix.  */
-bool factor_is_preferred(const ag_device *device, const ag_linalg_job *job)
+/* The limits were measured on an H200, where cuSOLVER is bound by its many launches up to them. */
+static bool beats_cusolver(ag_context *context, const ag_linalg_job *job, int64_t order)
 {
+    enum { MAX_ORDER = 1024, MAX_CHOLESKY_ORDER = 256 };
+    ag_routine routine = job->routine;
+    if (routine == AG_ROUTINE_LU_SOLVE || routine == AG_ROUTINE_TRIANGULAR_SOLVE ||
+        order > (routine == AG_ROUTINE_CHOLESKY ? MAX_CHOLESKY_ORDER : MAX_ORDER))
+        return false;
+    factor_kind kind = routine == AG_ROUTINE_CHOLESKY ? CHOLESKY_STRIPS
+                       : routine == AG_ROUTINE_QR     ? QR_STRIPS
+                                                      : LU_STRIPS;
+    return strips_are_available(context,
+                                factor_form_for(context->info, job->a.dtype, kind, job->m));
+}
+
+bool factor_is_preferred(ag_context *context, const ag_linalg_job *job)
+{
+    /* Up to these a job is one launch, or needs no change of layout and no call for each matrix. */
     enum { MAX_ORDER = 64, MAX_HOST_ORDER = 32 };
-    int64_t most = device->dialect == AG_DIALECT_HOST ? MAX_HOST_ORDER : MAX_ORDER;
-    return max_i64(job->m, job->n) <= most && job->sides <= most;
+    ag_dialect dialect = context->info->dialect;
+    int64_t order = max_i64(max_i64(job->m, job->n), job->sides);
+    return order <= (dialect == AG_DIALECT_HOST ? MAX_HOST_ORDER : MAX_ORDER) ||
+           (dialect == AG_DIALECT_CUDA && beats_cusolver(context, job, order));
 }

@@ -13,10 +13,10 @@ static bool is_worth_a_module(const factor_work *w, int64_t m, int64_t n)
     return (double)w->batch * (double)m * (double)n * (double)min_i64(m, n) >= MIN_WORK;
 }
 
-static bool is_available(const factor_work *w, factor_form form)
+bool strips_are_available(ag_context *context, factor_form form)
 {
     module_recipe recipe = factor_recipe(&form);
-    return form.group_size && core->kernel_is_available(w->bench.context, &recipe);
+    return form.group_size && core->kernel_is_available(context, &recipe);
 }
 
 ag_status strips_place(factor_work *w, int64_t rows, int64_t columns, const ag_operand *result,
@@ -38,7 +38,7 @@ ag_status strips_place(factor_work *w, int64_t rows, int64_t columns, const ag_o
 int64_t strips_reach(const factor_work *w, factor_kind kind, int64_t m)
 {
     factor_form form = factor_form_for(w->device, w->dtype, kind, m);
-    if (!w->uses_strips || !is_available(w, form))
+    if (!w->uses_strips || !strips_are_available(w->bench.context, form))
         return 0;
     int64_t units = w->device->compute_units, bytes = ag_type(w->dtype)->bytes;
     int64_t reach =
@@ -112,7 +112,9 @@ int64_t strips_sweep_order(const factor_work *w, int64_t n)
 {
     factor_form form = factor_form_for(w->device, w->dtype, SWEEP_STRIPS, 1);
     bool fills_group = n > form.group_size / 4;
-    return fills_group && is_worth_a_module(w, n, n) && is_available(w, form) ? form.group_size : 0;
+    return fills_group && is_worth_a_module(w, n, n) && strips_are_available(w->bench.context, form)
+               ? form.group_size
+               : 0;
 }
 
 /* The same matrices with their n rows, or columns, in reverse. */

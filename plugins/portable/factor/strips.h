@@ -6,6 +6,9 @@
 
 #include "work.h"
 
+/* Whether the device suits the form, and its module is built or can be. */
+bool strips_are_available(ag_context *context, factor_form form);
+
 /* Scratch for matrices that are to be factored, laid as suits the kernels that will do so; or
  * `result`, if that is not NULL and suits them too. */
 ag_status strips_place(factor_work *w, int64_t rows, int64_t columns, const ag_operand *result,

@@ -81,18 +81,21 @@ static bool has_only_factors_to(int64_t length, int largest)
 
 /* cuFFT is ahead on plain transforms along memory, of lengths with small factors. It takes more
  * kernels to scale, to go to real, and for odd real signals. And for any length but a power of two
- * it compiles as it plans, which takes as long as thousands of small transforms. */
+ * it compiles as it plans, which takes as long as thousands of small transforms. It is also behind
+ * on the longest transforms in float32. */
 static bool beats_cufft(const fft_engine *engine, const ag_fft_job *job)
 {
-    enum { LARGEST_QUICK_PRIME = 13, SMALL_VALUES = 1 << 16 };
+    enum { LARGEST_QUICK_PRIME = 13, SMALL_VALUES = 1 << 16, LONG_LENGTH = 1 << 22 };
     if (!engine->tuned && values_of(job) > SMALL_VALUES)
         return false;
     for (int axis = 0; axis < job->rank; axis++)
         if (!has_only_factors_to(job->lengths[axis], engine->tuned ? LARGEST_QUICK_PRIME : 2))
             return true;
     bool is_odd_real = job->kind == AG_FFT_FROM_REAL && job->lengths[job->rank - 1] % 2;
-    return engine->tuned &&
-           (job->scale != 1 || job->kind == AG_FFT_TO_REAL || is_odd_real || job->inner > 1);
+    bool is_long = job->dtype == AG_C64 && job->kind != AG_FFT_FROM_REAL &&
+                   job->lengths[0] >= LONG_LENGTH && has_only_factors_to(job->lengths[0], 2);
+    return engine->tuned && (job->scale != 1 || is_long || job->kind == AG_FFT_TO_REAL ||
+                             is_odd_real || job->inner > 1);
 }
 
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job)
