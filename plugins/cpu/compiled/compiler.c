@@ -43,8 +43,8 @@ static bool accept_compiler(const char *folder_path, int folder_length, const ch
     if (compiler.path[0] != '/' || stat(compiler.path, &about) != 0 || !S_ISREG(about.st_mode) ||
         access(compiler.path, X_OK) != 0)
         return false;
-    snprintf(compiler.version, sizeof compiler.version, "%s of %lld bytes, %lld" OPTIONS(AS_TEXT),
-             compiler.path, (long long)about.st_size, (long long)about.st_mtime);
+    snprintf(compiler.version, sizeof compiler.version, "%s (stamp %llx-%llx)" OPTIONS(AS_TEXT),
+             compiler.path, (unsigned long long)about.st_size, (unsigned long long)about.st_mtime);
     return true;
 }
 
