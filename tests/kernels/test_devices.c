@@ -65,11 +65,11 @@ END_TEST
 
 START_TEST(positions_go_beyond_32_bits)
 {
-    ag_array *out = array("zeros(3, int64)");
+    ag_array *out = array("zeros(4, int64)");
     int64_t count = (INT64_C(1) << 33) + 5;
     assert_ok(ag_kernel_launch(kernel("mark_last"), AG_SHAPE(count),
                                AG_ARGS(AG_INT("last", count - 2), AG_ARRAY("out", out))));
-    assert_all(out, "x == [2**33 + 3, 2**33 + 4, 0]");
+    assert_all(out, "x == [2**33 + 3, 2**33 + 4, 0, 0]");
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-"""The tuned kernels spill nothing, by the vendors' own compilers. Runs as
+"""The cases' kernels spill nothing, by the vendors' own compilers. Runs as
 
 python3 test_spills.py COMMAND TARGET CASE...
 

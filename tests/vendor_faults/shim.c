@@ -118,9 +118,20 @@ static void fail(const hook *h, verdict how, void **arguments, ffi_arg *result)
     *code_of(h, arguments, result) = code_for(&h->call, how);
 }
 
-static void intercept(ffi_cif *unused, void *result, void **arguments, void *data)
+/* The words beyond a function's last argument are whatever its caller has on the stack. */
+__attribute__((no_sanitize("address"), noinline)) static void *read_word(void *volatile *place)
+{
+    return *place;
+}
+
+static void intercept(ffi_cif *unused, void *result, void **places, void *data)
 {
     (void)unused;
+    void *words[ARGUMENTS], *arguments[ARGUMENTS];
+    for (int i = 0; i < ARGUMENTS; i++) {
+        words[i] = read_word(places[i]);
+        arguments[i] = &words[i];
+    }
     const hook *h = data;
     call_role role = h->call.rule->role;
     is_unselected &= role == RELEASES || role == PASSES_ON;

@@ -108,6 +108,13 @@ AG_FN REAL modulus(ELEMENT x)             { return ON_ELEMENT(abs)(x); }
 AG_FN b8 is_zero(ELEMENT x)               { return real_part(x) == 0 && imaginary_part(x) == 0; }
 /* clang-format on */
 
+/* AMD's compilers choose between the addresses of complex values, which keeps them in memory. */
+AG_FN ELEMENT either(b8 takes_a, ELEMENT a, ELEMENT b)
+{
+    return element_of(takes_a ? real_part(a) : real_part(b),
+                      takes_a ? imaginary_part(a) : imaginary_part(b));
+}
+
 AG_FN ELEMENT over_real(ELEMENT x, REAL divisor)
 {
     return element_of(real_part(x) / divisor, imaginary_part(x) / divisor);

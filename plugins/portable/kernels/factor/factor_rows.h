@@ -37,6 +37,10 @@ typedef struct workspace {
 #define FOR_WIDTH(i, count)                                                                        \
     AG_UNROLL                                                                                      \
     for (u32 i = 0; i < (count); i++)
+/* For a count that is constant only once inlined, which is too late for ROCm 5 to unroll by. */
+#define FOR_FIRST(i, count, most)                                                                  \
+    FOR_WIDTH (i, most)                                                                            \
+        if (i < (count))
 
 typedef struct row_state {
     packet rest[PACKETS]; /* from the column of the step on, so that it moves up with each step */
@@ -117,7 +121,7 @@ ALWAYS_INLINE u32 eliminate_column(AG_LOCAL workspace *w, u32 lane, row_state *r
     AG_BARRIER();
     u32 place = is_exact ? find_largest(w, k, finished) : find_highest_rank(w, finished);
     if (row->place == place) {
-        FOR_WIDTH (i, packets)
+        FOR_FIRST (i, packets, PACKETS)
             w->upper[k][i] = row->rest[i];
         w->origins[k] = lane;
         row->is_done = 1;
@@ -126,13 +130,13 @@ ALWAYS_INLINE u32 eliminate_column(AG_LOCAL workspace *w, u32 lane, row_state *r
     AG_BARRIER();
 
     packet pivot_row[PACKETS];
-    FOR_WIDTH (i, packets)
+    FOR_FIRST (i, packets, PACKETS)
         pivot_row[i] = w->upper[k][i];
     /* Rows that are done divide too, and zeros would take a divider's slow path. */
     ELEMENT pivot_value = is_zero(pivot_row[0].at[0]) ? from_real(1) : pivot_row[0].at[0];
-    ELEMENT factor = quotient(row->is_done ? pivot_value : row->rest[0].at[0], pivot_value);
+    ELEMENT factor = quotient(either(row->is_done, pivot_value, row->rest[0].at[0]), pivot_value);
     FLAT(ELEMENT, w->lower[lane])[k] = factor;
-    FOR_WIDTH (j, packets * PACKET - 1)
+    FOR_FIRST (j, packets * PACKET - 1, WIDTH - 1)
         AT(row->rest, j) = minus_product(AT(row->rest, j + 1), factor, AT(pivot_row, j + 1));
     return place;
 }

@@ -73,8 +73,10 @@ ALWAYS_INLINE strip_column load_under_diagonal(matrices from, i32 k, i32 rows)
 ALWAYS_INLINE void subtract_from_strip(strip *s, const strip_column *column,
                                        AG_LOCAL const strip_row *row, b8 moves)
 {
-    FOR_COLUMNS(j, moves)
+    FOR_COLUMNS(j, 0)
     {
+        if (j < moves)
+            continue;
         ELEMENT factor = row->at[j];
         FOR_ROWS(r)
         s->at[r][j - moves] = minus_product(s->at[r][j], column->at[r], factor);
@@ -85,7 +87,7 @@ ALWAYS_INLINE void subtract_from_strip(strip *s, const strip_column *column,
 ALWAYS_INLINE void share_row(AG_LOCAL strip_row *to, const ELEMENT *row, i32 k)
 {
     FOR_COLUMNS(j, 0)
-    to->at[j] = j < WIDTH - k ? row[j] : from_real(0);
+    to->at[j] = either(j < WIDTH - k, row[j], from_real(0));
 }
 
 /* For many quotients by one pivot. A division would hold up the next, so each is a product and a

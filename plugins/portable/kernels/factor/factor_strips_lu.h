@@ -78,7 +78,7 @@ ALWAYS_INLINE void eliminate_in_strip(strip *s, strip_places *places, i32 k, i32
         b8 is_under = places->at[r] > corner;
         ELEMENT multiplier = over_pivot(s->at[r][0], d);
         multipliers.at[r] = is_under ? multiplier : from_real(0);
-        finished.at[r] = is_under ? multiplier : s->at[r][0];
+        finished.at[r] = either(is_under, multiplier, s->at[r][0]);
     }
     subtract_from_strip(s, &multipliers, pivot_row, 1);
     FOR_ROWS(r)

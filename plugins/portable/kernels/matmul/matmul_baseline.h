@@ -214,8 +214,11 @@ ALWAYS_INLINE void multiply_strip(const matmul_task *task, const product *p, con
     AG_GLOBAL const ELEMENT *b = p->b + it->column * column_step;
     for (i64 k = it->lane; k < p->depth; k += task->lanes) {
         SUM factor = WIDEN(a[k * task->a.column]);
-        for (u32 i = 0; i < RUN && i < width; i++)
-            sums[i] = multiply_add(factor, WIDEN(b[k * task->b.row + i * column_step]), sums[i]);
+        /* On a GPU the loop has a fixed length, so that the sums stay in registers. */
+        for (u32 i = 0; i < RUN && (GROUP_SIZE > 1 || i < width); i++)
+            if (i < width)
+                sums[i] =
+                    multiply_add(factor, WIDEN(b[k * task->b.row + i * column_step]), sums[i]);
     }
 }
 
@@ -240,7 +243,10 @@ AG_KERNEL(matmul_strips, GROUP_SIZE)(MATMUL_PARAMETERS)
             multiply_strip(&task, &p, &it, task.b.column, width, sums);
 
         for (u32 i = 0; i < RUN && i < task.n; i++) {
-            SUM sum = add_lanes(&task, shared, it.lane, sums[i]);
+            SUM sum = add_lanes(&task, shared, it.lane, sums[GROUP_SIZE > 1 ? 0 : i]);
+            /* A GPU's registers cannot be indexed, so there the rest move up. */
+            for (u32 j = 1; GROUP_SIZE > 1 && j < RUN; j++)
+                sums[j - 1] = sums[j];
             if (it.exists && it.lane == 0 && i < width)
                 store_sum(&task, &p, it.row, it.column + i, sum);
         }

@@ -23,6 +23,10 @@
 #if defined(AG_USES_F16) || defined(AG_USES_BF16)
 #define WIDEN AG_PASTE(ag_f32_from_, ELEMENT)
 #define NARROW AG_PASTE(AG_PASTE(ag_, ELEMENT), _from_f32)
+#elif defined(AG_USES_C128)
+/* Copied whole, these stay in memory on AMD's and Intel's GPUs. */
+#define WIDEN(x) ag_make_c128((x).re, (x).im)
+#define NARROW(x) (x)
 #else
 #define WIDEN(x) (x)
 #define NARROW(x) (x)
