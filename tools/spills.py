@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Reports the registers of the portable kernels, and what spills out of them, on each vendor's GPUs.
+"""Reports the portable kernels' registers, and what spills out of them, on each vendor's GPUs.
 
 No GPU is needed: `anygpu precompile` builds the kernels of some expressions, and their figures are
 read from the compilers' output. The exit status is 1 if any kernel spills.

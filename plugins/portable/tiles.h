@@ -17,7 +17,7 @@ typedef matmul_tiling matmul_tilings[3][DEEP + 1];
 
 /* Bytes are those of the values that one thread holds in registers. */
 typedef struct tile_sizes {
-    uint8_t local_kilobytes; /* that a group takes: more would leave a unit too few groups */
+    uint64_t local_kilobytes; /* that a group takes: more would leave a unit too few groups */
     const matmul_tilings *products;
     uint16_t factor_row_bytes;   /* of a small matrix */
     uint16_t factor_strip_bytes; /* of a large one */

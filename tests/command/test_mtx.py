@@ -80,7 +80,10 @@ class MatrixMarket(CommandTest):
             (REAL + "2 -2 0\n", "a.mtx:2: expected the number of columns, not `-2`"),
             (REAL + f"{2**40} {2**40} 0\n", "overflows"),
             (REAL + "2 2 2\n1 1 1\n", "has 1 of its 2 entries"),
-            (REAL.replace("coordinate", "array") + "99999 99999\n1\n", "has 1 of its 9999800001 entries"),
+            (
+                REAL.replace("coordinate", "array") + "99999 99999\n1\n",
+                "has 1 of its 9999800001 entries",
+            ),
             (REAL + "2 2 1\n1 1 1\n2 2 2\n", "a.mtx:4: expected no more entries"),
             (REAL + "2 2 1\n3 1 1\n", "a.mtx:3: expected a row from 1 to 2, not `3`"),
             (REAL + "2 2 1\n1 0 1\n", "a column from 1 to 2"),
