@@ -13,10 +13,15 @@
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED = 112 };
 
 enum {
-    TINY_VOLUME = 32, /* m * n * k up to which the portable kernel is faster on a batch */
+    /* Up to these sides, or this m * n * k, the portable kernel is faster on a batch. */
+    SMALL_SIDE = 8,
+    SMALL_COMPLEX_SIDE = 6,
+    TINY_VOLUME = 32,
     /* OpenBLAS keeps to one thread below these, so threads go to the batch. */
     SERIAL_GEMM_VOLUME = 1 << 18,
     SERIAL_GEMV_VOLUME = 1 << 12,
+    /* Each of its gemm calls takes a lock, for which shorter ones would mostly wait. */
+    CONTENDED_PRODUCTS = 1 << 15,
 };
 
 /* Real factors are passed by value, and complex ones by address. */
@@ -36,7 +41,8 @@ typedef struct cblas {
     void(*dgemv) GEMV(double);
     void(*cgemv) GEMV(const void *);
     void(*zgemv) GEMV(const void *);
-    void (*set_threads)(int count); /* OpenBLAS alone */
+    void (*set_threads)(int count); /* these two are OpenBLAS's alone */
+    int (*kind_of_threads)(void);
 } cblas;
 
 #define SYMBOL(name)                                                                               \
@@ -44,9 +50,16 @@ typedef struct cblas {
         "cblas_" #name, offsetof(cblas, name), false                                               \
     }
 static const library_symbol symbols[] = {
-    SYMBOL(sgemm), SYMBOL(dgemm), SYMBOL(cgemm),
-    SYMBOL(zgemm), SYMBOL(sgemv), SYMBOL(dgemv),
-    SYMBOL(cgemv), SYMBOL(zgemv), {"openblas_set_num_threads", offsetof(cblas, set_threads), true},
+    SYMBOL(sgemm),
+    SYMBOL(dgemm),
+    SYMBOL(cgemm),
+    SYMBOL(zgemm),
+    SYMBOL(sgemv),
+    SYMBOL(dgemv),
+    SYMBOL(cgemv),
+    SYMBOL(zgemv),
+    {"openblas_set_num_threads", offsetof(cblas, set_threads), true},
+    {"openblas_get_parallel", offsetof(cblas, kind_of_threads), true},
 };
 
 static cblas blas;
@@ -89,6 +102,15 @@ void blas_take_turn(void)
 void blas_end_turn(void)
 {
     sem_post(&turns);
+}
+
+void blas_run_alone(int64_t count, threads_share_fn *work, void *data)
+{
+    enum { POSIX_THREADS = 1 }; /* with OpenMP's, it shares our team */
+    if (blas_name() && blas.kind_of_threads && blas.kind_of_threads() == POSIX_THREADS)
+        threads_give_way(count, work, data);
+    else
+        work(data, 0, 0, count);
 }
 
 typedef struct batch {
@@ -152,14 +174,24 @@ static double volume(const ag_matmul_job *job)
     return (double)job->m * (double)job->n * (double)job->k;
 }
 
+static bool is_complex(const ag_matmul_job *job)
+{
+    return job->c.dtype == AG_C64 || job->c.dtype == AG_C128;
+}
+
 static ag_status multiply_batch(ag_context *context, const ag_matmul_job *job,
                                 const blas_gemm *gemm, void *data)
 {
     (void)context, (void)data;
     batch all = {.job = job, .gemm = gemm};
     all.by_vector = blas_as_gemv(gemm, &all.gemv);
+    if (volume(job) > (all.by_vector ? SERIAL_GEMV_VOLUME : SERIAL_GEMM_VOLUME)) {
+        blas_run_alone(gemm->count, multiply_some, &all);
+        return AG_OK;
+    }
+    double products = volume(job) * (is_complex(job) ? 4 : 1);
     int workers = 1;
-    if (volume(job) <= (all.by_vector ? SERIAL_GEMV_VOLUME : SERIAL_GEMM_VOLUME))
+    if (all.by_vector || products >= CONTENDED_PRODUCTS)
         workers = threads_worth(min_i64(gemm->count, BLAS_MAX_CALLERS),
                                 (double)gemm->count * (volume(job) / 4 + 512));
     threads_share(workers, gemm->count, multiply_some, &all);
@@ -171,7 +203,9 @@ ag_status blas_matmul(ag_context *context, const ag_matmul_job *job)
     ag_dtype dtype = job->c.dtype;
     if (dtype != AG_F32 && dtype != AG_F64 && dtype != AG_C64 && dtype != AG_C128)
         return AG_DECLINED;
-    if ((job->batch_ndim > 0 && volume(job) <= TINY_VOLUME) || !blas_name())
+    bool is_small = max_i64(max_i64(job->m, job->n), job->k) <=
+                    (is_complex(job) ? SMALL_COMPLEX_SIDE : SMALL_SIDE);
+    if ((job->batch_ndim > 0 && (is_small || volume(job) <= TINY_VOLUME)) || !blas_name())
         return AG_DECLINED;
     /* An OpenBLAS that is built on OpenMP would hang there, as we would. */
     if (fork_made_this_process() && blas.set_threads)

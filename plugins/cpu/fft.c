@@ -201,7 +201,11 @@ ag_status fftw_fft(ag_context *context, const ag_fft_job *job)
     TRY(host->scratch_acquire(context, bytes, &scratch));
     for (int axis = job->rank - 1; axis >= 0; axis--) {
         passes[axis].staging = scratch->buffer;
-        threads_share(passes[axis].workers, passes[axis].groups, transform_groups, &passes[axis]);
+        if (passes[axis].problem.threads > 1)
+            threads_give_way(passes[axis].groups, transform_groups, &passes[axis]);
+        else
+            threads_share(passes[axis].workers, passes[axis].groups, transform_groups,
+                          &passes[axis]);
     }
     host->scratch_release(context, scratch);
     return AG_OK;

@@ -256,9 +256,14 @@ static void run_some(void *data, int worker, int64_t first, int64_t end)
     blas_end_turn();
 }
 
+static int64_t most_elements(const lapack_call *call)
+{
+    return max_i64(call->a.rows * call->a.columns, call->b.rows * call->b.columns);
+}
+
 static int workers_for(const lapack_call *call)
 {
-    int64_t elements = max_i64(call->a.rows * call->a.columns, call->b.rows * call->b.columns);
+    int64_t elements = most_elements(call);
     if (elements > SERIAL_ELEMENTS)
         return 1;
     double cost = (double)(elements * min_i64(call->a.rows, call->a.columns)) + CALL_COST;
@@ -273,7 +278,10 @@ static ag_status run_batch(workbench *bench, const lapack_call *call)
     ag_address memory;
     TRY(workbench_bytes(bench, workers * worker_bytes(&all), &memory));
     all.memory = address_pointer(memory);
-    threads_share(workers, call->a.batch, run_some, &all);
+    if (most_elements(call) > SERIAL_ELEMENTS)
+        blas_run_alone(call->a.batch, run_some, &all);
+    else
+        threads_share(workers, call->a.batch, run_some, &all);
     return AG_OK;
 }
 

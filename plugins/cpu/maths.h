@@ -3,6 +3,7 @@
 #define CPU_MATHS_H
 
 #include "plugins/common/host.h"
+#include "threads.h"
 
 ag_status interpreter_elementwise(ag_context *context, const ag_elementwise_job *job);
 const char *interpreter_name(void);
@@ -12,6 +13,9 @@ const char *interpreter_name(void);
 enum { BLAS_MAX_CALLERS = 32 };
 void blas_take_turn(void);
 void blas_end_turn(void);
+
+/* For calls so large that the library uses threads: runs them all from this one. */
+void blas_run_alone(int64_t count, threads_share_fn *work, void *data);
 
 ag_status blas_matmul(ag_context *context, const ag_matmul_job *job);
 const char *blas_name(void);

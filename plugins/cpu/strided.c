@@ -7,7 +7,7 @@
 /* Inlined into a caller that gives `bytes` as a constant, so that each memcpy is one move. */
 #define SIZED static inline __attribute__((always_inline))
 
-enum { SHORT_RUN = 8, VECTOR_BYTES = 16 };
+enum { SHORT_RUN = 8, VECTOR_BYTES = 16, LINE_BYTES = 64 };
 
 SIZED void copy_run(char *restrict to, const char *restrict from, int bytes, copy_axis run)
 {
@@ -52,10 +52,15 @@ SIZED void copy_sized(char *to, const char *from, int bytes, copy_axis outer, co
     int64_t side = VECTOR_BYTES / bytes, done = 0;
     if ((bytes == 4 || bytes == 8) && inner.from == 1 && outer.to == 1) {
         int64_t whole = inner.extent / side * side;
-        for (; done + side <= outer.extent; done += side) {
+        /* A cache line is written whole, as lines a power of two apart would evict each other. */
+        for (int64_t end; done + side <= outer.extent; done = end) {
+            end =
+                done + LINE_BYTES / bytes <= outer.extent ? done + LINE_BYTES / bytes : done + side;
             for (int64_t i = 0; i < whole; i += side)
-                transpose_square(to + (done + i * inner.to) * bytes, inner.to * bytes,
-                                 from + (done * outer.from + i) * bytes, outer.from * bytes, bytes);
+                for (int64_t j = done; j < end; j += side)
+                    transpose_square(to + (j + i * inner.to) * bytes, inner.to * bytes,
+                                     from + (j * outer.from + i) * bytes, outer.from * bytes,
+                                     bytes);
         }
         for (int64_t i = whole; i < inner.extent; i++)
             copy_run(to + i * inner.to * bytes, from + i * bytes, bytes,

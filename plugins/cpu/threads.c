@@ -3,7 +3,9 @@
 #include "fork.h"
 #include "plugins/common/operands.h"
 
+#include <semaphore.h>
 #include <stdatomic.h>
+#include <time.h>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -12,7 +14,18 @@
 enum {
     COST_PER_WORKER = 1 << 17, /* some 15 microseconds */
     RUNS_PER_WORKER = 16,      /* so that a delayed worker holds the others up little */
+    LONGEST_SPIN_MS = 100,
 };
+
+/* When the calling thread's team last worked. */
+static _Thread_local int64_t last_work_ms;
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 int threads_available(void)
 {
@@ -31,6 +44,7 @@ void threads_run(int64_t count, void (*work)(void *data, int64_t index), void *d
 #pragma omp parallel for schedule(guided)
         for (int64_t i = 0; i < count; i++)
             work(data, i);
+        last_work_ms = now_ms();
         return;
     }
 #endif
@@ -45,6 +59,7 @@ void threads_run_steadily(int64_t count, void (*work)(void *data, int64_t index)
 #pragma omp parallel for schedule(static)
         for (int64_t i = 0; i < count; i++)
             work(data, i);
+        last_work_ms = now_ms();
         return;
     }
 #endif
@@ -82,4 +97,26 @@ void threads_share(int workers, int64_t count, threads_share_fn *work, void *dat
     }
     sharing s = {work, data, count, divide_up(count, (int64_t)workers * RUNS_PER_WORKER), 0};
     threads_run(workers, take_runs, &s);
+}
+
+void threads_give_way(int64_t count, threads_share_fn *work, void *data)
+{
+#ifdef _OPENMP
+    sem_t done;
+    if (threads_available() > 1 && now_ms() - last_work_ms < LONGEST_SPIN_MS &&
+        sem_init(&done, 0, 0) == 0) {
+#pragma omp parallel
+        if (omp_get_thread_num() == 0) {
+            work(data, 0, 0, count);
+            for (int i = 1; i < omp_get_num_threads(); i++)
+                sem_post(&done);
+        } else {
+            while (sem_wait(&done) != 0) /* a signal came */
+                continue;
+        }
+        sem_destroy(&done);
+        return;
+    }
+#endif
+    work(data, 0, 0, count);
 }

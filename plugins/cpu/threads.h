@@ -24,4 +24,9 @@ int threads_worth(int64_t count, double cost);
 typedef void threads_share_fn(void *data, int worker, int64_t first, int64_t end);
 void threads_share(int workers, int64_t count, threads_share_fn *work, void *data);
 
+/* Calls work(data, 0, 0, count) on this thread, for a library that has threads of its own. Ours
+ * spin for milliseconds after their work, so they are made to sleep meanwhile, and leave it the
+ * cores. */
+void threads_give_way(int64_t count, threads_share_fn *work, void *data);
+
 #endif

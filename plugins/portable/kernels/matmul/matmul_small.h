@@ -53,6 +53,8 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
         multiply_each(&task, p, own.end - own.first, 3, 3, 3);
     else if (order == 4)
         multiply_each(&task, p, own.end - own.first, 4, 4, 4);
+    else if (order == 8)
+        multiply_each(&task, p, own.end - own.first, 8, 8, 8);
     else
         multiply_each(&task, p, own.end - own.first, task.m, task.n, task.k);
 }

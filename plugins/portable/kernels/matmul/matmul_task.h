@@ -18,7 +18,7 @@
  * host it takes matrices with no longer side than the last. */
 #define MATMUL_SMALL_BYTES (25 << 10)
 #define MATMUL_SMALL_PATCH 4
-#define MATMUL_HOST_SMALL 6
+#define MATMUL_HOST_SMALL 8
 
 /* The offset is in bytes, and the strides in elements. */
 typedef struct matmul_matrix {
