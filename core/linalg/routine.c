@@ -86,6 +86,10 @@ static ag_status measure(plan *p)
         if (!(asked->skipped & SKIP(i)))
             p->slots[i] = lay_out(p, routines[asked->routine].forms[i]);
     p->slots[INFO_SLOT] = lay_out(p, (result_form){"", INT32_TYPE, 0});
+    /* An empty matrix may have results of any size. */
+    for (int i = 0; i < OUTCOME_SLOTS; i++)
+        if (p->slots[i].dtype)
+            TRY(shape_check(p->slots[i].ndim, p->slots[i].shape, p->slots[i].dtype));
     return AG_OK;
 }
 

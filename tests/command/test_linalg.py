@@ -106,6 +106,7 @@ class Linalg(CommandTest):
             "norm(eye(2), 3)": "the order of a matrix norm",
             "norm(ones((2, 2, 2)), 1)": "use vector_norm",
             "cond(ones((0, 0)))": "empty",
+            "svd(empty((0, 2**56)))": "overflows",
             "cross([1, 2], [3, 4])": "needs 3 elements",
             "tensordot(ones((2, 3)), ones((2, 3)), 1)": "cannot pair axis 1",
             "tensordot(ones(2), ones(2))": "cannot sum over 2 axes",

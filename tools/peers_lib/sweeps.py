@@ -245,7 +245,7 @@ def families(table: str) -> dict[str, Iterator[Case]]:
             "reduce": cpu_reductions(8 * M),
             "linalg": cpu_linear_algebra(),
             "fft": cpu_transforms(2 * M),
-            "growth": growth(M, 512),
+            "growth": growth(8 * M, 1024),
         }
     return {
         "elementwise": elementwise(64 * M, 8192),

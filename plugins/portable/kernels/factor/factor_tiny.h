@@ -74,8 +74,8 @@ ALWAYS_INLINE void take_matrix(tiny_lu *lu, AG_LOCAL const ELEMENT *stage, u32 n
     }
 }
 
-/* Brings the largest of column k to the diagonal. Registers have no addresses, so on a GPU every
- * later row is offered the swap. */
+/* Brings the largest of column k to the diagonal. Registers have no addresses, so every later row
+ * is offered the swap. */
 ALWAYS_INLINE void swap_in_pivot(tiny_lu *lu, u32 n, u32 k)
 {
     u32 row = k;
@@ -87,16 +87,15 @@ ALWAYS_INLINE void swap_in_pivot(tiny_lu *lu, u32 n, u32 k)
     }
     lu->pivots[k] = row;
     lu->is_odd ^= row != k;
-    FOR_TINY (i, k + 1, GROUP_SIZE == 1 && k + 1 < n ? k + 2 : n) {
-        u32 other = GROUP_SIZE == 1 ? row : i;
+    FOR_TINY (i, k + 1, n) {
         FOR_TINY (j, 0, n) {
-            ELEMENT upper = lu->at[k][j], lower = lu->at[other][j];
-            lu->at[k][j] = other == row ? lower : upper;
-            lu->at[other][j] = other == row ? upper : lower;
+            ELEMENT upper = lu->at[k][j], lower = lu->at[i][j];
+            lu->at[k][j] = i == row ? lower : upper;
+            lu->at[i][j] = i == row ? upper : lower;
         }
-        u32 upper = lu->origins[k], lower = lu->origins[other];
-        lu->origins[k] = other == row ? lower : upper;
-        lu->origins[other] = other == row ? upper : lower;
+        u32 upper = lu->origins[k], lower = lu->origins[i];
+        lu->origins[k] = i == row ? lower : upper;
+        lu->origins[i] = i == row ? upper : lower;
     }
 }
 
