@@ -3,6 +3,7 @@
 #include "fork.h"
 #include "plugins/common/operands.h"
 
+#include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -99,20 +100,39 @@ void threads_share(int workers, int64_t count, threads_share_fn *work, void *dat
     threads_run(workers, take_runs, &s);
 }
 
+#ifdef _OPENMP
+/* With the library's threads on the other cores, the system would wake this one on the caller's,
+ * where each would then spin while the other waits for its turn. */
+static void sleep_apart(sem_t *done, int callers_core)
+{
+    cpu_set_t usual, others;
+    bool moves = callers_core >= 0 && sched_getaffinity(0, sizeof usual, &usual) == 0;
+    if (moves) {
+        others = usual;
+        CPU_CLR(callers_core, &others);
+        moves = sched_setaffinity(0, sizeof others, &others) == 0;
+    }
+    while (sem_wait(done) != 0) /* a signal came */
+        continue;
+    if (moves)
+        sched_setaffinity(0, sizeof usual, &usual);
+}
+#endif
+
 void threads_give_way(int64_t count, threads_share_fn *work, void *data)
 {
 #ifdef _OPENMP
     sem_t done;
     if (threads_available() > 1 && now_ms() - last_work_ms < LONGEST_SPIN_MS &&
         sem_init(&done, 0, 0) == 0) {
+        int core = sched_getcpu();
 #pragma omp parallel
         if (omp_get_thread_num() == 0) {
             work(data, 0, 0, count);
             for (int i = 1; i < omp_get_num_threads(); i++)
                 sem_post(&done);
         } else {
-            while (sem_wait(&done) != 0) /* a signal came */
-                continue;
+            sleep_apart(&done, core);
         }
         sem_destroy(&done);
         return;
