@@ -224,11 +224,12 @@ def bytecode() -> Iterator[Case]:
     yield from (case("a + b", n, dtype=t) for t in (F64, F16, I8))
 
 
-def growth(n: int, side: int) -> Iterator[Case]:
+def growth(n: int, side: int, scanned: str = "float32") -> Iterator[Case]:
     """A case of each domain, and the same with ten times the elements."""
     sizes = (n, 10 * n)
     for text in "a + b", "sum(a)", "cumsum(a)", "sort(a)":
-        yield from (case(text, size) for size in sizes)
+        dtype = scanned if text == "cumsum(a)" else "float32"
+        yield from (case(text, size, dtype=dtype) for size in sizes)
     yield from (case(TAKE, 1000, size) for size in sizes)
     yield from (case("fft(a)", size // 2, dtype=C64) for size in sizes)
     yield from (case("dct(a)", rows(size, 1024)) for size in sizes)
@@ -245,7 +246,8 @@ def families(table: str) -> dict[str, Iterator[Case]]:
             "reduce": cpu_reductions(8 * M),
             "linalg": cpu_linear_algebra(),
             "fft": cpu_transforms(2 * M),
-            "growth": growth(8 * M, 1024),
+            # NumPy's own running sums of so many floats drift too far to check ours by.
+            "growth": growth(8 * M, 1024, scanned="int64"),
         }
     return {
         "elementwise": elementwise(64 * M, 8192),
