@@ -82,7 +82,7 @@ ag_status compiler_version(const char **version)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_compiler);
     if (!compiler.version[0])
-        return FAIL(AG_ERR_UNSUPPORTED, "the CPU needs a C compiler for this kernel, and %s",
+        return FAIL(AG_ERR_UNSUPPORTED, "on the CPU your own kernels need a C compiler, and %s",
                     compiler.obstacle);
     *version = compiler.version;
     return AG_OK;
