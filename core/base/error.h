@@ -2,9 +2,9 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include <anygpu/plugin.h>
+#include "core/shared/macros.h"
 
-#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#include <anygpu/plugin.h>
 
 enum { MESSAGE_BYTES = 4096 };
 
@@ -13,14 +13,6 @@ void error_set(const char *format, ...) __attribute__((format(printf, 1, 2), col
 /* Sets this thread's message and gives `status`. The arguments may include the old message. */
 #define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
 #define FAIL_NO_MEMORY() FAIL(AG_ERR_NO_MEMORY, "the host is out of memory")
-
-/* Returns a failure to the caller. */
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        ag_status tried = (call);                                                                  \
-        if (tried != AG_OK)                                                                        \
-            return tried;                                                                          \
-    } while (0)
 
 #define REQUIRE(pointer)                                                                           \
     do {                                                                                           \

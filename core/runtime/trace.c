@@ -124,8 +124,7 @@ static void describe_convolve(const ag_convolve_job *job, char *step)
 
 static void describe_filter(const ag_filter_job *job, char *step)
 {
-    text_append(step, STEP_BYTES, "filter %s %s", ag_type(job->dtype)->name,
-                shape_format(AG_SHAPE(job->rows, job->length)).text);
+    describe(step, "filter", job->dtype, AG_SHAPE(job->rows, job->length));
 }
 
 void trace_job(const ag_queue *queue, ag_domain domain, const void *job, const char *implementation)

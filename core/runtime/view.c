@@ -198,12 +198,7 @@ ag_status ag_matrix_transpose(const ag_array *x, ag_array **view)
     if (x->ndim < 2)
         return FAIL(AG_ERR_SHAPE, "a matrix transpose needs two axes, but the shape is %s",
                     shape_format(x->ndim, x->shape).text);
-    int order[AG_MAX_DIMS];
-    for (int d = 0; d < x->ndim - 2; d++)
-        order[d] = d;
-    order[x->ndim - 2] = -1;
-    order[x->ndim - 1] = -2;
-    return ag_transpose(x, x->ndim, order, view);
+    return array_swap_axes(x, -2, -1, view);
 }
 
 ag_status ag_flip(const ag_array *x, int count, const int *axes, ag_array **view)

@@ -2,17 +2,9 @@
 #ifndef COMMON_HOST_H
 #define COMMON_HOST_H
 
+#include "core/shared/macros.h"
+
 #include <anygpu/plugin.h>
-
-#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
-
-/* Returns a failure, or AG_DECLINED, to the caller. */
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        ag_status tried = (call);                                                                  \
-        if (tried != AG_OK)                                                                        \
-            return tried;                                                                          \
-    } while (0)
 
 /* Set by host_agree. */
 extern const ag_host *host;

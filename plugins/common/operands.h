@@ -53,4 +53,14 @@ ag_status operand_scale(ag_context *context, ag_dtype dtype, int64_t count, ag_a
 /* to = 0. */
 ag_status operand_zero(ag_context *context, int ndim, const int64_t *shape, const ag_operand *to);
 
+static inline ag_dtype real_type_of(ag_dtype dtype)
+{
+    return dtype == AG_C64 ? AG_F32 : dtype == AG_C128 ? AG_F64 : dtype;
+}
+
+static inline bool is_complex_type(ag_dtype dtype)
+{
+    return real_type_of(dtype) != dtype;
+}
+
 #endif

@@ -8,7 +8,6 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <semaphore.h>
 
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED = 112 };
 
@@ -95,8 +94,7 @@ void blas_take_turn(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, count_turns);
-    while (sem_wait(&turns) != 0) /* a signal came */
-        continue;
+    threads_wait_for(&turns);
 }
 
 void blas_end_turn(void)
@@ -174,11 +172,6 @@ static double volume(const ag_matmul_job *job)
     return (double)job->m * (double)job->n * (double)job->k;
 }
 
-static bool is_complex(const ag_matmul_job *job)
-{
-    return job->c.dtype == AG_C64 || job->c.dtype == AG_C128;
-}
-
 static ag_status multiply_batch(ag_context *context, const ag_matmul_job *job,
                                 const blas_gemm *gemm, void *data)
 {
@@ -189,7 +182,7 @@ static ag_status multiply_batch(ag_context *context, const ag_matmul_job *job,
         blas_run_alone(gemm->count, multiply_some, &all);
         return AG_OK;
     }
-    double products = volume(job) * (is_complex(job) ? 4 : 1);
+    double products = volume(job) * (is_complex_type(job->c.dtype) ? 4 : 1);
     int workers = 1;
     if (all.by_vector || products >= CONTENDED_PRODUCTS)
         workers = threads_worth(min_i64(gemm->count, BLAS_MAX_CALLERS),
@@ -204,7 +197,7 @@ ag_status blas_matmul(ag_context *context, const ag_matmul_job *job)
     if (dtype != AG_F32 && dtype != AG_F64 && dtype != AG_C64 && dtype != AG_C128)
         return AG_DECLINED;
     bool is_small = max_i64(max_i64(job->m, job->n), job->k) <=
-                    (is_complex(job) ? SMALL_COMPLEX_SIDE : SMALL_SIDE);
+                    (is_complex_type(dtype) ? SMALL_COMPLEX_SIDE : SMALL_SIDE);
     if ((job->batch_ndim > 0 && (is_small || volume(job) <= TINY_VOLUME)) || !blas_name())
         return AG_DECLINED;
     /* An OpenBLAS that is built on OpenMP would hang there, as we would. */

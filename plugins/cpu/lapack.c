@@ -264,8 +264,6 @@ static int64_t most_elements(const lapack_call *call)
 static int workers_for(const lapack_call *call)
 {
     int64_t elements = most_elements(call);
-    if (elements > SERIAL_ELEMENTS)
-        return 1;
     double cost = (double)(elements * min_i64(call->a.rows, call->a.columns)) + CALL_COST;
     return threads_worth(min_i64(call->a.batch, BLAS_MAX_CALLERS), (double)call->a.batch * cost);
 }
@@ -274,11 +272,12 @@ static ag_status run_batch(workbench *bench, const lapack_call *call)
 {
     batch all = {.call = call};
     TRY(size_areas(&all));
-    int workers = workers_for(call);
+    bool is_large = most_elements(call) > SERIAL_ELEMENTS;
+    int workers = is_large ? 1 : workers_for(call);
     ag_address memory;
     TRY(workbench_bytes(bench, workers * worker_bytes(&all), &memory));
     all.memory = address_pointer(memory);
-    if (most_elements(call) > SERIAL_ELEMENTS)
+    if (is_large)
         blas_run_alone(call->a.batch, run_some, &all);
     else
         threads_share(workers, call->a.batch, run_some, &all);

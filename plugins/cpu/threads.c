@@ -4,7 +4,6 @@
 #include "plugins/common/operands.h"
 
 #include <sched.h>
-#include <semaphore.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -100,6 +99,12 @@ void threads_share(int workers, int64_t count, threads_share_fn *work, void *dat
     threads_run(workers, take_runs, &s);
 }
 
+void threads_wait_for(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0)
+        continue;
+}
+
 #ifdef _OPENMP
 /* With the library's threads on the other cores, the system would wake this one on the caller's,
  * where each would then spin while the other waits for its turn. */
@@ -112,8 +117,7 @@ static void sleep_apart(sem_t *done, int callers_core)
         CPU_CLR(callers_core, &others);
         moves = sched_setaffinity(0, sizeof others, &others) == 0;
     }
-    while (sem_wait(done) != 0) /* a signal came */
-        continue;
+    threads_wait_for(done);
     if (moves)
         sched_setaffinity(0, sizeof usual, &usual);
 }

@@ -2,6 +2,7 @@
 #ifndef CPU_THREADS_H
 #define CPU_THREADS_H
 
+#include <semaphore.h>
 #include <stdint.h>
 
 /* The most threads that work may use: OpenMP's setting, or 1 in a forked child, where libgomp
@@ -23,6 +24,9 @@ int threads_worth(int64_t count, double cost);
  * are made one at a time, with its number below `workers`. */
 typedef void threads_share_fn(void *data, int worker, int64_t first, int64_t end);
 void threads_share(int workers, int64_t count, threads_share_fn *work, void *data);
+
+/* sem_wait, which goes on waiting after a signal. */
+void threads_wait_for(sem_t *semaphore);
 
 /* Calls work(data, 0, 0, count) on this thread, for a library that has threads of its own. Ours
  * spin for milliseconds after their work, so they are made to sleep meanwhile, and leave it the

@@ -2,16 +2,9 @@
 #ifndef FAULTS_SCENARIO_H
 #define FAULTS_SCENARIO_H
 
+#include "core/shared/macros.h"
+
 #include <anygpu/anygpu.h>
-
-#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        ag_status tried_ = (call);                                                                 \
-        if (tried_ != AG_OK)                                                                       \
-            return tried_;                                                                         \
-    } while (0)
 
 enum { MAX_HELD = 24 };
 

@@ -2,11 +2,11 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
+#include "core/shared/macros.h"
+
 #include <anygpu/anygpu.h>
 #include <check.h>
 #include <string.h>
-
-#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Each program defines this. Its results are printed as TAP. */
 Suite *test_suite(void);

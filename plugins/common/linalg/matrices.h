@@ -11,19 +11,9 @@ typedef struct matrices {
     int64_t batch, rows, columns;
 } matrices;
 
-static inline ag_dtype real_type_of(ag_dtype dtype)
-{
-    return dtype == AG_C64 ? AG_F32 : dtype == AG_C128 ? AG_F64 : dtype;
-}
-
 static inline ag_dtype complex_type_of(ag_dtype dtype)
 {
     return real_type_of(dtype) == AG_F32 ? AG_C64 : AG_C128;
-}
-
-static inline bool is_complex_type(ag_dtype dtype)
-{
-    return real_type_of(dtype) != dtype;
 }
 
 /* Views */
