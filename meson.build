@@ -34,9 +34,6 @@ threads_dep = dependency('threads')
 dl_dep = dependency('dl')
 m_dep = cc.find_library('m')
 
-# For code that plans work and does none: -O3 makes it a quarter larger, and no faster.
-compact_code = get_option('optimization') == '3' ? ['optimization=2'] : []
-
 # Relative to the folder of libanygpu, installed or not.
 plugin_subdir = 'anygpu' / 'plugins-1'
 

@@ -18,7 +18,6 @@ foreach name, plugin : plugins
     name_prefix: '',
     c_args: plugin.get('c_args', []),
     dependencies: [plugin_common_dep, plugin.get('dependencies', [])],
-    override_options: plugin.get('override_options', []),
     link_with: plugin.get('link_with', []),
     link_args: get_option('b_lundef') ? ['-Wl,--no-undefined'] : [],
     install: true,

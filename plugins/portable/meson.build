@@ -21,6 +21,5 @@ embedded_kernels = custom_target(
 plugins += {
   'portable': {
     'sources': [portable_sources, embedded_kernels],
-    'override_options': compact_code,
   },
 }

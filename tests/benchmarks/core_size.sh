@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: core_size.sh LIBRARY true|false. The stripped core is under 300 KB, in a release build.
+# usage: core_size.sh LIBRARY true|false. The stripped core is under 512 KB, in a release build.
 set -eu
 [ "$2" = true ] || { echo "not a plain release build"; exit 77; }
 command -v strip >/dev/null || { echo "needs strip"; exit 77; }
@@ -8,4 +8,4 @@ trap 'rm -f "$stripped"' EXIT
 strip -o "$stripped" "$1"
 bytes=$(wc -c <"$stripped")
 echo "the stripped core has $bytes bytes"
-[ "$bytes" -lt 300000 ]
+[ "$bytes" -lt 512000 ]

@@ -11,7 +11,6 @@ fuzz_main = static_library('fuzz_main', 'fuzz.c', fuzz_is_guided ? [] : 'replay.
 # For the tests that call what the library does not export.
 core_objects = [
   libanygpu.extract_all_objects(recursive: true),
-  hot_core.extract_all_objects(recursive: true),
 ]
 fuzz_core = {'objects': core_objects, 'dependencies': [threads_dep, dl_dep, m_dep]}
 
