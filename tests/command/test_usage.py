@@ -27,6 +27,8 @@ class Usage(CommandTest):
             ["needs a selector", "eval", "1", "--device"],
             ["cpu:0:0", "eval", "1", "--device", "cpu:0:0"],
             ["does not take `--fast`", "eval", "1", "--fast"],
+            ["does not take `--explain=1`", "eval", "1", "--explain=1"],
+            ["does not take `-x`", "eval", "1", "-x"],
             ["is the expression quoted", "eval", "1", "+", "2"],
             ["given twice", "eval", "a", "a=1", "a=2"],
             ["neither a number nor a file", "eval", "a", "a=1.2.3"],
@@ -73,6 +75,8 @@ class Usage(CommandTest):
 
     def test_an_expression_may_look_like_an_option_or_a_binding(self):
         self.assertEqual(self.printed("-h", "h=2"), "-2")
+        self.assertEqual(self.printed("-ones(1)"), "[-1.]")
+        self.assertEqual(self.printed("--1"), "1")
         self.assertEqual(self.printed("--", "-o", "o=2"), "-2")
         self.assertEqual(self.printed("x=k+1", "k=2"), "3")
 

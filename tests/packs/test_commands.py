@@ -99,7 +99,7 @@ class Precompile(PackTest):
             ["a target is written cuda:sm_90", "sm_90"],
             ["does not take `--fast`", "--fast"],
             ["one target", "toy:t1", "toy:t2"],
-            ["-o needs a value", "toy:t1", "-o"],
+            ["-o needs a file", "toy:t1", "-o"],
             ["-e needs an expression", "toy:t1", "-e"],
             ["--jobs needs a count", "toy:t1", "--jobs", "0"],
             ["must follow -e", "toy:t1", "x=1"],

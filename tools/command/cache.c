@@ -1,8 +1,7 @@
 /* anygpu cache */
-#include "command.h"
+#include "options.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const char help[] =
     "Usage: anygpu cache [--clear]\n"
@@ -13,18 +12,16 @@ static const char help[] =
 int cache_main(int argc, char **argv)
 {
     const char *selector = NULL;
-    bool clears = false;
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0) {
-            puts(help);
-            return EXIT_DONE;
-        }
-        if (strcmp(argv[i], "--clear") == 0)
-            clears = true;
-        else if (!command_option(argv, &i, "--device", &selector))
-            return command_usage("cache does not take `%s`", argv[i]);
-        else if (!selector)
-            return command_usage("--device needs a selector");
+    bool clears = false, wants_help = false;
+    const command_option options[] = {DEVICE_OPTION(&selector),
+                                      {"--clear", .flag = &clears},
+                                      {"--help", .flag = &wants_help},
+                                      {0}};
+    if (command_parse(argc, argv, (command_syntax){.options = options}) != EXIT_DONE)
+        return EXIT_USAGE;
+    if (wants_help) {
+        puts(help);
+        return EXIT_DONE;
     }
     ag_cache_info cache = {.size = sizeof cache};
     if ((clears && ag_cache_clear() != AG_OK) || ag_cache_describe(&cache) != AG_OK)

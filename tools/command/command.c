@@ -72,16 +72,6 @@ int command_selector_failed(ag_status status)
     return status == AG_ERR_SYNTAX ? EXIT_USAGE : EXIT_FAILED;
 }
 
-bool command_option(char **argv, int *i, const char *name, const char **value)
-{
-    size_t length = strlen(name);
-    const char *word = argv[*i];
-    if (strncmp(word, name, length) != 0 || (word[length] != '\0' && word[length] != '='))
-        return false;
-    *value = word[length] ? word + length + 1 : argv[++*i];
-    return true;
-}
-
 void json_string(FILE *stream, const char *text)
 {
     fputc('"', stream);

@@ -30,10 +30,6 @@ void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)))
 /* Reports the library's message for a call that took a selector, and returns the exit status. */
 int command_selector_failed(ag_status status);
 
-/* Whether argv[*i] is this option, as `NAME VALUE` or `NAME=VALUE`. If so, moves *i to its last
- * word and gives the value, which is NULL where the arguments end too soon. */
-bool command_option(char **argv, int *i, const char *name, const char **value);
-
 /* Writes text as a quoted JSON string, with U+FFFD for each byte of broken UTF-8. */
 void json_string(FILE *stream, const char *text);
 

@@ -1,5 +1,6 @@
 /* anygpu devices */
 #include "command.h"
+#include "options.h"
 #include "pci.h"
 
 #include <inttypes.h>
@@ -247,18 +248,14 @@ static int report(const char *selector, bool json, survey *s)
 int devices_main(int argc, char **argv)
 {
     const char *selector = NULL;
-    bool json = false;
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0) {
-            puts(help);
-            return EXIT_DONE;
-        }
-        if (strcmp(argv[i], "--json") == 0)
-            json = true;
-        else if (!command_option(argv, &i, "--device", &selector))
-            return command_usage("devices does not take `%s`", argv[i]);
-        else if (!selector)
-            return command_usage("--device needs a selector");
+    bool json = false, wants_help = false;
+    const command_option options[] = {
+        DEVICE_OPTION(&selector), {"--json", .flag = &json}, {"--help", .flag = &wants_help}, {0}};
+    if (command_parse(argc, argv, (command_syntax){.options = options}) != EXIT_DONE)
+        return EXIT_USAGE;
+    if (wants_help) {
+        puts(help);
+        return EXIT_DONE;
     }
     survey s = {0};
     int status = report(selector, json, &s);

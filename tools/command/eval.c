@@ -1,6 +1,7 @@
 /* anygpu eval */
 #include "eval_help.h"
 #include "files/outputs.h"
+#include "options.h"
 #include "print.h"
 
 #include <ctype.h>
@@ -94,10 +95,10 @@ static int add_input(job *j, char *word)
     return EXIT_DONE;
 }
 
-static int add_output(job *j, char *word)
+static int add_output(void *data, const char *value)
 {
-    if (!word)
-        return command_usage("-o needs FILE or NAME=FILE");
+    job *j = data;
+    char *word = (char *)value; /* a part of argv */
     const char *path = split_binding(word);
     int i = j->file_count++;
     j->files[i].path = path ? path : word;
@@ -110,62 +111,48 @@ static int add_output(job *j, char *word)
     return EXIT_DONE;
 }
 
-static int add_operand(job *j, char *word)
+static int add_operand(void *data, char *word)
 {
+    job *j = data;
     if (j->text)
         return add_input(j, word);
     j->text = word;
     return EXIT_DONE;
 }
 
-static int read_separator(const char *text, table_style *style)
+static int read_separator(void *data, const char *text)
 {
-    text = !text ? "" : strcmp(text, "tab") == 0 ? "\t" : strcmp(text, "space") == 0 ? " " : text;
+    table_style *style = &((job *)data)->style;
+    text = strcmp(text, "tab") == 0 ? "\t" : strcmp(text, "space") == 0 ? " " : text;
     if (strlen(text) != 1 || isalnum((unsigned char)*text) || strchr("\"'.+-\r\n", *text))
         return command_usage("--separator needs `tab`, `space`, or a character such as , or ;");
     style->separator = *text;
     return EXIT_DONE;
 }
 
-static int read_decimal(const char *text, table_style *style)
+static int read_decimal(void *data, const char *text)
 {
-    if (!text || (strcmp(text, ".") != 0 && strcmp(text, ",") != 0))
+    table_style *style = &((job *)data)->style;
+    if (strcmp(text, ".") != 0 && strcmp(text, ",") != 0)
         return command_usage("--decimal needs . or ,");
     style->decimal = *text;
     return EXIT_DONE;
 }
 
-/* A word with a single dash, other than -o, is an expression such as `-x`. */
-static int parse_word(job *j, char **argv, int *i)
-{
-    char *word = argv[*i];
-    const char *value;
-    if (strcmp(word, "-o") == 0)
-        return add_output(j, argv[++*i]);
-    if (command_option(argv, i, "--device", &j->selector))
-        return j->selector ? EXIT_DONE : command_usage("--device needs a selector");
-    if (command_option(argv, i, "--separator", &value))
-        return read_separator(value, &j->style);
-    if (command_option(argv, i, "--decimal", &value))
-        return read_decimal(value, &j->style);
-    if (strcmp(word, "--explain") == 0)
-        j->explains = true;
-    else if (strcmp(word, "--help") == 0)
-        j->wants_help = true;
-    else if (strncmp(word, "--", 2) == 0 && isalpha((unsigned char)word[2]))
-        return command_usage("eval does not take `%s`", word);
-    else
-        return add_operand(j, word);
-    return EXIT_DONE;
-}
-
 static int parse_arguments(job *j, int argc, char **argv)
 {
-    int status = EXIT_DONE, i = 1;
-    for (; i < argc && status == EXIT_DONE && strcmp(argv[i], "--") != 0; i++)
-        status = parse_word(j, argv, &i);
-    for (i++; i < argc && status == EXIT_DONE; i++)
-        status = add_operand(j, argv[i]);
+    const command_option options[] = {
+        DEVICE_OPTION(&j->selector),
+        {"-o", "FILE or NAME=FILE", .take = add_output},
+        {"--separator", "a character", .take = read_separator},
+        {"--decimal", ". or ,", .take = read_decimal},
+        {"--explain", .flag = &j->explains},
+        {"--help", .flag = &j->wants_help},
+        {0},
+    };
+    int status = command_parse(
+        argc, argv,
+        (command_syntax){options, add_operand, .starts_with_expression = true, .data = j});
     if (status == EXIT_DONE && !j->text && !j->wants_help)
         return command_usage("eval needs an expression");
     return status;

@@ -7,6 +7,7 @@ command_sources += command_pci_sources + files(
   'eval.c',
   'eval_help.c',
   'main.c',
+  'options.c',
   'precompile.c',
   'print.c',
   'workers.c',

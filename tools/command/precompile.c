@@ -1,4 +1,5 @@
 /* anygpu precompile */
+#include "options.h"
 #include "workers.h"
 
 #include <errno.h>
@@ -42,10 +43,9 @@ static int out_of_memory(void)
     return command_failed("the host is out of memory");
 }
 
-static int add_expression(job *j, const char *text)
+static int add_expression(void *data, const char *text)
 {
-    if (!text)
-        return command_usage("-e needs an expression");
+    job *j = data;
     char *copy = j->expressions[j->recipe.expression_count++] = strdup(text);
     return copy ? EXIT_DONE : out_of_memory();
 }
@@ -73,10 +73,9 @@ static int add_argument(job *j, const char *word)
     return EXIT_DONE;
 }
 
-static int add_kernels(job *j, const char *path)
+static int add_kernels(void *data, const char *path)
 {
-    if (!path)
-        return command_usage("--kernels needs a file");
+    job *j = data;
     char **text = &j->kernel_sources[j->recipe.kernel_source_count++];
     size_t capacity = 0;
     FILE *file = fopen(path, "re");
@@ -92,7 +91,7 @@ static int add_kernels(job *j, const char *path)
 static int set_target(job *j, char *word)
 {
     char *colon = strchr(word, ':');
-    if (!colon || *word == '-')
+    if (!colon)
         return command_usage("precompile does not take `%s`; a target is written cuda:sm_90", word);
     if (j->recipe.target)
         return command_usage("a pack has one target, so `%s` needs a pack of its own", word);
@@ -102,48 +101,37 @@ static int set_target(job *j, char *word)
     return EXIT_DONE;
 }
 
-static int set_processes(job *j, const char *text)
+static int set_processes(void *data, const char *text)
 {
+    job *j = data;
     char *end = NULL;
-    long count = text ? strtol(text, &end, 10) : 0;
+    long count = strtol(text, &end, 10);
     if (count < 1 || count > MAX_PROCESSES || *end)
         return command_usage("--jobs needs a count from 1 to %d", MAX_PROCESSES);
     j->processes = (int)count;
     return EXIT_DONE;
 }
 
-static int parse_word(job *j, char **argv, int *i)
+static int add_operand(void *data, char *word)
 {
-    char *word = argv[*i];
-    const char *value = word;
-    if (command_option(argv, i, "-e", &value))
-        return add_expression(j, value);
-    if (command_option(argv, i, "--kernels", &value))
-        return add_kernels(j, value);
-    if (command_option(argv, i, "--jobs", &value))
-        return set_processes(j, value);
-    if (command_option(argv, i, "-o", &value))
-        j->output = value;
-    else if (command_option(argv, i, "--device", &value))
-        j->selector = value;
-    else if (command_option(argv, i, "--rebuild", &value))
-        j->rebuilt = value;
-    else if (command_option(argv, i, "--show", &value))
-        j->shown = value;
-    else if (strcmp(word, "--no-generic") == 0)
-        j->recipe.omit_generic = true;
-    else if (strcmp(word, "--help") == 0)
-        j->wants_help = true;
-    else
-        return *word != '-' && strchr(word, '=') ? add_argument(j, word) : set_target(j, word);
-    return value ? EXIT_DONE : command_usage("%s needs a value", word);
+    return strchr(word, '=') ? add_argument(data, word) : set_target(data, word);
 }
 
 static int parse_arguments(job *j, int argc, char **argv)
 {
-    int status = EXIT_DONE;
-    for (int i = 1; i < argc && status == EXIT_DONE; i++)
-        status = parse_word(j, argv, &i);
+    const command_option options[] = {
+        DEVICE_OPTION(&j->selector),
+        {"-o", "a file", .text = &j->output},
+        {"-e", "an expression", .take = add_expression},
+        {"--kernels", "a file", .take = add_kernels},
+        {"--jobs", "a count", .take = set_processes},
+        {"--rebuild", "a pack", .text = &j->rebuilt},
+        {"--show", "a pack", .text = &j->shown},
+        {"--no-generic", .flag = &j->recipe.omit_generic},
+        {"--help", .flag = &j->wants_help},
+        {0},
+    };
+    int status = command_parse(argc, argv, (command_syntax){options, add_operand, .data = j});
     if (status != EXIT_DONE || j->wants_help)
         return status;
     bool has_own_work = j->recipe.expression_count > 0 || j->recipe.kernel_source_count > 0;

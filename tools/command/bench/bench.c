@@ -3,7 +3,7 @@
 #include "tools/command/check/child.h"
 #include "tools/command/check/progress.h"
 #include "tools/command/check/subject.h"
-#include "tools/command/command.h"
+#include "tools/command/options.h"
 
 #include <string.h>
 
@@ -156,29 +156,19 @@ static void run_table(bench *s)
 
 static int read_arguments(bench *s, int argc, char **argv)
 {
-    for (int i = 1; i < argc; i++) {
-        const char *word = argv[i], *given = "";
-        if (strcmp(word, "--json") == 0)
-            s->json = true;
-        else if (strcmp(word, "--help") == 0)
-            s->help = true;
-        else if (strcmp(word, "--list") == 0)
-            s->list = true;
-        else if (strcmp(word, "--quick") == 0)
-            s->quick = true;
-        else if (command_option(argv, &i, "--device", &given))
-            s->selector = given;
-        else if (command_option(argv, &i, "--case", &given))
-            s->names = given;
-        else if (command_option(argv, &i, CHILD_OPTION, &given))
-            s->child_case = given;
-        else if (command_option(argv, &i, "--table", &given))
-            s->table_name = given;
-        else
-            return command_usage("bench does not take '%s'", word);
-        if (!given)
-            return command_usage("%s needs a value", word);
-    }
+    const command_option options[] = {
+        DEVICE_OPTION(&s->selector),
+        {"--case", "the names of cases", .text = &s->names},
+        {"--table", "gpu or cpu", .text = &s->table_name},
+        {CHILD_OPTION, "a case", .text = &s->child_case},
+        {"--list", .flag = &s->list},
+        {"--quick", .flag = &s->quick},
+        {"--json", .flag = &s->json},
+        {"--help", .flag = &s->help},
+        {0},
+    };
+    if (command_parse(argc, argv, (command_syntax){.options = options}) != EXIT_DONE)
+        return EXIT_USAGE;
     if (s->table_name && strcmp(s->table_name, "gpu") != 0 && strcmp(s->table_name, "cpu") != 0)
         return command_usage("--table takes gpu or cpu, not '%s'", s->table_name);
     return EXIT_DONE;

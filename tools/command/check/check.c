@@ -6,6 +6,7 @@
 #include "report.h"
 #include "slots/probe.h"
 #include "subject.h"
+#include "tools/command/options.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -116,8 +117,9 @@ static void run_suite(suite *s)
     report_end(&s->report, seconds_now() - start);
 }
 
-static int choose_groups(suite *s, const char *names)
+static int choose_groups(void *data, const char *names)
 {
+    suite *s = data;
     s->has_choice = true;
     for (const char *name = names; name; name = next_name(name)) {
         bool known = false;
@@ -142,32 +144,14 @@ static int read_number(const char *option, const char *text, uint64_t least, uin
     return EXIT_DONE;
 }
 
-static int read_argument(suite *s, char **argv, int *i)
+static int read_seed(void *data, const char *text)
 {
-    const char *word = argv[*i], *given = "";
-    if (strcmp(word, "--json") == 0)
-        s->report.json = true;
-    else if (strcmp(word, "--help") == 0)
-        s->help = true;
-    else if (strcmp(word, "--list") == 0)
-        s->list = true;
-    else if (strcmp(word, "--quick") == 0)
-        s->quick = true;
-    else if (strcmp(word, "--long") == 0)
-        s->is_long = true;
-    else if (command_option(argv, i, "--device", &given))
-        s->selector = given;
-    else if (command_option(argv, i, "--case", &given))
-        s->pattern = given;
-    else if (command_option(argv, i, "--group", &given))
-        return choose_groups(s, given ? given : "");
-    else if (command_option(argv, i, "--seed", &given))
-        return read_number("--seed", given ? given : "", 0, &s->seed);
-    else if (command_option(argv, i, "--jobs", &given))
-        return read_number("--jobs", given ? given : "", 1, &s->jobs);
-    else
-        return command_usage("check does not take '%s'", word);
-    return given ? EXIT_DONE : command_usage("%s needs a value", word);
+    return read_number("--seed", text, 0, &((suite *)data)->seed);
+}
+
+static int read_jobs(void *data, const char *text)
+{
+    return read_number("--jobs", text, 1, &((suite *)data)->jobs);
 }
 
 static uint64_t default_jobs(void)
@@ -179,9 +163,20 @@ static uint64_t default_jobs(void)
 
 static int read_arguments(suite *s, int argc, char **argv)
 {
-    int status = EXIT_DONE;
-    for (int i = 1; i < argc && status == EXIT_DONE; i++)
-        status = read_argument(s, argv, &i);
+    const command_option options[] = {
+        DEVICE_OPTION(&s->selector),
+        {"--group", "the names of groups", .take = choose_groups},
+        {"--case", "a regular expression", .text = &s->pattern},
+        {"--seed", "a number", .take = read_seed},
+        {"--jobs", "a number", .take = read_jobs},
+        {"--list", .flag = &s->list},
+        {"--long", .flag = &s->is_long},
+        {"--quick", .flag = &s->quick},
+        {"--json", .flag = &s->report.json},
+        {"--help", .flag = &s->help},
+        {0},
+    };
+    int status = command_parse(argc, argv, (command_syntax){.options = options, .data = s});
     for (int g = 0; g < GROUP_COUNT; g++) {
         if (!s->has_choice)
             s->chosen[g] = groups[g].by_default != s->is_long;
