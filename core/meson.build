@@ -29,6 +29,7 @@ core_sources = files(
   'runtime/dispatch.c',
   'runtime/event.c',
   'runtime/fork.c',
+  'runtime/generator.c',
   'runtime/host.c',
   'runtime/kernel_cache.c',
   'runtime/pool.c',

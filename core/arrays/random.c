@@ -1,19 +1,31 @@
 /* Random arrays: checks the arguments, and makes the job. */
 #include "arrays.h"
+#include "core/runtime/generator.h"
+
+/* Sets the job's seed, stream and offset: the caller's, or else the next of the queue's generator.
+ * Options too short to hold `seeded` have no other way to ask for zeros, so they count as given. */
+static ag_status choose_stream(ag_queue *queue, const ag_random_options *options,
+                               ag_random_job *job)
+{
+    ag_random_options chosen;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    job->seed = chosen.seed;
+    job->stream = chosen.stream;
+    job->offset = chosen.offset;
+    bool is_given = chosen.seed || chosen.stream || chosen.offset || chosen.seeded ||
+                    (options && chosen.size == offsetof(ag_random_options, seeded));
+    return is_given ? AG_OK : generator_next(queue, &job->seed, &job->stream);
+}
 
 static ag_status draw(ag_queue *queue, ag_random_job job, int ndim, const int64_t *shape,
                       const ag_random_options *options, ag_array **out)
 {
-    ag_random_options chosen;
     ag_array layout = {.dtype = job.dtype, .ndim = ndim};
-    TRY(options_read(options, &chosen, sizeof chosen));
     TRY(shape_check(ndim, shape, job.dtype));
     for (int d = 0; d < ndim; d++)
         layout.shape[d] = shape[d];
     job.size = sizeof job;
-    job.seed = chosen.seed;
-    job.stream = chosen.stream;
-    job.offset = chosen.offset;
+    TRY(choose_stream(queue, options, &job));
     job.count = shape_size(ndim, shape);
     if (job.count > 0 && job.offset > UINT64_MAX - (job.count - 1))
         return FAIL(AG_ERR_ARGUMENT, "a stream ends after 2^64 elements: lower the offset");

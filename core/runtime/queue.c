@@ -41,9 +41,12 @@ ag_status queue_read_options(const ag_queue_options *options, ag_queue_options *
 ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
                         ag_queue **queue)
 {
+    generator first_state;
+    TRY(generator_init(&first_state));
     ag_queue *q = calloc(1, sizeof *q);
     if (!q)
         return FAIL_NO_MEMORY();
+    q->generator = first_state;
     q->context = (ag_context){sizeof q->context, &d->info, d->handle, NULL};
     q->device = d;
     q->slots = &d->plugin->slots;
@@ -124,7 +127,9 @@ static void give_up(ag_queue *queue)
 
 void queues_after_fork(bool in_child)
 {
+    generators_after_fork(in_child);
     for (ag_queue *q = LIST_FIRST(&open_queues); in_child && q; q = LIST_NEXT(q, among_open)) {
+        generator_diverge(&q->generator);
         if (pthread_mutex_trylock(&q->lock) == 0)
             pthread_mutex_unlock(&q->lock);
         else

@@ -3,6 +3,7 @@
 #define RUNTIME_QUEUE_H
 
 #include "core/loader/plugins.h"
+#include "generator.h"
 #include "pool.h"
 
 #include <anygpu/queue.h>
@@ -31,6 +32,7 @@ struct ag_queue {
     char fault[256]; /* empty until the device fails */
     struct borrowed_block *oldest_retired, *newest_retired;
     pool pool;
+    generator generator;
 };
 
 static inline ag_queue *queue_of(ag_context *context)

@@ -1,6 +1,9 @@
-/* Random numbers from Philox4x32-10, a counter-based generator: there is no state, and element i of
- * a result, in C order, depends only on the seed, the stream, `offset + i` and the distribution.
- * Uniform numbers and integers have the same bits on every device and in every release. */
+/* Random numbers from Philox4x32-10, a counter-based generator: element i of a result, in C order,
+ * depends only on the seed, the stream, `offset + i` and the distribution. For those, uniform
+ * numbers and integers have the same bits on every device and in every release.
+ *
+ * A draw that sets no option takes the next stream of its queue's generator, and so gives new
+ * numbers each time. The system seeds that generator, unless ANYGPU_SEED is set. */
 #ifndef ANYGPU_RANDOM_H
 #define ANYGPU_RANDOM_H
 
@@ -13,7 +16,11 @@ typedef struct ag_random_options {
     uint64_t seed;
     uint64_t stream; /* each is independent of the others: one for each rank, say, or each step */
     uint64_t offset; /* the elements of the stream to pass over */
+    bool seeded;     /* use these three even if all are 0 */
 } ag_random_options;
+
+/* Restarts the queue's generator. The same seed gives the same later draws, on any queue. */
+AG_API ag_status ag_queue_seed(ag_queue *queue, uint64_t seed);
 
 /* From 0 up to but not including 1, in a real floating type. */
 AG_API ag_status ag_random_uniform(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,

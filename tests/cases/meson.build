@@ -11,6 +11,7 @@ laptop_plugin = shared_module(
 )
 # The suffix keeps it from being taken for a plugin.
 aborting_driver = shared_module('aborting', 'aborting_driver.c', name_suffix: 'driver')
+draws = executable('test_random', 'test_random.c', dependencies: test_support_dep)
 machines = executable(
   'test_machines',
   'test_machines.c',
@@ -35,6 +36,9 @@ needs = [all_plugins, laptop_plugin, aborting_driver, comma_locale, get_variable
 # [name, program, its case, settings, why it cannot run, suite]
 foreach row : [
   ['machines', machines, 'machines', on_laptop, '', []],
+  ['random numbers on cpu', draws, 'random', on_cpu, '', []],
+  ['random numbers on cpu without libraries', draws, 'random', on_bare_cpu, '', 'full'],
+  ['random numbers on opencl', draws, 'random', on_pocl, no_pocl, 'full'],
   ['a driver that aborts', machines, 'opencl', on_pocl, no_pocl, []],
   ['results on cpu', results, 'results', on_cpu, '', []],
   ['results on cpu without libraries', results, 'results', on_bare_cpu, '', 'full'],

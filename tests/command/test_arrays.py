@@ -64,9 +64,9 @@ class Arrays(CommandTest):
     def test_synonyms(self):
         self.assert_as_numpy(SYNONYMS, ARRAYS, SYNONYMS)
 
-    def test_each_draw_of_a_text_has_its_own_stream(self):
+    def test_each_seeded_draw_of_a_text_has_its_own_stream(self):
         first, second, named, passed = self.computed(
-            "[random.random(9), np.random.random(9), random(9, stream=1),"
+            "[random.random(9, seed=0), np.random.random(9, seed=0), random(9, stream=1),"
             " concatenate([random(4, stream=0), random(5, stream=0, offset=4)])]"
         )
         self.assertFalse(np.isin(first, second).any())
@@ -75,12 +75,12 @@ class Arrays(CommandTest):
         self.assertFalse(np.isin(first, self.computed("random(9, seed=2**64 - 1)")).any())
 
     def test_distributions_take_their_parameters(self):
-        unit = self.computed("random((5, 2), float32)")
-        self.assert_same(
-            self.computed("uniform(1, [3, 5], (5, 2), float32)"), 1 + np.float32([2, 4]) * unit
-        )
-        standard = self.computed("standard_normal(3)")
-        self.assert_same(self.computed("normal([1, 2, 3], scale=2)"), [1, 2, 3] + 2 * standard)
+        unit = self.computed("random((5, 2), float32, seed=1)")
+        scaled = self.computed("uniform(1, [3, 5], (5, 2), float32, seed=1)")
+        self.assert_same(scaled, 1 + np.float32([2, 4]) * unit)
+        standard = self.computed("standard_normal(3, seed=1)")
+        shifted = self.computed("normal([1, 2, 3], scale=2, seed=1)")
+        self.assert_same(shifted, [1, 2, 3] + 2 * standard)
         self.assertEqual(set(self.computed("integers(3, size=99)")), {0, 1, 2})
         self.assertEqual(set(self.computed("integers(-128, -126, 99, int8)")), {-128, -127})
         self.assertGreater(self.computed("integers(2**64, size=99, dtype=uint64)").max(), 2**63)

@@ -8,7 +8,8 @@ typedef struct request {
     ag_random_options options;
 } request;
 
-/* The parameters from `first` on are size, dtype, seed, stream and offset. */
+/* The parameters from `first` on are size, dtype, seed, stream and offset. A draw that gives a seed
+ * or an offset, but no stream, takes its place among the draws of the text as its stream. */
 static ag_status read_request(call *c, int first, request *r)
 {
     r->dtype = AG_DTYPE_DEFAULT;
@@ -22,7 +23,10 @@ static ag_status read_request(call *c, int first, request *r)
         if (!number_is_whole(&number) || number_real_part(&number) < 0)
             return FAIL_ARG(c, index, "an integer from 0 to 2**64 - 1", c->args[index]);
         *fields[i] = number.integer;
+        r->options.seeded |= arg_given(c, index);
     }
+    if (!r->options.seeded)
+        r->options.stream = 0;
     return AG_OK;
 }
 

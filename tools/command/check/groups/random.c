@@ -65,7 +65,7 @@ static real fraction(const ag_random_options *o, ag_dtype dtype, uint64_t n, int
 static ag_random_options random_options(checker *c, uint64_t offset)
 {
     uint64_t seed = random_bits(c);
-    return (ag_random_options){sizeof(ag_random_options), seed, random_bits(c), offset};
+    return (ag_random_options){sizeof(ag_random_options), seed, random_bits(c), offset, true};
 }
 
 static bool begin_draw(checker *c, const char *name, ag_dtype dtype, extents e, uint64_t offset)
@@ -101,13 +101,37 @@ static const float *many_floats(checker *c, __typeof__(ag_random_normal) *draw,
 
 static void many_uniform(checker *c)
 {
-    if (!begin_case(c, AG_F32, "2^22 uniform numbers, with no options"))
+    if (!begin_case(c, AG_F32, "2^22 uniform numbers, with a seed of 0"))
         return;
-    const float *values = many_floats(c, ag_random_uniform, NULL);
+    const ag_random_options o = {.size = sizeof o, .seeded = true};
+    const float *values = many_floats(c, ag_random_uniform, &o);
     int64_t i = 0;
-    while (i < MANY && values[i] == fraction(&(ag_random_options){0}, AG_F32, i, FLT_MANT_DIG))
+    while (i < MANY && values[i] == fraction(&o, AG_F32, i, FLT_MANT_DIG))
         i++;
     expect(c, i == MANY, "element %" PRId64 " is wrong", i);
+}
+
+static void unseeded(checker *c)
+{
+    enum { COUNT = 8 };
+    if (!begin_case(c, AG_F32, "the queue's generator moves on, and restarts from a seed"))
+        return;
+    float values[3][COUNT];
+    uint64_t seed = random_bits(c);
+    for (int i = 0; i < 3; i++) {
+        ag_array **drawn = array_slot(c);
+        if (i != 1)
+            expect_ok(c, ag_queue_seed(c->queue, seed));
+        expect_ok(c, ag_random_uniform(c->queue, AG_F32, AG_SHAPE(COUNT), NULL, drawn));
+        expect_ok(c, ag_download(*drawn, values[i], sizeof values[i]));
+    }
+    int repeated = 0, restarted = 0;
+    for (int i = 0; i < COUNT; i++) {
+        repeated += values[1][i] == values[0][i];
+        restarted += values[2][i] == values[0][i];
+    }
+    expect(c, repeated <= 1, "the second draw repeats the first");
+    expect(c, restarted == COUNT, "the same seed gives other numbers");
 }
 
 static void normal(checker *c, ag_dtype dtype, extents e, uint64_t offset)
@@ -207,6 +231,7 @@ void check_random(checker *c)
     uniform(c, AG_F32, (extents)EXTENTS(3, 1001), 6, &DENSE);
     normal(c, AG_F32, (extents)EXTENTS(1001), 1);
     integers(c, AG_I32, -3, 1000, 0);
+    unseeded(c);
     if (c->quick)
         return;
     for (EACH_TYPE(dtype)) {
