@@ -23,6 +23,7 @@ core_sources = files(
   'ops/reduce.c',
   'ops/result.c',
   'ops/transfer.c',
+  'runtime/abi_gate.c',
   'runtime/array.c',
   'runtime/borrowed.c',
   'runtime/disk_cache.c',

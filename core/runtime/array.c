@@ -15,8 +15,9 @@ static ag_status acquire(ag_queue *queue, uint64_t bytes, block **memory)
 {
     TRY(queue_enter(queue));
     ag_status status = pool_acquire(queue, bytes, memory);
-    if (status == AG_ERR_NO_MEMORY && bytes <= queue->context.info->max_buffer_bytes) {
-        queue_trim(queue);
+    int rounds = bytes <= queue->context.info->max_buffer_bytes ? 3 : 0; /* others refill it */
+    while (status == AG_ERR_NO_MEMORY && rounds-- > 0) {
+        queue_reclaim(queue);
         status = pool_acquire(queue, bytes, memory);
     }
     return queue_leave(queue, status);

@@ -1,22 +1,12 @@
 #include "dispatch.h"
 
+#include "abi_gate.h"
 #include "queue.h"
 #include "trace.h"
 
 #define DOMAIN_NAME(ID, slot, name) [AG_DOMAIN_##ID] = (name),
 static const char *const domain_names[] = {DOMAINS(DOMAIN_NAME)};
 #undef DOMAIN_NAME
-
-static ag_status offer(const ag_plugin *slots, ag_context *context, ag_domain domain,
-                       const void *job)
-{
-#define OFFER(ID, slot, name)                                                                      \
-    if (domain == AG_DOMAIN_##ID && slots->slot)                                                   \
-        return slots->slot(context, job);
-    DOMAINS(OFFER)
-#undef OFFER
-    return AG_DECLINED;
-}
 
 static const char *own_implementation(const device *d, ag_domain domain)
 {
@@ -45,50 +35,6 @@ ag_status ag_device_implementation(const ag_device *info, ag_domain domain, cons
     const char *own = own_implementation(d, domain);
     *name = own ? own : takes_kernels(d) && portable_open() ? "portable" : "nothing";
     return AG_OK;
-}
-
-static ag_status report_unserved(const ag_queue *queue, ag_domain domain)
-{
-    const char *why = !takes_kernels(queue->device) ? "its plugin runs no portable kernels"
-                      : !queue->portable            ? portable_failure()
-                                                    : "no portable kernel takes it";
-    return FAIL(AG_ERR_UNSUPPORTED, "nothing on %s can run %s: %s", queue->context.info->id,
-                domain_names[domain], why);
-}
-
-static ag_status walk_implementations(ag_queue *queue, ag_domain domain, const void *job)
-{
-    const portable_tables *portable = takes_kernels(queue->device) ? queue->portable : NULL;
-    const ag_plugin *list[] = {
-        portable ? &portable->preferred : NULL,
-        queue->slots,
-        portable ? &portable->general : NULL,
-    };
-    /* A product or an FFT shows the copies that it makes. The rest may run thousands of jobs. */
-    bool hides_steps = domain != AG_DOMAIN_MATMUL && domain != AG_DOMAIN_FFT;
-    const char *outer_remark = queue->remark;
-    ag_status status = AG_DECLINED;
-    for (size_t i = 0; i < ARRAY_LENGTH(list) && status == AG_DECLINED; i++) {
-        if (!list[i])
-            continue;
-        queue->remark = NULL;
-        queue->depth += hides_steps;
-        status = offer(list[i], &queue->context, domain, job);
-        queue->depth -= hides_steps;
-        if (status == AG_OK && queue->trace && queue->depth == 0) {
-            const char *name =
-                list[i] == queue->slots ? own_implementation(queue->device, domain) : "portable";
-            trace_job(queue, domain, job, name ? name : queue->context.info->backend);
-        }
-    }
-    queue->remark = outer_remark;
-    return status == AG_DECLINED ? report_unserved(queue, domain) : status;
-}
-
-ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
-{
-    queue->job_has_begun = true;
-    return walk_implementations(queue, domain, job);
 }
 
 static bool writes_over_an_input(const ag_elementwise_job *job)
@@ -122,17 +68,125 @@ static bool changes_its_input(ag_domain domain, const void *job)
 #undef IS_IN_PLACE
 }
 
+static bool can_start_again(const ag_queue *queue, ag_domain domain, const void *job)
+{
+    return !queue->job_has_begun || !changes_its_input(domain, job);
+}
+
+static const char *implementation_name(const ag_queue *queue, const ag_plugin *slots,
+                                       ag_domain domain)
+{
+    const char *name =
+        slots == queue->slots ? own_implementation(queue->device, domain) : "portable";
+    return name ? name : queue->context.info->backend;
+}
+
+static ag_status call_slot(ag_queue *queue, const ag_plugin *slots, ag_domain domain,
+                           const void *job)
+{
+#define CALL(ID, slot, name)                                                                       \
+    if (domain == AG_DOMAIN_##ID && slots->slot)                                                   \
+        return slots != queue->slots || abi_allows(queue->abi_limits, domain, job)                 \
+                   ? slots->slot(&queue->context, job)                                             \
+                   : AG_DECLINED;
+    DOMAINS(CALL)
+#undef CALL
+    return AG_DECLINED;
+}
+
+static inline ag_status offer(ag_queue *queue, const ag_plugin *slots, ag_domain domain,
+                              const void *job)
+{
+    /* A product or an FFT shows the copies that it makes. The rest may run thousands of jobs. */
+    bool hides_steps = domain != AG_DOMAIN_MATMUL && domain != AG_DOMAIN_FFT;
+    queue->remark = NULL;
+    queue->job_has_begun = false;
+    queue->depth += hides_steps;
+    ag_status status = call_slot(queue, slots, domain, job);
+    queue->depth -= hides_steps;
+    if (status == AG_OK && queue->trace && queue->depth == 0)
+        trace_job(queue, domain, job, implementation_name(queue, slots, domain));
+    return status;
+}
+
+static ag_status report_unserved(const ag_queue *queue, ag_domain domain)
+{
+    const char *why = !takes_kernels(queue->device) ? "its plugin runs no portable kernels"
+                      : !queue->portable            ? portable_failure()
+                                                    : "no portable kernel takes it";
+    return FAIL(AG_ERR_UNSUPPORTED, "nothing on %s can run %s: %s", queue->context.info->id,
+                domain_names[domain], why);
+}
+
+static ag_status walk(ag_queue *queue, const ag_plugin *const *list, ag_domain domain,
+                      const void *job, bool is_nested);
+
+/* The first of the list lacked memory. Frees what is idle, and tries it again, then the rest. */
+__attribute__((cold)) static ag_status recover(ag_queue *queue, const ag_plugin *const *list,
+                                               ag_domain domain, const void *job, bool is_nested)
+{
+    bool is_intact = can_start_again(queue, domain, job);
+    if (is_nested)
+        queue_reclaim_in_slot(queue);
+    else
+        queue_reclaim(queue);
+    if (!is_intact)
+        return AG_ERR_NO_MEMORY;
+
+    ag_status status = offer(queue, *list, domain, job);
+    if (status == AG_DECLINED)
+        return walk(queue, list + 1, domain, job, is_nested);
+    if (status != AG_ERR_NO_MEMORY || !list[1] || !can_start_again(queue, domain, job))
+        return status;
+
+    log_message(AG_LOG_INFO, "%s; the next implementation takes over", ag_error_message());
+    status = walk(queue, list + 1, domain, job, is_nested);
+    if (status == AG_OK || status == AG_ERR_DEVICE)
+        return status;
+    return FAIL(AG_ERR_NO_MEMORY, "%s had too little memory for %s, and nothing took over: %s",
+                implementation_name(queue, *list, domain), domain_names[domain],
+                ag_error_message());
+}
+
+/* The list ends with NULL. */
+static ag_status walk(ag_queue *queue, const ag_plugin *const *list, ag_domain domain,
+                      const void *job, bool is_nested)
+{
+    for (; *list; list++) {
+        ag_status status = offer(queue, *list, domain, job);
+        if (status == AG_ERR_NO_MEMORY)
+            return recover(queue, list, domain, job, is_nested);
+        if (status != AG_DECLINED)
+            return status;
+    }
+    return report_unserved(queue, domain);
+}
+
+void dispatch_prepare(ag_queue *queue)
+{
+    const portable_tables *portable = takes_kernels(queue->device) ? queue->portable : NULL;
+    const ag_plugin **next = queue->implementations;
+    if (portable)
+        *next++ = &portable->preferred;
+    *next++ = queue->slots;
+    if (portable)
+        *next = &portable->general;
+    queue->abi_limits = abi_limits_of(queue->slots->abi);
+}
+
+ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
+{
+    const char *outer_remark = queue->remark;
+    ag_status status = walk(queue, queue->implementations, domain, job, true);
+    queue->remark = outer_remark;
+    queue->job_has_begun = true;
+    return status;
+}
+
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job)
 {
     TRY(queue_enter(queue));
-    queue->job_has_begun = false;
-    ag_status status = walk_implementations(queue, domain, job);
-    if (status == AG_ERR_NO_MEMORY) {
-        queue_trim(queue);
-        if (!queue->job_has_begun || !changes_its_input(domain, job))
-            status = walk_implementations(queue, domain, job);
-    }
-    return queue_leave(queue, status);
+    return queue_leave(queue, walk(queue, queue->implementations, domain, job, false));
 }
 
 ag_status dispatch_copy(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes)

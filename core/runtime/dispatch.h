@@ -1,5 +1,6 @@
 /* Walking a device's implementation list: the portable kernels that beat the libraries, the
- * plugin's own slot, then the general portable kernel. */
+ * plugin's own slot, then the general portable kernel. A job moves on where one declines it, is too
+ * old to know it, or lacks memory even when all that is idle has been freed. */
 #ifndef RUNTIME_DISPATCH_H
 #define RUNTIME_DISPATCH_H
 
@@ -20,6 +21,9 @@
     X(DCT, dct, "this cosine or sine transform")                                                   \
     X(CONVOLVE, convolve, "this convolution")                                                      \
     X(FILTER, filter, "this filter")
+
+/* Makes a new queue's implementation list. */
+void dispatch_prepare(ag_queue *queue);
 
 /* Takes a job of that domain, with its axes simplified. */
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job);

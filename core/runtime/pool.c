@@ -61,6 +61,10 @@ static ag_status allocate(ag_queue *queue, uint64_t bytes, void **buffer)
         pool_shrink(queue, 0);
         status = queue->slots->buffer_alloc(queue->context.device, bytes, buffer);
     }
+    if (status == AG_ERR_NO_MEMORY) {
+        queue_reclaim_in_slot(queue);
+        status = queue->slots->buffer_alloc(queue->context.device, bytes, buffer);
+    }
     if (status != AG_ERR_NO_MEMORY)
         return status;
     const ag_device *info = queue->context.info;

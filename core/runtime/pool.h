@@ -31,7 +31,7 @@ typedef struct pool {
 
 /* All of these need the queue's lock. */
 
-/* Gives a block with one reference. Empties the pool before it reports a failure. */
+/* Gives a block with one reference. Before it fails it empties the pool, and then idle queues'. */
 ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired);
 void pool_release(ag_queue *queue, block *released);
 

@@ -2,19 +2,70 @@
 
 #include "borrowed.h"
 #include "core/loader/devices.h"
+#include "dispatch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
+
+/* How long a call that lacks memory waits for queues that other threads are using. */
+enum { RECLAIM_PATIENCE_SECONDS = 5 };
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, ag_queue) open_queues;
 
+static bool uses_host_memory(const ag_device *info)
+{
+    return info->type == AG_DEVICE_CPU || info->features & AG_FEATURE_INTEGRATED;
+}
+
 static uint64_t default_pool_limit(const ag_device *info)
 {
-    bool uses_host_memory = info->type == AG_DEVICE_CPU || info->features & AG_FEATURE_INTEGRATED;
-    return info->memory_bytes / (uses_host_memory ? 8 : 2);
+    return info->memory_bytes / (uses_host_memory(info) ? 8 : 2);
+}
+
+/* One card may be open in a caller's context too, or through two back ends. */
+static bool share_memory(const device *a, const device *b)
+{
+    return (a->plugin == b->plugin && a->index == b->index) ||
+           (uses_host_memory(&a->info) && uses_host_memory(&b->info)) ||
+           (*a->info.pci_address && strcmp(a->info.pci_address, b->info.pci_address) == 0);
+}
+
+static bool hold_unless_closing(ag_queue *queue)
+{
+    size_t count = queue->references;
+    while (count && !atomic_compare_exchange_weak(&queue->references, &count, count + 1))
+        continue;
+    return count > 0;
+}
+
+/* Steps through the open queues from NULL to NULL, holding the one that it gives. */
+static ag_queue *next_open_queue(ag_queue *previous)
+{
+    pthread_mutex_lock(&list_lock);
+    ag_queue *next = previous ? LIST_NEXT(previous, among_open) : LIST_FIRST(&open_queues);
+    while (next && !hold_unless_closing(next))
+        next = LIST_NEXT(next, among_open);
+    pthread_mutex_unlock(&list_lock);
+    queue_drop(previous);
+    return next;
+}
+
+static void trim_queues_sharing(const device *d, const ag_queue *except, int patience_seconds)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += patience_seconds;
+    for (ag_queue *q = NULL; (q = next_open_queue(q));) {
+        if (q == except || !share_memory(d, q->device) ||
+            pthread_mutex_timedlock(&q->lock, &deadline) != 0)
+            continue;
+        queue_trim(q);
+        pthread_mutex_unlock(&q->lock);
+    }
 }
 
 static ag_status resolve_compile_policy(ag_compile_policy *policy)
@@ -38,6 +89,12 @@ ag_status queue_read_options(const ag_queue_options *options, ag_queue_options *
     return resolve_compile_policy(&chosen->compile);
 }
 
+static ag_status open_stream(ag_queue *q, const ag_native_queue *native)
+{
+    return native ? q->slots->queue_wrap(q->context.device, native, &q->context.queue)
+                  : q->slots->queue_open(q->context.device, &q->context.queue);
+}
+
 ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
                         ag_queue **queue)
 {
@@ -50,8 +107,11 @@ ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_nati
     q->context = (ag_context){sizeof q->context, &d->info, d->handle, NULL};
     q->device = d;
     q->slots = &d->plugin->slots;
-    ag_status status = native ? q->slots->queue_wrap(d->handle, native, &q->context.queue)
-                              : q->slots->queue_open(d->handle, &q->context.queue);
+    ag_status status = open_stream(q, native);
+    if (status == AG_ERR_NO_MEMORY) {
+        trim_queues_sharing(d, NULL, RECLAIM_PATIENCE_SECONDS);
+        status = open_stream(q, native);
+    }
     if (status != AG_OK) {
         free(q);
         return status;
@@ -60,6 +120,7 @@ ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_nati
     atomic_init(&q->owners, 1);
     pthread_mutex_init(&q->lock, NULL);
     q->portable = portable_open();
+    dispatch_prepare(q);
     q->compile = chosen->compile;
     q->trace = chosen->trace;
     q->trace_data = chosen->trace_data;
@@ -208,6 +269,21 @@ void queue_trim(ag_queue *queue)
             queue->portable->trim(&queue->context);
     }
     pool_shrink(queue, 0);
+}
+
+void queue_reclaim(ag_queue *queue)
+{
+    /* Two threads that each kept their own lock would wait for each other. */
+    pthread_mutex_unlock(&queue->lock);
+    trim_queues_sharing(queue->device, queue, RECLAIM_PATIENCE_SECONDS);
+    pthread_mutex_lock(&queue->lock);
+    queue_trim(queue);
+}
+
+void queue_reclaim_in_slot(ag_queue *queue)
+{
+    pool_shrink(queue, 0);
+    trim_queues_sharing(queue->device, queue, 0);
 }
 
 static ag_status leave_after_wait(ag_queue *queue, ag_status status)

@@ -16,7 +16,9 @@ struct ag_queue {
     atomic_size_t owners; /* the references that are not an array's or a tensor's */
     device *device;
     const ag_plugin *slots;
-    const portable_tables *portable; /* NULL if portable.so did not open */
+    const portable_tables *portable;     /* NULL if portable.so did not open */
+    const ag_plugin *implementations[4]; /* in the order that they are asked, then NULL */
+    const struct abi_limits *abi_limits; /* of `slots` */
     ag_trace_fn *trace;
     void *trace_data;
     ag_compile_policy compile; /* never the default */
@@ -26,7 +28,7 @@ struct ag_queue {
     pthread_mutex_t lock; /* held around every slot call on the queue; guards the rest */
     portable_state portable_state;
     int depth;          /* of the running jobs whose inner ones are not traced */
-    bool job_has_begun; /* the outermost one has launched a kernel, or started an inner job */
+    bool job_has_begun; /* the running one has launched a kernel, or started an inner job */
     const char *remark; /* for the trace of the running job, or NULL */
     uint64_t kernels_compiled;
     char fault[256]; /* empty until the device fails */
@@ -74,5 +76,12 @@ bool queue_settle(ag_queue *queue);
 
 /* Frees plans and unused memory. Not from inside a slot, which may be using a plan. */
 void queue_trim(ag_queue *queue);
+
+/* For when memory has run out: trims this queue, and every other that draws on the same memory.
+ * Drops the lock while it waits for those, so not from inside a slot. */
+void queue_reclaim(ag_queue *queue);
+
+/* The same, but keeps this queue's plans and its lock, and passes over queues that are in use. */
+void queue_reclaim_in_slot(ag_queue *queue);
 
 #endif

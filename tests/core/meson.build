@@ -7,7 +7,7 @@ subdir('mocks')
 mocks_folder = meson.current_build_dir() / 'mocks'
 mock_environment = test_environment + {'ANYGPU_PLUGIN_PATH': mocks_folder}
 
-foreach name : ['arrays', 'kernel_cache', 'loader', 'queues', 'selector']
+foreach name : ['arrays', 'dispatch', 'kernel_cache', 'loader', 'queues', 'selector']
   test(
     'core ' + name,
     executable(

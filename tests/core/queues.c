@@ -86,6 +86,54 @@ START_TEST(running_out_empties_the_pool_first_and_spoils_nothing)
 }
 END_TEST
 
+/* The same device, the same card through another back end, and two users of the host's memory. */
+static const char *const sharers[][2] = {
+    {"cuda:0", "cuda:0"}, {"cuda:0", "opencl:0"}, {"cuda:1", "cpu"}};
+
+START_TEST(running_out_empties_the_pools_that_share_the_memory)
+{
+    setenv("MOCK_opencl", "gpu/1/Mock", 1);
+    setenv("MOCK_hip", "gpu/3/Another card", 1);
+    ag_queue *needy = open_queue(sharers[_i][0]), *idle = open_queue(sharers[_i][1]);
+    ag_queue *apart = open_queue("hip");
+    ag_array_release(new_bytes(idle, 400 * KIB));
+    ag_array_release(new_bytes(apart, 400 * KIB));
+    ag_array *large = new_bytes(needy, 800 * KIB), *more = NULL;
+    assert_fails(ag_negative(large, &more), AG_ERR_NO_MEMORY, "out of memory");
+    ck_assert_uint_eq(usage_of(idle).bytes_pooled, 0);
+    ck_assert_uint_eq(usage_of(apart).bytes_pooled, 400 * KIB);
+    ag_array_release(large);
+    ag_queue_release(needy);
+    ag_queue_release(idle);
+    ag_queue_release(apart);
+}
+END_TEST
+
+/* Between them the arrays always fit, but the pools that they leave behind do not. */
+static void *allocate_in_many_sizes(void *unused)
+{
+    for (int round = 0; round < 20; round++) {
+        ag_queue *queue = open_queue("cuda");
+        for (int64_t kib = 1; kib < 30; kib++)
+            ag_array_release(new_bytes(queue, (kib + 60) * KIB));
+        ag_queue_release(queue);
+    }
+    return unused;
+}
+
+START_TEST(threads_take_memory_from_each_other)
+{
+    pthread_t threads[3];
+    for (size_t i = 0; i < ARRAY_LENGTH(threads); i++)
+        pthread_create(&threads[i], NULL, allocate_in_many_sizes, NULL);
+    for (size_t i = 0; i < ARRAY_LENGTH(threads); i++)
+        pthread_join(threads[i], NULL);
+    ag_queue *queue = open_queue("cuda");
+    ag_array_release(new_bytes(queue, 1024 * KIB));
+    ag_queue_release(queue);
+}
+END_TEST
+
 START_TEST(a_fault_stays_on_its_queue)
 {
     ag_queue *failed = open_queue("cuda"), *other = open_queue("cuda");
@@ -225,6 +273,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_block_holds_what_was_asked_and_little_more);
     tcase_add_test(tests, the_pool_keeps_the_newest_blocks_within_its_cap);
     tcase_add_test(tests, running_out_empties_the_pool_first_and_spoils_nothing);
+    tcase_add_loop_test(tests, running_out_empties_the_pools_that_share_the_memory, 0,
+                        ARRAY_LENGTH(sharers));
+    tcase_add_test(tests, threads_take_memory_from_each_other);
     tcase_add_test(tests, a_fault_stays_on_its_queue);
     tcase_add_test(tests, handles_are_released_in_any_order);
     tcase_add_test(tests, arrays_cross_queues_only_by_a_copy);

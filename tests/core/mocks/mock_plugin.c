@@ -5,6 +5,8 @@
  *                 accelerator
  * MOCK_BREAKAGE   how the plugin named "broken" is so: see the calls of is_broken
  * MOCK_FAULT      while set, waiting reports a fault
+ * MOCK_LIBRARY    gives it maths slots, which do nothing; while it is "full" they lack memory,
+ *                 and while it is "planning" a queue's first job takes half of the device's
  * MOCK_COMPILER   the compiler's version */
 #include "plugins/common/operands.h"
 
@@ -75,15 +77,15 @@ static ag_status device_open(uint32_t index, void **device)
     return is_broken("open") ? FAIL(AG_ERR_DEVICE, "the mock device is busy") : AG_OK;
 }
 
+typedef struct mock_queue {
+    void *plan;
+} mock_queue;
+
 static ag_status queue_open(void *device, void **queue)
 {
-    *queue = device;
-    return AG_OK;
-}
-
-static void queue_close(void *queue)
-{
-    (void)queue;
+    (void)device;
+    *queue = calloc(1, sizeof(mock_queue));
+    return *queue ? AG_OK : FAIL_NO_MEMORY();
 }
 
 static ag_status queue_wait(void *queue)
@@ -169,6 +171,40 @@ static ag_status launch(void *queue, void *kernel, const ag_launch *work)
     return bytes <= 1024 ? AG_OK : FAIL(AG_ERR_DEVICE, "%zu bytes of arguments", bytes);
 }
 
+static ag_status run_in_library(ag_context *context)
+{
+    const char *state = getenv("MOCK_LIBRARY");
+    mock_queue *queue = context->queue;
+    if (state && strcmp(state, "planning") == 0 && !queue->plan)
+        return buffer_alloc(NULL, MEMORY_BYTES / 2, &queue->plan);
+    bool is_full = state && strcmp(state, "full") == 0;
+    return is_full ? FAIL(AG_ERR_NO_MEMORY, "the mock library is full") : AG_OK;
+}
+
+static void drop_plan(void *handle)
+{
+    mock_queue *queue = handle;
+    if (queue->plan)
+        buffer_free(NULL, queue->plan);
+    queue->plan = NULL;
+}
+
+#define LIBRARY_SLOTS(X) X(elementwise) X(matmul) X(fft) X(linalg) X(random)
+#define DEFINE_SLOT(slot)                                                                          \
+    static ag_status library_##slot(ag_context *context, const ag_##slot##_job *job)               \
+    {                                                                                              \
+        (void)job;                                                                                 \
+        return run_in_library(context);                                                            \
+    }
+LIBRARY_SLOTS(DEFINE_SLOT)
+
+static void add_library(ag_plugin *table)
+{
+#define SET_SLOT(slot) table->slot = library_##slot;
+    LIBRARY_SLOTS(SET_SLOT)
+    table->queue_trim = drop_plan;
+}
+
 /* As a later header would have it. */
 static const ag_plugin *lengthened(const ag_plugin *table)
 {
@@ -191,7 +227,7 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
         .device_describe = device_describe,
         .device_open = device_open,
         .queue_open = queue_open,
-        .queue_close = queue_close,
+        .queue_close = free,
         .queue_wait = queue_wait,
         .buffer_alloc = buffer_alloc,
         .buffer_free = buffer_free,
@@ -204,6 +240,8 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
         .kernel_get = kernel_get,
         .launch = launch,
     };
+    if (getenv("MOCK_LIBRARY"))
+        add_library(&table);
     if (is_broken("table"))
         table.size = offsetof(ag_plugin, upload);
     if (is_broken("short"))
