@@ -2,6 +2,7 @@
 #ifndef SHARED_PORTABLE_ABI_H
 #define SHARED_PORTABLE_ABI_H
 
+#include "group.h"
 #include "user_abi.h"
 
 #include <anygpu/plugin.h>
@@ -64,6 +65,19 @@ typedef struct portable_tables {
     void (*trim)(ag_context *context);
     /* Shows the modules that between them can run every job, and so make up a pack. */
     ag_status (*list_modules)(module_visitor *visitor);
+
+    /* Fused groups. A plan points at its group, and serves one queue. AG_DECLINED from planning
+     * says that the group's public jobs are as good; `is_one_job` tells that there is only one. */
+    ag_status (*group_plan)(const ag_device *device, const group *fused, bool is_one_job,
+                            group_plan **plan);
+    void (*group_free)(group_plan *plan);
+    /* AG_DECLINED, with nothing done, where the compile policy would rather have the public jobs.
+     */
+    ag_status (*group_run)(ag_context *context, group_plan *plan, const group_arguments *arguments);
+    /* Runs one of those jobs that reduces, joining its terms in the plan's order, for the same
+     * bits. The job is not simplified: it has the group's own reduced axes, whole. */
+    ag_status (*group_reduce)(ag_context *context, const group_plan *plan,
+                              const ag_elementwise_job *job);
 
     /* A user's kernels. The module holds all of a text's, and its recipe points to that text. */
     module_recipe (*user_module)(const char *text);
