@@ -26,9 +26,12 @@ static uint64_t default_pool_limit(const ag_device *info)
     return info->memory_bytes / (uses_host_memory(info) ? 8 : 2);
 }
 
-/* One card may be open in a caller's context too, or through two back ends. */
+/* One card may be open in a caller's context too, or through two back ends. A dry run's device
+ * holds nothing. */
 static bool share_memory(const device *a, const device *b)
 {
+    if (b->kernels.recorder)
+        return false;
     return (a->plugin == b->plugin && a->index == b->index) ||
            (uses_host_memory(&a->info) && uses_host_memory(&b->info)) ||
            (*a->info.pci_address && strcmp(a->info.pci_address, b->info.pci_address) == 0);
@@ -42,12 +45,12 @@ static bool hold_unless_closing(ag_queue *queue)
     return count > 0;
 }
 
-/* Steps through the open queues from NULL to NULL, holding the one that it gives. */
-static ag_queue *next_open_queue(ag_queue *previous)
+/* Steps from NULL to NULL through the queues that share a device's memory, holding each. */
+static ag_queue *next_sharer(const device *d, ag_queue *previous)
 {
     pthread_mutex_lock(&list_lock);
     ag_queue *next = previous ? LIST_NEXT(previous, among_open) : LIST_FIRST(&open_queues);
-    while (next && !hold_unless_closing(next))
+    while (next && !(share_memory(d, next->device) && hold_unless_closing(next)))
         next = LIST_NEXT(next, among_open);
     pthread_mutex_unlock(&list_lock);
     queue_drop(previous);
@@ -59,9 +62,8 @@ static void trim_queues_sharing(const device *d, const ag_queue *except, int pat
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += patience_seconds;
-    for (ag_queue *q = NULL; (q = next_open_queue(q));) {
-        if (q == except || !share_memory(d, q->device) ||
-            pthread_mutex_timedlock(&q->lock, &deadline) != 0)
+    for (ag_queue *q = NULL; (q = next_sharer(d, q));) {
+        if (q == except || pthread_mutex_timedlock(&q->lock, &deadline) != 0)
             continue;
         queue_trim(q);
         pthread_mutex_unlock(&q->lock);
