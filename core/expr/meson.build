@@ -21,6 +21,7 @@ core_sources += files(
   'functions/subscript.c',
   'lexer.c',
   'machine.c',
+  'modules.c',
   'names.c',
   'parser.c',
   'script.c',

@@ -11,13 +11,14 @@ enum { MAX_PARAMETERS = 8 };
 
 enum function_flag {
     /* How it is written. */
-    AS_FUNCTION = 1,  /* f(x) */
-    AS_LINALG = 2,    /* linalg.f(x), where that is not f(x) */
-    AS_METHOD = 4,    /* x.f() */
-    AS_ATTRIBUTE = 8, /* x.f */
-    AS_PREFIX = 16,   /* -x */
-    AS_INFIX = 32,    /* a + b */
-    AS_SIGNAL = 256,  /* signal.f(x), where that is not f(x) */
+    AS_FUNCTION = 1,       /* f(x) */
+    AS_LINALG = 2,         /* linalg.f(x), where that is not f(x) */
+    AS_METHOD = 4,         /* x.f() */
+    AS_ATTRIBUTE = 8,      /* x.f */
+    AS_PREFIX = 16,        /* -x */
+    AS_INFIX = 32,         /* a + b */
+    AS_SIGNAL = 256,       /* signal.f(x), where that is not f(x) */
+    AS_SCIPY_LINALG = 512, /* scipy.linalg.f(x), likewise */
     AS_EITHER = AS_FUNCTION | AS_METHOD,
     /* What it does with arrays, if not to have them computed. */
     FUSES = 64,     /* extends their kernel */

@@ -1,6 +1,7 @@
 /* Recursive descent over Python's grammar, straight to code. Only nesting recurses, and is limited:
  * a long chain of operators is a loop. */
 #include "lexer.h"
+#include "modules.h"
 #include "script.h"
 
 #include "core/shared/text.h"
@@ -265,21 +266,50 @@ static ag_status parse_call(parser *p, span name, const function *f, bool is_met
 /* Whether the token is a module's name before a dot. `fft.real` is about an array named fft. */
 OWN_FRAME static bool at_module(const parser *p)
 {
-    if (!is(&p->token, "np|numpy|scipy|linalg|fft|random|signal") || !next_is(&p->token, ".") ||
+    if (!next_is(&p->token, ".") || !module_find(NULL, p->token.text) ||
         script_find_variable(p->script, p->token.text) >= 0)
         return false;
     lexer member = peek(peek(p->token));
     return member.kind == TOKEN_NAME && (is(&p->token, "np|numpy|scipy") || next_is(&member, "("));
 }
 
+/* Passes the modules before a name. *found is the last of them, or NULL. */
+OWN_FRAME static ag_status parse_prefix(parser *p, const module **found)
+{
+    *found = NULL;
+    for (bool goes_on = at_module(p); goes_on; goes_on = next_is(&p->token, ".")) {
+        span name = p->token.text;
+        const module *inner = module_find(*found, name);
+        if (!inner && module_has_constants(*found) && constant_find(name).kind != VALUE_ABSENT)
+            break;
+        if (!inner)
+            return FAIL_AT(p, name.start, "there is no module `%s.%.*s` here", (*found)->path,
+                           SPAN_ARGS(name));
+        *found = inner;
+        TRY(advance(p));
+        TRY(advance(p));
+        if (p->token.kind != TOKEN_NAME)
+            return unexpected(p, "a name");
+    }
+    return AG_OK;
+}
+
+static ag_status refuse_member(parser *p, const module *m, span name)
+{
+    return FAIL_AT(p, name.start, "there is no `%s.%.*s` here, but there is a plain `%.*s`",
+                   m->path, SPAN_ARGS(name), SPAN_ARGS(name));
+}
+
 /* A name that the text has not bound comes from the caller, or else is a constant. */
-OWN_FRAME static ag_status emit_name(parser *p, span name, bool in_module)
+OWN_FRAME static ag_status emit_name(parser *p, span name, const module *m)
 {
     int position = position_of(p, name.start);
     variable input = {name, position, .is_input = true, .otherwise = constant_find(name)};
-    if (in_module || name_matches(name, "True|False|None")) {
+    if (m || name_matches(name, "True|False|None")) {
         if (input.otherwise.kind == VALUE_ABSENT)
             return FAIL_AT(p, name.start, "there is no constant `%.*s`", SPAN_ARGS(name));
+        if (m && !module_has_constants(m))
+            return refuse_member(p, m, name);
         return emit_constant(p, name.start, &input.otherwise);
     }
     int index = script_find_variable(p->script, name);
@@ -299,25 +329,18 @@ static ag_status refuse_function(parser *p, span name)
 
 static ag_status parse_name(parser *p)
 {
-    bool in_module = false;
-    enum function_flag form = AS_FUNCTION;
-    for (; at_module(p); in_module = true) {
-        form = is(&p->token, "linalg")   ? AS_LINALG
-               : is(&p->token, "signal") ? AS_SIGNAL
-                                         : AS_FUNCTION;
-        TRY(advance(p));
-        TRY(advance(p));
-    }
+    const module *m;
+    TRY(parse_prefix(p, &m));
     span name = p->token.text;
     TRY(advance(p));
     if (!is(&p->token, "("))
-        return emit_name(p, name, in_module);
+        return emit_name(p, name, m);
 
-    const function *f = function_find(name, form);
-    f = f ? f : function_find(name, AS_FUNCTION);
-    if (!f)
-        return refuse_function(p, name);
-    return parse_call(p, name, f, false);
+    const function *f = m ? module_find_function(m, name) : function_find(name, AS_FUNCTION);
+    if (f)
+        return parse_call(p, name, f, false);
+    return m && function_find(name, AS_FUNCTION) ? refuse_member(p, m, name)
+                                                 : refuse_function(p, name);
 }
 
 static ag_status parse_atom(parser *p)

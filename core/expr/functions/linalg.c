@@ -24,10 +24,8 @@ static ag_status results_begin(call *c, int count, int info, results *r)
     return AG_OK;
 }
 
-static ag_status results_end(call *c, results *r, ag_status status)
+static ag_status results_pack(call *c, results *r, ag_status status)
 {
-    if (r->count == 1)
-        return status;
     sequence *tuple = NULL;
     if (status == AG_OK)
         status = sequence_new(call_heap(c), r->count, &tuple);
@@ -38,6 +36,16 @@ static ag_status results_end(call *c, results *r, ag_status status)
             ag_array_release(r->arrays[i]);
     }
     return status == AG_OK ? sequence_seal(tuple, VALUE_TUPLE, &c->result) : status;
+}
+
+static ag_status results_end(call *c, results *r, ag_status status)
+{
+    return r->count == 1 ? status : results_pack(c, r, status);
+}
+
+static bool is_scipy(const call *c)
+{
+    return c->function->flags & AS_SCIPY_LINALG;
 }
 
 typedef enum plain_function { INV, SVDVALS, EIGVALS, EIG, LU_FACTOR, DET, SLOGDET } plain_function;
@@ -65,6 +73,17 @@ static ag_status run_plain(call *c)
     default:
         return results_end(c, &r, ag_eig(a, r.outs[0], r.outs[1], r.info));
     }
+}
+
+/* SciPy's is always in double precision, so that it overflows less. */
+static ag_status run_scipy_det(call *c)
+{
+    lazy *a;
+    TRY(arg_lazy(c, 0, &a));
+    ag_dtype wide =
+        dtype_on_device(ag_queue_device(call_queue(c)), dtype_promote(a->dtype, AG_F64));
+    TRY(value_to_array(call_heap(c), c->args[0], wide, c->args[0]));
+    return run_plain(c);
 }
 
 static ag_status run_solve(call *c)
@@ -120,32 +139,32 @@ static ag_status run_lu_solve(call *c)
     return results_end(c, &r, ag_lu_solve(lu, pivots, b, &options, r.outs[0], r.info));
 }
 
-/* NumPy has `upper`, and SciPy `lower`. */
+/* NumPy has `upper`, and SciPy `lower`. Each is false by default. */
 static ag_status run_cholesky(call *c)
 {
     const ag_array *a;
-    ag_hermitian_options options = {.size = sizeof options};
+    ag_hermitian_options options = {.size = sizeof options, .upper = is_scipy(c)};
     results r;
-    if (arg_given(c, 1) && arg_given(c, 2))
+    if (arg_given(c, 1) && arg_given(c, 3))
         return FAIL(AG_ERR_ARGUMENT, "give `upper` or `lower`, not both");
-    TRY(arg_bool(c, 1, &options.upper));
+    TRY(arg_bool(c, 3, &options.upper));
     bool lower = !options.upper;
-    TRY(arg_bool(c, 2, &lower));
+    TRY(arg_bool(c, 1, &lower));
     options.upper = !lower;
-    TRY(results_begin(c, 1, 3, &r));
+    TRY(results_begin(c, 1, 2, &r));
     TRY(arg_array(c, 0, &a));
     return results_end(c, &r, ag_cholesky(a, &options, r.outs[0], r.info));
 }
 
-/* Takes SciPy's (factor, lower), or a lower factor alone. */
+/* Takes SciPy's (factor, lower), or with no prefix a lower factor alone. */
 static ag_status run_cho_solve(call *c)
 {
     const ag_array *factor, *b;
     bool lower = true;
     results r;
-    if (c->args[0]->kind == VALUE_TUPLE) {
+    if (c->args[0]->kind == VALUE_TUPLE || is_scipy(c)) {
         value pair[2];
-        TRY(arg_pair(c, 0, "a factor, or the pair (factor, lower)", pair));
+        TRY(arg_pair(c, 0, "the pair (factor, lower)", pair));
         *c->args[0] = pair[1];
         TRY(arg_bool(c, 0, &lower));
         *c->args[0] = pair[0];
@@ -157,32 +176,70 @@ static ag_status run_cho_solve(call *c)
     return results_end(c, &r, ag_cho_solve(factor, b, options, r.outs[0], r.info));
 }
 
-/* The variant is the number of results. */
-static ag_status run_eigh(call *c)
+static ag_status find_eigenpairs(call *c, bool upper, bool has_vectors, int info)
 {
     const ag_array *a;
-    int triangle = 0;
     results r;
-    TRY(arg_choice(c, 1, AG_LIST(const char *, "L", "U"), &triangle));
-    TRY(results_begin(c, c->function->variant, 2, &r));
+    TRY(results_begin(c, 1 + has_vectors, info, &r));
     TRY(arg_array(c, 0, &a));
-    const ag_hermitian_options *options = AG_OPTIONS(ag_hermitian_options, .upper = triangle);
+    const ag_hermitian_options *options = AG_OPTIONS(ag_hermitian_options, .upper = upper);
     return results_end(c, &r, ag_eigh(a, options, r.outs[0], r.outs[1], r.info));
 }
 
-static ag_status run_qr(call *c)
+enum { EIGVALSH, EIGH };
+
+static ag_status run_eigh(call *c)
 {
-    enum { REDUCED, COMPLETE, R_ALONE };
+    int triangle = 0;
+    TRY(arg_choice(c, 1, AG_LIST(const char *, "L", "U"), &triangle));
+    return find_eigenpairs(c, triangle, c->function->variant == EIGH, 2);
+}
+
+static ag_status run_scipy_eigh(call *c)
+{
+    bool lower = true, values_only = c->function->variant == EIGVALSH;
+    if (arg_given(c, 1))
+        return FAIL(AG_ERR_ARGUMENT, "generalised eigenproblems are not supported: leave out `b`");
+    TRY(arg_bool(c, 2, &lower));
+    TRY(arg_bool(c, 4, &values_only));
+    return find_eigenpairs(c, !lower, !values_only, 3);
+}
+
+static ag_status factor_qr(call *c, bool is_complete)
+{
     const ag_array *a;
-    int mode = REDUCED;
     results r;
-    TRY(arg_choice(c, 1, AG_LIST(const char *, "reduced", "complete", "r"), &mode));
     TRY(results_begin(c, 2, 0, &r));
     TRY(arg_array(c, 0, &a));
-    if (mode == R_ALONE)
-        return ag_qr(a, NULL, NULL, c->out);
-    const ag_qr_options *options = AG_OPTIONS(ag_qr_options, .complete = mode == COMPLETE);
+    const ag_qr_options *options = AG_OPTIONS(ag_qr_options, .complete = is_complete);
     return results_end(c, &r, ag_qr(a, options, r.outs[0], r.outs[1]));
+}
+
+enum { REDUCED, COMPLETE, R_ALONE };
+
+static ag_status run_qr(call *c)
+{
+    const ag_array *a;
+    int mode = REDUCED;
+    TRY(arg_choice(c, 1, AG_LIST(const char *, "reduced", "complete", "r"), &mode));
+    if (mode != R_ALONE)
+        return factor_qr(c, mode == COMPLETE);
+    TRY(arg_array(c, 0, &a));
+    return ag_qr(a, NULL, NULL, c->out);
+}
+
+/* Its R alone is the complete one, in a tuple of one. */
+static ag_status run_scipy_qr(call *c)
+{
+    const ag_array *a;
+    int mode = COMPLETE;
+    TRY(arg_choice(c, 1, AG_LIST(const char *, "economic", "full", "r"), &mode));
+    if (mode != R_ALONE)
+        return factor_qr(c, mode == COMPLETE);
+    results r = {.count = 1};
+    TRY(arg_array(c, 0, &a));
+    return results_pack(c, &r,
+                        ag_qr(a, AG_OPTIONS(ag_qr_options, .complete = true), NULL, &r.arrays[0]));
 }
 
 static ag_status run_svd(call *c)
@@ -231,13 +288,32 @@ static ag_status run_ranked(call *c)
                        (is_pinv ? ag_pinv : ag_matrix_rank)(&row, &options, r.outs[0], r.info));
 }
 
-/* NumPy gives no residuals unless the system is tall and has full rank. */
+/* SciPy adds its two limits, where ag_pinv takes the greater. */
+static ag_status run_scipy_pinv(call *c)
+{
+    const ag_array *a;
+    ag_rank_options options = {.size = sizeof options};
+    double rtol, atol = 0;
+    results r;
+    TRY(arg_real(c, 1, &atol));
+    TRY(arg_limit(c, 2, &rtol, &options.rtol));
+    if (atol != 0 && rtol != 0)
+        return FAIL(AG_ERR_ARGUMENT, "give `atol` or `rtol`, not both");
+    options.atol = atol != 0 ? &atol : NULL;
+    TRY(results_begin(c, 1, 3, &r));
+    TRY(arg_array(c, 0, &a));
+    return results_end(c, &r, ag_pinv(a, &options, r.outs[0], r.info));
+}
+
+/* NumPy and SciPy give no residuals unless the system is tall and has full rank. */
 static ag_status drop_residuals(const ag_array *a, results *r)
 {
     int64_t rank;
     TRY(ag_download(r->arrays[2], &rank, sizeof rank));
-    if (rank < a->shape[1] || a->shape[0] <= a->shape[1])
+    if (rank < a->shape[1] || a->shape[0] <= a->shape[1]) {
+        r->arrays[1]->ndim = 1;
         r->arrays[1]->shape[0] = 0;
+    }
     return AG_OK;
 }
 
@@ -254,6 +330,8 @@ static ag_status run_lstsq(call *c)
     TRY(arg_array(c, 0, &a));
     TRY(arg_array(c, 1, &b));
     ag_status status = ag_lstsq(a, b, &options, r.outs[0], r.outs[1], r.outs[2], r.outs[3], r.info);
+    if (status == AG_OK && is_scipy(c) && b->ndim == 1)
+        r.arrays[1]->ndim--; /* a vector's residual is a number there */
     if (status == AG_OK && !r.info && a->ndim == 2 && b->ndim <= 2)
         status = drop_residuals(a, &r);
     return results_end(c, &r, status);
@@ -279,11 +357,11 @@ const function linalg_functions[] = {
     {"lu_solve", "lu_and_piv b trans? * info?", run_lu_solve, AS_FUNCTION, 0},
     {"solve_triangular", "a b trans? lower? unit_diagonal? * info?", run_solve_triangular,
      AS_FUNCTION, 0},
-    {"cholesky", "a|x * upper? lower? info?", run_cholesky, AS_FUNCTION, 0},
+    {"cholesky", "a|x * lower? info? upper?", run_cholesky, AS_FUNCTION, 0},
     {"cho_solve", "c_and_lower b * info?", run_cho_solve, AS_FUNCTION, 0},
     {"qr", "a|x mode?", run_qr, AS_FUNCTION, 0},
-    {"eigh", "a|x UPLO? * info?", run_eigh, AS_FUNCTION, 2},
-    {"eigvalsh", "a|x UPLO? * info?", run_eigh, AS_FUNCTION, 1},
+    {"eigh", "a|x UPLO? * info?", run_eigh, AS_FUNCTION, EIGH},
+    {"eigvalsh", "a|x UPLO? * info?", run_eigh, AS_FUNCTION, EIGVALSH},
     {"svd", "a|x full_matrices? compute_uv? * info?", run_svd, AS_FUNCTION, 0},
     {"svdvals", "a|x * info?", run_plain, AS_FUNCTION, SVDVALS},
     {"eig", "a|x * info?", run_plain, AS_FUNCTION, EIG},
@@ -292,5 +370,13 @@ const function linalg_functions[] = {
     {"pinv", "a|x rcond|rtol? hermitian? * atol? info?", run_ranked, AS_FUNCTION, PINV},
     {"matrix_rank", "A|x tol|atol? hermitian? * rtol? info?", run_ranked, AS_FUNCTION, MATRIX_RANK},
     {"matrix_power", "a|x n * info?", run_matrix_power, AS_FUNCTION, 0},
+    {"det", "a", run_scipy_det, AS_SCIPY_LINALG, DET},
+    {"cholesky", "a lower? * info?", run_cholesky, AS_SCIPY_LINALG, 0},
+    {"cho_solve", "c_and_lower b * info?", run_cho_solve, AS_SCIPY_LINALG, 0},
+    {"qr", "a * mode?", run_scipy_qr, AS_SCIPY_LINALG, 0},
+    {"eigh", "a b? * lower? info? eigvals_only?", run_scipy_eigh, AS_SCIPY_LINALG, EIGH},
+    {"eigvalsh", "a b? * lower? info?", run_scipy_eigh, AS_SCIPY_LINALG, EIGVALSH},
+    {"lstsq", "a b cond? * info?", run_lstsq, AS_SCIPY_LINALG, 0},
+    {"pinv", "a * atol? rtol? info?", run_scipy_pinv, AS_SCIPY_LINALG, 0},
     {0},
 };

@@ -97,7 +97,7 @@ static ag_status run_norm(call *c)
 }
 
 const function norm_functions[] = {
-    {"norm", "x ord? axis? keepdims?", run_norm, AS_FUNCTION, 0},
+    {"norm", "x|a ord? axis? keepdims?", run_norm, AS_FUNCTION, 0},
     {"vector_norm", "x * ord? axis? keepdims?", run_vector_norm, AS_FUNCTION, 0},
     {"matrix_norm", "x * ord? keepdims?", run_matrix_norm, AS_FUNCTION, MATRIX_NORM},
     {"cond", "x p?", run_matrix_norm, AS_FUNCTION, COND},
