@@ -3,7 +3,6 @@
 #include "core/runtime/queue.h"
 
 #include <anygpu/products.h>
-#include <float.h>
 
 ag_dtype working_type(const graph *g, ag_dtype dtype)
 {

@@ -4,6 +4,8 @@
 
 #include "core/ops/compose.h"
 
+#include <float.h>
+
 static inline int64_t rows_of(const lazy *x)
 {
     return x->shape[x->ndim - 2];
@@ -12,6 +14,17 @@ static inline int64_t rows_of(const lazy *x)
 static inline int64_t columns_of(const lazy *x)
 {
     return x->shape[x->ndim - 1];
+}
+
+/* These two are for values of a working type. */
+static inline bool is_single(const lazy *x)
+{
+    return dtype_part(x->dtype) == AG_F32;
+}
+
+static inline double epsilon_of(const lazy *x)
+{
+    return is_single(x) ? FLT_EPSILON : DBL_EPSILON;
 }
 
 /* The type that linear algebra on such values computes in. */

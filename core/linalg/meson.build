@@ -1,4 +1,5 @@
 core_sources += files(
+  'columns.c',
   'factor.c',
   'info.c',
   'matrices.c',
@@ -6,4 +7,5 @@ core_sources += files(
   'rank.c',
   'routine.c',
   'solve.c',
+  'tall.c',
 )

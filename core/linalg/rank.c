@@ -1,7 +1,8 @@
 /* What rests on telling singular values from zero: matrix_rank, pinv and lstsq. */
+#include "columns.h"
 #include "routine.h"
 
-#include <float.h>
+#include <sys/param.h>
 
 /* a = u @ diag(s) @ vh. A Hermitian matrix has its eigenvalues for s, with their signs. */
 typedef struct spectrum {
@@ -17,11 +18,24 @@ static ag_status read_options(const ag_rank_options *options, ag_rank_options *c
     return AG_OK;
 }
 
+/* The most terms in a sum of the SVD, where the shorter side allows. */
+static int64_t longest_sum(const lazy *a)
+{
+    enum { IN_SINGLE = 32, IN_DOUBLE = 1024 };
+    return is_single(a) ? IN_SINGLE : IN_DOUBLE;
+}
+
+/* NumPy allows an epsilon for each row, as rounding errors grow with a sum's length. Here sums are
+ * kept short, so the limit stops growing with them. */
+static double default_rtol(const lazy *a)
+{
+    int64_t m = rows_of(a), n = columns_of(a);
+    return (double)MIN(MAX(m, n), MAX(longest_sum(a), 2 * MIN(m, n))) * epsilon_of(a);
+}
+
 static lazy *above_limits(graph *g, const lazy *a, lazy *s, const ag_rank_options *options)
 {
-    double epsilon = dtype_part(a->dtype) == AG_F32 ? FLT_EPSILON : DBL_EPSILON;
-    int64_t longer = rows_of(a) > columns_of(a) ? rows_of(a) : columns_of(a);
-    double rtol = options->rtol ? *options->rtol : options->atol ? 0 : (double)longer * epsilon;
+    double rtol = options->rtol ? *options->rtol : options->atol ? 0 : default_rtol(a);
     lazy *sizes = APPLY1(ABS, s);
     lazy *share =
         APPLY(MULTIPLY, reduced_along(g, REDUCE_MAX, sizes, -1, true), weak_real(g, rtol));
@@ -32,15 +46,18 @@ static lazy *above_limits(graph *g, const lazy *a, lazy *s, const ag_rank_option
 
 static spectrum spectrum_of(graph *g, lazy *a, const ag_rank_options *options, bool has_vectors)
 {
-    spectrum found;
+    spectrum found = {0};
+    if (!a)
+        return found;
     if (options->hermitian) {
         problem p = {.routine = AG_ROUTINE_EIGH, .a = a, .skipped = has_vectors ? 0 : SKIP(1)};
         outcome o = routine_run(g, &p);
         lazy *vh = has_vectors ? adjoint(g, o.results[1]) : NULL;
         found = (spectrum){o.results[1], o.results[0], vh, o.info, NULL};
     } else {
-        outcome o = has_vectors ? routine_run(g, &(problem){.routine = AG_ROUTINE_SVD, .a = a})
-                                : singular_values(g, a);
+        problem p = {
+            .routine = AG_ROUTINE_SVD, .a = a, .skipped = has_vectors ? 0 : SKIP(0) | SKIP(2)};
+        outcome o = factor_by_blocks(g, &p, longest_sum(a));
         found = (spectrum){o.results[0], o.results[1], o.results[2], o.info, NULL};
     }
     if (g->status == AG_OK)
@@ -65,6 +82,87 @@ static matrix_form form_for(const ag_rank_options *options)
     return options->hermitian ? SQUARE_MATRIX : ANY_MATRIX;
 }
 
+static bool has_limits(const ag_rank_options *options)
+{
+    return options->rtol || options->atol;
+}
+
+/* Least squares from the SVD of a / scales, whose r kept values leave the equations
+ * V_r^H (scales * x) = c. If r is the number of columns that were not dropped, they fix x.
+ * Otherwise the shortest x is Q_r R_r^-H c, where scales * V = Q R. */
+typedef struct least_squares {
+    spectrum scaled;
+    lazy *uh, *v, *rank;
+    lazy *weights; /* a column; NULL where a is taken as it is, and the rest are not needed */
+    lazy *q, *rh, *has_full_rank;
+} least_squares;
+
+static void prepare_shortest(graph *g, least_squares *ls, lazy *scales)
+{
+    problem p = {.routine = AG_ROUTINE_QR, .a = APPLY(MULTIPLY, ls->v, scales)};
+    outcome qr = routine_run(g, &p);
+    if (g->status != AG_OK)
+        return;
+    ls->q = qr.results[0];
+    lazy *identity = on_diagonal(g, columns_of(ls->q)), *rh = adjoint(g, qr.results[1]);
+    ls->rh = lazy_where(g, with_axis(g, ls->scaled.is_kept, -1), rh, identity);
+    lazy *ranks = with_axis(g, with_axis(g, ls->rank, -1), -1);
+    lazy *columns = reduced_along(g, REDUCE_COUNT_NONZERO, ls->weights, -2, true);
+    ls->has_full_rank = APPLY(EQUAL, ranks, columns);
+}
+
+static lazy *scale_columns(graph *g, lazy *a, column_scaling by)
+{
+    return by.weights ? APPLY(MULTIPLY, a, by.weights) : a;
+}
+
+static least_squares prepare_fit(graph *g, lazy *a, column_scaling by,
+                                 const ag_rank_options *options)
+{
+    least_squares ls = {.scaled = spectrum_of(g, scale_columns(g, a, by), options, true)};
+    ls.uh = adjoint(g, ls.scaled.u);
+    ls.v = adjoint(g, ls.scaled.vh);
+    ls.rank = rank_of(g, &ls.scaled);
+    if (by.weights) {
+        ls.weights = transposed(g, by.weights);
+        prepare_shortest(g, &ls, transposed(g, by.scales));
+    }
+    return ls;
+}
+
+/* The solution for the right-hand sides b, from U^H b. */
+static lazy *solve_projected(graph *g, const least_squares *ls, lazy *projected)
+{
+    lazy *c = divided(g, &ls->scaled, projected);
+    lazy *x = product(g, ls->v, c);
+    if (!ls->weights)
+        return x;
+    problem p = {.routine = AG_ROUTINE_TRIANGULAR_SOLVE, .a = ls->rh, .b = c};
+    lazy *shortest = product(g, ls->q, routine_run(g, &p).results[0]);
+    return lazy_where(g, ls->has_full_rank, APPLY(MULTIPLY, x, ls->weights), shortest);
+}
+
+/* The matrix that pinv and matrix_rank factor. Single precision has too few digits to spend any on
+ * the units of a table's columns, so there an oblong matrix is stood upright, and scaled. */
+typedef struct table {
+    lazy *a;
+    column_scaling scaling;
+    bool is_transposed;
+} table;
+
+static table read_table(graph *g, const char *name, const ag_array *given,
+                        const ag_rank_options *options)
+{
+    table t = {.a = read_matrices(g, name, given, form_for(options))};
+    if (!t.a || !is_single(t.a) || rows_of(t.a) == columns_of(t.a) || has_limits(options))
+        return t;
+    t.is_transposed = rows_of(t.a) < columns_of(t.a);
+    if (t.is_transposed)
+        t.a = transposed(g, t.a);
+    t.scaling = choose_column_scaling(g, t.a, DROP_NEGLIGIBLE);
+    return t;
+}
+
 ag_status ag_matrix_rank(const ag_array *a, const ag_rank_options *options, ag_array **out,
                          ag_array **info)
 {
@@ -73,8 +171,8 @@ ag_status ag_matrix_rank(const ag_array *a, const ag_rank_options *options, ag_a
     TRY(read_options(options, &chosen));
     graph g;
     graph_begin(&g, a->queue);
-    lazy *x = read_matrices(&g, "matrix_rank", a, form_for(&chosen));
-    spectrum found = spectrum_of(&g, x, &chosen, false);
+    table t = read_table(&g, "matrix_rank", a, &chosen);
+    spectrum found = spectrum_of(&g, scale_columns(&g, t.a, t.scaling), &chosen, false);
     return deliver_checked(&g, "matrix_rank",
                            DELIVERIES({rank_of(&g, &found), out}, {found.info, info}));
 }
@@ -87,45 +185,17 @@ ag_status ag_pinv(const ag_array *a, const ag_rank_options *options, ag_array **
     TRY(read_options(options, &chosen));
     graph g;
     graph_begin(&g, a->queue);
-    spectrum found =
-        spectrum_of(&g, read_matrices(&g, "pinv", a, form_for(&chosen)), &chosen, true);
-    lazy *right = divided(&g, &found, conjugated(&g, transposed(&g, found.u)));
-    lazy *inverse = product(&g, adjoint(&g, found.vh), right);
-    return deliver_checked(&g, "pinv", DELIVERIES({inverse, out}, {found.info, info}));
-}
-
-/* Least squares from the SVD of a / scales, whose r kept values leave the equations
- * V_r^H (scales * x) = c. With full column rank they fix x. Otherwise the shortest x is
- * Q_r R_r^-H c, where scales * V = Q R. */
-typedef struct least_squares {
-    spectrum scaled;
-    lazy *uh, *v;
-    lazy *scales; /* a column; NULL where a is taken as it is, and the rest are not needed */
-    lazy *q, *rh, *has_full_rank;
-} least_squares;
-
-static void prepare_shortest(graph *g, least_squares *ls, lazy *rank)
-{
-    problem p = {.routine = AG_ROUTINE_QR, .a = APPLY(MULTIPLY, ls->v, ls->scales)};
-    outcome qr = routine_run(g, &p);
-    if (g->status != AG_OK)
-        return;
-    ls->q = qr.results[0];
-    lazy *identity = on_diagonal(g, columns_of(ls->q)), *rh = adjoint(g, qr.results[1]);
-    ls->rh = lazy_where(g, with_axis(g, ls->scaled.is_kept, -1), rh, identity);
-    lazy *ranks = with_axis(g, with_axis(g, rank, -1), -1);
-    ls->has_full_rank = APPLY(EQUAL, ranks, weak_integer(g, rows_of(ls->v)));
+    table t = read_table(&g, "pinv", a, &chosen);
+    least_squares ls = prepare_fit(&g, t.a, t.scaling, &chosen);
+    lazy *inverse = solve_projected(&g, &ls, ls.uh);
+    if (t.is_transposed)
+        inverse = transposed(&g, inverse);
+    return deliver_checked(&g, "pinv", DELIVERIES({inverse, out}, {ls.scaled.info, info}));
 }
 
 static lazy *fit(graph *g, const least_squares *ls, lazy *b)
 {
-    lazy *c = divided(g, &ls->scaled, product(g, ls->uh, b));
-    lazy *x = product(g, ls->v, c);
-    if (!ls->scales)
-        return x;
-    problem p = {.routine = AG_ROUTINE_TRIANGULAR_SOLVE, .a = ls->rh, .b = c};
-    lazy *shortest = product(g, ls->q, routine_run(g, &p).results[0]);
-    return lazy_where(g, ls->has_full_rank, APPLY(DIVIDE, x, ls->scales), shortest);
+    return solve_projected(g, ls, product(g, ls->uh, b));
 }
 
 static lazy *residual(graph *g, const linear_system *s, lazy *x)
@@ -140,20 +210,12 @@ typedef struct fit_outs {
 static ag_status lstsq(graph *g, const linear_system *s, const ag_rank_options *options,
                        const fit_outs *outs)
 {
-    least_squares ls = {0};
-    lazy *a = s->a;
-    if (!options->rtol && !options->atol) {
-        lazy *scales = power_of_two_near(g, reduced_along(g, REDUCE_MAX, APPLY1(ABS, a), -2, true));
-        a = APPLY(DIVIDE, a, scales);
-        ls.scales = transposed(g, scales);
-    }
-    ls.scaled = spectrum_of(g, a, options, true);
-    ls.uh = adjoint(g, ls.scaled.u);
-    ls.v = adjoint(g, ls.scaled.vh);
-    lazy *rank = rank_of(g, &ls.scaled), *values = ls.scaled.s, *info = ls.scaled.info;
-    if (ls.scales)
-        prepare_shortest(g, &ls, rank);
-    if (ls.scales && outs->s) {
+    column_scaling scaling = {0};
+    if (!has_limits(options))
+        scaling = choose_column_scaling(g, s->a, DROP_NOISE);
+    least_squares ls = prepare_fit(g, s->a, scaling, options);
+    lazy *values = ls.scaled.s, *info = ls.scaled.info;
+    if (ls.weights && outs->s) {
         outcome unscaled = singular_values(g, s->a);
         values = unscaled.results[1];
         info = first_failure(g, info, unscaled.info);
@@ -168,8 +230,9 @@ static ag_status lstsq(graph *g, const linear_system *s, const ag_rank_options *
     if (s->is_vector)
         x = at_index(g, x, -1, 0);
     return deliver_checked(g, "lstsq",
-                           DELIVERIES({x, outs->x}, {squares, outs->residuals}, {rank, outs->rank},
-                                      {values, outs->s}, {info, outs->info}));
+                           DELIVERIES({x, outs->x}, {squares, outs->residuals},
+                                      {ls.rank, outs->rank}, {values, outs->s},
+                                      {info, outs->info}));
 }
 
 ag_status ag_lstsq(const ag_array *a, const ag_array *b, const ag_rank_options *options,

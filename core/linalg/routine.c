@@ -198,7 +198,7 @@ static bool has_one_matrix(const problem *p)
            (!p->pivots || shape_size(p->pivots->ndim - 1, p->pivots->shape) == 1);
 }
 
-outcome routine_run(graph *g, const problem *asked)
+outcome routine_dispatch(graph *g, const problem *asked)
 {
     plan p = {.problem = asked};
     if (g->status != AG_OK || !graph_check(g, measure(&p)))
@@ -215,6 +215,15 @@ outcome routine_run(graph *g, const problem *asked)
     if (g->status != AG_OK)
         return (outcome){0};
     return (outcome){{values[0], values[1], values[2]}, values[INFO_SLOT]};
+}
+
+outcome routine_run(graph *g, const problem *asked)
+{
+    enum { LONG_SIDE = 1 << 17, BLOCK_ROWS = 1 << 12 };
+    bool has_long_sums = g->status == AG_OK &&
+                         (asked->routine == AG_ROUTINE_QR || asked->routine == AG_ROUTINE_SVD) &&
+                         (rows_of(asked->a) > LONG_SIDE || columns_of(asked->a) > LONG_SIDE);
+    return has_long_sums ? factor_by_blocks(g, asked, BLOCK_ROWS) : routine_dispatch(g, asked);
 }
 
 outcome singular_values(graph *g, lazy *a)

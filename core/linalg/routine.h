@@ -27,6 +27,13 @@ typedef struct outcome {
 
 outcome routine_run(graph *g, const problem *asked);
 
+/* The same as one job, however tall the matrices are. */
+outcome routine_dispatch(graph *g, const problem *asked);
+
+/* The same for QR or the SVD, with no sum over many more terms than `block_rows`, or than a few
+ * times the shorter side. */
+outcome factor_by_blocks(graph *g, const problem *p, int64_t block_rows);
+
 /* The singular values alone, as the second result. */
 outcome singular_values(graph *g, lazy *a);
 
