@@ -268,7 +268,9 @@ bool factor_is_preferred(ag_context *context, const ag_linalg_job *job)
     /* Up to these a job is one launch, or needs no change of layout and no call for each matrix. */
     enum { MAX_ORDER = 64, MAX_HOST_ORDER = 32 };
     ag_dialect dialect = context->info->dialect;
-    int64_t order = max_i64(max_i64(job->m, job->n), job->sides);
-    return order <= (dialect == AG_DIALECT_HOST ? MAX_HOST_ORDER : MAX_ORDER) ||
+    int64_t side = max_i64(job->m, job->n), order = max_i64(side, job->sides);
+    /* Whether a small matrix is singular must not depend on how many sides it is solved for. */
+    return (job->routine == AG_ROUTINE_SOLVE ? side : order) <=
+               (dialect == AG_DIALECT_HOST ? MAX_HOST_ORDER : MAX_ORDER) ||
            (dialect == AG_DIALECT_CUDA && beats_cusolver(context, job, order));
 }

@@ -135,6 +135,13 @@ AG_FN ELEMENT minus_product(ELEMENT sum, ELEMENT a, ELEMENT b)
     return plus_product(sum, negated(a), b);
 }
 
+/* sum - a * b for elimination, with the product rounded on every device. A multiplier such as 1/3
+ * has a rounding error, which a fused operation would leave where a singular matrix has a zero. */
+AG_FN ELEMENT minus_rounded_product(ELEMENT sum, ELEMENT a, ELEMENT b)
+{
+    return minus(sum, times(a, b));
+}
+
 AG_FN ELEMENT quotient(ELEMENT a, ELEMENT b)
 {
 #if IS_COMPLEX

@@ -137,8 +137,25 @@ ALWAYS_INLINE u32 eliminate_column(AG_LOCAL workspace *w, u32 lane, row_state *r
     ELEMENT factor = quotient(either(row->is_done, pivot_value, row->rest[0].at[0]), pivot_value);
     FLAT(ELEMENT, w->lower[lane])[k] = factor;
     FOR_FIRST (j, packets * PACKET - 1, WIDTH - 1)
-        AT(row->rest, j) = minus_product(AT(row->rest, j + 1), factor, AT(pivot_row, j + 1));
+        AT(row->rest, j) =
+            minus_rounded_product(AT(row->rest, j + 1), factor, AT(pivot_row, j + 1));
     return place;
+}
+
+/* The steps come in stages, and each has less of the rows to look at than the one before. */
+#define STAGE (WIDTH == 16 ? 4 : WIDTH / 2)
+
+/* The stage from step `first`, a constant. Passes on the pivot's place at step `lane`. */
+ALWAYS_INLINE u32 eliminate_stage(AG_LOCAL workspace *w, u32 lane, row_state *row, u32 n, u32 first,
+                                  b8 is_exact, u32 own_pivot)
+{
+    u32 end = first < WIDTH / 2 || first + STAGE < n ? first + STAGE : n;
+    AG_NO_UNROLL
+    for (u32 k = first; k < end; k++) {
+        u32 place = eliminate_column(w, lane, row, k, first, is_exact);
+        own_pivot = k == lane ? place : own_pivot;
+    }
+    return own_pivot;
 }
 
 /* sum - row * x, over the elements from `first` to `end`. */
@@ -242,18 +259,13 @@ AG_KERNEL(factor_rows, GROUP_SIZE)(FACTOR_PARAMETERS)
         FOR_WIDTH (j, WIDTH)
             AT(row.rest, j) = scaled(AT(row.rest, j), power_of_two(exponent));
 
-        /* The second half of the steps has half as much to look at. */
-        u32 own_pivot = lane;
-        AG_NO_UNROLL
-        for (u32 k = 0; k < WIDTH / 2; k++) {
-            u32 place = eliminate_column(w, lane, &row, k, 0, task.pivots.exists);
-            own_pivot = k == lane ? place : own_pivot;
-        }
-        AG_NO_UNROLL
-        for (u32 k = WIDTH / 2; k < n; k++) {
-            u32 place = eliminate_column(w, lane, &row, k, WIDTH / 2, task.pivots.exists);
-            own_pivot = k == lane ? place : own_pivot;
-        }
+        b8 is_exact = task.pivots.exists;
+        u32 own_pivot = eliminate_stage(w, lane, &row, n, 0, is_exact, lane);
+        own_pivot = eliminate_stage(w, lane, &row, n, STAGE, is_exact, own_pivot);
+#if 2 * STAGE < WIDTH
+        own_pivot = eliminate_stage(w, lane, &row, n, 2 * STAGE, is_exact, own_pivot);
+        own_pivot = eliminate_stage(w, lane, &row, n, 3 * STAGE, is_exact, own_pivot);
+#endif
         i32 status = share_pivots(w, lane, n, own_pivot);
 
         if (wanted == matrix && task.pivots.exists && lane < n)

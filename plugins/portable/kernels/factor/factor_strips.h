@@ -15,6 +15,10 @@
     AG_UNROLL                                                                                      \
     for (i32 j = (first); j < WIDTH; j++)
 
+#ifndef MINUS_PRODUCT
+#define MINUS_PRODUCT minus_product
+#endif
+
 #define OWN_ROW(r) ((i32)(AG_LOCAL_ID + (r)*GROUP_SIZE))
 
 typedef struct AG_ALIGNED(16) strip_row {
@@ -79,7 +83,7 @@ ALWAYS_INLINE void subtract_from_strip(strip *s, const strip_column *column,
             continue;
         ELEMENT factor = row->at[j];
         FOR_ROWS(r)
-        s->at[r][j - moves] = minus_product(s->at[r][j], column->at[r], factor);
+        s->at[r][j - moves] = MINUS_PRODUCT(s->at[r][j], column->at[r], factor);
     }
 }
 

@@ -1,4 +1,9 @@
 /* LU by strips. Rows stay with their threads, and go to their places as they are stored. */
+
+/* Short strips are bound by their barriers, so they can afford to round each product. */
+#if GROUP_SIZE * HEIGHT <= 256
+#define MINUS_PRODUCT minus_rounded_product
+#endif
 #include "factor_strips.h"
 
 /* Where the thread's rows lay before the last strip's swaps. Rows that stay are left out, unless

@@ -141,7 +141,7 @@ ALWAYS_INLINE void subtract_outer(team t, AG_LOCAL ELEMENT *block, i32 pitch, i3
         ELEMENT factor = column[i * pitch];
         i32 end = lower && i < columns ? i + 1 : columns;
         for (i32 j = 0; j < end; j++)
-            block[j] = minus_product(block[j], factor, row[j]);
+            block[j] = minus_rounded_product(block[j], factor, row[j]);
     }
 #else
     i32 step = t.down * pitch;
@@ -157,7 +157,7 @@ ALWAYS_INLINE void subtract_outer(team t, AG_LOCAL ELEMENT *block, i32 pitch, i3
             AG_UNROLL
             for (i32 k = 0; k < 4; k++) {
                 if (k == 0 || k * t.down < left)
-                    results[k] = minus_product(to[k * step], from[k * step], factor);
+                    results[k] = minus_rounded_product(to[k * step], from[k * step], factor);
             }
             AG_UNROLL
             for (i32 k = 0; k < 4; k++) {

@@ -109,7 +109,7 @@ ALWAYS_INLINE void factor_matrix(tiny_lu *lu, u32 n)
         FOR_TINY (i, k + 1, n) {
             lu->at[i][k] = quotient(lu->at[i][k], pivot_value);
             FOR_TINY (j, k + 1, n)
-                lu->at[i][j] = minus_product(lu->at[i][j], lu->at[i][k], lu->at[k][j]);
+                lu->at[i][j] = minus_rounded_product(lu->at[i][j], lu->at[i][k], lu->at[k][j]);
         }
     }
 }
