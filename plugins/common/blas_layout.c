@@ -1,5 +1,6 @@
 #include "blas_layout.h"
 
+#include "long_sums.h"
 #include "operands.h"
 
 #include <limits.h>
@@ -101,14 +102,21 @@ static ag_address matrix_address(const ag_matmul_job *job, const matrices *x, in
 {
     ag_address at = x->operand.at;
     for (int d = job->batch_ndim - 1; d >= 0; d--) {
-        at.offset += index % job->batch[d] * x->operand.strides[d] * ag_type(job->c.dtype)->bytes;
+        at.offset +=
+            index % job->batch[d] * x->operand.strides[d] * ag_type(x->operand.dtype)->bytes;
         index /= job->batch[d];
     }
     return at;
 }
 
+typedef struct blas_caller {
+    int64_t max_count;
+    blas_gemm_fn *call;
+    void *data;
+} blas_caller;
+
 static ag_status multiply(ag_context *context, const ag_matmul_job *job, matrices *x,
-                          int64_t max_count, blas_gemm_fn *call, void *data)
+                          const blas_caller *caller)
 {
     for (int i = 0; i < OPERANDS; i++) {
         blas_matrix unused;
@@ -121,11 +129,11 @@ static ag_status multiply(ag_context *context, const ag_matmul_job *job, matrice
     int64_t total = shape_size(job->batch_ndim, job->batch);
     int64_t run = job->batch_ndim ? job->batch[job->batch_ndim - 1] : 1;
     for (int64_t done = 0; done < total; done += gemm.count) {
-        gemm.count = min_i64(run - done % run, max_count);
+        gemm.count = min_i64(run - done % run, caller->max_count);
         gemm.a.at = matrix_address(job, order[A], done);
         gemm.b.at = matrix_address(job, order[B], done);
         gemm.c.at = matrix_address(job, order[C], done);
-        TRY(call(context, job, &gemm, data));
+        TRY(caller->call(context, job, &gemm, caller->data));
     }
 
     if (!x[C].scratch)
@@ -135,19 +143,36 @@ static ag_status multiply(ag_context *context, const ag_matmul_job *job, matrice
     return operand_copy(context, job->batch_ndim + 2, shape, &job->c, &x[C].operand);
 }
 
-ag_status blas_run_matmul(ag_context *context, const ag_matmul_job *job, int64_t max_count,
-                          blas_gemm_fn *call, void *data)
+static ag_status multiply_whole(ag_context *context, const ag_matmul_job *job, void *caller)
 {
-    if (job->m > INT_MAX || job->n > INT_MAX || job->k > INT_MAX)
-        return AG_DECLINED;
-
     matrices x[OPERANDS] = {
         [A] = {job->a, job->m, job->k, NULL},
         [B] = {job->b, job->k, job->n, NULL},
         [C] = {job->c, job->m, job->n, NULL},
     };
-    ag_status status = multiply(context, job, x, min_i64(max_count, INT_MAX), call, data);
+    ag_status status = multiply(context, job, x, caller);
     for (int i = 0; i < OPERANDS; i++)
         host->scratch_release(context, x[i].scratch);
     return status;
+}
+
+/* The least that any BLAS shares a sum among. It has several where it multiplies a vector by a
+ * matrix that lies along the sums. */
+static int64_t count_accumulators(const ag_matmul_job *job)
+{
+    enum { VECTOR_LANES = 4 };
+    bool is_along = (job->n == 1 && job->a.strides[job->batch_ndim + 1] == 1) ||
+                    (job->m == 1 && job->b.strides[job->batch_ndim] == 1);
+    return is_along ? VECTOR_LANES : 1;
+}
+
+ag_status blas_run_matmul(ag_context *context, const ag_matmul_job *job, int64_t max_count,
+                          blas_gemm_fn *call, void *data)
+{
+    if (job->m > INT_MAX || job->n > INT_MAX || job->k > INT_MAX)
+        return AG_DECLINED;
+    blas_caller caller = {min_i64(max_count, INT_MAX), call, data};
+    int64_t ranges = long_sum_count_ranges(job, count_accumulators(job));
+    return ranges > 1 ? long_sum_multiply(context, job, ranges, multiply_whole, &caller)
+                      : multiply_whole(context, job, &caller);
 }

@@ -33,7 +33,8 @@ typedef ag_status blas_gemm_fn(ag_context *context, const ag_matmul_job *job, co
                                void *data);
 
 /* Runs the job as calls of at most `max_count` matrices. Operands that BLAS cannot address go
- * through scratch memory. Declines sizes over INT_MAX. */
+ * through scratch memory. So do the sums of a long inner axis, and then a call's job has a float32
+ * c for the half types. Declines sizes over INT_MAX. */
 ag_status blas_run_matmul(ag_context *context, const ag_matmul_job *job, int64_t max_count,
                           blas_gemm_fn *call, void *data);
 

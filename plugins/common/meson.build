@@ -5,6 +5,7 @@ plugin_common_sources = common_linalg_sources + files(
   'blas_layout.c',
   'host.c',
   'library.c',
+  'long_sums.c',
   'operands.c',
   'plan_cache.c',
 )

@@ -1,5 +1,6 @@
 /* Describes a matmul job to the kernels, and launches those that its plan names. */
 #include "plan.h"
+#include "plugins/common/long_sums.h"
 #include "plugins/common/operands.h"
 #include "plugins/portable/families.h"
 
@@ -103,6 +104,7 @@ static ag_status multiply(ag_context *context, const ag_matmul_job *job)
     matmul_plan plan = {
         .context = context,
         .device = context->info,
+        .job = job,
         .on_host = context->info->dialect == AG_DIALECT_HOST,
         .group_size = usual_group_size(context->info),
         .form = matmul_baseline_form(job->c.dtype),
@@ -167,9 +169,11 @@ static bool wins_as_batch(const ag_device *device, ag_dtype dtype, const matmul_
            small_plan(device, dtype, &task, small_is_worth_fixing(&task), &form);
 }
 
-/* A dot product; and in float32 a deep product, or long rows times a vector. */
+/* A long dot product; and in float32 a deep product, or long rows times a vector. */
 static bool wins_as_stream(const ag_device *device, ag_dtype dtype, const matmul_task *task)
 {
+    if (task->m == 1 && task->n == 1 && task->k > LONGEST_WHOLE_SUM)
+        return true;
     if (device->dialect == AG_DIALECT_HOST || count_work(task) < MIN_STREAMED_WORK)
         return false;
     if (task->m == 1 && task->n == 1)

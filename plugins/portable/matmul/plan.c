@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "plugins/common/long_sums.h"
 #include "plugins/common/operands.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ enum {
     MIN_TILE_DEPTH = 256,      /* of a range of k, in a kernel with tiles */
     SUMS_PER_UNIT = 1 << 15,   /* that the tiles running on a compute unit hold */
     MIN_LANE_DEPTH = 16,       /* products that a lane adds, before it is worth having */
-    MAX_LANE_DEPTH = 1 << 14,  /* and the most, which bounds the rounding error of long sums */
+    TUNED_ACCUMULATORS = 4,    /* claimed for the tuned kernel, which needs long ranges */
     COALESCED_THREADS = 32,    /* neighbours that should read neighbouring elements */
 };
 
@@ -58,12 +59,13 @@ static void split_k(matmul_task *task, int64_t wanted, int64_t grain)
     task->splits = divide_up(task->k, task->split_depth);
 }
 
-/* Splits k where the tiles alone would leave compute units idle. */
-static void share_tiles(matmul_plan *plan, int64_t rows, int64_t columns)
+/* Splits k where the tiles alone would leave compute units idle, or its sums would drift. */
+static void share_tiles(matmul_plan *plan, int64_t rows, int64_t columns, int64_t accumulators)
 {
     int64_t tiles = count_tiles(&plan->task, rows, columns), units = plan->device->compute_units;
     int64_t at_once = units * min_i64(SUMS_PER_UNIT / (rows * columns), GROUPS_PER_UNIT);
-    split_k(&plan->task, tiles < units ? at_once / tiles : 1, MIN_TILE_DEPTH);
+    int64_t least = long_sum_count_ranges(plan->job, accumulators);
+    split_k(&plan->task, max_i64(least, tiles < units ? at_once / tiles : 1), MIN_TILE_DEPTH);
     plan->units = tiles * plan->task.splits;
 }
 
@@ -161,7 +163,7 @@ static bool plan_tuned(matmul_plan *plan)
     plan->form = wanted;
     plan->kernel = "matmul_tuned";
     plan->group_size = matmul_threads(form->tiling);
-    share_tiles(plan, form->tiling.rows, form->tiling.columns);
+    share_tiles(plan, form->tiling.rows, form->tiling.columns, TUNED_ACCUMULATORS);
     task->c_packets = has_packets(&task->c, true, task->n, packet, bytes);
     return true;
 }
@@ -171,7 +173,7 @@ static void plan_baseline_tiles(matmul_plan *plan)
     int bytes = matmul_sum_bytes(plan->form.dtype);
     plan->kernel = "matmul_tiles";
     share_tiles(plan, MATMUL_TILE_ROWS(plan->on_host, bytes),
-                MATMUL_TILE_COLUMNS(plan->on_host, bytes));
+                MATMUL_TILE_COLUMNS(plan->on_host, bytes), MATMUL_TILE_DEPTH(plan->on_host, bytes));
 }
 
 /* Gives each of `items` sums of `depth` terms as many lanes as keep the reads coalesced and the
@@ -210,8 +212,11 @@ static void plan_without_tiles(matmul_plan *plan)
     int64_t items = count_tiles(task, 1, strips ? run : 1);
     int64_t units = share_lanes(plan, items, task->k, along_k);
     int64_t wanted = (int64_t)plan->device->compute_units * GROUPS_PER_UNIT / units;
-    wanted = max_i64(wanted, divide_up(task->k, (int64_t)task->lanes * MAX_LANE_DEPTH));
-    split_k(task, wanted, (int64_t)task->lanes * MIN_LANE_DEPTH * (plan->on_host ? 256 : 4));
+    /* The host's dot products have `run` accumulators, and can afford short sums in each. */
+    int64_t accumulators = task->lanes * (plan->on_host && !strips ? run / 4 : 1);
+    int64_t least = long_sum_count_ranges(plan->job, accumulators);
+    int64_t grain = plan->on_host && least == 1 ? 256 : 4;
+    split_k(task, max_i64(wanted, least), (int64_t)task->lanes * MIN_LANE_DEPTH * grain);
     plan->units = divide_up(items * task->splits, plan->group_size / task->lanes);
 }
 

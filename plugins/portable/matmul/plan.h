@@ -10,6 +10,7 @@ enum { GROUPS_PER_UNIT = 8 }; /* that keep a compute unit busy */
 typedef struct matmul_plan {
     ag_context *context;
     const ag_device *device;
+    const ag_matmul_job *job;
     bool on_host;
     uint32_t group_size;
     matmul_form form;

@@ -253,6 +253,25 @@ AG_KERNEL(matmul_strips, GROUP_SIZE)(MATMUL_PARAMETERS)
     }
 }
 
+/* The sum of every `step`th of the elements before `end`, from `first` on. It is a tree of three
+ * levels, so that it does not drift. */
+ALWAYS_INLINE SUM add_partial_sums(AG_GLOBAL const SUM *partial, i64 first, i64 end, i64 step)
+{
+    const u32 branches = 32;
+    SUM total = SUM_ZERO;
+    for (i64 at = first; at < end;) {
+        SUM branch = SUM_ZERO;
+        for (u32 i = 0; i < branches && at < end; i++) {
+            SUM twig = SUM_ZERO;
+            for (i64 stop = at_most(at + branches * step, end); at < stop; at += step)
+                twig = ADD(twig, partial[at]);
+            branch = ADD(branch, twig);
+        }
+        total = ADD(total, branch);
+    }
+    return total;
+}
+
 /* Finishes c from the partial sums, which come in a_buffer. Items are single elements. */
 AG_KERNEL(matmul_gather, GROUP_SIZE)(MATMUL_PARAMETERS)
 {
@@ -264,9 +283,8 @@ AG_KERNEL(matmul_gather, GROUP_SIZE)(MATMUL_PARAMETERS)
         item it = find_item(&task, unit, 1, items);
         AG_GLOBAL const SUM *partial =
             (AG_GLOBAL const SUM *)a_buffer + (it.batch * task.m + it.row) * task.n + it.column;
-        SUM sum = SUM_ZERO;
-        for (i64 split = it.lane; split < task.splits; split += task.lanes)
-            sum = ADD(sum, partial[split * items]);
+        SUM sum =
+            add_partial_sums(partial, it.lane * items, task.splits * items, task.lanes * items);
         sum = add_lanes(&task, shared, it.lane, sum);
         if (it.exists && it.lane == 0) {
             product p = FIND_PRODUCT(it.batch, 0);
