@@ -79,3 +79,24 @@ foreach row : [
     timeout: 1800,
   )
 endforeach
+
+# [name, settings, why it cannot run, suite]
+foreach row : [
+  ['cpu', on_cpu, '', []],
+  ['cpu without libraries', on_bare_cpu, '', 'full'],
+  ['opencl', on_pocl + {'ANYGPU_TEST_DEVICE': 'opencl'}, no_pocl, 'full'],
+]
+  if row[2] != ''
+    test('cases, linear algebra on ' + row[0], skip, args: row[2], suite: row[3])
+    continue
+  endif
+  test(
+    'cases, linear algebra on ' + row[0],
+    find_program('python3'),
+    args: ['-B', files('test_linalg.py'), anygpu_command],
+    env: row[1],
+    depends: all_plugins,
+    suite: row[3],
+    timeout: 1800,
+  )
+endforeach
