@@ -23,10 +23,12 @@ AG_FN T OP(sqrt)(T z)
 
 /* Exponentials */
 
-/* part * first * second, where a part of zero stays zero whatever the factors. */
+/* part * first * second, where a part of zero stays zero whatever the factors. A NaN's sign
+ * does not count. */
 AG_FN R OP(grow)(R part, R first, R second)
 {
-    return part == 0 ? part * MATH(copysign)((R)1, first) : part * first * second;
+    return part == 0 ? (first == first && REAL_OP(signbit)(first) ? -part : part)
+                     : part * first * second;
 }
 
 /* The size comes as two factors, since it may overflow where neither part of the result does. */
@@ -71,7 +73,8 @@ AG_FN T OP(expm1)(T z)
     if (!(MATH(fabs)(z.re) < 1))
         return OP(make)(power.re - 1, power.im);
     R half_sine = MATH(sin)(z.im / 2);
-    return OP(make)(MATH(expm1)(z.re) * MATH(cos)(z.im) - 2 * half_sine * half_sine, power.im);
+    R re = MATH(expm1)(z.re) * MATH(cos)(z.im) - 2 * half_sine * half_sine;
+    return OP(make)(re == 0 ? 0 : re, power.im);
 }
 
 /* Logarithms and powers */
@@ -125,6 +128,24 @@ AG_FN T OP(whole_power)(T z, i32 n)
     return result;
 }
 
+/* Which way z points: only its infinite parts count if it has any, and a NaN never does. */
+AG_FN T OP(heading)(T z)
+{
+    if (OP(isinf)(z))
+        return OP(make)(MATH(copysign)((R)REAL_OP(isinf)(z.re), z.re),
+                        MATH(copysign)((R)REAL_OP(isinf)(z.im), z.im));
+    return OP(make)(z.re == z.re ? z.re : 0, z.im == z.im ? z.im : 0);
+}
+
+/* a * b as C has it: an infinite factor gives an infinite product, even beside a NaN. */
+AG_FN T OP(multiply_keeping_infinity)(T a, T b)
+{
+    T product = OP(multiply)(a, b);
+    if (product.re == product.re || product.im == product.im || !(OP(isinf)(a) | OP(isinf)(b)))
+        return product;
+    return OP(scale)(OP(multiply)(OP(heading)(a), OP(heading)(b)), REAL_OP(infinity)());
+}
+
 AG_FN T OP(power)(T a, T b)
 {
     if (b.re == 0 && b.im == 0)
@@ -135,7 +156,7 @@ AG_FN T OP(power)(T a, T b)
         T power = OP(whole_power)(a, (i32)MATH(fabs)(b.re));
         return b.re < 0 ? OP(reciprocal)(power) : power;
     }
-    T exponent = OP(multiply)(b, OP(log)(a));
+    T exponent = OP(multiply_keeping_infinity)(b, OP(log)(a));
     /* pow does not magnify the logarithm's rounding error, as exp does. */
     if (b.im == 0 && MATH(fabs)(exponent.re) < EXP_LIMIT &&
         MATH(fabs)(exponent.re) >= MATH(fabs)(b.re) / 2 && OP(safe_scale)(a) == 1)
@@ -168,9 +189,10 @@ AG_FN T OP(hyperbolic)(T z, b8 is_sinh)
 AG_FN T OP(tanh)(T z)
 {
     R x = MATH(fabs)(z.re), one = MATH(copysign)((R)1, z.re);
+    if (REAL_OP(isinf)(x))
+        return OP(make)(one, MATH(copysign)((R)0, z.im));
     if (!REAL_OP(isfinite)(z.im))
-        return REAL_OP(isinf)(x) ? OP(make)(one, MATH(copysign)((R)0, z.im))
-                                 : OP(make)(x == 0 ? z.re : REAL_OP(nan)(), REAL_OP(nan)());
+        return OP(make)(x == 0 ? z.re : REAL_OP(nan)(), REAL_OP(nan)());
     if (z.im == 0)
         return OP(make)(REAL_OP(tanh)(z.re), z.im);
     R tangent = MATH(tan)(z.im), secant2 = 1 + tangent * tangent;

@@ -32,7 +32,20 @@ static value exp_minus_one(value z)
     real x = creall(z), y = cimagl(z), half = sinl(y / 2);
     if (!(fabsl(x) < 1) || !isfinite(y))
         return cexpl(z) - 1;
-    return make_value(expm1l(x) * cosl(y) - 2 * half * half, expl(x) * sinl(y));
+    return make_value(z == 0 ? 0 : expm1l(x) * cosl(y) - 2 * half * half, expl(x) * sinl(y));
+}
+
+/* At infinity, C gives the zero the sign of sin 2y, and the Array API that of y. */
+static value hyperbolic_tangent(value z)
+{
+    value w = ctanhl(z);
+    return isinf(creall(z)) ? make_value(creall(w), copysignl(0, cimagl(z))) : w;
+}
+
+static value tangent(value z)
+{
+    value w = hyperbolic_tangent(make_value(cimagl(z), creall(z)));
+    return make_value(cimagl(w), creall(w));
 }
 
 static value log_one_plus(value z)
@@ -92,10 +105,10 @@ static const complex_function functions[] = {
     {"expm1(x)", exp_minus_one, NULL, DERIVED},    {"log(x)", clogl, NULL, STANDARD},
     {"log2(x)", NULL, log_two, STANDARD},          {"log10(x)", NULL, log_ten, STANDARD},
     {"log1p(x)", log_one_plus, NULL, DERIVED},     {"sin(x)", csinl, NULL, STANDARD},
-    {"cos(x)", ccosl, NULL, STANDARD},             {"tan(x)", ctanl, NULL, STANDARD},
+    {"cos(x)", ccosl, NULL, STANDARD},             {"tan(x)", tangent, NULL, STANDARD},
     {"arcsin(x)", casinl, NULL, STANDARD},         {"arccos(x)", cacosl, NULL, STANDARD},
     {"arctan(x)", catanl, NULL, STANDARD},         {"sinh(x)", csinhl, NULL, STANDARD},
-    {"cosh(x)", ccoshl, NULL, STANDARD},           {"tanh(x)", ctanhl, NULL, STANDARD},
+    {"cosh(x)", ccoshl, NULL, STANDARD},           {"tanh(x)", hyperbolic_tangent, NULL, STANDARD},
     {"arcsinh(x)", casinhl, NULL, STANDARD},       {"arccosh(x)", cacoshl, NULL, STANDARD},
     {"arctanh(x)", catanhl, NULL, STANDARD},       {"round(x)", NULL, nearest, EXACT},
     {"isfinite(x)", NULL, bounded, EXACT},         {"isinf(x)", NULL, infinite, EXACT},
