@@ -18,6 +18,7 @@ machines = executable(
   c_args: '-DABORTING_DRIVER="@0@"'.format(aborting_driver.full_path()),
   dependencies: test_support_dep,
 )
+numerics = executable('test_numerics', 'test_numerics.c', dependencies: test_support_dep)
 results = executable('test_results', 'test_results.c', dependencies: test_support_dep)
 
 on_cpu = test_environment + {'DEVICE_SELECTOR': 'cpu'}
@@ -40,6 +41,9 @@ foreach row : [
   ['random numbers on cpu without libraries', draws, 'random', on_bare_cpu, '', 'full'],
   ['random numbers on opencl', draws, 'random', on_pocl, no_pocl, 'full'],
   ['a driver that aborts', machines, 'opencl', on_pocl, no_pocl, []],
+  ['numerics on cpu', numerics, 'numerics', on_cpu, '', []],
+  ['numerics on cpu without libraries', numerics, 'numerics', on_bare_cpu, '', 'full'],
+  ['numerics on opencl', numerics, 'numerics', on_pocl, no_pocl, 'full'],
   ['results on cpu', results, 'results', on_cpu, '', []],
   ['results on cpu without libraries', results, 'results', on_bare_cpu, '', 'full'],
   ['results on opencl', results, 'results', on_pocl, no_pocl, 'full'],

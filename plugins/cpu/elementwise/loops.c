@@ -108,6 +108,22 @@ EACH_TYPE(WHERE_LOOP, where)
 EACH_ANY(CONTEST_LOOP, argmin, less)
 EACH_ANY(CONTEST_LOOP, argmax, greater)
 
+#define PRODUCT_LOOPS(name, DTYPE, type, part)                                                     \
+    static void name##_##type(void *products, int64_t *exponents, const void *factors,             \
+                              const int64_t *factor_exponents, int64_t count)                      \
+    {                                                                                              \
+        INDEPENDENT                                                                                \
+        for (int64_t i = 0; i < count; i++) {                                                      \
+            type a = ((type *)products)[i], b = ((const type *)factors)[i];                        \
+            ((type *)products)[i] = ag_product_value_##type(a, b);                                 \
+            exponents[i] += ag_product_exponent_##type(a, b);                                      \
+        }                                                                                          \
+        if (factor_exponents)                                                                      \
+            add_i64(exponents, exponents, factor_exponents, NULL, count);                          \
+    }                                                                                              \
+    LOOP(unscale_##type, type, type, i64, ag_unscale_##type(a[i], b[i]))
+EACH_INEXACT(PRODUCT_LOOPS, product)
+
 #if defined(__AVX2__)
 #define VECTOR_ABI 'd'
 #define VECTOR_BYTES 32
@@ -155,6 +171,8 @@ const loop_set LOOP_SET = {
     .casts = {AG_TYPES(CAST_ROW)},
     .argmin = {EACH_ANY(ENTRY, argmin)},
     .argmax = {EACH_ANY(ENTRY, argmax)},
+    .products = {EACH_INEXACT(ENTRY, product)},
+    .unscale = {EACH_INEXACT(ENTRY, unscale)},
     .vector_loops = {{vector_unary_f32, vector_binary_f32}, {vector_unary_f64, vector_binary_f64}},
     .vector_bytes = VECTOR_BYTES,
     .vector_abi = VECTOR_ABI,

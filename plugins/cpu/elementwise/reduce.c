@@ -26,7 +26,9 @@ typedef struct reduction {
     program finish;
     loop_fn *combine;
     contest_fn *contest; /* for the ARG forms alone */
-    int bytes;           /* of a value */
+    product_fn *product; /* for real and complex products alone, with `unscale` */
+    loop_fn *unscale;
+    int bytes; /* of a value */
 
     int kept_ndim;
     int64_t kept_tiles, reduced_tiles;
@@ -38,21 +40,29 @@ typedef struct reduction {
     char *part_results;
 } reduction;
 
-/* Values that are partly reduced, with their positions for the ARG forms. */
+/* Values that are partly reduced. Their tags are positions for the ARG forms, and exponents for a
+ * product, where a block that is fresh from the map has none. */
 typedef struct partial {
     char *values;
-    int64_t *positions;
+    int64_t *tags;
 } partial;
+
+static bool has_tags(const reduction *r)
+{
+    return r->contest || r->product;
+}
 
 static partial partial_from(const reduction *r, partial p, int64_t index)
 {
-    return (partial){p.values + index * r->bytes, r->contest ? p.positions + index : NULL};
+    return (partial){p.values + index * r->bytes, has_tags(r) ? p.tags + index : NULL};
 }
 
 static void combine(const reduction *r, partial into, partial from, int64_t count)
 {
     if (r->contest)
-        r->contest(into.values, into.positions, from.values, from.positions, count);
+        r->contest(into.values, into.tags, from.values, from.tags, count);
+    else if (r->product)
+        r->product(into.values, into.tags, from.values, from.tags, count);
     else
         r->combine(into.values, into.values, from.values, NULL, count);
 }
@@ -61,14 +71,16 @@ static void combine(const reduction *r, partial into, partial from, int64_t coun
 static void assign(const reduction *r, partial to, partial from, int64_t count, int64_t width)
 {
     memcpy(to.values, from.values, count * r->bytes);
-    if (r->contest)
-        memcpy(to.positions, from.positions, count * sizeof(int64_t));
+    if (r->product)
+        memset(to.tags, 0, width * sizeof(int64_t));
+    if (has_tags(r) && from.tags)
+        memcpy(to.tags, from.tags, count * sizeof(int64_t));
     if (count == width)
         return;
     partial padding = partial_from(r, to, count);
     strided_fill(padding.values, &r->interpreter->job->identity, r->bytes, width - count);
     if (r->contest)
-        strided_fill(padding.positions, &(int64_t){INT64_MAX}, sizeof(int64_t), width - count);
+        strided_fill(padding.tags, &(int64_t){INT64_MAX}, sizeof(int64_t), width - count);
 }
 
 /* Combines a series of blocks pairwise. Each level holds more of them than the one above it. */
@@ -134,8 +146,8 @@ static partial fold_tree(tree *t, int64_t kept)
         partial turned = tree_level(t, 1);
         copy_axis rows = {length, kept, 1}, columns = {kept, 1, r->reduced_size};
         strided_copy(turned.values, total.values, r->bytes, rows, columns);
-        if (r->contest)
-            strided_copy(turned.positions, total.positions, sizeof(int64_t), rows, columns);
+        if (has_tags(r))
+            strided_copy(turned.tags, total.tags, sizeof(int64_t), rows, columns);
         total = turned;
     }
     fold(r, total, length, kept, 1);
@@ -169,8 +181,10 @@ static void write_outputs(const reduction *r, const worker *w, tile *box, partia
         box->start[d] = 0;
         box->extents[d] = 1;
     }
-    const void *input = r->contest ? (void *)result.positions : result.values;
+    const void *input = r->contest ? (void *)result.tags : result.values;
     int64_t count = shape_size(r->kept_ndim, box->extents);
+    if (r->product)
+        r->unscale(result.values, result.values, result.tags, NULL, count);
     const void *values = program_run(&r->finish, w->spare, &input, count, w->result);
     tile_write(&it->tiles, box, &it->job->output, values);
 }
@@ -178,7 +192,7 @@ static void write_outputs(const reduction *r, const worker *w, tile *box, partia
 static int64_t part_result_bytes(const reduction *r)
 {
     return whole_lines(r->kept_size * r->bytes) +
-           (r->contest ? whole_lines(r->kept_size * sizeof(int64_t)) : 0);
+           (has_tags(r) ? whole_lines(r->kept_size * sizeof(int64_t)) : 0);
 }
 
 static partial part_result(const reduction *r, int64_t task)
@@ -220,7 +234,7 @@ static void reduce_task(const reduction *r, worker *w, int64_t task)
             !may_lead(&t, block.values, count, &leader))
             continue;
         if (r->contest)
-            block.positions = (int64_t *)worker_read(w, &box, it->job->input_count - 1);
+            block.tags = (int64_t *)worker_read(w, &box, it->job->input_count - 1);
         tree_add(&t, block, count);
     }
 
@@ -309,6 +323,8 @@ static void choose_loops(reduction *r, const ag_elementwise_job *job)
     r->contest = job->reduction == AG_REDUCE_ARGMIN   ? loops->argmin[dtype]
                  : job->reduction == AG_REDUCE_ARGMAX ? loops->argmax[dtype]
                                                       : NULL;
+    r->product = job->reduction == AG_REDUCE_MULTIPLY ? loops->products[dtype] : NULL;
+    r->unscale = loops->unscale[dtype];
 }
 
 ag_status reduce_run(interpreter *it, cpu_queue *queue)
@@ -318,12 +334,14 @@ ag_status reduce_run(interpreter *it, cpu_queue *queue)
     r.interpreter = it;
     r.kept_ndim = job->ndim - job->reduced_ndim;
     choose_loops(&r, job);
+    if (r.product)
+        it->widest_bytes = max_i64(it->widest_bytes, sizeof(int64_t));
     choose_tiles(&r);
     choose_parts(&r);
     /* After the tiles are chosen, so that the type of the output does not change the sum. */
     program_compile(&r.finish, job->finish, job->scalars);
     it->widest_bytes = max_i64(it->widest_bytes, r.finish.widest_bytes);
-    r.level_bytes = (r.contest ? 2 : 1) * interpreter_block_bytes(it);
+    r.level_bytes = (has_tags(&r) ? 2 : 1) * interpreter_block_bytes(it);
 
     int64_t tasks = r.kept_tiles * r.parts;
     int workers = threads_worth(tasks, interpreter_cost(it));

@@ -8,4 +8,5 @@ kernel_files += files(
   '../kernels/arrays/arrays_scan.h',
   '../kernels/arrays/arrays_sort.h',
   '../kernels/arrays/arrays_tasks.h',
+  '../kernels/arrays/arrays_totals.h',
 )

@@ -3,10 +3,13 @@
 
 #include "plugins/portable/source.h"
 
-uint32_t group_size_of(arrays_part part, const ag_device *device)
+uint32_t group_size_of(arrays_module module, const ag_device *device)
 {
     uint32_t size = usual_group_size(device);
-    while (part == PART_SORT && size > 1 && size * SORT_THREAD_BYTES > device->local_memory_bytes)
+    uint32_t thread_bytes = module.part == PART_SORT       ? SORT_THREAD_BYTES
+                            : module.part == PART_PRODUCTS ? SCAN_THREAD_BYTES(total_bytes(module))
+                                                           : 0;
+    while (size > 1 && size * thread_bytes > device->local_memory_bytes)
         size /= 2;
     return size;
 }
@@ -14,9 +17,8 @@ uint32_t group_size_of(arrays_part part, const ag_device *device)
 static ag_status write_source(const void *key, const ag_device *device, char **text)
 {
     static const char *const files[] = {
-        [PART_SCAN] = "arrays_scan.h",
-        [PART_SORT] = "arrays_radix.h",
-        [PART_GATHER] = "arrays_gather.h",
+        [PART_SCAN] = "arrays_scan.h",     [PART_PRODUCTS] = "arrays_scan.h",
+        [PART_SORT] = "arrays_radix.h",    [PART_GATHER] = "arrays_gather.h",
         [PART_RANDOM] = "arrays_random.h",
     };
     const arrays_module *module = key;
@@ -25,25 +27,30 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_begin(&s, device,
                  TYPE_BIT(module->dtype) | (has_halves ? TYPE_BIT(AG_F16) | TYPE_BIT(AG_BF16) : 0));
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(module->dtype)->tag,
-                  group_size_of(module->part, device));
+                  group_size_of(*module, device));
+    if (module->part == PART_PRODUCTS)
+        source_printf(&s, "#define IS_SCALED 1\n");
     source_include(&s, files[module->part]);
     return source_finish(&s, text);
 }
 
 static module_recipe recipe_of(const arrays_module *module)
 {
-#define BUILTIN_NAME(ID, tag, ...) [AG_##ID] = "arrays_" #tag,
-    static const char *const builtins[] = {AG_TYPES(BUILTIN_NAME)};
+#define BUILTIN_NAME(ID, tag, ...) [AG_##ID] = {"arrays_" #tag, "products_" #tag},
+    static const char *const builtins[][2] = {AG_TYPES(BUILTIN_NAME)};
 #undef BUILTIN_NAME
-    return (module_recipe){module, sizeof *module, write_source, builtins[module->dtype]};
+    return (module_recipe){module, sizeof *module, write_source,
+                           builtins[module->dtype][module->part == PART_PRODUCTS]};
 }
 
 ag_status arrays_modules(module_visitor *visitor)
 {
     static const arrays_module modules[] = {
-        {PART_SCAN, AG_U32},   {PART_SCAN, AG_U64},   {PART_SCAN, AG_F32},   {PART_SCAN, AG_C64},
-        {PART_SCAN, AG_F64},   {PART_SCAN, AG_C128},  {PART_SORT, AG_U32},   {PART_SORT, AG_U64},
-        {PART_GATHER, AG_U64}, {PART_RANDOM, AG_F32}, {PART_RANDOM, AG_F64},
+        {PART_SCAN, AG_U32},     {PART_SCAN, AG_U64},     {PART_SCAN, AG_F32},
+        {PART_SCAN, AG_C64},     {PART_SCAN, AG_F64},     {PART_SCAN, AG_C128},
+        {PART_SORT, AG_U32},     {PART_SORT, AG_U64},     {PART_GATHER, AG_U64},
+        {PART_RANDOM, AG_F32},   {PART_RANDOM, AG_F64},   {PART_PRODUCTS, AG_F32},
+        {PART_PRODUCTS, AG_C64}, {PART_PRODUCTS, AG_F64}, {PART_PRODUCTS, AG_C128},
     };
     for (const arrays_module *m = modules; m < modules + ARRAY_LENGTH(modules); m++) {
         module_recipe recipe = recipe_of(m);
@@ -66,7 +73,7 @@ ag_status arrays_launch(ag_context *context, arrays_module module, const char *k
 {
     module_recipe recipe = recipe_of(&module);
     return launch_groups(context, &recipe, kernel, divide_up(items.count, items.batch),
-                         group_size_of(module.part, context->info), arguments, argument_count);
+                         group_size_of(module, context->info), arguments, argument_count);
 }
 
 ag_status scratches_add(ag_context *context, scratches *s, int64_t bytes, ag_address *at)

@@ -7,7 +7,15 @@
 #include "plugins/portable/kernels/arrays/arrays_tasks.h"
 #include "plugins/portable/launch.h"
 
-typedef enum arrays_part { PART_SCAN, PART_SORT, PART_GATHER, PART_RANDOM } arrays_part;
+/* PART_PRODUCTS has the running products of real and complex numbers, and PART_SCAN all other
+ * scans. */
+typedef enum arrays_part {
+    PART_SCAN,
+    PART_PRODUCTS,
+    PART_SORT,
+    PART_GATHER,
+    PART_RANDOM
+} arrays_part;
 
 /* A module's key. Integers are always unsigned here. */
 typedef struct arrays_module {
@@ -20,7 +28,14 @@ static inline ag_dtype unsigned_of(int bytes)
     return bytes == 4 ? AG_U32 : AG_U64;
 }
 
-uint32_t group_size_of(arrays_part part, const ag_device *device);
+/* Of a scan's running total, which for PART_PRODUCTS is a number and its int64 exponent. */
+static inline int total_bytes(arrays_module module)
+{
+    int bytes = ag_type(module.dtype)->bytes;
+    return module.part == PART_PRODUCTS ? 2 * (int)max_i64(bytes, sizeof(int64_t)) : bytes;
+}
+
+uint32_t group_size_of(arrays_module module, const ag_device *device);
 
 #define ARGUMENTS(...) AG_LIST(ag_argument, __VA_ARGS__)
 

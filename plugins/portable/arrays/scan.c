@@ -48,41 +48,53 @@ static ag_status launch(ag_context *context, const ag_scan_job *job, const scan_
                   BUFFER_ARGUMENT(totals), VALUE_ARGUMENT(p->task)));
 }
 
+static ag_status scan_level(ag_context *context, const ag_scan_job *job, bool is_of_totals);
+
 static ag_status scan_in_segments(ag_context *context, const ag_scan_job *job, scan_plan *p,
                                   scratches *scratch)
 {
     ag_scan_job totals = *job;
     totals.length = p->task.segments;
-    int64_t count = totals.outer * totals.length * totals.inner;
-    TRY(scratches_add(context, scratch, count * ag_type(job->dtype)->bytes, &totals.input));
-    totals.output = totals.input;
+    p->task.scanned = totals.outer * totals.length * totals.inner;
+    int64_t bytes = p->task.scanned * total_bytes(p->module);
+    TRY(scratches_add(context, scratch, 2 * bytes, &totals.input));
+    totals.output = (ag_address){totals.input.buffer, bytes};
     p->task.writes_totals = true;
     TRY(launch(context, job, p, totals.input.buffer));
-    TRY(portable_scan(context, &totals));
+    TRY(scan_level(context, &totals, true));
     p->task.writes_totals = false;
     return launch(context, job, p, totals.input.buffer);
 }
 
-ag_status portable_scan(ag_context *context, const ag_scan_job *job)
+static ag_status scan_level(ag_context *context, const ag_scan_job *job, bool is_of_totals)
 {
     enum { WIDEST_WOVEN_BYTES = 60 };
     const ag_type_info *type = ag_type(job->dtype);
+    bool multiplies = job->combine == AG_REDUCE_MULTIPLY;
+    bool is_scaled = multiplies && (type->kind == 'f' || type->kind == 'c');
     scan_plan p = {
-        .module = {PART_SCAN, type->kind == 'i' ? unsigned_of(type->bytes) : job->dtype},
+        .module = {is_scaled ? PART_PRODUCTS : PART_SCAN,
+                   type->kind == 'i' ? unsigned_of(type->bytes) : job->dtype},
         .task = {.input = job->input.offset,
                  .output = job->output.offset,
                  .outer = job->outer,
                  .length = job->length,
                  .inner = job->inner,
-                 .multiplies = job->combine == AG_REDUCE_MULTIPLY},
+                 .multiplies = multiplies,
+                 .is_of_totals = is_of_totals},
     };
-    uint32_t group_size = usual_group_size(context->info);
+    uint32_t group_size = group_size_of(p.module, context->info);
     if (group_size > 1 && job->inner <= min_i64(WIDEST_WOVEN_BYTES / type->bytes, group_size))
-        plan_tiles(&p, (int64_t)SCAN_ITEMS(type->bytes) * group_size);
+        plan_tiles(&p, (int64_t)SCAN_ITEMS(total_bytes(p.module)) * group_size);
     else
         plan_lines(&p, context->info);
     if (p.task.segments == 1)
         return launch(context, job, &p, job->output.buffer);
     scratches scratch = {0};
     return scratches_release(context, &scratch, scan_in_segments(context, job, &p, &scratch));
+}
+
+ag_status portable_scan(ag_context *context, const ag_scan_job *job)
+{
+    return scan_level(context, job, false);
 }

@@ -74,7 +74,7 @@ static ag_status sort_by_digit(ag_context *context, arrays_module module, sort_t
 static ag_status sort_long_rows(ag_context *context, const ag_sort_job *job, arrays_module module,
                                 sort_task task, scratches *scratch)
 {
-    int digit_bits = DIGIT_BITS(group_size_of(PART_SORT, context->info));
+    int digit_bits = DIGIT_BITS(group_size_of(module, context->info));
     int64_t count = job->rows * job->length, key_bytes = count * ag_type(job->dtype)->bytes;
     sort_stage stages[2] = {{job->values, job->positions}};
     if (!job->values.buffer)
@@ -117,9 +117,9 @@ ag_status portable_sort(ag_context *context, const ag_sort_job *job)
 {
     enum { LONGEST_COUNTED = 48 };
     int bytes = ag_type(job->dtype)->bytes;
-    uint32_t group_size = group_size_of(PART_SORT, context->info);
-    int64_t tile = (int64_t)SORT_ITEMS(bytes, group_size) * group_size;
     const arrays_module module = {PART_SORT, unsigned_of(bytes)};
+    uint32_t group_size = group_size_of(module, context->info);
+    int64_t tile = (int64_t)SORT_ITEMS(bytes, group_size) * group_size;
     sort_task task = {
         .order = order_for(job),
         .keys_from = job->input.offset,

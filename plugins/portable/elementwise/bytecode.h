@@ -27,8 +27,16 @@ static inline int interpreter_lanes(const interpreter *machine)
     return BC_CHUNKS * machine->width;
 }
 
-/* Beyond ag_op: whether x replaces y in an argmin or argmax, and a cast to each type. */
-enum { OP_ARGMIN = AG_OP_COUNT, OP_ARGMAX, OP_CAST_TO };
+/* Beyond ag_op: whether x replaces y in an argmin or argmax; the parts of scalar_product.h; and a
+ * cast to each type. */
+enum {
+    OP_ARGMIN = AG_OP_COUNT,
+    OP_ARGMAX,
+    OP_PRODUCT_VALUE,
+    OP_PRODUCT_EXPONENT,
+    OP_UNSCALE,
+    OP_CAST_TO
+};
 
 /* The code of an operation on arguments of this type. */
 unsigned interpreter_code(const interpreter *machine, int op, ag_dtype dtype);

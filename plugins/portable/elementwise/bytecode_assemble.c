@@ -3,7 +3,7 @@
 #include "bytecode.h"
 
 /* A reduction's slots, which its tree reads across threads. */
-enum { TOTAL_SLOT, SUM_SLOT, POSITION_SLOT = SUM_SLOT, REDUCTION_SLOTS };
+enum { TOTAL_SLOT, SUM_SLOT, TAG_SLOT = SUM_SLOT, REDUCTION_SLOTS };
 
 /* What an instruction can read. */
 typedef struct value {
@@ -21,7 +21,7 @@ typedef struct assembler {
     value *accumulator;
     unsigned accumulator_word; /* the instruction that made it */
     int value_count;
-    value values[AG_MAX_NODES + 1]; /* of the nodes, and then an element's position */
+    value values[AG_MAX_NODES + 1]; /* of the nodes, and then an element's tag */
 } assembler;
 
 static value pinned(int place)
@@ -245,14 +245,35 @@ static void join(assembler *a, int slot, value *x, int lanes)
 static void contest(assembler *a, value *x, value *position)
 {
     const interpreter *machine = &a->b->machine;
-    value best = pinned(TOTAL_SLOT), best_position = pinned(POSITION_SLOT);
+    value best = pinned(TOTAL_SLOT), best_position = pinned(TAG_SLOT);
     int op = a->job->reduction == AG_REDUCE_ARGMIN ? OP_ARGMIN : OP_ARGMAX;
     emit(a, interpreter_code(machine, AG_OP_LESS, AG_I64), position, &best_position);
     keep(a, BC_CHOICE, BC_ALL_LANES);
     emit(a, interpreter_code(machine, op, reduced_type(a->job)), x, &best);
     keep(a, BC_CHOICE, BC_ALL_LANES);
     copy(a, x, TOTAL_SLOT, BC_CHOSEN_LANES);
-    copy(a, position, POSITION_SLOT, BC_CHOSEN_LANES);
+    copy(a, position, TAG_SLOT, BC_CHOSEN_LANES);
+}
+
+static void add_exponent(assembler *a, value *x)
+{
+    value exponent = pinned(TAG_SLOT);
+    emit(a, interpreter_code(&a->b->machine, AG_OP_ADD, AG_I64), &exponent, x);
+    keep(a, TAG_SLOT, BC_PRESENT_LANES);
+}
+
+/* Multiplies the total by x, which it uses twice, and which may have an exponent. */
+static void multiply_scaled(assembler *a, value *x, value *exponent)
+{
+    const interpreter *machine = &a->b->machine;
+    value total = pinned(TOTAL_SLOT), excess = {.source = BC_NONE, .uses = 1};
+    emit(a, interpreter_code(machine, OP_PRODUCT_EXPONENT, reduced_type(a->job)), &total, x);
+    a->accumulator = &excess;
+    add_exponent(a, &excess);
+    if (exponent)
+        add_exponent(a, exponent);
+    emit(a, interpreter_code(machine, OP_PRODUCT_VALUE, reduced_type(a->job)), &total, x);
+    keep(a, TOTAL_SLOT, BC_PRESENT_LANES);
 }
 
 static void fill(assembler *a, int slot, const ag_scalar *number)
@@ -266,14 +287,30 @@ static void jump(assembler *a, unsigned code, unsigned target)
     put(a, target);
 }
 
+/* The last input, which the map does not read. */
+static value *read_tag(assembler *a, int uses)
+{
+    value *tag = &a->values[a->value_count++];
+    *tag = (value){BC_NONE, uses, .input = &a->job->inputs[a->job->input_count - 1]};
+    return tag;
+}
+
+static void gather_products(assembler *a, bool reads_exponents)
+{
+    fill(a, TAG_SLOT, &(ag_scalar){{0}});
+    unsigned start = a->words;
+    value *x = translate(a, a->job->map, NULL, 2);
+    multiply_scaled(a, x, reads_exponents ? read_tag(a, 1) : NULL);
+    jump(a, BC_NEXT_STEP, start);
+    jump(a, BC_NEXT_ROUND, start);
+}
+
 static void gather_extremes(assembler *a)
 {
-    const ag_elementwise_job *job = a->job;
-    fill(a, POSITION_SLOT, &(ag_scalar){{INT64_MAX}});
+    fill(a, TAG_SLOT, &(ag_scalar){{INT64_MAX}});
     unsigned start = a->words;
-    value *x = translate(a, job->map, NULL, 2), *position = &a->values[a->value_count++];
-    *position = (value){BC_NONE, 2, .input = &job->inputs[job->input_count - 1]};
-    contest(a, x, position);
+    value *x = translate(a, a->job->map, NULL, 2);
+    contest(a, x, read_tag(a, 2));
     jump(a, BC_NEXT_STEP, start);
     jump(a, BC_NEXT_ROUND, start);
 }
@@ -304,25 +341,33 @@ static void assemble_reduction(assembler *a, const planned_job *plan)
     fill(a, TOTAL_SLOT, &job->identity);
     if (has_positions)
         gather_extremes(a);
+    else if (is_scaled(plan->form))
+        gather_products(a, plan->form->reads_exponents);
     else
         gather_totals(a, order_matters(plan->form));
 
     starts[BC_JOIN] = a->words;
     value other = pinned(BC_PARTNER + TOTAL_SLOT);
-    value other_position = pinned(BC_PARTNER + POSITION_SLOT);
+    value other_tag = pinned(BC_PARTNER + TAG_SLOT);
     if (has_positions)
-        contest(a, &other, &other_position);
+        contest(a, &other, &other_tag);
+    else if (is_scaled(plan->form))
+        multiply_scaled(a, &other, &other_tag);
     else
         join(a, TOTAL_SLOT, &other, BC_PRESENT_LANES);
 
     starts[BC_FINISH] = a->words;
-    value total = pinned(TOTAL_SLOT), position = pinned(POSITION_SLOT);
+    value total = pinned(TOTAL_SLOT), tag = pinned(TAG_SLOT);
     if (partials) {
         store(a, &total, &partials[0], &a->b->results);
-        if (has_positions)
-            store(a, &position, &partials[1], &a->b->results);
+        if (has_tags(plan->form))
+            store(a, &tag, &partials[1], &a->b->results);
     } else {
-        value *result = translate(a, job->finish, has_positions ? &position : &total, 1);
+        if (is_scaled(plan->form)) {
+            emit(a, interpreter_code(&a->b->machine, OP_UNSCALE, reduced_type(job)), &total, &tag);
+            keep(a, TOTAL_SLOT, BC_ALL_LANES);
+        }
+        value *result = translate(a, job->finish, has_positions ? &tag : &total, 1);
         store(a, result, &job->output, &a->b->results);
     }
     starts[BC_PARTS] = a->words;

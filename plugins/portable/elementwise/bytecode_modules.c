@@ -144,6 +144,8 @@ static type_set argument_types(int op, type_set types)
     static const type_set listed[] = {AG_OPERATIONS(ROW)[OP_ARGMIN] = ANY_TYPES, [OP_ARGMAX] =
                                                                                      ANY_TYPES};
 #undef ROW
+    if (op >= OP_PRODUCT_VALUE && op < OP_CAST_TO)
+        return types & TYPE_BIT(AG_I64) ? types & INEXACT_TYPES : 0;
     if (op < OP_CAST_TO)
         return types & listed[op];
     type_set result = TYPE_BIT(op - OP_CAST_TO);
@@ -159,6 +161,8 @@ static ag_dtype result_type(int op, ag_dtype dtype)
 #undef ROW
     if (op >= OP_CAST_TO)
         return op - OP_CAST_TO;
+    if (op >= OP_PRODUCT_VALUE)
+        return op == OP_PRODUCT_EXPONENT ? AG_I64 : dtype;
     if (results[op] == GIVES_PART)
         return dtype == AG_C64 ? AG_F32 : dtype == AG_C128 ? AG_F64 : dtype;
     return results[op] == GIVES_BOOL ? AG_BOOL : dtype;
@@ -169,6 +173,12 @@ static void write_operation(source *s, unsigned code, int op, ag_dtype dtype)
     const char *tag = ag_type(dtype)->tag, *result = ag_type(result_type(op, dtype))->tag;
     if (op >= OP_CAST_TO)
         source_printf(s, " \\\nX(%u, %s, ag_%s_from_%s(AG_X(%s)))", code, result, result, tag, tag);
+    else if (op == OP_UNSCALE)
+        source_printf(s, " \\\nX(%u, %s, ag_unscale_%s(AG_X(%s), AG_Y(i64)))", code, result, tag,
+                      tag);
+    else if (op >= OP_PRODUCT_VALUE)
+        source_printf(s, " \\\nX(%u, %s, ag_product_%s_%s(AG_X(%s), AG_Y(%s)))", code, result,
+                      op == OP_PRODUCT_VALUE ? "value" : "exponent", tag, tag, tag);
     else if (op >= OP_ARGMIN)
         source_printf(s, " \\\nX(%u, b8, AG_CONTEST(ag_%s_%s, %s))", code,
                       op == OP_ARGMIN ? "less" : "greater", tag, tag);

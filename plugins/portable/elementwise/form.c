@@ -65,7 +65,7 @@ void form_begin(kernel_form *form, const ag_device *device, const ag_elementwise
 
 type_set form_types(const kernel_form *form)
 {
-    type_set types = finds_position(form->reduction) ? TYPE_BIT(AG_I64) : 0;
+    type_set types = has_tags(form) ? TYPE_BIT(AG_I64) : 0;
     for (int i = 0; i < form->map_count + form->finish_count; i++)
         types |= TYPE_BIT(form->nodes[i].dtype);
     return types;

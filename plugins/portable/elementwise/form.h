@@ -30,7 +30,7 @@ typedef struct kernel_form {
     uint8_t ndim, kept_ndim, has_long_index;
     uint8_t width, wide_axis, is_ragged, chunks, sets, positions_rise;
     uint8_t operand_count;
-    uint16_t streams;
+    uint8_t streams, reads_exponents; /* of partial products, as the last input */
     uint16_t tile_rows, tile_columns;
     uint16_t scalar_count, group_size;
     uint16_t map_count, finish_count;
@@ -48,7 +48,7 @@ typedef struct planned_job {
     const ag_elementwise_job *job;
     const kernel_form *form;
     work_split work;
-    /* Where a split reduction writes its values and positions, over the kept axes and the splits;
+    /* Where a split reduction writes its values and tags, over the kept axes and the splits;
      * otherwise NULL. */
     const ag_operand *partials;
 } planned_job;
@@ -90,11 +90,23 @@ static inline bool order_matters(const kernel_form *form)
     return (kind == 'f' || kind == 'c') && !finds_position(form->reduction);
 }
 
+/* Whether it is a product that carries an exponent, so as to overflow in no order. */
+static inline bool is_scaled(const kernel_form *form)
+{
+    return form->reduction == AG_REDUCE_MULTIPLY && order_matters(form);
+}
+
+/* Whether a reduction keeps a tag beside each value: an int64 position or exponent. */
+static inline bool has_tags(const kernel_form *form)
+{
+    return finds_position(form->reduction) || is_scaled(form);
+}
+
 /* A form that takes one element at a time. */
 void form_begin(kernel_form *form, const ag_device *device, const ag_elementwise_job *job,
                 layout kind);
 
-/* Those of its nodes, and of its positions. */
+/* Those of its nodes, and of its tags. */
 type_set form_types(const kernel_form *form);
 
 /* How many copies of the map a thread should hold: fewer, the more code it is. */

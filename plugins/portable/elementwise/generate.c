@@ -82,11 +82,14 @@ static void write_reduction(source *s, const kernel_form *form, const char *valu
     define(s, "ACROSS", form->layout == LAYOUT_ACROSS);
     define(s, "SETS", form->sets);
     define(s, "ORDER_MATTERS", order_matters(form));
+    define(s, "IS_SCALED", is_scaled(form));
     define(s, "POSITIONS_RISE", form->positions_rise);
     source_printf(s, "#define AG_VALUE_TYPE %s\n#define AG_COMBINE ag_%s_%s\n", value_type,
                   operation_of(combining_operation(form->reduction))->name, value_type);
     if (finds_position(form->reduction))
         source_printf(s, "#define AG_POSITION x%d\n", form->operand_count - 1);
+    if (form->reads_exponents)
+        source_printf(s, "#define AG_EXPONENT x%d\n", form->operand_count - 1);
     source_printf(s, "AG_INLINE AG_OUTPUT_TYPE ag_finish(const ag_parameters *p, %s reduced)\n",
                   finds_position(form->reduction) ? tag_of(AG_I64) : value_type);
     write_body(s, form->nodes + form->map_count, form->finish_count, true);

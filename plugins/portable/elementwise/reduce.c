@@ -3,7 +3,7 @@
 
 enum { PARTIAL_PADDING = 16 }; /* as in ag_write_partial */
 
-/* Acquires the memory for a split reduction's values and positions. */
+/* Acquires the memory for a split reduction's values and tags. */
 static ag_status place_partials(ag_context *context, const planned_job *plan, ag_operand *partials,
                                 ag_scratch **scratch)
 {
@@ -13,8 +13,8 @@ static ag_status place_partials(ag_context *context, const planned_job *plan, ag
     int64_t padded_splits = divide_up(plan->work.splits, PARTIAL_PADDING) * PARTIAL_PADDING;
     int64_t count = results * padded_splits,
             value_bytes = count * ag_type(reduced_type(job))->bytes;
-    int64_t position_bytes = finds_position(job->reduction) ? count * (int64_t)sizeof(int64_t) : 0;
-    TRY(host->scratch_acquire(context, value_bytes + position_bytes, scratch));
+    int64_t tag_bytes = has_tags(plan->form) ? count * (int64_t)sizeof(int64_t) : 0;
+    TRY(host->scratch_acquire(context, value_bytes + tag_bytes, scratch));
 
     bool across = plan->form->layout == LAYOUT_ACROSS;
     partials[0] = operand_contiguous((ag_address){(*scratch)->buffer, 0}, reduced_type(job), kept,
@@ -28,6 +28,9 @@ static ag_status place_partials(ag_context *context, const planned_job *plan, ag
     return AG_OK;
 }
 
+static ag_status run_level(ag_context *context, const ag_elementwise_job *job,
+                           bool reads_exponents);
+
 /* The same reduction again, over what the groups of the first wrote. */
 static ag_status reduce_partials(ag_context *context, const planned_job *first)
 {
@@ -37,15 +40,16 @@ static ag_status reduce_partials(ag_context *context, const planned_job *first)
     job.reduced_ndim = 1;
     job.shape[job.ndim - 1] = first->work.splits;
     job.inputs = first->partials;
-    job.input_count = finds_position(job.reduction) ? 2 : 1;
+    job.input_count = has_tags(first->form) ? 2 : 1;
     job.map = (ag_program){&value, 1};
-    return run_reduction(context, &job);
+    return run_level(context, &job, is_scaled(first->form));
 }
 
-ag_status run_reduction(ag_context *context, const ag_elementwise_job *job)
+static ag_status run_level(ag_context *context, const ag_elementwise_job *job, bool reads_exponents)
 {
     kernel_form form;
     planned_job plan = {job, &form, plan_reduction(&form, context->info, job), NULL};
+    form.reads_exponents = reads_exponents;
     if (plan.work.splits == 1)
         return run_planned(context, &plan);
 
@@ -58,4 +62,9 @@ ag_status run_reduction(ag_context *context, const ag_elementwise_job *job)
         status = reduce_partials(context, &plan);
     host->scratch_release(context, scratch);
     return status;
+}
+
+ag_status run_reduction(ag_context *context, const ag_elementwise_job *job)
+{
+    return run_level(context, job, false);
 }

@@ -65,7 +65,7 @@ static bool has_rising_positions(const ag_elementwise_job *job)
 static int tree_room(const kernel_form *form, const ag_elementwise_job *job)
 {
     int bytes = ag_type(reduced_type(job))->bytes;
-    if (finds_position(job->reduction))
+    if (has_tags(form))
         bytes = 2 * (int)max_i64(bytes, form->positions_rise && !form->has_long_index ? 4 : 8);
     return TREE_BYTES_A_THREAD / bytes;
 }
@@ -185,7 +185,7 @@ static bool suits_one_wave(const kernel_form *form)
 {
     bool is_narrow = form->width > CHUNK_BYTES / WORD_BYTES;
     bool gains = is_narrow || (form->layout == LAYOUT_ACROSS && form->width > 1);
-    return gains && !finds_position(form->reduction);
+    return gains && !has_tags(form);
 }
 
 static void split_work(const kernel_form *form, const ag_device *device, int64_t lanes,

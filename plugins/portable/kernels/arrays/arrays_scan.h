@@ -1,73 +1,83 @@
-/* Running sums and products of the type ELEMENT, and sums of runs. */
-#include "../indexing.h"
-#include "../scalar/scalar.h"
-#include "arrays_tasks.h"
+/* Running sums and products, and sums of runs.
+ *
+ * Totals nest: each is what came before a run plus a running total inside that run. Rounding keeps
+ * the order of such sums, and scan_within keeps it where the nesting stops. */
+#include "arrays_totals.h"
 
-#define SCAN_OWN SCAN_ITEMS((int)sizeof(ELEMENT))
+#define SCAN_OWN SCAN_ITEMS((int)sizeof(TOTAL))
 #define SCAN_TILE (SCAN_OWN * GROUP_SIZE)
 #define SCAN_BAND (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
 #define WIDTH SCAN_WIDTH(GROUP_SIZE)
 #define READ_AHEAD 8 /* as the output may be the input, no compiler moves a load past a store */
 #define READS_IN_A_RUN 32
 
-/* What changes nothing: adding -0, unlike 0, keeps the sign of a zero. A complex 1 would turn an
- * infinite part into NaN, so it is passed over. */
-#if defined(AG_USES_C64) || defined(AG_USES_C128)
-AG_FN ELEMENT scan_identity(int multiplies)
-{
-    ELEMENT identity = {multiplies ? 1.0F : -0.0F, multiplies ? 0.0F : -0.0F};
-    return identity;
-}
-#define IS_COMPLEX_ONE(z) ((z).re == 1 && (z).im == 0)
+/* The host's compiler makes vectors of a loop that is left rolled. */
+#ifdef AG_ON_HOST
+#define FOR_EACH_READ(k) for (int k = 0; k < READ_AHEAD; k++)
 #else
-AG_FN ELEMENT scan_identity(int multiplies)
-{
-    return (ELEMENT)(multiplies ? 1.0F : -0.0F);
-}
-#define IS_COMPLEX_ONE(x) 0
+#define FOR_EACH_READ(k)                                                                           \
+    AG_UNROLL                                                                                      \
+    for (int k = 0; k < READ_AHEAD; k++)
 #endif
 
-ALWAYS_INLINE ELEMENT scan_combine(int multiplies, ELEMENT a, ELEMENT b)
+/* Takes the running totals of one read to those of the segment, and then of a line that is cut. */
+ALWAYS_INLINE void add_earlier(int multiplies, TOTAL *read, TOTAL before, TOTAL running, int is_cut,
+                               scan_run segment)
 {
-    if (!multiplies)
-        return AG_PASTE(ag_add_, ELEMENT)(a, b);
-    return IS_COMPLEX_ONE(a) ? b : IS_COMPLEX_ONE(b) ? a : AG_PASTE(ag_multiply_, ELEMENT)(a, b);
+#ifdef IS_ROUNDED_SUM
+    FOR_EACH_READ (k)
+        read[k] = scan_combine(multiplies, before, scan_combine(multiplies, running, read[k]));
+    if (is_cut)
+        FOR_EACH_READ (k)
+            read[k] = scan_within(multiplies, segment, read[k]);
+#else
+    TOTAL earlier = scan_combine(multiplies, before, running);
+    if (is_cut)
+        earlier = scan_within(multiplies, segment, earlier);
+    AG_UNROLL
+    for (int k = 0; k < READ_AHEAD; k++)
+        read[k] = scan_combine(multiplies, earlier, read[k]);
+#endif
 }
 
 /* A thread walks a segment of a few neighbouring lines. To round less it keeps three totals apart:
  * of what it has just read, of the last few hundred elements, and of all before those. */
 AG_KERNEL(scan_lines, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
 {
-    AG_GLOBAL const ELEMENT *from = AG_AT(const ELEMENT, input, task.input);
-    AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output);
-    const ELEMENT identity = scan_identity(task.multiplies);
+    const int is_cut = task.segments > 1 && !task.writes_totals;
+    const TOTAL identity = scan_identity(task.multiplies);
     FOR_EACH_ITEM (item, task.items) {
         i64 outer = item, column = take_digit(&outer, blocks_in(task.inner, WIDTH)) * WIDTH;
         i64 total = outer * task.inner + column, segment = take_digit(&outer, task.segments);
         i64 at = (outer * task.length + segment * task.span) * task.inner + column;
         int steps = (int)at_most(task.span, task.length - segment * task.span);
         int width = WIDTH == 1 ? 1 : (int)at_most(WIDTH, task.inner - column);
-        ELEMENT before[WIDTH], running[WIDTH];
+        TOTAL before[WIDTH], running[WIDTH];
+        scan_run runs[WIDTH];
         for (int w = 0; w < width; w++) {
-            before[w] =
-                segment > 0 && !task.writes_totals ? totals[total - task.inner + w] : identity;
-            running[w] = identity;
+            runs[w].before = runs[w].total = runs[w].after = before[w] = running[w] = identity;
+            if (is_cut)
+                runs[w] = scan_segment(totals, &task, segment, total + w);
         }
         AG_NO_UNROLL
         for (int reads = 1; steps > 0;
              reads++, steps -= READ_AHEAD, at += READ_AHEAD * task.inner) {
             for (int w = 0; w < width; w++) {
-                const ELEMENT base = scan_combine(task.multiplies, before[w], running[w]);
-                ELEMENT next[READ_AHEAD], so_far = identity;
+                TOTAL next[READ_AHEAD], so_far = identity;
                 AG_UNROLL
                 for (int k = 0; k < READ_AHEAD; k++)
-                    next[k] = k < steps ? from[at + k * task.inner + w] : identity;
+                    next[k] =
+                        k < steps ? scan_read(input, &task, at + k * task.inner + w) : identity;
                 AG_UNROLL
-                for (int k = 0; k < READ_AHEAD; k++) {
-                    so_far = scan_combine(task.multiplies, so_far, next[k]);
-                    if (k < steps && !task.writes_totals)
-                        to[at + k * task.inner + w] = scan_combine(task.multiplies, base, so_far);
+                for (int k = 0; k < READ_AHEAD; k++)
+                    next[k] = so_far = scan_combine(task.multiplies, so_far, next[k]);
+                if (!task.writes_totals) {
+                    add_earlier(task.multiplies, next, before[w], running[w], is_cut, runs[w]);
+                    AG_UNROLL
+                    for (int k = 0; k < READ_AHEAD; k++)
+                        if (k < steps)
+                            scan_write(output, &task, at + k * task.inner + w, next[k]);
                 }
                 running[w] = scan_combine(task.multiplies, running[w], so_far);
                 if (reads % READS_IN_A_RUN == 0) {
@@ -84,36 +94,52 @@ AG_KERNEL(scan_lines, GROUP_SIZE)
 #if GROUP_SIZE > 1
 
 /* Threads read side by side, and each then finds a run of the elements in a tile. */
-ALWAYS_INLINE void load_across(ELEMENT *loaded, AG_GLOBAL const ELEMENT *from, u32 count,
-                               int multiplies)
+ALWAYS_INLINE void load_across(TOTAL *loaded, AG_GLOBAL const char *input, const scan_task *task,
+                               i64 start, u32 count)
 {
     AG_UNROLL
     for (u32 k = 0, i = AG_LOCAL_ID; k < SCAN_OWN; k++, i += GROUP_SIZE)
-        loaded[k] = i < count ? from[i] : scan_identity(multiplies);
+        loaded[k] = i < count ? scan_read(input, task, start + i) : scan_identity(task->multiplies);
 }
 
-ALWAYS_INLINE ELEMENT total_of(int multiplies, AG_LOCAL const ELEMENT *run, u32 count)
+ALWAYS_INLINE TOTAL total_of(int multiplies, AG_LOCAL const TOTAL *run, u32 count)
 {
-    ELEMENT total = run[0];
+    TOTAL total = run[0];
     AG_UNROLL
     for (u32 k = 1; k < count; k++)
         total = scan_combine(multiplies, total, run[k]);
     return total;
 }
 
-/* The total of each segment of contiguous lines. Only neighbours are combined: factors far apart
- * may overflow together where no running product does. It starts at the end, and so leaves in the
- * cache what the scan reads first. */
-AG_KERNEL(total_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+/* For a count that is a power of 2. */
+ALWAYS_INLINE TOTAL pairwise_total_of(int multiplies, AG_LOCAL const TOTAL *run, u32 count)
 {
-    AG_SHARED ELEMENT tile[SCAN_TILE], ends[GROUP_SIZE], band_ends[GROUP_SIZE / SCAN_BAND];
+    TOTAL totals[SCAN_BAND + GROUP_SIZE / SCAN_BAND];
+    AG_UNROLL
+    for (u32 k = 0; k < count; k++)
+        totals[k] = run[k];
+    AG_UNROLL
+    for (u32 pairs = count / 2; pairs > 0; pairs /= 2) {
+        AG_UNROLL
+        for (u32 k = 0; k < count / 2; k++)
+            if (k < pairs)
+                totals[k] = scan_combine(multiplies, totals[2 * k], totals[2 * k + 1]);
+    }
+    return totals[0];
+}
+
+/* The total of each segment of contiguous lines, with the very bits that scan_tile gives it. It
+ * starts at the end, and so leaves in the cache what the scan reads first. */
+AG_KERNEL(total_tiles, GROUP_SIZE)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
+{
+    AG_SHARED TOTAL tile[SCAN_TILE], ends[GROUP_SIZE], band_ends[GROUP_SIZE / SCAN_BAND];
     const u32 thread = AG_LOCAL_ID;
     for (i64 unit = task.items.count - 1 - AG_GROUP_ID; unit >= 0; unit -= AG_GROUP_COUNT) {
         i64 line = unit, first = take_digit(&line, task.segments) * SCAN_TILE;
-        ELEMENT loaded[SCAN_OWN];
-        load_across(loaded, AG_AT(const ELEMENT, input, task.input) + line * task.length + first,
-                    (u32)at_most(task.length - first, SCAN_TILE), task.multiplies);
+        TOTAL loaded[SCAN_OWN];
+        load_across(loaded, input, &task, line * task.length + first,
+                    (u32)at_most(task.length - first, SCAN_TILE));
         AG_UNROLL
         for (u32 k = 0; k < SCAN_OWN; k++)
             tile[k * GROUP_SIZE + thread] = loaded[k];
@@ -121,52 +147,69 @@ AG_KERNEL(total_tiles, GROUP_SIZE)
         ends[thread] = total_of(task.multiplies, tile + thread * SCAN_OWN, SCAN_OWN);
         AG_BARRIER();
         if (thread < GROUP_SIZE / SCAN_BAND)
-            band_ends[thread] = total_of(task.multiplies, ends + thread * SCAN_BAND, SCAN_BAND);
+            band_ends[thread] =
+                pairwise_total_of(task.multiplies, ends + thread * SCAN_BAND, SCAN_BAND);
         AG_BARRIER();
         if (thread == 0)
-            totals[unit] = total_of(task.multiplies, band_ends, GROUP_SIZE / SCAN_BAND);
+            totals[unit] = pairwise_total_of(task.multiplies, band_ends, GROUP_SIZE / SCAN_BAND);
     }
 }
 
 typedef struct scan_memory {
-    ELEMENT tile[SCAN_TILE], ends[2][GROUP_SIZE];
+    TOTAL tile[SCAN_TILE], ends[GROUP_SIZE];
 } scan_memory;
 
 /* The tile holds lines of `span` elements. Each thread scans its own run of it, and the runs'
- * totals are scanned by doubling. */
-ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies)
+ * totals are scanned by Sklansky's method. Where the lines are cut from longer ones, `lines` has
+ * the segments in which the thread's run starts and ends. */
+ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies, int is_cut,
+                             const scan_run *lines)
 {
     const u32 thread = AG_LOCAL_ID, first_own = thread * SCAN_OWN;
     const int is_one_line = span == SCAN_TILE;
     const u32 first_place = is_one_line ? first_own : first_own % span;
     const u32 last_place =
         is_one_line ? first_own + SCAN_OWN - 1 : (first_own + SCAN_OWN - 1) % span;
-    const ELEMENT identity = scan_identity(multiplies);
-    ELEMENT own[SCAN_OWN], running = identity;
-    u32 place = first_place, side = 0;
+    const TOTAL identity = scan_identity(multiplies);
+    TOTAL own[SCAN_OWN], running = identity;
+    scan_run head, tail; /* the part of the run in its first line, and any rest */
+    u32 place = first_place;
+    head.total = tail.before = identity;
     AG_BARRIER();
     AG_UNROLL
     for (u32 k = 0; k < SCAN_OWN; k++) {
         own[k] = scan_combine(multiplies, running, m->tile[first_own + k]);
+        if (is_one_line || first_place + k < span)
+            head.total = own[k];
         place = place + 1 == span ? 0 : place + 1;
         running = is_one_line || place ? own[k] : identity;
     }
-    running = own[SCAN_OWN - 1];
-    m->ends[0][thread] = running;
+    m->ends[thread] = tail.total = tail.after = running = own[SCAN_OWN - 1];
     AG_BARRIER();
     for (u32 reach = 1; reach < GROUP_SIZE; reach *= 2) {
-        if (last_place >= reach * SCAN_OWN)
-            running = scan_combine(multiplies, m->ends[side][thread - reach], running);
-        side ^= 1;
-        m->ends[side][thread] = running;
+        u32 distance = (thread & (reach - 1)) + 1;
+        if ((thread & reach) && last_place >= distance * SCAN_OWN) {
+            running = scan_combine(multiplies, m->ends[thread - distance], running);
+            m->ends[thread] = running;
+        }
         AG_BARRIER();
     }
-    ELEMENT before = first_place ? m->ends[side][thread - 1] : identity;
+    head.before = identity;
+    if (first_place)
+        head.before = m->ends[thread - 1];
+    head.after = is_one_line || first_place + SCAN_OWN <= span
+                     ? running
+                     : scan_combine(multiplies, head.before, head.total);
+    if (is_cut) {
+        head.before = scan_within(multiplies, lines[0], head.before);
+        head.after = scan_within(multiplies, lines[0], head.after);
+        tail.before = lines[1].before;
+        tail.after = scan_within(multiplies, lines[1], tail.after);
+    }
     AG_UNROLL
     for (u32 k = 0; k < SCAN_OWN; k++)
-        m->tile[first_own + k] = is_one_line || first_place + k < span
-                                     ? scan_combine(multiplies, before, own[k])
-                                     : own[k];
+        m->tile[first_own + k] =
+            scan_within(multiplies, is_one_line || first_place + k < span ? head : tail, own[k]);
     AG_BARRIER();
 }
 
@@ -188,8 +231,8 @@ ALWAYS_INLINE u32 unwoven(u32 i, u32 count, u32 inner, u32 span)
 /* A group takes a tile: one segment of `inner` woven lines, or as many whole blocks of them as fit.
  */
 ALWAYS_INLINE void scan_own_tiles(AG_GLOBAL const char *input, AG_GLOBAL char *output,
-                                  AG_GLOBAL ELEMENT *totals, scan_task task,
-                                  AG_LOCAL scan_memory *m, u32 inner, int writes_totals)
+                                  AG_GLOBAL TOTAL *totals, scan_task task, AG_LOCAL scan_memory *m,
+                                  u32 inner, int writes_totals)
 {
     const u32 thread = AG_LOCAL_ID, span = (u32)task.span, blocks = SCAN_TILE / (span * inner);
     const u32 full = blocks * span * inner;
@@ -198,53 +241,61 @@ ALWAYS_INLINE void scan_own_tiles(AG_GLOBAL const char *input, AG_GLOBAL char *o
         i64 start = (block * blocks * task.length + segment * span) * inner;
         i64 end = at_most((block + 1) * blocks, task.outer) * task.length * inner;
         u32 count = (u32)at_most(end - start, full);
-        ELEMENT loaded[SCAN_OWN];
-        load_across(loaded, AG_AT(const ELEMENT, input, task.input) + start, count,
-                    task.multiplies);
-        if (thread < inner && segment > 0 && !writes_totals)
-            loaded[0] =
-                scan_combine(task.multiplies, totals[(unit - 1) * inner + thread], loaded[0]);
+        TOTAL loaded[SCAN_OWN];
+        load_across(loaded, input, &task, start, count);
+        const int is_cut = task.segments > 1 && !writes_totals;
+        scan_run lines[2];
+        AG_UNROLL
+        for (u32 k = 0; k < 2; k++) {
+            u32 line = (u32)at_most((thread * SCAN_OWN + k * (SCAN_OWN - 1)) / span, inner - 1);
+            lines[k].before = lines[k].total = lines[k].after = scan_identity(task.multiplies);
+            if (is_cut)
+                lines[k] = scan_segment(totals, &task, segment, unit * inner + line);
+        }
         AG_UNROLL
         for (u32 k = 0, i = thread; k < SCAN_OWN; k++, i += GROUP_SIZE)
             m->tile[unwoven(i, full, inner, span)] = loaded[k];
-        scan_tile(m, span, task.multiplies);
+        scan_tile(m, span, task.multiplies, is_cut, lines);
         for (u32 i = thread; writes_totals && i < full; i += GROUP_SIZE)
             if (i >= full - inner)
                 totals[unit * inner + i - (full - inner)] = m->tile[unwoven(i, full, inner, span)];
-        AG_GLOBAL ELEMENT *to = AG_AT(ELEMENT, output, task.output) + start;
         AG_UNROLL
         for (u32 k = 0, i = thread; k < SCAN_OWN; k++, i += GROUP_SIZE)
             if (i < count && !writes_totals)
-                to[i] = m->tile[unwoven(i, full, inner, span)];
+                scan_write(output, &task, start + i, m->tile[unwoven(i, full, inner, span)]);
     }
 }
 
 AG_KERNEL(scan_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
 {
     AG_SHARED scan_memory m;
     scan_own_tiles(input, output, totals, task, &m, 1, 0);
 }
 
+#ifndef IS_SCALED
 /* Sums along lines of many tiles, which gain by not looking for the ends of lines. */
 AG_KERNEL(sum_along_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
 {
     AG_SHARED scan_memory m;
     task.span = SCAN_TILE;
     task.multiplies = 0;
     scan_own_tiles(input, output, totals, task, &m, 1, 0);
 }
+#endif
 
 /* For lines that lie too few side by side for scan_lines to read them well. */
 AG_KERNEL(scan_woven_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL ELEMENT *totals, scan_task task)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
 {
     AG_SHARED scan_memory m;
     scan_own_tiles(input, output, totals, task, &m, (u32)task.inner, task.writes_totals);
 }
 
 #endif
+
+#ifndef IS_SCALED
 
 AG_FN ELEMENT sum_between(AG_GLOBAL const ELEMENT *values, i64 start, i64 end, ELEMENT sum)
 {
@@ -270,3 +321,5 @@ AG_KERNEL(sum_runs, GROUP_SIZE)
         AG_AT(ELEMENT, output, task.output)[run] = sum_between(values, start, end, sum);
     }
 }
+
+#endif

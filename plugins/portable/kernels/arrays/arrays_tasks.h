@@ -4,6 +4,9 @@
 
 /* The elements of a tile that one thread holds. Odd counts keep threads off each other's banks. */
 #define SCAN_ITEMS(bytes) (64 / (bytes) + 1)
+#define SCAN_THREAD_BYTES(bytes)                                                                   \
+    ((SCAN_ITEMS(bytes) + 2) * (bytes)) /* of local memory, at most                                \
+                                         */
 #define SORT_ITEMS(bytes, group_size) ((group_size) == 1 ? 4096 : (bytes) == 4 ? 21 : 9)
 #define SORT_THREAD_BYTES 184 /* of local memory, at most */
 
@@ -22,12 +25,13 @@ typedef struct item_range {
 } item_range;
 
 /* Each line is cut into `segments` of `span` elements. Where there are several, one launch writes
- * their totals, and once those are scanned another starts each segment from them. */
+ * their totals, and once those are scanned another starts each segment from them. The scanned
+ * totals lie `scanned` places after the others. */
 typedef struct scan_task {
     item_range items;
     long input, output;
-    long outer, length, inner, span, segments;
-    int multiplies, writes_totals;
+    long outer, length, inner, span, segments, scanned;
+    int multiplies, writes_totals, is_of_totals, unused;
 } scan_task;
 
 /* Sums runs of values: those between `bounds` if there are any, with the help of the sums of whole

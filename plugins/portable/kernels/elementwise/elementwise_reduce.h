@@ -77,10 +77,11 @@ AG_INLINE void ag_append_round(const ag_parameters *p, const ag_round *r, ag_tot
 #endif
 }
 
-/* Summing a round's values among themselves first keeps the chain of roundings short. */
+/* Summing a round's values among themselves first keeps the chain of roundings short. A product
+ * rounds as much in any order. */
 AG_INLINE void ag_gather(const ag_parameters *p, const ag_round *r, ag_total *totals)
 {
-#if AG_ORDER_MATTERS
+#if AG_ORDER_MATTERS && !AG_IS_SCALED
     ag_total sums[AG_WIDTH];
     AG_EACH (lane, AG_WIDTH)
         sums[lane] = AG_IDENTITY;
@@ -131,15 +132,15 @@ AG_INLINE void ag_fold(ag_total *totals)
 }
 
 /* Partial results lie as elementwise/reduce.c reads them: in the order that their own reduction
- * likes, with rows padded to whole chunks, and all positions after all values. */
+ * likes, with rows padded to whole chunks, and all tags after all values. */
 AG_INLINE void ag_write_partial(const ag_parameters *p, AG_GLOBAL char *partials, u64 result,
                                 u64 split, ag_total total)
 {
     u64 results = p->outputs * AG_RESULTS, padded_splits = (p->splits + 15) / 16 * 16;
     u64 at = AG_ACROSS ? split * results + result : result * padded_splits + split;
-#ifdef AG_POSITION
+#ifdef AG_TAG
     AG_AT(AG_VALUE_TYPE, partials, 0)[at] = total.value;
-    AG_AT(i64, partials, results * padded_splits * sizeof total.value)[at] = total.position;
+    AG_AT(i64, partials, results * padded_splits * sizeof total.value)[at] = AG_TAG(total);
 #else
     AG_AT(AG_VALUE_TYPE, partials, 0)[at] = total;
 #endif

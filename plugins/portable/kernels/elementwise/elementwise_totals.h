@@ -1,8 +1,11 @@
-/* What a reduction gathers: values, or extremes and their positions. The module defines:
+/* What a reduction gathers: values, extremes and their positions, or products and their exponents.
+ * The module defines:
  *
  * AG_VALUE_TYPE, AG_COMBINE  the map's type, and the scalar function that joins two, or that says
  *                            which is the better where AG_POSITION names the field of positions
  * AG_POSITIONS_RISE          1 where they are the index on the one reduced axis
+ * AG_IS_SCALED               1 for a product of real or complex numbers (scalar_product.h). Where
+ * its factors are partial products, AG_EXPONENT names their exponents' field
  *
  * ag_join takes totals in any order, and ag_append a term that lies after all that the total holds.
  */
@@ -50,6 +53,22 @@ AG_INLINE ag_total ag_append(ag_total a, ag_total b)
 #define AG_IDENTITY ag_total_of(AG_IDENTITY_VALUE, AG_POSITIONS_RISE ? 0 : (i64)(~(u64)0 >> 1))
 #define AG_TERM(values) ag_total_of(ag_map(p, values), (values).AG_POSITION)
 #define AG_REDUCED(total) (total).position
+#define AG_TAG(total) (total).position
+
+#elif AG_IS_SCALED
+
+typedef AG_PASTE(ag_scaled_, AG_VALUE_TYPE) ag_total;
+#define ag_total_of AG_PASTE(ag_make_scaled_, AG_VALUE_TYPE)
+#define ag_join AG_PASTE(ag_multiply_scaled_, AG_VALUE_TYPE)
+#define ag_append ag_join
+#define AG_IDENTITY ag_total_of(AG_IDENTITY_VALUE, 0)
+#ifdef AG_EXPONENT
+#define AG_TERM(values) ag_total_of(ag_map(p, values), (values).AG_EXPONENT)
+#else
+#define AG_TERM(values) ag_total_of(ag_map(p, values), 0)
+#endif
+#define AG_REDUCED(total) AG_PASTE(ag_unscale_, AG_VALUE_TYPE)((total).value, (total).exponent)
+#define AG_TAG(total) (total).exponent
 
 #else
 

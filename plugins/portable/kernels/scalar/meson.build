@@ -7,5 +7,6 @@ kernel_files += files(
   'scalar_half.h',
   'scalar_integer.h',
   'scalar_order.h',
+  'scalar_product.h',
   'scalar_real.h',
 )

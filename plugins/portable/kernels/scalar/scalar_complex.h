@@ -109,5 +109,6 @@ AG_FN T OP(sign)(T z)
 }
 
 #include "scalar_complex_elementary.h"
+#include "scalar_product.h"
 
 #undef T

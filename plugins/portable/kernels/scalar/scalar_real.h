@@ -151,4 +151,11 @@ AG_FN T OP(logaddexp)(T a, T b)
     return OP(maximum)(a, b) + OP(log1p)(OP(exp)(-OP(abs)(a - b)));
 }
 
+/* clang-format off */
+AG_FN T OP(extent)(T a)          { return OP(abs)(a); }
+AG_FN T OP(scale)(T a, T factor) { return a * factor; }
+/* clang-format on */
+
+#include "scalar_product.h"
+
 #undef T
