@@ -22,5 +22,4 @@ install_data(
 
 if not meson.is_subproject()
   subdir('demo')
-  subdir('kernel_bench')
 endif

@@ -32,6 +32,14 @@ foreach name, disabled : {'cpu': '', 'cpu without libraries': 'libraries'}
   )
 endforeach
 
+# tools/peers.py builds these for itself. The target is for the linters.
+static_library(
+  'peers_native',
+  files('../../tools/peers_lib/native/openmp.c', '../../tools/peers_lib/native/programs.c'),
+  dependencies: [anygpu_dep, dependency('openmp', required: false)],
+  build_by_default: false,
+)
+
 # Python cannot load a library that needs a sanitizer's runtime.
 if get_option('b_sanitize') == 'none'
   test(

@@ -21,10 +21,17 @@ ANYGPU, FAULTY = (os.path.abspath(path) for path in sys.argv[1:3])
 SMALL = ("--anygpu", ANYGPU, "--device=cpu", "--table=gpu", "--quick", "--portable=none")
 SWEEP = r"--sweep=^reduce: var\(a\) |^sort: argsort.*int32|cholesky.*12x12|^growth: sum"
 VAR, ARGSORT = "reduce: var(a) float32 2^26", "sort: argsort(a) int32 2^24"
+HANGING_PEER = """
+import time
+__version__ = "0"
+get_num_threads = lambda: 1
+def evaluate(text, names, out):
+    return names["a"] + names["b"] if text == "a + b" else time.sleep(600)
+"""
 
 sys.path.insert(0, str(ROOT / "tools"))
 import numpy as np  # noqa: E402
-from peers_lib import sweeps, verify  # noqa: E402
+from peers_lib import programs, sweeps, verify  # noqa: E402
 
 
 def peers(*words, **environment):
@@ -61,7 +68,7 @@ class Tool(unittest.TestCase):
         figures, again = self.figures(), self.folder / "again.json"
         figures["peers"][VAR]["NumPy"]["samples"][0] *= 1.001
         against = ("--against", self.changed(figures), "--json", again)
-        done = peers(*SMALL, "--case=none", SWEEP, *against)
+        done = peers(*SMALL, SWEEP, *against)
         ours = json.loads(again.read_text())["anygpu"]
         self.assertEqual(done.returncode, 1)
         self.assertIn(f"anygpu failed on {VAR}: the result differs", done.stdout)
@@ -98,17 +105,108 @@ class Tool(unittest.TestCase):
         self.assertEqual(len(chart.findall("{*}circle")), 3)
         self.assertIn("0.500", [text.text for text in chart.findall("{*}text")])
 
+    def test_a_hung_peer_loses_one_case(self):
+        (self.folder / "numexpr.py").write_text(HANGING_PEER)
+        path = self.folder / "hung.json"
+        options = ("--anygpu", ANYGPU, "--device=cpu", "--quick", "--case=add-into,fused")
+        chosen = ("--peers=numexpr,numpy", "--limit=3", "--json", path)
+        done = peers(*options, *chosen, PYTHONPATH=str(self.folder))
+        times = json.loads(path.read_text())["peers"]
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("numexpr failed on fused: no answer in 3 s", done.stdout)
+        self.assertGreater(times["fused"]["NumPy"]["ms"], 0)
+        self.assertGreater(times["add-into"]["numexpr"]["ms"], 0)
+
+    def test_two_builds_are_compared(self):
+        path = self.folder / "builds.json"
+        options = ("--case=add,sum", "--baseline", FAULTY, "--json", path)
+        done = peers(*SMALL, *options, PLANTED_FAULT="lost terms")
+        figures = json.loads(path.read_text())
+        self.assertIn("the baseline failed on sum", done.stdout)
+        self.assertGreater(figures["baseline"]["add"]["ms"], 0)
+        figures["anygpu"]["add"]["ms"] = 1.04 * figures["baseline"]["add"]["ms"]
+        self.assertIn("than the baseline: add.", peers("--show", self.changed(figures)).stdout)
+
     def test_bad_arguments_are_named(self):
         (self.folder / "bare.md").write_text("# No regions\n")
         for words, message in [
             ((*SMALL, "--sweep=("), "not a regular expression"),
-            ((*SMALL, "--case=none", "--sweep=no such"), "no case is chosen"),
+            ((*SMALL, "--sweep=no such"), "no case is chosen"),
+            ((*SMALL, "--program=cg,nope"), "no program is named 'nope'"),
+            ((*SMALL, "--idiom=24-26"), "no idiom is named 26"),
+            ((*SMALL, "--expression", "a + 1", "a=[2,]"), "is not an input such as"),
+            ((*SMALL, "--expression", "a +", "a=[2]"), "is not an expression"),
+            ((*SMALL, "--baseline", self.folder / "absent"), "No such file"),
+            (("--write", self.saved, "--section=gpu-idioms"), "no figures for gpu-idioms"),
             (("--write", self.changed([])), "is not a file that --json wrote"),
             (("--write", self.saved, "--page", self.folder / "bare.md"), "lacks the lines"),
         ]:
             done = peers(*words)
             self.assertNotEqual(done.returncode, 0)
             self.assertIn(message, done.stderr)
+
+
+@unittest.skipUnless(importlib.util.find_spec("scipy"), "needs SciPy")
+class Programs(unittest.TestCase):
+    """With the idioms, and an expression from the command line."""
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.folder = Path(folder.name)
+        cls.saved = cls.folder / "run.json"
+        expression = ("y = x * w; sum(y[i], axis=1)", "x=[1K,7]", "w=[7]", "i=int32[9]:indices")
+        chosen = ("--program", "--idiom", "--expression", *expression)
+        cls.done = peers(*SMALL, *chosen, "--peers=numpy", "--json", cls.saved)
+        cls.figures = json.loads(cls.saved.read_text())
+
+    def test_every_result_agrees_with_numpys(self):
+        self.assertEqual(self.done.returncode, 0, self.done.stdout)
+        self.assertEqual(len(self.figures["comparisons"]), 18 + 27 + 1)
+        for c in self.figures["comparisons"]:
+            with self.subTest(c["case"]):
+                self.assertEqual(c["other"], "NumPy", self.figures["peers"][c["case"]])
+                self.assertGreater(self.figures["anygpu"][c["case"]]["steps"], 0)
+
+    def test_each_checksum_is_numpys(self):
+        for name in programs.PROGRAMS:
+            with self.subTest(name):
+                (ours,) = self.figures["anygpu"][f"{name} tiny"]["samples"]
+                (numpys,) = self.figures["peers"][f"{name} tiny"]["NumPy"]["samples"]
+                limit = {"montecarlo": 2e-2, "mlp16": 2e-3}.get(name, 1e-5)
+                self.assertLess(abs(ours / numpys - 1), limit)
+
+    def test_a_wrong_checksum_gets_no_time(self):
+        figures, path = json.loads(self.saved.read_text()), self.folder / "wrong.json"
+        figures["peers"]["cg tiny"]["NumPy"]["samples"][0] *= 1.001
+        path.write_text(json.dumps(figures))
+        done = peers(*SMALL, "--program=cg,heat", "--against", path)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("anygpu failed on cg tiny: the result differs", done.stdout)
+        self.assertIn("| all | 1 of 2 |", done.stdout)
+
+    def test_one_section_is_written_with_its_geometric_mean(self):
+        figures, path = json.loads(self.saved.read_text()), self.folder / "means.json"
+        for number, name in enumerate(programs.PROGRAMS):
+            figures["anygpu"][f"{name} tiny"]["ms"] = 1
+            figures["peers"][f"{name} tiny"]["NumPy"]["ms"] = 8 if number % 2 else 0.5
+        path.write_text(json.dumps(figures))
+        page = Path(shutil.copy(ROOT / "docs/performance.md", self.folder))
+        before = page.read_text(encoding="utf-8").split("<!-- end of gpu-programs")
+        peers("--write", path, "--section=gpu-programs", "--page", page)
+        after = page.read_text(encoding="utf-8").split("<!-- end of gpu-programs")
+        self.assertIn("| all | 18 of 18 | 2.00 | 0.500 |", after[0])
+        self.assertEqual(after[1], before[1])
+        self.assertFalse(page.with_suffix(".svg").exists())
+
+
+class UserKernels(unittest.TestCase):
+    def test_they_agree_with_openmp(self):
+        options = ("--anygpu", ANYGPU, "--device=cpu", "--quick", "--peers=none")
+        done = peers(*options, "--sweep=^kernels")
+        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertEqual(done.stdout.count("% | OpenMP |"), 5, done.stdout)
 
 
 class Checks(unittest.TestCase):
@@ -129,7 +227,7 @@ class Checks(unittest.TestCase):
 
     def test_no_two_cases_share_a_name(self):
         for table in "gpu", "cpu":
-            names = [case.name for case in sweeps.chosen(table, [""], False)]
+            names = [case.name for case in sweeps.chosen(table, "", False)]
             self.assertEqual(len(set(names)), len(names))
 
 

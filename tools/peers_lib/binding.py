@@ -1,14 +1,17 @@
 """As much of anygpu's C API as the measurements need, through ctypes."""
 
+import contextlib
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import POINTER, Structure, byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p, sizeof
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-COMPILE_EAGER, COMPILE_NEVER = 2, 3
-POOL_BYTES = 2 << 30  # many processes share the device
+from . import native
+
+TRACE = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_char_p)
 
 
 class QueueOptions(Structure):
@@ -16,9 +19,8 @@ class QueueOptions(Structure):
         ("size", c_size_t),
         ("selector", c_char_p),
         ("pool_bytes", POINTER(c_uint64)),
-        ("trace", c_void_p),
+        ("trace", TRACE),
         ("trace_data", c_void_p),
-        ("compile", c_int),
     )
 
 
@@ -55,20 +57,31 @@ class Array:
         return tuple(extents[: self.library.ag_array_ndim(self.handle)])
 
     @property
+    def address(self) -> c_void_p:
+        address = c_void_p()
+        self.library.ag_array_get_native(self.handle, byref(address), None)
+        return address
+
+    @property
     def dtype(self) -> str:
         return str(self.library.ag_dtype_name(self.library.ag_array_dtype(self.handle)).decode())
 
 
 class Queue:
-    def __init__(self, path: str, selector: str | None, policy: int) -> None:
-        self.library = library = ctypes.CDLL(path)
+    """With default settings. `trace` is told the implementation of each step."""
+
+    def __init__(
+        self, path: str, selector: str | None, trace: Callable[[bytes], None] | None = None
+    ) -> None:
+        self.library = library = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)  # for programs.c
         for text in (library.ag_error_message, library.ag_dtype_name, library.ag_version):
             text.restype = c_char_p
         library.ag_array_shape.restype = POINTER(ctypes.c_int64)
         library.ag_queue_device.restype = POINTER(Device)
         self.handle = c_void_p()
         options = QueueOptions(sizeof(QueueOptions), selector.encode() if selector else None)
-        options.pool_bytes, options.compile = ctypes.pointer(c_uint64(POOL_BYTES)), policy
+        if trace:
+            options.trace = self.trace = TRACE(lambda data, step, who: trace(who))
         self.check(library.ag_queue_open(byref(options), byref(self.handle)))
 
     def check(self, status: int) -> None:
@@ -89,10 +102,12 @@ class Queue:
         self.check(self.library.ag_queue_describe(self.handle, byref(usage)))
         return int(usage.in_use + usage.pooled)
 
-    def function(self, text: str, results: Sequence[str] = ()) -> Callable[..., Any]:
-        """Of a, b and c. It gives the text's value, or a tuple of the names in `results`."""
+    def function(
+        self, text: str, parameters: Sequence[str], results: Sequence[str] = ()
+    ) -> Callable[..., Any]:
+        """It gives the text's value, or a tuple of the names in `results`."""
         encoded, count = text.encode(), len(results) or 1
-        arguments = (Argument * 3)(Argument(b"a"), Argument(b"b"), Argument(b"c"))
+        arguments = (Argument * len(parameters))(*(Argument(n.encode()) for n in parameters))
         outputs = (Output * count)(*(Output(name.encode()) for name in results))
         library, given, handles = self.library, list(arguments), [c_void_p() for _ in outputs]
         for output, handle in zip(outputs, handles, strict=True):
@@ -116,6 +131,38 @@ class Queue:
         address = c_void_p(host.ctypes.data)
         self.check(self.library.ag_download(array.handle, address, c_size_t(host.nbytes)))
         return host
+
+
+@cache
+def programs_library() -> ctypes.CDLL:
+    library = native.load("programs.c", "-lm")
+    library.program_array.restype = c_void_p
+    return library
+
+
+class RunningProgram:
+    """One of native/programs.c."""
+
+    def __init__(self, queue: Queue) -> None:
+        self.queue, self.library, self.handle = queue, programs_library(), c_void_p()
+
+    @staticmethod
+    @contextlib.contextmanager
+    def started(queue: Queue, name: str, n: int) -> Iterator["RunningProgram"]:
+        program = RunningProgram(queue)
+        try:
+            arguments = queue.handle, name.encode(), ctypes.c_int64(n), byref(program.handle)
+            queue.check(program.library.program_start(*arguments))
+            yield program
+        finally:
+            program.library.program_release(program.handle)
+
+    def advance(self, iterations: int) -> None:
+        self.queue.check(self.library.program_advance(self.handle, iterations))
+
+    def array(self, name: str) -> Array:
+        handle = self.library.program_array(self.handle, name.encode())
+        return Array(self.queue.library, c_void_p(handle))
 
 
 class Loan:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .records import OURS, STUDIES, Case, Outcome, Outcomes, Run
+from .records import LISTED, OURS, STUDIES, Case, Outcome, Outcomes, Run
 from .targets import PORTABLE_SHARES, SHARES_OF_PEERS, TARGETS, YARDSTICKS, Target
 
 TIE = 0.03  # how far from 1 a ratio may be
@@ -70,9 +70,23 @@ def table(run: Run) -> list[Comparison]:
     ]
 
 
+def listed(run: Run, family: str) -> list[Comparison]:
+    on_gpu = run.table == "gpu"
+    return [compared(run, c, Target(c.target if on_gpu else None)) for c in run.family(family)]
+
+
+def builds(run: Run) -> list[Comparison]:
+    return [
+        Comparison(name, OURS, run.ms(name), "", outcome.ms, 1 - TIE)
+        for name, outcome in run.baseline.items()
+    ]
+
+
 def sweeps(run: Run) -> dict[str, list[Comparison]]:
     """By family."""
-    families = {case.family: None for case in run.cases if case.family not in ("", *STUDIES)}
+    families = {
+        case.family: None for case in run.cases if case.family not in ("", *STUDIES, *LISTED)
+    }
     return {name: [compared(run, c, Target()) for c in run.family(name)] for name in families}
 
 
@@ -87,9 +101,10 @@ def portable(run: Run) -> Iterator[Comparison]:
 
 
 def as_json(run: Run) -> dict[str, Any]:
-    swept = (c for family in sweeps(run).values() for c in family)
+    families = [*sweeps(run).values(), *(listed(run, name) for name in LISTED)]
+    others = (c for family in families for c in family)
     comparisons = [
         asdict(c) | {"ratio": c.ratio, "verdict": c.verdict}
-        for c in (*table(run), *portable(run), *swept)
+        for c in (*table(run), *portable(run), *others)
     ]
     return asdict(run) | {"comparisons": comparisons}

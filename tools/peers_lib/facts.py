@@ -1,6 +1,5 @@
 """The figures that have no peer, and come from other programs."""
 
-import re
 import shutil
 import subprocess
 import tempfile
@@ -9,8 +8,6 @@ from pathlib import Path
 
 from .bench import Command
 from .report import figure
-
-KERNEL_BENCHES = {"gpu": "against-cuda", "cpu": "against-openmp"}
 
 
 def output_of(*words: str | Path) -> str:
@@ -50,20 +47,8 @@ def first_results_from(pack: Path, command: Command) -> dict[str, str]:
             "in later processes": {"CUDA_CACHE_PATH": f"{folder}/driver"},
         }
         for when, cache in caches.items():
-            measured = replace(command, environment=apart | cache).measure(["first-result"])
-            ms = measured["first-result"].ms
+            ms = replace(command, environment=apart | cache).measure("first-result").ms
             facts[f"the first result from a pack of PTX, {when}"] = (
                 f"{figure(ms)} ms" if ms else "failed"
             )
     return facts
-
-
-def user_kernels(command: Command, table: str) -> list[list[str]]:
-    """The rows of tools/kernel_bench, where that is built."""
-    program = Path(command.path).with_name("kernel_bench") / KERNEL_BENCHES[table]
-    rows = re.findall(r"(\w+) +(\d+) x (\d+) +(\S+) +(\S+) +(\d+%) +(.+)", output_of(program))
-    return [
-        [f"{name}, {f'{height} × {width}'.removeprefix('1 × ')}", *map(figure, map(float, times))]
-        + [share, style]
-        for name, height, width, *times, share, style in rows
-    ]

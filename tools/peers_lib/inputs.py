@@ -14,6 +14,7 @@ def text_of(case: Case, number: int) -> str:
     dtype, shape, n = wanted.dtype, wanted.shape, wanted.shape[-1]
     if "int" in dtype:
         limit = case.inputs[0].shape[0] if wanted.kind == "indices" else 100
+        limit = 256 if wanted.kind == "bytes" else limit
         return f"integers(0, {limit}, {shape}, {dtype}, seed={number})"
     part = "float64" if dtype in ("float64", "complex128") else "float32"
     draw = f"(2 * random({(int(np.prod(shape)),)}, {part}, seed={number}) - 1)"
@@ -22,7 +23,7 @@ def text_of(case: Case, number: int) -> str:
     if wanted.kind == "general":
         return general
     if wanted.kind == "spectrum":  # of real rows of even length
-        return f"x = {general}; where(arange({n}) % {n - 1} == 0, x.real, x)"
+        return f"x = {general}; where(arange({n}) % {n - 1} == 0, 1, x)"
     # A random Hermitian matrix's eigenvalues lie within 1.7 sqrt(n) of zero, or n if that is less.
     shift = 3 * n**0.5 if wanted.kind == "definite" else 0
     return (
@@ -32,7 +33,7 @@ def text_of(case: Case, number: int) -> str:
 
 
 def on_device(queue: Queue, case: Case) -> list[Array]:
-    return [queue.function(text_of(case, number))() for number in range(len(case.inputs))]
+    return [queue.function(text_of(case, number), [])() for number in range(len(case.inputs))]
 
 
 @lru_cache(maxsize=1)

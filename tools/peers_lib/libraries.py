@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,13 +12,19 @@ from typing import Any
 import numpy as np
 
 from . import inputs as make
-from .binding import COMPILE_NEVER
-from .peer import Form, Peer, Setting, formula
-from .records import OURS, Case, Outcome
+from . import programs
+from .binding import Queue, RunningProgram
+from .namespaces import Form, JaxNamespace, Namespace, TorchNamespace
+from .peer import Peer, Setting, Variables
+from .programs import PROGRAMS, Arrays, Step
+from .records import LISTED, OURS, Case, Outcome, Outcomes
 from .targets import BYTECODE
 from .verify import FACTORISATIONS
 
 CORES = len(os.sched_getaffinity(0))
+
+# A warm-up gives up when no further kernel is specialised for so many seconds.
+PATIENCE_SECONDS, TIMED_PATIENCE_SECONDS = 2, 0.5
 
 
 class Anygpu(Peer):
@@ -28,26 +35,85 @@ class Anygpu(Peer):
     def greeting(self) -> dict[str, str]:
         return {"version": self.version, "device": self.queue.device_name()}
 
-    def function(self, text: str) -> Form:
-        return self.queue.function(text)
+    def function(self, text: str, parameters: list[str]) -> Form:
+        return self.queue.function(text, parameters)
 
-    def forms(self, case: Case) -> dict[str, Form]:
+    def plain_form(self, case: Case) -> Form:
+        result = programs.result_name(case)
+
+        def advance(program: RunningProgram) -> Any:
+            program.advance(case.iterations)
+            return program.array(result)
+
+        if case.iterations:
+            return advance
         if case.routine not in FACTORISATIONS:
-            return {OURS: self.function(case.expression)}
+            return self.function(case.expression, case.parameters)
         names, call = FACTORISATIONS[case.routine], case.expression
         if case.routine != "qr":  # With an `info` a call does not wait.
             names, call = [*names, "info"], f"{call[:-1]}, info=True)"
-        return {OURS: self.queue.function(f"{', '.join(names)} = {call}", names)}
+        return self.queue.function(f"{', '.join(names)} = {call}", case.parameters, names)
+
+    def forms(self, case: Case) -> dict[str, Form]:
+        return {OURS: self.plain_form(case)}
 
     @contextlib.contextmanager
     def inputs(self, case: Case) -> Iterator[list[Any]]:
-        yield make.on_device(self.queue, case)
+        if case.iterations:
+            with self.start_program(case) as program:
+                yield [program]
+        else:
+            yield make.on_device(self.queue, case)
 
     def to_host(self, array: Any) -> Any:
         return self.queue.download(array)
 
     def wait(self, result: Any) -> None:
         self.queue.wait()
+
+
+class Tracer(Anygpu):
+    """Has a queue of its own, because a trace slows every call. Kernels belong to the device."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.trace: list[bytes] = []
+        self.queue = Queue(setting.library, setting.device, self.trace.append)
+        super().__init__(setting)
+
+    def warm_up(self, case: Case, patience: float) -> tuple[int, int]:
+        """Calls until no step runs as bytecode. Gives a call's steps, and those that still do."""
+        form = self.plain_form(replace(case, iterations=min(case.iterations, 1)))
+        fewest, since, calls = None, 0.0, 1
+        with self.inputs(case) as inputs:
+            while fewest != 0 and (fewest is None or time.monotonic() - since <= patience):
+                seconds = self.run_batch(form, inputs, calls)[0]
+                self.trace.clear()
+                self.run_batch(form, inputs, 1)
+                generic = sum(b"bytecode" in who for who in self.trace)
+                if fewest is None or generic < fewest:
+                    fewest, since = generic, time.monotonic()
+                calls = 1 + int(0.01 / seconds)
+            inputs.clear()
+        self.free_memory()
+        return len(self.trace), generic
+
+
+class Ours(Anygpu):
+    """anygpu as it is timed: in the steady state of its compile policy."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.tracer = Tracer(setting)
+        self.steps: dict[Case, tuple[int, int]] = {}
+
+    def measure(self, case: Case, is_timed: bool, best_ms: float | None) -> Outcomes:
+        patience = TIMED_PATIENCE_SECONDS if is_timed else PATIENCE_SECONDS
+        if case not in self.steps or self.steps[case][1]:
+            never_compiles = os.environ.get("ANYGPU_COMPILE") == "never"
+            self.steps[case] = self.tracer.warm_up(case, 0 if never_compiles else patience)
+        steps, generic = self.steps[case]
+        outcome = super().measure(case, is_timed, best_ms)[OURS]
+        return {OURS: replace(outcome, steps=steps, generic_steps=generic)}
 
     def run_form(self, case: Case, name: str, inputs: list[Any], hopeless: float | None) -> Outcome:
         outcome = super().run_form(case, name, inputs, hopeless)
@@ -62,38 +128,31 @@ class Anygpu(Peer):
 class Bytecode(Anygpu):
     """anygpu with only the generic kernels of a pack."""
 
-    policy = COMPILE_NEVER
-
     def __init__(self, setting: Setting) -> None:
+        os.environ["ANYGPU_COMPILE"] = "never"
         os.environ["ANYGPU_CACHE_DIR"] = "/dev/null/empty"  # cannot exist, so stays empty
         super().__init__(setting)
 
     def forms(self, case: Case) -> dict[str, Form]:
-        return {BYTECODE: self.function(case.expression)} if case.family == "bytecode" else {}
+        return {BYTECODE: self.plain_form(case)} if case.family == "bytecode" else {}
 
 
 class CuPy(Peer):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        self.cupy = import_module("cupy")
-        self.wait(self.cupy.empty(1))
-        cuda = self.cupy.cuda.runtime.runtimeGetVersion()
-        self.version = f"{self.cupy.__version__} with CUDA {cuda // 1000}.{cuda % 1000 // 10}"
-
-    def function(self, text: str) -> Form:
-        cupy = self.cupy
+        self.cupy = cupy = import_module("cupy")
+        self.wait(cupy.empty(1))
+        cuda = cupy.cuda.runtime.runtimeGetVersion()
+        self.version = f"{cupy.__version__} with CUDA {cuda // 1000}.{cuda % 1000 // 10}"
         own = {
             "copy": cupy.ascontiguousarray,
             "upload": self.from_host,
-            "take": lambda a, i, axis, mode: cupy.take(a, i, axis),
+            "take": lambda a, i, axis=None, mode=None: cupy.take(a, i, axis),
         }
-        if "dct" in text:
-            fft = import_module("cupyx.scipy.fft")
-            own |= {"dct": fft.dct, "idct": fft.idct, "dctn": fft.dctn}
-        return formula(text, cupy, **own)
+        self.xp = Namespace(cupy, "cupyx.scipy", **own)
 
     def forms(self, case: Case) -> dict[str, Form]:
-        forms = {"CuPy": self.function(case.expression)}
+        forms = {"CuPy": self.plain_form(case)}
         if case.is_fusible and not case.family and ".T" not in case.expression:
             forms["cupy.fuse"] = self.cupy.fuse()(forms["CuPy"])
         return forms
@@ -112,44 +171,72 @@ class CuPy(Peer):
 
     def free_memory(self) -> None:
         self.cupy.get_default_memory_pool().free_all_blocks()
+        super().free_memory()
 
 
 class Torch(Peer):
+    name = "PyTorch"
+
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
-        self.torch = import_module("torch")
-        self.on_gpu = self.torch.cuda.is_available()
+        self.torch = torch = import_module("torch")
+        torch.backends.cudnn.allow_tf32 = False
+        self.on_gpu = setting.table == "gpu" and torch.cuda.is_available()
         self.device = "cuda" if self.on_gpu else "cpu"
-        self.wait(self.torch.empty(1, device=self.device))
-        self.version = f"{self.torch.__version__} on {self.device}"
+        self.wait(torch.empty(1, device=self.device))
+        self.version = f"{torch.__version__} on {self.device}"
+        self.xp = TorchNamespace(torch, self.device, upload=self.from_host)
 
-    def function(self, text: str) -> Form:
-        torch = self.torch
-        own = {
-            "copy": lambda a: a.contiguous(),
-            "upload": self.from_host,
-            "max": lambda a, axis=(): a.amax(axis),
-            "var": lambda a, axis=None: a.var(axis, correction=0),
-            "cumsum": lambda a, axis=0: a.cumsum(axis),
-            "sort": lambda a, axis=-1: a.sort(axis).values,
-            "argsort": lambda a, axis=-1: a.argsort(dim=axis, stable=True),
-            "take": lambda a, i, axis, mode: a.index_select(axis, i),
-            # These give an `info` in place of waiting for it.
-            **{name: getattr(torch.linalg, f"{name}_ex") for name in ("inv", "solve", "cholesky")},
-        }
-        return formula(text, torch, **own)
+    def compiled(self, function: Form) -> Form:
+        return function
 
     def forms(self, case: Case) -> dict[str, Form]:
         if "dct" in case.expression or "::-" in case.expression:
             return {}
-        forms = {"PyTorch": self.function(case.expression)}
-        if case.is_fusible:
-            forms["torch.compile"] = self.torch.compile(forms["PyTorch"], dynamic=False)
-        return forms
+        if not case.iterations:
+            return {self.name: self.compiled(self.plain_form(case))}
+        step = partial(self.compiled(PROGRAMS[case.expression].step), self.xp)
+        runners: dict[str, Form] = {self.name: Variables.advance}
+        if self.on_gpu and not case.name.endswith("large"):  # where launches take the time
+            runners[f"{self.name} in a graph"] = self.replay
+        return {n: partial(r, step=step, iterations=case.iterations) for n, r in runners.items()}
+
+    def replay(self, variables: Variables, step: Step, iterations: int) -> Any:
+        variables.graph = variables.graph or self.capture(variables, step, iterations)
+        graph, result = variables.graph
+        graph.replay()
+        return result
+
+    def capture(self, variables: Variables, step: Step, iterations: int) -> tuple[Any, Any]:
+        """A CUDA graph of one batch, which leaves the new state where it found the old."""
+        cuda = self.torch.cuda
+        with cuda.stream(cuda.Stream()):
+            rehearsal = replace(variables, state=tuple(map(self.copy, variables.state)))
+            rehearsal.advance(step, 3)
+            # A capture that fails spoils the process, so a step that waits is refused before it.
+            cuda.set_sync_debug_mode("error")
+            try:
+                rehearsal.advance(step, 1)
+            finally:
+                cuda.set_sync_debug_mode("default")
+            cuda.synchronize()
+            graph, batch = cuda.CUDAGraph(), replace(variables)
+            graph.capture_begin(capture_error_mode="thread_local")
+            try:
+                result = batch.advance(step, iterations)
+                for old, new in zip(variables.state, [*map(self.copy, batch.state)], strict=True):
+                    old.copy_(new)
+            finally:
+                graph.capture_end()
+        cuda.synchronize()
+        return graph, variables.state[0] if variables.state else result
 
     def borrow(self, loan: Any) -> Any:
         return self.torch.from_dlpack(loan)
+
+    def copy(self, array: Any) -> Any:
+        return array.clone()
 
     def from_host(self, array: Any) -> Any:
         return self.torch.from_numpy(array).to(self.device)
@@ -162,31 +249,70 @@ class Torch(Peer):
             self.torch.cuda.synchronize()
 
     def free_memory(self) -> None:
+        super().free_memory()
         if self.on_gpu:
             self.torch.cuda.empty_cache()
+
+
+class Inductor(Torch):
+    """Apart from eager PyTorch, whose figures then outlast a compile that hangs."""
+
+    name = "torch.compile"
+
+    def compiled(self, function: Form) -> Form:
+        optimised: Form = self.torch.compile(function, dynamic=False)
+        return optimised
+
+    def forms(self, case: Case) -> dict[str, Form]:
+        return super().forms(case) if case.is_fusible else {}
 
 
 class Jax(Peer):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
+        if setting.table == "cpu":
+            os.environ["JAX_PLATFORMS"] = "cpu"
         self.jax = import_module("jax")
         self.jax.config.update("jax_enable_x64", True)
         self.version = f"{self.jax.__version__} on {self.jax.devices()[0].platform}"
+        self.xp = JaxNamespace(self.jax)
 
-    def function(self, text: str, precision: str = "highest") -> Form:
-        numpy, fft = import_module("jax.numpy"), import_module("jax.scipy.fft")
-        own = {"copy": numpy.copy, "dct": fft.dct, "idct": fft.idct, "dctn": fft.dctn}
-        for name in ("cholesky", "eigh"):
-            own[name] = partial(getattr(numpy.linalg, name), symmetrize_input=False)
-        traced = self.jax.default_matmul_precision(precision)(formula(text, numpy, **own))
-        compiled: Form = self.jax.jit(traced)
+    def jit(self, function: Form, dtype: str = "", **options: Any) -> Form:
+        precision = self.jax.default_matmul_precision(
+            "default" if dtype == "float16" else "highest"
+        )
+        compiled: Form = self.jax.jit(precision(function), **options)
         return compiled
 
+    def function(self, text: str, parameters: list[str]) -> Form:
+        return self.jit(super().function(text, parameters))
+
     def forms(self, case: Case) -> dict[str, Form]:
+        dtype = case.inputs[0].dtype
         if case.routine == "upload":
             return {"JAX": self.jax.device_put}
-        is_half = case.inputs[0].dtype == "float16"
-        return {"JAX": self.function(case.expression, "default" if is_half else "highest")}
+        if not case.iterations:
+            text = case.peer_expression or case.expression
+            return {"JAX": self.jit(self.xp.formula(text, case.parameters), dtype)}
+        program = PROGRAMS[case.expression]
+        if not program.state:  # XLA would hoist such a step out of a loop.
+            step = self.jit(lambda **constants: program.step(self.xp, **constants), dtype)
+            return {"JAX": partial(Variables.advance, step=step, iterations=case.iterations)}
+        # Two iterations at a time bring swapped buffers back, with no copy.
+        unrolled = {"JAX, unrolled": self.loop(case, 2)} if program.swaps_buffers else {}
+        return {"JAX": self.loop(case, 1)} | unrolled
+
+    def loop(self, case: Case, unroll: int) -> Form:
+        step = PROGRAMS[case.expression].step
+
+        def batch(state: Arrays, constants: dict[str, Any]) -> Any:
+            fixed = {name: case.size if name == "n" else x for name, x in constants.items()}
+            return self.jax.lax.fori_loop(
+                0, case.iterations, lambda i, s: step(self.xp, *s, **fixed), state, unroll=unroll
+            )
+
+        compiled = self.jit(batch, donate_argnums=0)
+        return lambda v: v.advance(lambda *state, **constants: compiled(state, constants), 1)
 
     def borrow(self, loan: Any) -> Any:
         return self.jax.dlpack.from_dlpack(loan)
@@ -205,7 +331,7 @@ class NumPy(Peer):
         if case.reuses_output:
             out = np.zeros(case.inputs[0].shape, case.inputs[0].dtype)
             return {"NumPy": lambda a, b: np.add(a, b, out=out)}
-        return {} if "dct" in case.expression else {"NumPy": self.function(case.expression)}
+        return {} if "dct" in case.expression else {"NumPy": self.plain_form(case)}
 
 
 class NumExpr(Peer):
@@ -216,7 +342,8 @@ class NumExpr(Peer):
 
     def forms(self, case: Case) -> dict[str, Form]:
         first = case.inputs[0]
-        if not (case.reuses_output or case.is_fusible) or "sum" in case.expression:
+        is_elementwise = case.family not in LISTED and "sum" not in case.expression
+        if not (case.reuses_output or case.is_fusible) or not is_elementwise:
             return {}
         out = np.zeros(first.shape, first.dtype) if case.reuses_output else None
         # A literal would make the whole expression float64.
@@ -231,15 +358,17 @@ class NumExpr(Peer):
 
 
 class SciPy(Peer):
-    TRANSFORMS = ("fft", "ifft", "rfft", "irfft", "fft2", "fftn", "rfftn", "dct")
+    TRANSFORMS = ("fft", "ifft", "rfft", "irfft", "fft2", "ifft2", "fftn", "rfftn", "dct")
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         fft = import_module("scipy.fft")
-        self.own = {name: partial(getattr(fft, name), workers=CORES) for name in self.TRANSFORMS}
+        own = {name: partial(getattr(fft, name), workers=CORES) for name in self.TRANSFORMS}
+        self.xp = Namespace(np, "scipy", **own)
         self.version = f"{import_module('scipy').__version__}, {CORES} workers"
 
     def forms(self, case: Case) -> dict[str, Form]:
-        if case.routine not in self.TRANSFORMS:
-            return {}
-        return {"SciPy": formula(case.expression, np, **self.own)}
+        text = case.expression
+        if case.family == "programs":
+            text = " ".join(PROGRAMS[text].step.__code__.co_names)
+        return {"SciPy": self.plain_form(case)} if "fft" in text or "dct" in text else {}

@@ -1,10 +1,14 @@
 """Writes runs into the manual's page of figures, and draws its chart."""
 
 import re
+from functools import reduce
 from pathlib import Path
 
 from . import chart, report
 from .records import Run
+
+CHART = "gpu-chart"
+UNPUBLISHED = ("-expressions", "-baseline", "cpu-idioms")
 
 
 def with_region(page: str, name: str, text: str) -> str:
@@ -15,15 +19,21 @@ def with_region(page: str, name: str, text: str) -> str:
     return f"{page[: found.start(1)]}\n{text}\n\n{page[found.end(1) :]}"
 
 
-def write(runs: list[Run], path: Path) -> None:
-    """A region that the runs have no figures for stays as it is. The chart is of a GPU's."""
-    merged: dict[str, Run] = {}
+def write(runs: list[Run], path: Path, chosen: list[str] | None) -> None:
+    """Writes the chosen regions, or all that the runs have figures for."""
+    texts: dict[str, str] = {}
+    for table in {run.table for run in runs}:
+        run = reduce(Run.updated, [run for run in runs if run.table == table])
+        texts |= {
+            n: text for n, text in report.sections(run).items() if not n.endswith(UNPUBLISHED)
+        }
+        if table == "gpu" and {"gpu-table", "gpu-sweeps"} <= texts.keys():
+            texts[CHART] = chart.svg(run)
     page = path.read_text(encoding="utf-8")
-    for run in runs:
-        merged[run.table] = merged[run.table].updated(run) if run.table in merged else run
-    for run in merged.values():
-        for name, text in report.sections(run).items():
-            page = with_region(page, name, text)
+    for name in chosen or texts:
+        if name not in texts:
+            raise ValueError(f"the files have no figures for {name}, only for: {', '.join(texts)}")
+        page = page if name == CHART else with_region(page, name, texts[name])
     path.write_text(page, encoding="utf-8")
-    if "gpu" in merged:
-        path.with_suffix(".svg").write_text(chart.svg(merged["gpu"]), encoding="utf-8")
+    if CHART in (chosen or texts):
+        path.with_suffix(".svg").write_text(texts[CHART], encoding="utf-8")

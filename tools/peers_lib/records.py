@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 OURS = "anygpu"
-STUDIES = ("bytecode", "growth")  # the families that set anygpu beside itself
+STUDIES = ("bytecode", "growth", "kernels")  # the families that set anygpu beside no peer
+LISTED = ("programs", "idioms", "expressions")  # those whose every case is reported
 
-Kind = Literal["general", "symmetric", "definite", "spectrum", "indices"]
+Kind = Literal["general", "symmetric", "definite", "spectrum", "indices", "bytes"]
 
 
 @dataclass(frozen=True)
 class Input:
-    """Random numbers: floats from -1 to 1, integers from 0 to 99, or indices of a's first axis."""
+    """Random numbers: floats from -1 to 1, and integers from 0 to 99. Indices are of the first
+    input's first axis, and bytes go up to 255."""
 
     dtype: str
     shape: tuple[int, ...]
@@ -22,21 +24,31 @@ class Input:
 
 @dataclass(frozen=True)
 class Case:
-    """The expression is NumPy's, in a, b and c."""
+    """The expression is NumPy's. For a program it is the name, and the one input gives its n."""
 
     name: str
     expression: str
     inputs: tuple[Input, ...]
-    family: str = ""  # of a sweep; the rows of `anygpu bench` have none
+    family: str = ""  # the rows of `anygpu bench` have none
     # steady; generic, with nothing compiled; of the first call; of the whole process
     timing: str = "steady"
     reuses_output: bool = False
     is_fusible: bool = False  # so that a compiler is worth its start
+    names: str = "a b c"  # of the inputs
+    peer_expression: str = ""  # where the peers have a faster spelling
+    iterations: int = 0  # of a program, in one call
+    is_portable: bool = False  # anygpu runs it with no vendor's library
+    target: float | None = None  # on a GPU; targets.py has the table's
+
+    @property
+    def parameters(self) -> list[str]:
+        return self.names.split()[: len(self.inputs)]
 
     @property
     def routine(self) -> str:
-        """The outermost function, where the expression starts with one."""
-        return self.expression.partition("(")[0]
+        """The function, where the expression is one call with the inputs alone."""
+        name, _, rest = self.expression.partition("(")
+        return name if rest == f"{', '.join(self.parameters)})" else ""
 
     @property
     def size(self) -> int:
@@ -50,13 +62,21 @@ class Case:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The time of one call with a right result, or why there is none."""
+    """The time of one call, or of one iteration, with a right result, or why there is none."""
 
     ms: float | None = None
     error: str = ""
     samples: list[float] = field(default_factory=list)  # of a result that is still to be checked
     epsilon: float = 0  # of their type
     peak_bytes: int = 0  # that one of anygpu's calls took from an empty pool
+    tolerance: float = 0  # where the one sample is a program's checksum
+    steps: int = 0  # that anygpu's trace shows in one call or iteration
+    generic_steps: int = 0  # those that still ran as bytecode after the warm-up
+
+    @property
+    def lacked_memory(self) -> bool:
+        """Which may pass, once the other contenders are idle."""
+        return bool(re.search("memory|alloc", self.error, re.IGNORECASE))
 
 
 Outcomes = dict[str, Outcome]
@@ -72,7 +92,7 @@ class Run:
     peers: dict[str, Outcomes] = field(default_factory=dict)  # by case, then form
     portable: dict[str, Outcomes] = field(default_factory=dict)  # by device, then case
     facts: dict[str, str] = field(default_factory=dict)
-    kernels: list[list[str]] = field(default_factory=list)  # the rows of tools/kernel_bench
+    baseline: Outcomes = field(default_factory=dict)  # of another build of anygpu, by case
 
     def family(self, name: str) -> list[Case]:
         return [case for case in self.cases if case.family == name]
@@ -93,7 +113,7 @@ class Run:
             self.peers | later.peers,
             {d: self.portable.get(d, {}) | later.portable.get(d, {}) for d in devices},
             self.facts | later.facts,
-            later.kernels or self.kernels,
+            self.baseline | later.baseline,
         )
 
     @staticmethod
@@ -107,7 +127,7 @@ class Run:
         run.anygpu = outcomes(fields["anygpu"])
         run.peers = {case: outcomes(forms) for case, forms in fields["peers"].items()}
         run.portable = {device: outcomes(cases) for device, cases in fields["portable"].items()}
-        run.facts, run.kernels = fields.get("facts", {}), fields.get("kernels", [])
+        run.facts, run.baseline = fields["facts"], outcomes(fields.get("baseline", {}))
         return run
 
 

@@ -2,11 +2,12 @@
 
 import statistics
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from . import compare
 from .compare import Comparison
-from .records import OURS, Case, Run, dimensions
+from .records import LISTED, OURS, Case, Outcome, Run, dimensions
 from .targets import BYTECODE
 
 CLIFF = 0.8  # the ratio under which a sweep's case is listed
@@ -27,6 +28,12 @@ def title(case: Case) -> str:
     """float32 goes without saying."""
     shapes = {dimensions(one.shape, " × "): None for one in case.inputs}
     form = TITLES.get(case.name, "`{expression}`, {shape}")
+    if case.iterations:
+        form = (
+            f"{case.name}, n = {{shape}}" if case.family == "programs" else "{expression}, {shape}"
+        )
+    if case.family == "idioms":
+        form = f"{case.name.split()[1]}. {form}{', with no libraries' * case.is_portable}"
     dtype = case.inputs[0].dtype
     text = form.format(expression=case.expression, shape=" and ".join(shapes))
     return text if dtype == "float32" else f"{text}, {dtype}"
@@ -158,25 +165,78 @@ def sweeps(run: Run) -> Iterator[str]:
 
 
 def kernels(run: Run) -> Iterator[str]:
-    yield table(["Kernel", "anygpu, ms", "By hand, ms", "Share", "Written by hand as"], run.kernels)
+    rows = []
+    for case in run.family("kernels"):
+        for style, by_hand in run.peers.get(case.name, {}).items():
+            c = Comparison(case.name, OURS, run.ms(case.name), style, by_hand.ms)
+            rows.append([title(case), figure(c.ms), figure(c.other_ms), share(c.ratio), style])
+    yield table(["Kernel", "anygpu, ms", "By hand, ms", "Share", "Written by hand as"], rows)
+
+
+def steps(outcome: Outcome) -> str:
+    generic = f", {outcome.generic_steps} as bytecode" if outcome.generic_steps else ""
+    return f"{outcome.steps or ''}{generic}"
+
+
+def means(groups: dict[str, list[Comparison]]) -> str:
+    rows = []
+    for name, members in groups.items():
+        if ratios := [c.ratio for c in members if c.ratio]:
+            mean, count = statistics.geometric_mean(ratios), f"{len(ratios)} of {len(members)}"
+            rows.append([name, count, figure(mean), figure(min(ratios))])
+    return table(["Cases", "With a ratio", "Geometric mean", "Least"], rows)
+
+
+def listed(run: Run, family: str) -> Iterator[str]:
+    comparisons, names = compare.listed(run, family), titles(run)
+    if not comparisons:
+        return
+    yield paragraph(setting(run))
+    yield table(
+        ["Case", "Steps", "anygpu, ms", "Fastest peer, ms", "Ratio", "Target"],
+        (
+            [names[c.case], steps(run.anygpu.get(c.case, Outcome())), *timings(c)]
+            + [marked(c, figure(c.ratio)), f"{c.target:.3g}" if c.target else ""]
+            for c in comparisons
+        ),
+    )
+    by_size: dict[str, list[Comparison]] = {}
+    for c in comparisons if family == "programs" else ():
+        by_size.setdefault(c.case.split()[1], []).append(c)
+    yield means(by_size | {"all": comparisons})
+
+
+def builds(run: Run) -> Iterator[str]:
+    comparisons = compare.builds(run)
+    yield table(
+        ["Case", "anygpu, ms", "Baseline, ms", "Ratio"],
+        ([c.case, *timings(c), marked(c, figure(c.ratio))] for c in comparisons),
+    )
+    if comparisons:
+        losses = ", ".join(c.case for c in comparisons if c.is_missed) or "none"
+        yield means({"all": comparisons})
+        yield paragraph(f"More than {compare.TIE:.0%} slower than the baseline: {losses}.")
 
 
 def sections(run: Run) -> dict[str, str]:
     """Those that the run has figures for, by the name of their region in the manual."""
-    writers = {
+    writers: dict[str, Callable[[Run], Iterator[str]]] = {
         "table": main_table,
         "sweeps": sweeps,
         "portable": portable,
         "bytecode": bytecode,
         "growth": growth,
         "kernels": kernels,
+        **{family: partial(listed, family=family) for family in LISTED},
+        "baseline": builds,
     }
     texts = {name: "\n\n".join(filter(None, write(run))) for name, write in writers.items()}
     return {f"{run.table}-{name}": text for name, text in texts.items() if text}
 
 
 def problems(run: Run) -> Iterator[str]:
-    by_subject = {OURS: run.anygpu} | {f"portable on {d}": o for d, o in run.portable.items()}
+    by_subject = {OURS: run.anygpu, "the baseline": run.baseline}
+    by_subject |= {f"portable on {d}": o for d, o in run.portable.items()}
     for case, forms in run.peers.items():
         for form, outcome in forms.items():
             by_subject.setdefault(form, {})[case] = outcome

@@ -10,15 +10,17 @@ from .peer import Peer, Setting
 from .records import OURS, Case, describe
 
 CONTENDERS: dict[str, type[Peer]] = {
-    OURS: libraries.Anygpu,
+    OURS: libraries.Ours,
     "bytecode": libraries.Bytecode,
     "cupy": libraries.CuPy,
     "torch": libraries.Torch,
+    "inductor": libraries.Inductor,
     "jax": libraries.Jax,
     "numpy": libraries.NumPy,
     "numexpr": libraries.NumExpr,
     "scipy": libraries.SciPy,
     "launch": yardsticks.BareLaunch,
+    "by-hand": yardsticks.ByHand,
     "blas": yardsticks.Blas,
 }
 

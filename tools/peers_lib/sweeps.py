@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from .programs import user_kernels
 from .records import Case, Input, Kind, dimensions, names_in
 
 K, M = 1 << 10, 1 << 20
@@ -248,6 +249,7 @@ def families(table: str) -> dict[str, Iterator[Case]]:
             "fft": cpu_transforms(2 * M),
             # NumPy's own running sums of so many floats drift too far to check ours by.
             "growth": growth(8 * M, 1024, scanned="int64"),
+            "kernels": user_kernels(table),
         }
     return {
         "elementwise": elementwise(64 * M, 8192),
@@ -263,27 +265,26 @@ def families(table: str) -> dict[str, Iterator[Case]]:
         "take": indexing(),
         "bytecode": bytecode(),
         "growth": growth(8 * M, 2048),
+        "kernels": user_kernels(table),
     }
 
 
 def shrunk(case: Case) -> Case:
-    """Equal extents stay equal, and the greater of two stays no less."""
+    """Equal extents stay equal, and the greater of two stays no less. A user's kernel gets a
+    multiple of four."""
+    unit = 4 if case.iterations else 1
     inputs = tuple(
-        replace(one, shape=tuple(min(n, 8 + n.bit_length()) for n in one.shape))
+        replace(one, shape=tuple(min(n, unit * (8 + n.bit_length())) for n in one.shape))
         for one in case.inputs
     )
     return replace(case, inputs=inputs)
 
 
-def chosen(table: str, patterns: list[str], is_small: bool) -> list[Case]:
-    """Those in whose name, which starts with its family and a colon, a pattern is found."""
+def chosen(table: str, pattern: str, is_small: bool) -> list[Case]:
+    """Those in whose name, which starts with its family and a colon, the pattern is found."""
     cases = (
         replace(one, name=f"{family}: {one.name}", family=family)
         for family, members in families(table).items()
         for one in members
     )
-    return [
-        shrunk(one) if is_small else one
-        for one in cases
-        if any(re.search(pattern, one.name) for pattern in patterns)
-    ]
+    return [shrunk(one) if is_small else one for one in cases if re.search(pattern, one.name)]

@@ -59,7 +59,7 @@ def residual(routine: str, a: Any, b: Any, factors: list[Any]) -> float:
 def factorisation(routine: str, given: list[Any], factors: list[Any]) -> None:
     """The limit is that of `anygpu bench`."""
     error = residual(routine, widened(given[0]), widened(given[-1]), [*map(widened, factors)])
-    limit = 30 * max(given[0].shape) * float(np.finfo(given[0].dtype).eps)
+    limit = 30 * given[0].shape[-1] * float(np.finfo(given[0].dtype).eps)
     if not error <= limit:
         raise WrongResult(f"the residual is {error:.2g}, over {limit:.2g}")
 
@@ -81,7 +81,7 @@ def agree(one: Outcome, other: Outcome) -> bool:
     if one.epsilon != other.epsilon or len(one.samples) != len(other.samples):
         return False
     x, y = np.array(one.samples), np.array(other.samples)
-    limit = one.epsilon * (16 if one.epsilon > 1e-4 else 1024)
+    limit = one.tolerance or one.epsilon * (16 if one.epsilon > 1e-4 else 1024)
     return bool(np.max(abs(x - y)) <= limit * np.sqrt(np.mean(y**2)))
 
 

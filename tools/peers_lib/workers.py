@@ -15,7 +15,7 @@ from typing import Any
 from .peer import Setting
 from .records import OURS, Case, Outcome, Outcomes
 
-TIME_LIMIT_SECONDS = 60
+START_SECONDS = 120
 
 
 class WorkerError(Exception):
@@ -48,10 +48,10 @@ class Worker:
                 if pipe:
                     pipe.close()
 
-    def receive(self) -> dict[str, Any]:
+    def receive(self, seconds: float) -> dict[str, Any]:
         assert self.process.stdout
-        if not select.select([self.process.stdout], [], [], TIME_LIMIT_SECONDS)[0]:
-            raise WorkerError(f"no answer in {TIME_LIMIT_SECONDS} s")
+        if not select.select([self.process.stdout], [], [], seconds)[0]:
+            raise WorkerError(f"no answer in {seconds:g} s")
         line = self.process.stdout.readline()
         if not line.endswith(b"\n"):
             raise WorkerError(f"ended with status {self.process.wait()}")
@@ -60,7 +60,7 @@ class Worker:
     def is_ready(self) -> bool:
         """Waits until it is, or has failed to start."""
         try:
-            self.greeting = self.greeting or self.receive()
+            self.greeting = self.greeting or self.receive(START_SECONDS)
         except WorkerError as error:
             self.greeting = {"error": str(error)}
         return "version" in self.greeting
@@ -73,7 +73,8 @@ class Worker:
         try:
             self.process.stdin.write(json.dumps([asdict(case), is_timed, best_ms]).encode() + b"\n")
             self.process.stdin.flush()
-            return {form: Outcome(**fields) for form, fields in self.receive().items()}
+            answer = self.receive(self.setting.time_limit)
+            return {form: Outcome(**fields) for form, fields in answer.items()}
         except (WorkerError, OSError) as error:
             self.stop()
             self.start()
@@ -96,14 +97,19 @@ class Team:
         return f"absent ({absent[0]})" if absent else self.workers[0].greeting["version"]
 
     def prepare_some(self, worker: Worker, left: deque[Case]) -> None:
+        done: list[Case] = []
         with contextlib.suppress(IndexError):
             while worker.is_ready():
-                case = left.popleft()
+                case, process = left.popleft(), worker.process
                 self.owners[case], self.prepared[case] = worker, worker.measure(case, False)
+                done.append(case)
+                if worker.process is not process:  # It died, with all that it had compiled.
+                    left.extend(done[:-1])
+                    done.clear()
 
     def time(self, case: Case, best_ms: float | None = None) -> Outcomes:
         prepared = self.prepared.get(case)
-        if prepared is not None and all(outcome.error for outcome in prepared.values()):
+        if prepared is not None and all(o.error and not o.lacked_memory for o in prepared.values()):
             return prepared
         return self.owners.get(case, self.workers[0]).measure(case, True, best_ms)
 
@@ -122,7 +128,10 @@ def prepare(work: dict[Team, list[Case]]) -> None:
     with ThreadPoolExecutor(sum(len(team.workers) for team in work) or 1) as threads:
         tasks = []
         for team, cases in work.items():
-            left = deque(sorted(cases, key=lambda case: not case.is_fusible))  # the slowest first
+            # The slowest first. A broadcast of all pairs may even hang a compiler.
+            left = deque(
+                sorted(cases, key=lambda c: (not c.is_fusible, "None" not in c.expression))
+            )
             tasks += [threads.submit(team.prepare_some, w, left) for w in team.workers]
         for task in tasks:
             task.result()

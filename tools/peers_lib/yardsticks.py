@@ -1,20 +1,22 @@
 """What a job costs with no array library at all."""
 
-import contextlib
 import ctypes
 import ctypes.util
-import os
 import statistics
 import subprocess
-import tempfile
 import time
-from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .peer import Form, Peer, Setting
+from . import native
+from .binding import RunningProgram
+from .libraries import Anygpu
+from .namespaces import Form
+from .peer import Peer, Setting
+from .programs import BY_HAND
 from .records import Case, Outcome, Outcomes
 from .targets import BARE_LAUNCH, BARE_START, DIRECT_BLAS
 
@@ -24,24 +26,14 @@ class BareLaunch(Peer):
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        with self.built("-shared", "-fPIC") as library:
-            self.library = ctypes.CDLL(library)
+        self.library = native.load("bare_launch.c", "-ldl")
         self.version = f"cuLaunchKernel, CUDA driver {self.call('open_driver')}"
-
-    @staticmethod
-    @contextlib.contextmanager
-    def built(*options: str) -> Iterator[str]:
-        with tempfile.TemporaryDirectory() as folder:
-            path, source = f"{folder}/bare_launch", Path(__file__).with_name("bare_launch.c")
-            compiler = os.environ.get("CC", "cc")
-            subprocess.run([compiler, "-O2", *options, "-o", path, source, "-ldl"], check=True)
-            yield path
 
     def measure(self, case: Case, is_timed: bool, best_ms: float | None) -> Outcomes:
         if case.timing != "process":
             return super().measure(case, is_timed, best_ms)
         times = []
-        with self.built() as program:
+        with native.built("bare_launch.c", "-ldl") as program:
             for _ in range(5):
                 start = time.perf_counter()
                 subprocess.run([program], check=True)
@@ -63,6 +55,33 @@ class BareLaunch(Peer):
         pointers = [ctypes.c_void_p(array.ctypes.data) for array in (*inputs, out)]
         self.call("add_repeatedly", *pointers, out.size, calls, ctypes.byref(seconds))
         return seconds.value / calls, out
+
+
+class ByHand(Anygpu):
+    """Hand-written CUDA or OpenMP beside a user's kernels, on arrays that anygpu holds."""
+
+    def __init__(self, setting: Setting) -> None:
+        if setting.table == "gpu":
+            super().__init__(replace(setting, device="cuda:0"))
+            self.library = native.load("cuda.cu", "-arch=native")
+        else:
+            super().__init__(replace(setting, device="cpu"))
+            self.library = native.load("openmp.c", "-fopenmp", "-march=native")
+        self.library.repeat.restype = ctypes.c_bool
+
+    def repeat(self, function: str, case: Case, program: RunningProgram) -> Any:
+        arrays = [program.array(name) for name in ("y", "x", "b")]
+        operands = (ctypes.c_void_p * 4)(case.inputs[0].shape[0], *(x.address for x in arrays))
+        if not self.library.repeat(getattr(self.library, function), operands, case.iterations):
+            raise RuntimeError(f"{function} failed")
+        return arrays[0]
+
+    def forms(self, case: Case) -> dict[str, Form]:
+        return {
+            style: partial(self.repeat, function, case)
+            for function, style in BY_HAND[self.setting.table].items()
+            if case.family == "kernels" and function.startswith(f"{case.expression}_")
+        }
 
 
 class Blas(Peer):

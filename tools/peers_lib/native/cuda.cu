@@ -1,7 +1,5 @@
 /* CUDA kernels: each as it is usually written, and as one tunes it for a GPU's memory. */
-#include "rivals.h"
-
-#include <stddef.h>
+#include "by_hand.h"
 
 enum { THREADS = 256, ROWS_PER_THREAD = 4 };
 
@@ -71,46 +69,42 @@ __global__ void stencil_wide(int rows, int width, const float *__restrict__ x,
     *(float4 *)&out[at] = r;
 }
 
-static void run_saxpy_plain(const operands *o)
+void saxpy_cuda(const operands *o)
 {
-    saxpy_plain<<<blocks(o->columns, THREADS), THREADS>>>(o->columns, SCALE, o->x, o->out);
+    saxpy_plain<<<blocks(o->n, THREADS), THREADS>>>(o->n, SCALE, o->x, o->y);
 }
 
-static void run_saxpy_wide(const operands *o)
+void saxpy_cuda_float4(const operands *o)
 {
-    saxpy_wide<<<blocks(o->columns / 4, THREADS), THREADS>>>(
-        o->columns / 4, SCALE, (const float4 *)o->x, (float4 *)o->out);
+    saxpy_wide<<<blocks(o->n / 4, THREADS), THREADS>>>(
+        o->n / 4, SCALE, (const float4 *)o->x, (float4 *)o->y);
 }
 
 template <int RUN> static void run_stencil(const operands *o)
 {
-    dim3 grid(blocks(o->columns, THREADS / 2), blocks(o->rows - 2, 2 * RUN));
-    stencil<RUN><<<grid, dim3(THREADS / 2, 2)>>>(o->rows, o->columns, o->x, o->out);
+    dim3 grid(blocks(o->n, THREADS / 2), blocks(o->n - 2, 2 * RUN));
+    stencil<RUN><<<grid, dim3(THREADS / 2, 2)>>>(o->n, o->n, o->x, o->y);
 }
 
-static void run_stencil_wide(const operands *o)
+void stencil_cuda(const operands *o)
 {
-    dim3 grid(blocks(o->columns / 4, THREADS / 4), blocks(o->rows - 2, 4));
-    stencil_wide<<<grid, dim3(THREADS / 4, 4)>>>(o->rows, o->columns, o->x, o->out);
+    run_stencil<1>(o);
 }
 
-const rival rivals[] = {
-    {"saxpy", "CUDA, one a thread", run_saxpy_plain},
-    {"saxpy", "CUDA, float4", run_saxpy_wide},
-    {"stencil", "CUDA, one a thread", run_stencil<1>},
-    {"stencil", "CUDA, four rows a thread", run_stencil<ROWS_PER_THREAD>},
-    {"stencil", "CUDA, float4", run_stencil_wide},
-    {NULL, NULL, NULL},
-};
-
-const problem problems[] = {
-    {"saxpy", 1, 1 << 27},   {"saxpy", 1, 10000000}, {"stencil", 8192, 8192},
-    {"stencil", 3000, 3000}, {NULL, 0, 0},
-};
-
-const char rival_device[] = "cuda:0";
-
-bool rivals_wait(void)
+void stencil_cuda_rows(const operands *o)
 {
+    run_stencil<ROWS_PER_THREAD>(o);
+}
+
+void stencil_cuda_float4(const operands *o)
+{
+    dim3 grid(blocks(o->n / 4, THREADS / 4), blocks(o->n - 2, 4));
+    stencil_wide<<<grid, dim3(THREADS / 4, 4)>>>(o->n, o->n, o->x, o->y);
+}
+
+bool repeat(kernel_fn *kernel, const operands *o, int calls)
+{
+    for (int i = 0; i < calls; i++)
+        kernel(o);
     return cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess;
 }
