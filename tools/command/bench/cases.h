@@ -24,7 +24,7 @@ typedef struct expectation {
 
 /* What is timed. All but the first get a process of their own, with no disk cache. */
 typedef enum timing {
-    TIME_STEADY,  /* calls after a warm-up, with specialised kernels */
+    TIME_STEADY,  /* calls after a warm-up, in the steady state of the policy */
     TIME_GENERIC, /* the same with nothing compiled: bytecode from a pack */
     TIME_FIRST,   /* the first call on an open device, until its result is there */
     TIME_PROCESS, /* a process that makes one call, from its start to its exit */
@@ -44,7 +44,7 @@ struct bench_case {
     /* Fills out[0] and on, with any `info` last. NULL: ag_eval of the expression. */
     ag_status (*call)(const operands *o, ag_array **out);
     expectation (*expect)(const bench_case *what, int64_t position);
-    double (*residual)(const struct factors *f);                         /* in place of `expect` */
+    real (*residual)(const struct factors *f);                           /* in place of `expect` */
     int64_t (*first_wrong)(const bench_case *what, const float *result); /* likewise; or -1 */
     double (*flops)(const bench_case *what); /* NULL where memory sets the pace */
     bool reuses_output, has_no_rate;

@@ -5,8 +5,10 @@
 #include "tools/command/command.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define BATCH_SECONDS 0.02
+#define WARM_UP_SECONDS 2.0
 
 enum { MAX_SAMPLES = 64, MAX_SAMPLED_TERMS = 1 << 27 };
 
@@ -52,7 +54,7 @@ double counted_time(const bench_table *table, double *times)
     return times[table->counted];
 }
 
-/* The warm-up doubles the batch until it is long enough. */
+/* The batch is doubled until it is long enough. */
 static ag_status time_calls(const bench_table *table, const operands *o, ag_array **out,
                             double *seconds)
 {
@@ -155,11 +157,49 @@ static double bytes_of(ag_array *const *arrays, int count)
     return bytes;
 }
 
-static ag_compile_policy policy_for(const bench_case *what)
+static ag_status open_operands(const char *selector, ag_trace_fn *trace, void *data, operands *o)
 {
-    return is_timed_once(what)            ? AG_COMPILE_AUTO
-           : what->timing == TIME_GENERIC ? AG_COMPILE_NEVER
-                                          : AG_COMPILE_EAGER;
+    ag_compile_policy policy = is_timed_once(o->what)            ? AG_COMPILE_AUTO
+                               : o->what->timing == TIME_GENERIC ? AG_COMPILE_NEVER
+                                                                 : AG_COMPILE_DEFAULT;
+    ag_status status =
+        ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = selector, .trace = trace,
+                                 .trace_data = data, .compile = policy),
+                      &o->queue);
+    if (status == AG_OK)
+        status = make_inputs(o);
+    return status == AG_OK ? ag_queue_wait(o->queue) : status;
+}
+
+static void close_operands(operands *o, ag_array **out)
+{
+    release_outputs(out);
+    release_inputs(o);
+    ag_queue_release(o->queue);
+}
+
+static void note_bytecode(void *ran_bytecode, const char *step, const char *implementation)
+{
+    (void)step;
+    *(bool *)ran_bytecode |= strstr(implementation, "bytecode") != NULL;
+}
+
+/* Calls until the policy has specialised the case's kernels, which the device then keeps. This has
+ * a queue of its own, because a trace slows every call. */
+static ag_status warm_up(const char *selector, const bench_case *what)
+{
+    bool ran_bytecode = false;
+    operands o = {.what = what};
+    ag_array *out[MAX_OUTPUTS] = {0};
+    ag_status status = open_operands(selector, note_bytecode, &ran_bytecode, &o);
+    double start = seconds_now(), seconds;
+    do {
+        ran_bytecode = false;
+        if (status == AG_OK)
+            status = run_batch(&o, 1, out, &seconds);
+    } while (ran_bytecode && seconds_now() - start < WARM_UP_SECONDS);
+    close_operands(&o, out);
+    return status;
 }
 
 measurement measure(const char *selector, const bench_table *table, const bench_case *what)
@@ -167,12 +207,9 @@ measurement measure(const char *selector, const bench_table *table, const bench_
     measurement m = {0};
     operands o = {.what = what};
     ag_array *out[MAX_OUTPUTS] = {0};
-    ag_status status = ag_queue_open(
-        AG_OPTIONS(ag_queue_options, .selector = selector, .compile = policy_for(what)), &o.queue);
+    ag_status status = what->timing == TIME_STEADY ? warm_up(selector, what) : AG_OK;
     if (status == AG_OK)
-        status = make_inputs(&o);
-    if (status == AG_OK)
-        status = ag_queue_wait(o.queue);
+        status = open_operands(selector, NULL, NULL, &o);
     if (status == AG_OK)
         status = time_calls(table, &o, out, &m.seconds);
     if (status == AG_OK)
@@ -185,8 +222,6 @@ measurement measure(const char *selector, const bench_table *table, const bench_
     m.lacks_pack = status == AG_ERR_UNSUPPORTED && what->timing == TIME_GENERIC;
     m.bytes = bytes_of(out, MAX_OUTPUTS) +
               (what->route == ON_DEVICE ? bytes_of(o.inputs, MAX_INPUTS) : 0);
-    release_outputs(out);
-    release_inputs(&o);
-    ag_queue_release(o.queue);
+    close_operands(&o, out);
     return m;
 }

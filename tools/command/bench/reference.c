@@ -1,6 +1,7 @@
 #include "reference.h"
 
 #include "inputs.h"
+#include "tools/command/check/dft.h"
 
 #include <string.h>
 
@@ -147,14 +148,17 @@ expectation expect_fftn(const bench_case *what, int64_t position)
 expectation expect_filter(const bench_case *what, int64_t position)
 {
     int64_t n = last_extent(what), place = position % n;
-    double complex total = 0, turn = twiddle(1, 1, n), root = 1;
-    for (int64_t bin = 0; bin < n; bin++, root *= turn) {
-        double complex spectrum = 0;
-        for (int64_t i = n - 1; i >= 0; i--)
-            spectrum = spectrum * root + complex_at(what, A, position - place + i);
-        total += spectrum * complex_at(what, B, bin) * conj(twiddle(place, bin, n));
-    }
-    return (expectation){total / (double)n, 1, 8 * n * n};
+    checker c = {.tally = &(tally){0}};
+    tensor *row = new_tensor(&c, what->dtype, AG_SHAPE(n));
+    for (int64_t i = 0; i < n; i++)
+        row->values[i] = complex_at(what, A, position - place + i);
+    dft(&c, row, 0, -1);
+    for (int64_t bin = 0; bin < n; bin++)
+        row->values[bin] *= complex_at(what, B, bin);
+    dft(&c, row, 0, 1);
+    expectation filtered = {(double complex)(row->values[place] / n), 1, n};
+    end_case(&c);
+    return filtered;
 }
 
 expectation expect_dct(const bench_case *what, int64_t position)

@@ -1,168 +1,112 @@
 #include "residuals.h"
 
-#include "inputs.h"
+#include "tools/command/check/linalg/matrix.h"
 
-#include <stdlib.h>
-
-enum { MAX_ORDER = 4096 }; /* of any case */
-
-typedef struct vector {
-    int64_t length;
-    double values[MAX_ORDER];
-} vector;
-
-/* A result that is a vector is one column, and stands for a diagonal matrix. */
-typedef struct matrix {
-    int64_t rows, columns;
-    double *values;
-} matrix;
-
+/* A result that is a vector is one column. */
 struct factors {
+    checker *c;
     matrix inputs[MAX_INPUTS], outputs[MAX_OUTPUTS];
 };
 
-static vector probe(int64_t length)
+/* A random column for `a` to multiply. */
+static matrix draw_probe(checker *c, matrix a)
 {
-    vector z = {.length = length};
-    for (int64_t i = 0; i < length; i++)
-        z.values[i] = hashed(AG_F64, (uint32_t)i + 1);
-    return z;
-}
-
-typedef enum part { WHOLE, LOWER, UPPER } part;
-
-static vector times(matrix a, part read, vector z)
-{
-    vector y = {.length = a.rows};
-    for (int64_t i = 0; i < a.rows; i++)
-        for (int64_t j = read == UPPER ? i : 0; j < (read == LOWER ? i + 1 : a.columns); j++)
-            y.values[i] += a.values[i * a.columns + j] * z.values[j];
-    return y;
-}
-
-static vector transpose_times(matrix a, vector z)
-{
-    vector y = {.length = a.columns};
-    for (int64_t i = 0; i < a.rows; i++)
-        for (int64_t j = 0; j < a.columns; j++)
-            y.values[j] += a.values[i * a.columns + j] * z.values[i];
-    return y;
-}
-
-static vector diagonal_times(matrix column, vector z)
-{
-    for (int64_t i = 0; i < column.rows; i++)
-        z.values[i] *= column.values[i];
-    return z;
-}
-
-static double length_of(const double *values, int64_t count)
-{
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += values[i] * values[i];
-    return sqrt(sum);
+    return random_matrix(c, AG_F64, a.columns, 1);
 }
 
 /* How much it stretches a typical vector. */
-static double gain(matrix a)
+static real gain(matrix a)
 {
-    return length_of(a.values, a.rows * a.columns) / sqrt((double)a.columns);
+    return frobenius_norm(a) / sqrtl(a.columns);
 }
 
 /* The distance from x to y, over that of the probe from zero. */
-static double distance(vector x, vector y, const vector *z)
+static real distance(checker *c, matrix x, matrix y, matrix probe)
 {
-    for (int64_t i = 0; i < x.length; i++)
-        x.values[i] -= y.values[i];
-    return length_of(x.values, x.length) / length_of(z->values, z->length);
+    return frobenius_norm(difference(c, x, y)) / frobenius_norm(probe);
 }
 
-static double departure_from_orthogonal(matrix q)
+static real departure_from_orthogonal(checker *c, matrix q)
 {
-    vector z = probe(q.columns);
-    return distance(transpose_times(q, times(q, WHOLE, z)), z, &z);
+    matrix z = draw_probe(c, q);
+    return distance(c, product(c, transposed(c, q), product(c, q, z)), z, z);
 }
 
-/* Given what the factors make of the probe. */
-static double departure_from_input(const factors *f, vector got)
+/* Of left diag(diagonal) right. NULL leaves the diagonal out. */
+static real departure_from_input(const factors *f, matrix left, const value *diagonal, matrix right)
 {
-    vector z = probe(f->inputs[0].columns);
-    return distance(got, times(f->inputs[0], WHOLE, z), &z) / gain(f->inputs[0]);
+    matrix a = f->inputs[0], z = draw_probe(f->c, a), inner = product(f->c, right, z);
+    for (int64_t i = 0; diagonal && i < inner.rows; i++)
+        inner.values[i] *= diagonal[i];
+    return distance(f->c, product(f->c, left, inner), product(f->c, a, z), z) / gain(a);
 }
 
 /* A stable method makes the residual small on one side, and which depends on the method. */
-double inv_residual(const factors *f)
+real inv_residual(const factors *f)
 {
-    matrix a = f->inputs[0], x = f->outputs[0];
-    vector z = probe(a.rows);
-    return fmin(distance(times(a, WHOLE, times(x, WHOLE, z)), z, &z),
-                distance(times(x, WHOLE, times(a, WHOLE, z)), z, &z)) /
+    checker *c = f->c;
+    matrix a = f->inputs[0], x = f->outputs[0], z = draw_probe(c, a);
+    return fminl(distance(c, product(c, a, product(c, x, z)), z, z),
+                 distance(c, product(c, x, product(c, a, z)), z, z)) /
            (gain(a) * gain(x));
 }
 
-double solve_residual(const factors *f)
+real solve_residual(const factors *f)
 {
-    matrix a = f->inputs[0], b = f->inputs[1], x = f->outputs[0];
-    vector z = probe(b.columns);
-    return distance(times(a, WHOLE, times(x, WHOLE, z)), times(b, WHOLE, z), &z) /
-           (gain(a) * gain(x));
+    checker *c = f->c;
+    matrix a = f->inputs[0], b = f->inputs[1], x = f->outputs[0], z = draw_probe(c, b);
+    return distance(c, product(c, a, product(c, x, z)), product(c, b, z), z) / (gain(a) * gain(x));
 }
 
-double cholesky_residual(const factors *f)
+real cholesky_residual(const factors *f)
 {
-    matrix l = f->outputs[0];
-    return departure_from_input(f, times(l, LOWER, transpose_times(l, probe(l.rows))));
+    matrix l = triangle(f->c, f->outputs[0], false);
+    return departure_from_input(f, l, NULL, transposed(f->c, l));
 }
 
-double qr_residual(const factors *f)
+real qr_residual(const factors *f)
 {
-    matrix q = f->outputs[0], r = f->outputs[1];
-    return departure_from_input(f, times(q, WHOLE, times(r, UPPER, probe(r.columns)))) +
-           departure_from_orthogonal(q);
+    matrix q = f->outputs[0], r = triangle(f->c, f->outputs[1], true);
+    return departure_from_input(f, q, NULL, r) + departure_from_orthogonal(f->c, q);
 }
 
-double eigh_residual(const factors *f)
+real eigh_residual(const factors *f)
 {
     matrix w = f->outputs[0], v = f->outputs[1];
-    vector rebuilt = times(v, WHOLE, diagonal_times(w, transpose_times(v, probe(v.rows))));
-    return departure_from_input(f, rebuilt) + departure_from_orthogonal(v);
+    return departure_from_input(f, v, w.values, transposed(f->c, v)) +
+           departure_from_orthogonal(f->c, v);
 }
 
-double svd_residual(const factors *f)
+real svd_residual(const factors *f)
 {
     matrix u = f->outputs[0], s = f->outputs[1], vh = f->outputs[2];
-    vector rebuilt = times(u, WHOLE, diagonal_times(s, times(vh, WHOLE, probe(vh.columns))));
-    return departure_from_input(f, rebuilt) + departure_from_orthogonal(u) +
-           departure_from_orthogonal(vh);
+    return departure_from_input(f, u, s.values, vh) + departure_from_orthogonal(f->c, u) +
+           departure_from_orthogonal(f->c, vh);
 }
 
-static ag_status download_matrix(const ag_array *x, matrix *a)
+static ag_status download_matrix(checker *c, const ag_array *x, matrix *a)
 {
-    int64_t size = ag_array_size(x);
-    a->rows = ag_array_shape(x)[0];
-    a->columns = size / a->rows;
-    a->values = malloc(size * sizeof *a->values);
-    if (!a->values)
-        return AG_ERR_NO_MEMORY;
-    ag_status status = ag_download(x, a->values, size * ag_dtype_size(ag_array_dtype(x)));
-    for (int64_t i = size - 1; ag_array_dtype(x) == AG_F32 && i >= 0; i--)
-        a->values[i] = (double)creall(decode(AG_F32, (char *)a->values + i * sizeof(float)));
+    ag_dtype dtype = ag_array_dtype(x);
+    int64_t size = ag_array_size(x), rows = ag_array_shape(x)[0];
+    size_t width = ag_dtype_size(dtype);
+    *a = zero_matrix(c, rows, size / rows);
+    ag_status status = ag_download(x, a->values, size * width);
+    for (int64_t i = size - 1; i >= 0; i--)
+        a->values[i] = decode(dtype, (char *)a->values + i * width);
     return status;
 }
 
 /* Leaves out `info`: a matrix that failed is NaN. */
-static ag_status download_all(const bench_case *what, ag_array *const *arrays, int count,
-                              int64_t which, matrix *matrices)
+static ag_status download_all(checker *c, const bench_case *what, ag_array *const *arrays,
+                              int count, int64_t which, matrix *matrices)
 {
     ag_status status = AG_OK;
     for (int i = 0; status == AG_OK && i < count && ag_array_dtype(arrays[i]) == what->dtype; i++) {
-        ag_array *one = NULL;
+        ag_array **one = array_slot(c);
         ag_index index = case_ndim(what) > 2 ? (ag_index)AG_AT(which) : (ag_index)AG_ALL;
-        status = ag_slice(arrays[i], 1, &index, &one);
+        status = ag_slice(arrays[i], 1, &index, one);
         if (status == AG_OK)
-            status = download_matrix(one, &matrices[i]);
-        ag_array_release(one);
+            status = download_matrix(c, *one, &matrices[i]);
     }
     return status;
 }
@@ -170,15 +114,13 @@ static ag_status download_all(const bench_case *what, ag_array *const *arrays, i
 ag_status residual_of(const operands *o, ag_array *const *out, int64_t which, double *residual)
 {
     const bench_case *what = o->what;
-    factors f = {0};
-    ag_status status = download_all(what, o->inputs, MAX_INPUTS, which, f.inputs);
+    checker c = {.tally = &(tally){0}};
+    factors f = {.c = &c};
+    ag_status status = download_all(&c, what, o->inputs, MAX_INPUTS, which, f.inputs);
     if (status == AG_OK)
-        status = download_all(what, out, MAX_OUTPUTS, which, f.outputs);
+        status = download_all(&c, what, out, MAX_OUTPUTS, which, f.outputs);
     if (status == AG_OK)
-        *residual = what->residual(&f) / (double)(last_extent(what) * epsilon(what->dtype));
-    for (int i = 0; i < MAX_INPUTS; i++)
-        free(f.inputs[i].values);
-    for (int i = 0; i < MAX_OUTPUTS; i++)
-        free(f.outputs[i].values);
+        *residual = (double)(what->residual(&f) / (last_extent(what) * epsilon(what->dtype)));
+    end_case(&c);
     return status;
 }

@@ -11,11 +11,11 @@ ag_status residual_of(const operands *o, ag_array *const *out, int64_t which, do
 
 /* Each gives a relative error. */
 typedef struct factors factors;
-double inv_residual(const factors *f);
-double solve_residual(const factors *f);
-double cholesky_residual(const factors *f);
-double qr_residual(const factors *f);
-double eigh_residual(const factors *f);
-double svd_residual(const factors *f);
+real inv_residual(const factors *f);
+real solve_residual(const factors *f);
+real cholesky_residual(const factors *f);
+real qr_residual(const factors *f);
+real eigh_residual(const factors *f);
+real svd_residual(const factors *f);
 
 #endif
