@@ -350,6 +350,13 @@ START_TEST(signs_of_zero_are_the_standards_in_text)
 }
 END_TEST
 
+START_TEST(a_power_of_one_half_is_not_quite_a_square_root)
+{
+    assert_holds("y = array([-0.0, -inf, 9, -1], float32) ** 0.5;"
+                 "[1 / y[0] == inf, y[1] == inf, y[2] == 3, isnan(y[3])]");
+}
+END_TEST
+
 START_TEST(a_complex_power_of_infinity_is_zero_or_infinite)
 {
     assert_holds("z = stack([complex(inf, nan), complex(nan, -inf)]);"
@@ -372,6 +379,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, huge_terms_spoil_no_running_sum_before_them);
     tcase_add_loop_test(tests, complex_functions_have_the_special_values_of_the_standard, 0, 2);
     tcase_add_test(tests, signs_of_zero_are_the_standards_in_text);
+    tcase_add_test(tests, a_power_of_one_half_is_not_quite_a_square_root);
     tcase_add_test(tests, a_complex_power_of_infinity_is_zero_or_infinite);
     return suite;
 }

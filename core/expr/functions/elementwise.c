@@ -25,6 +25,14 @@ static ag_op simplify_power(const lazy *x, const value *exponent)
     return n == 0.5 ? AG_OP_SQRT : n == -1 && inexact ? AG_OP_RECIPROCAL : AG_OP_POWER;
 }
 
+/* A real x ** 0.5, which differs from the square root at -0 and -inf. */
+static lazy *raise_to_half(graph *g, lazy *x)
+{
+    lazy *root = lazy_apply(g, AG_OP_ABS, lazy_apply(g, AG_OP_SQRT, x, NULL), NULL);
+    lazy *is_least = lazy_apply(g, AG_OP_EQUAL, x, lazy_number(g, number_real(-INFINITY)));
+    return lazy_where(g, is_least, lazy_apply(g, AG_OP_NEGATIVE, x, NULL), root);
+}
+
 /* An integer beyond 64 bits is a float where the result will be one. */
 static void widen_to_real(value *v, const value *other, ag_op op)
 {
@@ -43,6 +51,8 @@ ag_status apply_binary(call *c)
     TRY(arg_operand(c, 1, &b));
     if (op == AG_OP_POWER && (op = simplify_power(a, c->args[1])) != AG_OP_POWER)
         b = NULL;
+    if (op == AG_OP_SQRT && !dtype_is_complex(a->dtype))
+        return call_return(c, raise_to_half(call_graph(c), a));
     return call_return(c, lazy_apply(call_graph(c), op, a, b));
 }
 
