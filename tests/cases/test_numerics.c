@@ -347,6 +347,7 @@ START_TEST(signs_of_zero_are_the_standards_in_text)
 {
     assert_holds("z = stack([expm1(complex(-0.0, 0.0)), tanh(complex(inf, 2))]);"
                  "[z == array([0, 1]), ~signbit(z.real), ~signbit(z.imag)]");
+    assert_holds("x = array([-0.0]); signbit(stack([expm1(x), log1p(x)]))");
 }
 END_TEST
 

@@ -47,6 +47,10 @@ typedef decltype(sizeof 0) size_t;
 #define STANDIN_INT(type) int
 #define STANDIN_INT_POINTER(type) int *
 
+/* As in AMD's library, these lose the sign of a zero. */
+#define __builtin_expm1(x) (__builtin_expm1(x) + 0.0)
+#define __builtin_log1p(x) (__builtin_log1p(x) + 0.0)
+
 // clang-format off
 STANDIN_UNARY(acos, ) STANDIN_UNARY(acosh, ) STANDIN_UNARY(asin, ) STANDIN_UNARY(asinh, )
 STANDIN_UNARY(atan, ) STANDIN_UNARY(atanh, ) STANDIN_UNARY(cbrt, l) STANDIN_UNARY(ceil, )

@@ -46,7 +46,6 @@ AG_FN T OP(sign)(T a)           { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a
 AG_FN T OP(abs)(T a)            { return MATH(fabs)(a); }
 AG_FN T OP(cbrt)(T a)           { return MATH(cbrt)(a); }
 AG_FN T OP(exp2)(T a)           { return MATH(exp2)(a); }
-AG_FN T OP(expm1)(T a)          { return MATH(expm1)(a); }
 AG_FN T OP(log)(T a)            { return MATH(log)(a); }
 AG_FN T OP(log2)(T a)           { return MATH(log2)(a); }
 AG_FN T OP(log10)(T a)          { return MATH(log10)(a); }
@@ -81,6 +80,12 @@ AG_FN T OP(maximum)(T a, T b)   { return a > b || a != a ? a : b; }
 AG_FN T OP(minimum)(T a, T b)   { return a < b || a != a ? a : b; }
 /* clang-format on */
 
+/* AMD's expm1 and log1p lose the sign of a zero. */
+AG_FN T OP(expm1)(T a)
+{
+    return a == 0 ? a : MATH(expm1)(a);
+}
+
 #ifdef AG_ON_OPENCL
 
 /* PoCL's exp overflows early, its log1p loses the least subnormal, and its tanh never reaches 1. */
@@ -99,7 +104,7 @@ AG_FN T OP(tanh)(T a)  { return OP(abs)(a) > 20 ? OP(copysign)(1, a) : MATH(tanh
 #else
 
 AG_FN T OP(exp)(T a)   { return MATH(exp)(a); }
-AG_FN T OP(log1p)(T a) { return MATH(log1p)(a); }
+AG_FN T OP(log1p)(T a) { return a == 0 ? a : MATH(log1p)(a); }
 AG_FN T OP(tanh)(T a)  { return MATH(tanh)(a); }
 /* clang-format on */
 
