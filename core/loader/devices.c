@@ -1,10 +1,12 @@
 #include "devices.h"
 
 #include "core/shared/text.h"
+#include "names.h"
+#include "search.h"
 #include "selection.h"
 
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 static void explain_plugin(const plugin *p, char *report)
 {
@@ -13,14 +15,6 @@ static void explain_plugin(const plugin *p, char *report)
     for (uint32_t i = 0; i < p->device_count; i++)
         text_append(report, MESSAGE_BYTES, "%s %s (%s)", i ? "," : "", p->devices[i].id,
                     p->devices[i].info.name);
-}
-
-static bool is_installed(const plugin_list *list, const char *name)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcasecmp(list->plugins[i].name, name) == 0)
-            return true;
-    return false;
 }
 
 /* `within` is the variable's selector where `s` is the program's and picks among its devices. */
@@ -49,7 +43,7 @@ static ag_status explain_no_match(const selector *s, const selector *within,
             explain_plugin(p, report);
     }
     for (const term *t = s->terms; t < s->terms + s->count; t++)
-        if (!t->removes && *t->backend && !is_installed(list, t->backend))
+        if (!t->removes && *t->backend && !search_find(list, t->backend, strlen(t->backend)))
             text_append(report, sizeof report, "\n  %s: %s.so is not installed", t->backend,
                         t->backend);
     return FAIL(status, "%s\n  %s in %s", report,
@@ -63,9 +57,11 @@ static ag_status open_matches(const selector *s, const plugin_list *list, bool b
     return picked->count ? AG_OK : explain_no_match(s, NULL, list);
 }
 
-static ag_status choose_locked(const selector *variable, const selector *program,
-                               const plugin_list *list, bool best_only, device_list *picked)
+static ag_status choose_locked(selector *variable, selector *program, const plugin_list *list,
+                               bool best_only, device_list *picked)
 {
+    TRY(names_resolve(variable, list));
+    TRY(names_resolve(program, list));
     if (!selector_is_set(program->text))
         return open_matches(variable, list, best_only, picked);
     if (!selector_is_set(variable->text))

@@ -1,6 +1,7 @@
 #include "plugins.h"
 
 #include "host.h"
+#include "names.h"
 #include "search.h"
 
 #include <dlfcn.h>
@@ -14,7 +15,7 @@ enum { OLDEST_ABI = 1 };
 /* A waiting fork shuts it, so that no work starts on a plugin which opened too late to be told. */
 static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static _Thread_local bool holds_lock;
+static _Thread_local int lock_depth;
 static bool has_searched;
 static plugin_list installed;
 static plugin portable;
@@ -22,21 +23,22 @@ static const portable_tables *portable_slots;
 
 static void take_lock(void)
 {
+    if (lock_depth++ > 0)
+        return;
     pthread_mutex_lock(&turnstile);
     pthread_mutex_unlock(&turnstile);
     pthread_mutex_lock(&lock);
-    holds_lock = true;
 }
 
 static void drop_lock(void)
 {
-    holds_lock = false;
-    pthread_mutex_unlock(&lock);
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&lock);
 }
 
 bool plugins_before_fork(void)
 {
-    if (holds_lock)
+    if (lock_depth)
         return false;
     pthread_mutex_lock(&turnstile);
     pthread_mutex_lock(&lock);
@@ -51,7 +53,7 @@ void plugins_after_fork(bool in_child)
         for (device *d = p->devices; d && d < p->devices + p->device_count; d++)
             d->lost_in_fork = d->info.dialect != AG_DIALECT_HOST;
     }
-    if (holds_lock)
+    if (lock_depth)
         return;
     pthread_mutex_unlock(&lock);
     pthread_mutex_unlock(&turnstile);
@@ -161,6 +163,8 @@ static ag_status describe(plugin *p, uint32_t index, device *d)
     info->name[sizeof info->name - 1] = '\0';
     info->target[sizeof info->target - 1] = '\0';
     info->pci_address[sizeof info->pci_address - 1] = '\0';
+    if (!info->vendor_id)
+        info->vendor_id = vendor_of_device(info);
     return AG_OK;
 }
 

@@ -12,6 +12,7 @@ typedef struct device {
     uint32_t index;
     bool is_open;
     bool lost_in_fork; /* its driver was started by a parent process */
+    enum { READINESS_UNKNOWN, CAN_COMPUTE, CANNOT_COMPUTE } readiness;
     void *handle;
     char id[64];
     kernel_cache kernels;
@@ -46,6 +47,11 @@ static inline device *device_of(const ag_device *info)
     return (device *)info;
 }
 
+static inline bool device_takes_kernels(const device *d)
+{
+    return d->plugin->slots.launch && d->info.dialect != AG_DIALECT_NONE;
+}
+
 /* Takes the loader's lock, having searched the folders on first use. */
 ag_status plugins_enter(plugin_list **list);
 ag_status plugins_leave(ag_status status);
@@ -58,7 +64,7 @@ void plugin_open(plugin *p);
 bool plugins_before_fork(void);
 void plugins_after_fork(bool in_child);
 
-/* The rest take the lock themselves. */
+/* The rest take the lock themselves, unless this thread has it. */
 
 /* Loads the plugin of this name for its compiler, and starts no driver. */
 ag_status plugin_load(const char *name, plugin **loaded);

@@ -13,7 +13,8 @@ typedef struct device_list {
 /* False if the selector rules the plugin out, which is known without opening it. */
 bool selection_admits(const selector *s, const plugin *p);
 
-/* The devices of `candidates` that the selector picks, in its order and then in theirs. */
+/* The devices of `candidates` that the selector picks, in its order and then in theirs, but
+ * those that cannot compute last. Needs the loader's lock. */
 ag_status selection_pick(const selector *s, const device_list *candidates, device_list *picked);
 
 /* Opens the plugins that the selector admits, and picks among their devices. With `best_only`, it

@@ -1,9 +1,11 @@
 #include "selector.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SPACES " \t\r\n"
+#define HEX_DIGITS "0123456789abcdef"
 
 enum { MAX_SELECTOR_BYTES = 4096, MAX_TERMS = 256 };
 
@@ -33,12 +35,19 @@ static span trimmed(const char *start, const char *end)
     return (span){start, end};
 }
 
+/* Moves past the word, if the text begins with it. */
+static bool skip_word(span *s, const char *word)
+{
+    const char *c = s->start;
+    for (; c < s->end && *word && lower(*c) == *word; word++)
+        c++;
+    s->start = *word ? s->start : c;
+    return !*word;
+}
+
 static bool is_word(span s, const char *word)
 {
-    for (; s.start < s.end && *word; s.start++, word++)
-        if (lower(*s.start) != *word)
-            return false;
-    return s.start == s.end && !*word;
+    return skip_word(&s, word) && s.start == s.end;
 }
 
 static bool is_made_of(span s, const char *characters)
@@ -127,11 +136,45 @@ static ag_status parse_field(span s, enum field *next, term *t)
         t->is_rank = !is_number(s);
         return t->is_rank ? read_local_rank(&t->index) : read_index(s, &t->index);
     }
-    if (is_word(s, "level_zero")) {
-        static const char plugin_name[] = "levelzero";
-        s = (span){plugin_name, plugin_name + strlen(plugin_name)};
-    }
     return read_text(s, t->backend, sizeof t->backend);
+}
+
+/* As `anygpu devices`, lspci or nvidia-smi prints it: with a domain of any length, or none. */
+static bool read_pci_address(span s, term *t)
+{
+    enum { SLOT_LENGTH = sizeof "3b:00.0" - 1, MOST_DIGITS = 8 };
+    if (skip_word(&s, "pci:") || skip_word(&s, "pci "))
+        s = trimmed(s.start, s.end);
+    if (length_of(s) < SLOT_LENGTH)
+        return false;
+    const char *slot = s.end - SLOT_LENGTH;
+    if (!is_made_of((span){slot, slot + 2}, HEX_DIGITS) || slot[2] != ':' ||
+        !is_made_of((span){slot + 3, slot + 5}, HEX_DIGITS) || slot[5] != '.' ||
+        !is_number((span){slot + 6, s.end}))
+        return false;
+    bool has_domain = slot > s.start;
+    if (has_domain && (slot[-1] != ':' || slot - 1 - s.start > MOST_DIGITS ||
+                       !is_made_of((span){s.start, slot - 1}, HEX_DIGITS)))
+        return false;
+    unsigned domain = has_domain ? (unsigned)strtoul(s.start, NULL, 16) : 0;
+    return snprintf(t->pci_address, sizeof t->pci_address, "%04x:%.7s", domain, slot) > 0;
+}
+
+/* A whole UUID, or after GPU- or MIG- its start, as in CUDA_VISIBLE_DEVICES. */
+static bool read_uuid(span s, term *t)
+{
+    enum { FEWEST_DIGITS = 4, DIGITS = sizeof t->uuid - 1 };
+    bool is_marked = skip_word(&s, "gpu-") || skip_word(&s, "mig-");
+    int count = 0;
+    for (const char *c = s.start; c < s.end; c++)
+        count += *c != '-';
+    if (!is_made_of(s, HEX_DIGITS "-") || count > DIGITS ||
+        count < (is_marked ? FEWEST_DIGITS : DIGITS))
+        return false;
+    for (char *digit = t->uuid; s.start < s.end; s.start++)
+        if (*s.start != '-')
+            *digit++ = lower(*s.start);
+    return true;
 }
 
 static ag_status parse_term(span s, const term *previous, term *t)
@@ -161,6 +204,9 @@ static ag_status parse_term(span s, const term *previous, term *t)
         return FAIL(AG_ERR_SYNTAX, "nothing follows the colon in \"%.*s\"", length_of(s), s.start);
     enum field next = BACKEND;
     for (const char *start = s.start; start < s.end;) {
+        span rest = trimmed(start, s.end);
+        if (next <= INDEX && (read_pci_address(rest, t) || read_uuid(rest, t)))
+            break;
         const char *colon = memchr(start, ':', s.end - start);
         TRY(parse_field(trimmed(start, colon ? colon : s.end), &next, t));
         start = colon ? colon + 1 : s.end;
@@ -208,6 +254,6 @@ ag_status selector_parse(const char *text, const char *origin, selector *parsed)
     parsed->terms = NULL;
     return FAIL(status,
                 "%s \"%.200s\" is not valid: %s. A term is [!]backend:type:index, as in cuda:0, "
-                "gpu or !hip, or name=TEXT",
+                "gpu or !hip, or a PCI address, a UUID or name=TEXT",
                 origin, text, ag_error_message());
 }

@@ -10,10 +10,13 @@ enum { NO_INDEX = -1 };
 typedef struct term {
     bool removes;
     char backend[48];
+    uint32_t vendor_id; /* which names_resolve sets, in place of the backend */
     ag_device_type type;
     int64_t index;
     bool is_rank; /* the index is taken modulo the matches */
     char name[128];
+    char pci_address[16]; /* as ag_device has it */
+    char uuid[33];        /* its first hexadecimal digits */
 } term;
 
 typedef struct selector {

@@ -36,6 +36,8 @@ typedef struct pack_entry {
 
 /* read.c */
 
+bool pack_holds(const ag_pack *pack, digest source);
+
 /* AG_DECLINED where the pack has no code for this source. */
 ag_status pack_read(const ag_pack *pack, digest source, ag_binary *binary);
 

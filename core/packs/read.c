@@ -199,13 +199,25 @@ static ag_status read_code(const pack_file *file, size_t module, ag_binary *bina
                 module, file->path);
 }
 
+/* The count of modules if it is not there. */
+static size_t find_module(const ag_pack *pack, digest source)
+{
+    const pack_entry *entries = ((const pack_file *)pack)->entries;
+    size_t i = 0;
+    while (i < pack->module_count && !digest_equal(entries[i].source, source))
+        i++;
+    return i;
+}
+
+bool pack_holds(const ag_pack *pack, digest source)
+{
+    return find_module(pack, source) < pack->module_count;
+}
+
 ag_status pack_read(const ag_pack *pack, digest source, ag_binary *binary)
 {
-    const pack_file *file = (const pack_file *)pack;
-    for (size_t i = 0; i < pack->module_count; i++)
-        if (digest_equal(file->entries[i].source, source))
-            return read_code(file, i, binary);
-    return AG_DECLINED;
+    size_t i = find_module(pack, source);
+    return i < pack->module_count ? read_code((const pack_file *)pack, i, binary) : AG_DECLINED;
 }
 
 ag_status ag_pack_verify(const ag_pack *pack)

@@ -37,16 +37,8 @@ static const ag_device *find_device(const plugin *p, const char *target)
     return NULL;
 }
 
-/* No driver is started for a target that the compiler lists. */
-static ag_status describe_target(plugin *p, const char *target, ag_device *info)
+static ag_status describe_present(plugin *p, const char *target, const char *names, ag_device *info)
 {
-    const ag_plugin *slots = &p->slots;
-    const char *names = NULL;
-    if (slots->target_names && slots->target_describe)
-        TRY(slots->target_names(&names));
-    if (names && lists_target(names, target))
-        return slots->target_describe(target, info);
-
     plugin_list *list;
     TRY(plugins_enter(&list));
     plugin_open(p);
@@ -57,6 +49,18 @@ static ag_status describe_target(plugin *p, const char *target, ag_device *info)
                     target, names ? names : "those of its devices, which `anygpu devices` shows");
     *info = *present;
     return device_open(device_of(present));
+}
+
+/* No driver is started for a target that the compiler lists. */
+static ag_status describe_target(plugin *p, const char *target, ag_device *info)
+{
+    const ag_plugin *slots = &p->slots;
+    const char *names = NULL;
+    if (slots->target_names && slots->target_describe)
+        TRY(slots->target_names(&names));
+    if (names && lists_target(names, target))
+        return slots->target_describe(target, info);
+    return describe_present(p, target, names, info);
 }
 
 static ag_status begin(build *b, const ag_pack_recipe *recipe)
@@ -76,9 +80,6 @@ static ag_status begin(build *b, const ag_pack_recipe *recipe)
     TRY(describe_target(b->backend, recipe->target, &b->target));
     if (b->target.dialect == AG_DIALECT_NONE || (unsigned)b->target.dialect > AG_DIALECT_OPENCL)
         return FAIL(AG_ERR_UNSUPPORTED, "%s names no dialect that anygpu knows", recipe->backend);
-    b->target.size = sizeof b->target;
-    b->target.id = recipe->target;
-    b->target.backend = b->recipe.backend = b->backend->name;
     return b->backend->slots.compiler_version(&b->compiler);
 }
 
@@ -124,9 +125,11 @@ static ag_status list_user_kernels(build *b, const portable_tables *portable)
 }
 
 /* Lists the sources of the modules. */
-static ag_status plan(build *b, const ag_pack_recipe *recipe)
+static ag_status list_sources(build *b)
 {
-    TRY(begin(b, recipe));
+    b->target.size = sizeof b->target;
+    b->target.id = b->recipe.target;
+    b->target.backend = b->recipe.backend = b->backend->name;
     const portable_tables *portable = portable_open();
     if (!portable)
         return FAIL(AG_ERR_UNSUPPORTED, "%s", portable_failure());
@@ -143,6 +146,12 @@ static ag_status plan(build *b, const ag_pack_recipe *recipe)
     }
     TRY(dry_run(&b->recipe, &b->visitor));
     return b->recipe.omit_generic ? AG_OK : portable->list_modules(&b->visitor);
+}
+
+static ag_status plan(build *b, const ag_pack_recipe *recipe)
+{
+    TRY(begin(b, recipe));
+    return list_sources(b);
 }
 
 static ag_status compile_module(const build *b, const char *source, ag_binary *code)
@@ -213,4 +222,42 @@ ag_status ag_precompile_to_cache(const ag_pack_recipe *recipe, ag_claim_fn *clai
     build b = {0};
     ag_status status = plan(&b, recipe);
     return end(&b, status == AG_OK ? fill_cache(&b, claim, data) : status);
+}
+
+static ag_status count_lacking(const ag_pack *pack, plugin *backend, const ag_device *target,
+                               size_t *count)
+{
+    build b = {.recipe = *pack->recipe, .backend = backend, .target = *target};
+    ag_status status = list_sources(&b);
+    *count = 0;
+    for (size_t i = 0; i < b.count; i++)
+        *count += !pack_holds(pack, b.modules[i].source);
+    return end(&b, status);
+}
+
+/* Only the compiler could say whether the pack was built for a target's name or for a device that
+ * was present, and their sources may differ. So it is fresh if it has either's. */
+ag_status ag_pack_count_stale(const ag_pack *pack, size_t *count)
+{
+    REQUIRE(pack);
+    REQUIRE(count);
+    const char *name = pack->recipe->target;
+    plugin *backend;
+    ag_device target = {0};
+    TRY(plugin_load(pack->recipe->backend, &backend));
+    bool is_named =
+        backend->slots.target_describe && backend->slots.target_describe(name, &target) == AG_OK;
+    if (!is_named)
+        TRY(describe_present(backend, name, NULL, &target));
+    TRY(count_lacking(pack, backend, &target, count));
+
+    plugin_list *list;
+    TRY(plugins_enter(&list));
+    const ag_device *present = is_named && *count ? find_device(backend, name) : NULL;
+    size_t for_present = *count;
+    TRY(plugins_leave(AG_OK));
+    if (present)
+        TRY(count_lacking(pack, backend, present, &for_present));
+    *count = for_present < *count ? for_present : *count;
+    return AG_OK;
 }

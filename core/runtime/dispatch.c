@@ -19,11 +19,6 @@ static const char *own_implementation(const device *d, ag_domain domain)
     return has_slot[domain] ? d->info.backend : NULL;
 }
 
-static bool takes_kernels(const device *d)
-{
-    return d->plugin->slots.launch && d->info.dialect != AG_DIALECT_NONE;
-}
-
 ag_status ag_device_implementation(const ag_device *info, ag_domain domain, const char **name)
 {
     REQUIRE(info);
@@ -33,7 +28,7 @@ ag_status ag_device_implementation(const ag_device *info, ag_domain domain, cons
     device *d = device_of(info);
     TRY(device_open(d));
     const char *own = own_implementation(d, domain);
-    *name = own ? own : takes_kernels(d) && portable_open() ? "portable" : "nothing";
+    *name = own ? own : device_takes_kernels(d) && portable_open() ? "portable" : "nothing";
     return AG_OK;
 }
 
@@ -111,9 +106,9 @@ static inline ag_status offer(ag_queue *queue, const ag_plugin *slots, ag_domain
 
 static ag_status report_unserved(const ag_queue *queue, ag_domain domain)
 {
-    const char *why = !takes_kernels(queue->device) ? "its plugin runs no portable kernels"
-                      : !queue->portable            ? portable_failure()
-                                                    : "no portable kernel takes it";
+    const char *why = !device_takes_kernels(queue->device) ? "its plugin runs no portable kernels"
+                      : !queue->portable                   ? portable_failure()
+                                                           : "no portable kernel takes it";
     return FAIL(AG_ERR_UNSUPPORTED, "nothing on %s can run %s: %s", queue->context.info->id,
                 domain_names[domain], why);
 }
@@ -164,7 +159,7 @@ static ag_status walk(ag_queue *queue, const ag_plugin *const *list, ag_domain d
 
 void dispatch_prepare(ag_queue *queue)
 {
-    const portable_tables *portable = takes_kernels(queue->device) ? queue->portable : NULL;
+    const portable_tables *portable = device_takes_kernels(queue->device) ? queue->portable : NULL;
     const ag_plugin **next = queue->implementations;
     if (portable)
         *next++ = &portable->preferred;

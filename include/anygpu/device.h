@@ -46,6 +46,7 @@ typedef struct ag_device {
     uint32_t max_group_size;
     uint32_t local_memory_bytes; /* that one work-group may declare */
     uint32_t max_argument_bytes; /* of all of a kernel's arguments */
+    uint32_t vendor_id;          /* as on PCI: 0x10de is NVIDIA; 0 where unknown */
 } ag_device;
 
 /* Lists the devices that `selector` picks among those that DEVICE_SELECTOR allows, best first; NULL
@@ -53,6 +54,10 @@ typedef struct ag_device {
  * is AG_ERR_NO_DEVICE. */
 AG_API ag_status ag_devices(const char *selector, const ag_device **devices, size_t capacity,
                             size_t *count);
+
+/* Fails with AG_ERR_UNSUPPORTED, and says what to install, if the device cannot run the built-in
+ * operations: it has neither a pack of this release nor a compiler. ag_devices lists those last. */
+AG_API ag_status ag_device_check(const ag_device *device);
 
 typedef enum ag_domain {
     AG_DOMAIN_ELEMENTWISE = 0, /* reductions too */

@@ -1,9 +1,9 @@
 /* The interface between the core and a back end. A plugin is NAME.so, exports ag_plugin_entry alone
  * and links nothing of the core.
  *
- * Every slot that fails calls host->fail first, and returns its result. No slot prints, exits or
- * aborts. Calls that take the same queue or context never overlap; all others may, from any thread.
- * A slot marked optional may be NULL. */
+ * Every slot that fails calls host->fail first, and returns its result. No slot prints, exits,
+ * aborts or leaves a signal handler installed. Calls that take the same queue or context never
+ * overlap; all others may, from any thread. A slot marked optional may be NULL. */
 #ifndef ANYGPU_PLUGIN_H
 #define ANYGPU_PLUGIN_H
 
@@ -184,7 +184,8 @@ typedef struct ag_plugin {
     ag_status (*launch)(void *queue, void *kernel, const ag_launch *launch);
 
     /* Maths. Each is optional, enqueues its job, and may return AG_DECLINED to leave it to the
-     * portable kernels. An error ends the call. */
+     * portable kernels. They also take a job that twice lacks memory, if it could be tried again
+     * (see scratch_acquire). Any other error ends the call. */
 
     ag_status (*elementwise)(ag_context *context, const ag_elementwise_job *job);
     ag_status (*matmul)(ag_context *context, const ag_matmul_job *job);

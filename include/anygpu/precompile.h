@@ -52,6 +52,10 @@ AG_API void ag_pack_close(const ag_pack *pack);
 /* Reads all of its code, and fails if any is damaged. */
 AG_API ag_status ag_pack_verify(const ag_pack *pack);
 
+/* Counts the modules that the pack's recipe has in this release, and the pack lacks. A pack with
+ * any is stale, and should be rebuilt. Needs the back end's plugin, but no compiler. */
+AG_API ag_status ag_pack_count_stale(const ag_pack *pack, size_t *count);
+
 /* Lists the packs that serve a device, best first, as ag_devices lists devices; there may be none.
  * They stay open until the process ends, and must not be closed. */
 AG_API ag_status ag_device_packs(const ag_device *device, const ag_pack **packs, size_t capacity,

@@ -4,6 +4,7 @@
 #include "api.h"
 #include "plugins/common/vendor/runtime.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -155,8 +156,26 @@ bool rocm_device_has_setting(const ag_device *device, const char *setting)
            strstr(architecture, setting);
 }
 
+/* HIP gives the 16 digits that rocminfo prints after "GPU-" as text, and other text for a card that
+ * has none. ROCm before 5.2 lacks the call. */
+static ag_status read_uuid(int id, ag_device *info)
+{
+    enum { DIGITS = 16 };
+    int (*get_uuid)(void *text, int device) = NULL;
+    TRY(library_bind(&rocm.runtime, &(library_symbol){"hipDeviceGetUuid", 0, true}, 1, &get_uuid));
+    char text[DIGITS + 1] = "";
+    if (get_uuid)
+        TRY(runtime_check(get_uuid(text, id), "read the device's UUID"));
+    if (strspn(text, "0123456789abcdef") == DIGITS) {
+        uint64_t number = htobe64(strtoull(text, NULL, 16));
+        memcpy(info->uuid, &number, sizeof number);
+    }
+    return AG_OK;
+}
+
 ag_status vendor_describe(int id, ag_device *info)
 {
+    TRY(read_uuid(id, info));
     return read_processor(id, info->target, sizeof info->target);
 }
 

@@ -131,6 +131,7 @@ static void describe_identity(probe *p, ag_device *info)
     if (!name.chars[0])
         name = text_of(p, CL_DEVICE_NAME);
     snprintf(info->name, sizeof info->name, "%.127s", name.chars);
+    info->vendor_id = number_of(p, CL_DEVICE_VENDOR_ID);
 
     if (has_extension(p, "cl_khr_device_uuid") && !QUERY(p, CL_DEVICE_UUID_KHR, info->uuid))
         memset(info->uuid, 0, sizeof info->uuid);

@@ -6,12 +6,13 @@
 
 static void set_up_machine(void)
 {
-    setenv("MOCK_cuda", "gpu/0000:01:00.0/Mock H100,gpu/0000:02:00.0/Mock A10", 1);
+    setenv("MOCK_cuda", "gpu/0000:01:00.0/Mock H100,gpu/0000:b2:00.0/Mock A10", 1);
     setenv("MOCK_hip",
            "igpu/0000:03:00.0/Mock APU,gpu/0000:04:00.0/Mock MI,gpu/0000:05:00.0/Mock RX", 1);
     setenv("MOCK_levelzero", "igpu/0000:00:02.0/Mock Xe", 1);
     setenv("MOCK_opencl",
-           "cpu/none/Mock CPU,gpu/0000:01:00.0/Mock H100,accelerator/other/Mock FPGA", 1);
+           "cpu/none/Intel Mock CPU,gpu/0000:01:00.0/NVIDIA Mock H100,accelerator/other/Mock FPGA",
+           1);
     const char *ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                            "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"};
     for (size_t i = 0; i < ARRAY_LENGTH(ranks); i++)
@@ -86,12 +87,36 @@ static const struct {
     {"Name = mock a, cpu", "cuda:1 hip:0 cpu:0"},
     {"cuda,!name=H100", "cuda:1"},
     {"gpu:rank", "cuda:0"},
+    {"nvidia", "cuda:0 cuda:1"},
+    {"NVIDIA:gpu:1", "cuda:1"},
+    {"nvidia,!cuda", "opencl:1"},
+    {"!nvidia", "hip:1 hip:2 hip:0 levelzero:0 cpu:0 opencl:0 opencl:2"},
+    {"opencl,!nvidia", "opencl:0 opencl:2"},
+    {"amd", "hip:1 hip:2 hip:0"},
+    {"rocm:0", "hip:1"},
+    {"intel", "levelzero:0"},
+    {"intel:cpu", "opencl:0"},
+    {"!intel,!amd,!nvidia", "cpu:0 opencl:0 opencl:2"},
+    {"all", GPUS " cpu:0 opencl:0 opencl:2"},
+    {"all:gpu", GPUS},
+    {"ext_oneapi_level_zero:gpu", "levelzero:0"},
+    {"ext_oneapi_cuda:1", "cuda:1"},
+    {"vulkan,metal,npu,opengl,cuda,cpu", "cuda:0 cuda:1 cpu:0"},
+    {"0000:b2:00.0", "cuda:1"},
+    {"00000000:B2:00.0", "cuda:1"},
+    {"b2:00.0,PCI 0000:04:00.0", "cuda:1 hip:1"},
+    {"0000:01:00.0", "cuda:0"},
+    {"opencl:0000:01:00.0", "opencl:1"},
+    {"gpu,!0000:01:00.0", "cuda:1 hip:1 hip:2 hip:0 levelzero:0"},
+    {"GPU-b2b2b2b2-b2b2-b2b2-b2b2-b2b2b2b2b2b2", "cuda:1"},
+    {"05050505-0505-0505-0505-050505050505", "hip:2"},
+    {"GPU-01010101", "cuda:0"},
+    {"cuda,!GPU-0101", "cuda:1"},
 };
 
 /* A queue opens on the first device, though it opens fewer plugins to find it. */
-START_TEST(a_selector_means_what_the_manual_says)
+static void assert_opens_and_lists(const char *selector, const char *expected)
 {
-    const char *selector = meanings[_i].selector, *expected = meanings[_i].devices;
     ag_queue *queue = open_queue(selector);
     const char *id = ag_queue_device(queue)->id;
     ck_assert_msg(strncmp(id, expected, strcspn(expected, " ")) == 0, "opened %s", id);
@@ -100,6 +125,11 @@ START_TEST(a_selector_means_what_the_manual_says)
     assert_selects(selector, expected);
     setenv("DEVICE_SELECTOR", selector, 1);
     assert_selects(NULL, expected);
+}
+
+START_TEST(a_selector_means_what_the_manual_says)
+{
+    assert_opens_and_lists(meanings[_i].selector, meanings[_i].devices);
 }
 END_TEST
 
@@ -115,6 +145,50 @@ START_TEST(bad_syntax_is_its_own_error)
     size_t count;
     assert_fails(ag_devices(bad_syntax[_i], NULL, 0, &count), AG_ERR_SYNTAX, bad_syntax[_i]);
     assert_opened("");
+}
+END_TEST
+
+static const char *const typos[][2] = {
+    {"cdua,cpu", "cuda"}, {"cuda0,cpu", "cuda"}, {"!nvida", "nvidia"},
+    {"gpus,cpu", "gpu"},  {"opncl:0", "opencl"}, {"levelzro", "levelzero"},
+    {"cuda,cup", "cpu"},  {"rcom,cpu", "rocm"},  {"brokn", "broken"},
+};
+
+START_TEST(a_typo_is_refused_with_what_was_meant)
+{
+    size_t count;
+    char advice[64];
+    snprintf(advice, sizeof advice, "Did you mean %s?", typos[_i][1]);
+    assert_fails(ag_devices(typos[_i][0], NULL, 0, &count), AG_ERR_SYNTAX, advice);
+    setenv("DEVICE_SELECTOR", typos[_i][0], 1);
+    assert_fails(ag_devices("cpu", NULL, 0, &count), AG_ERR_SYNTAX, advice);
+    assert_opened("");
+}
+END_TEST
+
+static const struct {
+    const char *unequipped, *selector, *devices;
+} shortcomings[] = {
+    {"cuda hip levelzero opencl", "!opencl", "cpu:0 " GPUS},
+    {"cuda hip levelzero opencl", "gpu,cpu", "cpu:0 " GPUS},
+    {"cuda", "cuda,cpu", "cpu:0 cuda:0 cuda:1"},
+    {"cuda", "cuda", "cuda:0 cuda:1"},
+    {"cuda", "", "hip:1 hip:2 opencl:1 hip:0 levelzero:0 cpu:0 opencl:0 opencl:2 cuda:0 cuda:1"},
+    {"cuda", "nvidia", "opencl:1 cuda:0 cuda:1"},
+    {"cuda", "0000:01:00.0", "opencl:1 cuda:0"},
+    {"cuda", "nvidia:0,1", "opencl:1 cuda:1"},
+    {"cuda", "nvidia,!cuda:0", "cuda:1"},
+};
+
+START_TEST(devices_that_cannot_compute_come_last)
+{
+    setenv("MOCK_UNEQUIPPED", shortcomings[_i].unequipped, 1);
+    assert_opens_and_lists(shortcomings[_i].selector, shortcomings[_i].devices);
+    const ag_device *card;
+    size_t count;
+    unsetenv("DEVICE_SELECTOR");
+    assert_ok(ag_devices("cuda:0", &card, 1, &count));
+    assert_fails(ag_device_check(card), AG_ERR_UNSUPPORTED, "install the mock compiler");
 }
 END_TEST
 
@@ -167,6 +241,7 @@ static const struct {
     {"!cuda,!broken", "hip"},
     {"levelzero,cuda", "levelzero"},
     {"opencl:0", "opencl"},
+    {"!nvidia,!broken", "hip"},
 };
 
 START_TEST(a_queue_opens_only_the_plugins_that_it_needs)
@@ -193,6 +268,9 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, set_up_machine, NULL);
     tcase_add_loop_test(tests, a_selector_means_what_the_manual_says, 0, ARRAY_LENGTH(meanings));
     tcase_add_loop_test(tests, bad_syntax_is_its_own_error, 0, ARRAY_LENGTH(bad_syntax));
+    tcase_add_loop_test(tests, a_typo_is_refused_with_what_was_meant, 0, ARRAY_LENGTH(typos));
+    tcase_add_loop_test(tests, devices_that_cannot_compute_come_last, 0,
+                        ARRAY_LENGTH(shortcomings));
     tcase_add_test(tests, no_match_says_what_was_looked_at);
     tcase_add_test(tests, the_program_picks_among_what_the_variable_allows);
     tcase_add_test(tests, rank_prefers_the_launcher_to_slurm);

@@ -1,5 +1,6 @@
 """The pack file, read and written here from docs/packs.md alone; and damage to it."""
 
+import json
 import os
 import shutil
 import struct
@@ -158,6 +159,41 @@ class Format(PackTest):
         message = self.eval(LARGE_FFT, status=1, **NO_COMPILER).stderr
         self.assertRegex(message, "a.agpack, from anygpu 0.0.1, .*precompile --rebuild")
         self.assertIn("from anygpu 0.0.1", self.command("devices").stdout)
+
+    def test_a_stale_pack_is_shown_as_such_whatever_version_it_names(self):
+        self.assertNotIn("stale", self.command("devices", **NO_COMPILER).stdout)
+        PACK.write_bytes(compose(self.notes, {digest(b"older source"): module(b"t2/wrong\0")}))
+        advice = r"stale:? +it lacks 1 .* `anygpu precompile --rebuild \S*a.agpack`"
+        self.assertRegex(self.command("devices", **NO_COMPILER).stdout, advice)
+        self.assertRegex(self.precompile("--show", PACK, **NO_COMPILER).stdout, advice)
+        self.precompile("--rebuild", PACK)
+        self.assertNotIn("stale", self.command("devices").stdout)
+
+
+class Choice(PackTest):
+    def first_device(self, **variables):
+        listing = self.command("devices", "--json", DEVICE_SELECTOR="toy,cpu", **variables)
+        devices = json.loads(listing.stdout)["devices"]
+        self.obstacle = next(d["unusable"] for d in devices if d["id"] == "toy:0")
+        return devices[0]["id"]
+
+    def test_a_card_needs_a_fresh_generic_pack_or_a_compiler_that_knows_it(self):
+        self.assertEqual(self.first_device(), "toy:0")
+        self.assertEqual(self.first_device(TOY_TARGET="t0"), "cpu:0")
+        self.assertIn("toycc 1 does not build for this card", self.obstacle)
+        self.assertEqual(self.first_device(**NO_COMPILER), "cpu:0")
+        self.assertRegex(self.obstacle, "no generic pack for t2.*install toycc")
+
+        self.precompile("toy:t2", "-o", PACK)
+        self.assertEqual(self.first_device(**NO_COMPILER), "toy:0")
+        self.assertIsNone(self.obstacle)
+        self.eval("empty(3) + 1", DEVICE_SELECTOR="toy,cpu", ANYGPU_COMPILE="auto")
+        self.assertEqual(self.seen("compiler"), [])
+
+        notes = parse(PACK.read_bytes())[0]
+        PACK.write_bytes(compose(notes, {digest(b"older source"): module(b"t2/wrong\0")}))
+        self.assertEqual(self.first_device(**NO_COMPILER), "cpu:0")
+        self.assertRegex(self.obstacle, "only a stale pack.*--rebuild")
 
 
 class FirstRelease(PackTest):

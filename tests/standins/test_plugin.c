@@ -54,6 +54,8 @@ START_TEST(devices_say_that_they_are_stand_ins)
         ck_assert_ptr_nonnull(strstr(devices[i]->name, "stand-in"));
         ck_assert_str_eq(devices[i]->target, device_target(i));
     }
+    assert_ok(ag_devices("GPU-32323232,GPU-2222222222222222", devices, 1, &count));
+    ck_assert(count == 1 && strstr(devices[0]->id, ":1"));
 }
 END_TEST
 

@@ -36,4 +36,8 @@ void json_string(FILE *stream, const char *text);
 /* Seconds on a steady clock. */
 double seconds_now(void);
 
+/* Takes the count that ag_pack_count_stale gives, and the pack's path. */
+#define STALE_PACK_ADVICE                                                                          \
+    "it lacks %zu of this release's modules; run `anygpu precompile --rebuild %s`"
+
 #endif

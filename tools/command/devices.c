@@ -110,6 +110,37 @@ static void print_row(const char *label, const char *name)
                  name ? name : "none: ", name ? "" : ag_error_message());
 }
 
+/* 0 too where that cannot be told. */
+static size_t count_stale(const ag_pack *pack)
+{
+    size_t count = 0;
+    return ag_pack_count_stale(pack, &count) == AG_OK ? count : 0;
+}
+
+/* NULL if it can compute. */
+static const char *obstacle(const ag_device *device)
+{
+    return ag_device_check(device) == AG_OK ? NULL : ag_error_message();
+}
+
+typedef struct uuid_text {
+    char chars[sizeof "GPU-01234567-0123-0123-0123-0123456789ab"];
+} uuid_text;
+
+/* As nvidia-smi prints it; empty if it is not known. */
+static uuid_text format_uuid(const ag_device *d)
+{
+    static const uint8_t unknown[sizeof d->uuid];
+    uuid_text text = {""};
+    if (memcmp(d->uuid, unknown, sizeof unknown) == 0)
+        return text;
+    for (size_t i = 0, used = 0; i < sizeof d->uuid; i++) {
+        const char *before = i == 0 ? "GPU-" : i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "";
+        used += snprintf(text.chars + used, sizeof text.chars - used, "%s%02x", before, d->uuid[i]);
+    }
+    return text;
+}
+
 static void print_packs(const ag_device *device)
 {
     const ag_pack *packs[MAX_PACKS];
@@ -117,12 +148,15 @@ static void print_packs(const ag_device *device)
     if (count == 0)
         print_row("packs", "none");
     for (size_t i = 0; i < count; i++) {
-        command_show(stdout, "  %-12s %s (%s, %zu modules", i ? "" : "packs", packs[i]->path,
-                     packs[i]->recipe->target, packs[i]->module_count);
-        if (strcmp(packs[i]->version, ag_version()) != 0)
-            command_show(stdout, "; from anygpu %s: see `anygpu precompile --rebuild`",
-                         packs[i]->version);
+        const ag_pack *pack = packs[i];
+        command_show(stdout, "  %-12s %s (%s, %zu modules", i ? "" : "packs", pack->path,
+                     pack->recipe->target, pack->module_count);
+        if (strcmp(pack->version, ag_version()) != 0)
+            command_show(stdout, ", from anygpu %s", pack->version);
         puts(")");
+        size_t stale = count_stale(pack);
+        if (stale)
+            command_show(stdout, "  %-12s stale: " STALE_PACK_ADVICE "\n", "", stale, pack->path);
     }
 }
 
@@ -139,6 +173,12 @@ static void print_device(const ag_device *d)
     if (*d->pci_address)
         command_show(stdout, ", PCI %s", d->pci_address);
     putchar('\n');
+    uuid_text uuid = format_uuid(d);
+    if (*uuid.chars && d->type != AG_DEVICE_CPU)
+        print_row("uuid", uuid.chars);
+    const char *why = obstacle(d);
+    if (why)
+        print_row("unusable", why);
     for (size_t domain = 0; domain < ARRAY_LENGTH(domains); domain++)
         print_row(domains[domain], implementation(d, domain));
     print_packs(d);
@@ -183,7 +223,8 @@ static void print_packs_json(const ag_device *device)
         json_field(i ? ", {" : "{", "path", packs[i]->path);
         json_field(", ", "target", packs[i]->recipe->target);
         json_field(", ", "version", packs[i]->version);
-        printf(", \"modules\": %zu}", packs[i]->module_count);
+        printf(", \"modules\": %zu, \"stale_modules\": %zu}", packs[i]->module_count,
+               count_stale(packs[i]));
     }
     putchar(']');
 }
@@ -196,6 +237,9 @@ static void print_device_json(const ag_device *d, size_t index)
     json_field(", ", "backend", d->backend);
     json_field(", ", "target", d->target);
     json_field(", ", "pci_address", *d->pci_address ? d->pci_address : NULL);
+    uuid_text uuid = format_uuid(d);
+    json_field(", ", "uuid", *uuid.chars ? uuid.chars : NULL);
+    json_field(", ", "unusable", obstacle(d));
     printf(", \"integrated\": %s, \"float64\": %s, \"compute_units\": %" PRIu32
            ", \"memory_bytes\": %" PRIu64 ", \"max_buffer_bytes\": %" PRIu64,
            d->features & AG_FEATURE_INTEGRATED ? "true" : "false",

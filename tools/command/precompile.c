@@ -161,6 +161,9 @@ static int show(const char *path)
         command_show(stdout, "expression  %s\n", recipe->expressions[i]);
     for (size_t i = 0; i < recipe->kernel_source_count; i++)
         command_show(stdout, "kernels\n%s\n", recipe->kernel_sources[i]);
+    size_t stale = 0;
+    if (ag_pack_count_stale(pack, &stale) == AG_OK && stale)
+        command_show(stdout, "stale       " STALE_PACK_ADVICE "\n", stale, path);
     bool is_whole = ag_pack_verify(pack) == AG_OK;
     ag_pack_close(pack);
     return is_whole ? EXIT_DONE : command_failed("%s", ag_error_message());

@@ -7,7 +7,8 @@
  * MOCK_FAULT      while set, waiting reports a fault
  * MOCK_LIBRARY    gives it maths slots, which do nothing; while it is "full" they lack memory,
  *                 and while it is "planning" a queue's first job takes half of the device's
- * MOCK_COMPILER   the compiler's version */
+ * MOCK_COMPILER   the compiler's version
+ * MOCK_UNEQUIPPED the names of those that have no compiler */
 #include "plugins/common/operands.h"
 
 #include <stdatomic.h>
@@ -63,6 +64,9 @@ static ag_status device_describe(uint32_t index, ag_device *info)
     info->features = strcmp(kind, "igpu") == 0 ? AG_FEATURE_INTEGRATED : AG_FEATURE_FLOAT64;
     info->dialect = is_broken("dialect") ? (ag_dialect)99 : AG_DIALECT_CUDA;
     info->memory_bytes = info->max_buffer_bytes = MEMORY_BYTES;
+    if (strchr(info->pci_address, ':')) /* the UUID's digits are those of the bus, over and over */
+        memset(info->uuid, (int)strtol(strchr(info->pci_address, ':') + 1, NULL, 16),
+               sizeof info->uuid);
     info->compute_units = 1;
     info->max_group_size = 256;
     info->local_memory_bytes = 32768;
@@ -136,6 +140,8 @@ static ag_status copy(void *queue, const ag_address *to, const ag_address *from,
 
 static ag_status compiler_version(const char **version)
 {
+    if (getenv("MOCK_UNEQUIPPED") && strstr(getenv("MOCK_UNEQUIPPED"), MOCK_NAME))
+        return FAIL(AG_ERR_UNSUPPORTED, "install the mock compiler");
     *version = getenv("MOCK_COMPILER") ? getenv("MOCK_COMPILER") : "1";
     return AG_OK;
 }

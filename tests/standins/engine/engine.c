@@ -121,7 +121,7 @@ outcome device_name(int device, char *name, int capacity)
 outcome device_uuid(int device, char uuid[16])
 {
     ENSURE(device_check(device));
-    snprintf(uuid, 16, "stand-in uuid %c", '0' + device);
+    memset(uuid, '1' + device, 16); /* HIP's are hexadecimal text */
     return DONE;
 }
 

@@ -88,6 +88,11 @@ hipError_t hipDeviceGetName(char *name, int len, hipDevice_t device)
     return report(device_name(device, name, len));
 }
 
+hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device)
+{
+    return report(device_uuid(device, uuid->bytes));
+}
+
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device)
 {
     *bytes = DEVICE_MEMORY_BYTES;
