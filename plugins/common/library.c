@@ -1,8 +1,12 @@
 #include "library.h"
 
+#include "headroom.h"
+#include "signals.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 ag_status library_open(const char *name, bool is_maths, const char *const *files, library *lib)
@@ -10,6 +14,7 @@ ag_status library_open(const char *name, bool is_maths, const char *const *files
     if (host->is_disabled(name, is_maths))
         return FAIL(AG_ERR_UNSUPPORTED, "%s is turned off by ANYGPU_DISABLE", name);
 
+    KEEP_SIGNALS();
     char reasons[1024] = "";
     for (; *files; files++) {
         void *handle = dlopen(*files, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
@@ -61,9 +66,42 @@ static ag_status check_integers(const library *lib)
     return FAIL(AG_ERR_UNSUPPORTED, "%s has 64-bit integers (ILP64)", lib->file);
 }
 
+static int count_blas_threads(void)
+{
+    static const char *const variables[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS",
+                                            "OMP_NUM_THREADS"};
+    int cores = usable_cores();
+    for (size_t i = 0; i < ARRAY_LENGTH(variables); i++) {
+        const char *text = getenv(variables[i]);
+        long count = text ? strtol(text, NULL, 10) : 0;
+        if (count > 0)
+            return count < cores ? (int)count : cores;
+    }
+    return cores;
+}
+
+/* As OpenBLAS loads, under any name, it starts threads that each ask for a buffer until they get
+ * it. It may have half of the room that is left. */
+static ag_status check_room_for_blas(void)
+{
+    void *loaded = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_NOLOAD);
+    if (loaded) {
+        dlclose(loaded);
+        return AG_OK;
+    }
+    uint64_t bytes = 64 * MIB + count_blas_threads() * (BLAS_BUFFER_BYTES + default_stack_bytes());
+    if (headroom_has(2 * bytes))
+        return AG_OK;
+    return FAIL(AG_ERR_UNSUPPORTED,
+                "it may take %u MiB, which is too much of what `ulimit -v` or `ulimit -d` leaves: "
+                "raise that, or lower OPENBLAS_NUM_THREADS",
+                (unsigned)(bytes / MIB));
+}
+
 ag_status library_open_blas(const char *name, const char *const *files,
                             const library_symbol *symbols, size_t count, void *functions)
 {
+    TRY(check_room_for_blas());
     for (library lib; *files; files++)
         if (library_open(name, true, (const char *[]){*files, NULL}, &lib) == AG_OK &&
             check_integers(&lib) == AG_OK && library_bind(&lib, symbols, count, functions) == AG_OK)

@@ -28,8 +28,12 @@ typedef struct library_symbol {
 ag_status library_bind(const library *lib, const library_symbol *symbols, size_t count,
                        void *functions);
 
+/* What OpenBLAS maps for each of its threads, and for each call that runs at once. */
+#define BLAS_BUFFER_BYTES ((uint64_t)129 << 20)
+
 /* Opens and binds the first of these BLAS or LAPACK libraries that has every symbol, and 32-bit
- * integers. Fails as library_open does, with the reason of the last. */
+ * integers. Fails as library_open does, with the reason of the last, and where the address
+ * space is too small for one. */
 ag_status library_open_blas(const char *name, const char *const *files,
                             const library_symbol *symbols, size_t count, void *functions);
 

@@ -3,17 +3,21 @@ subdir('linalg')
 
 plugin_common_sources = common_linalg_sources + files(
   'blas_layout.c',
+  'guarded_slots.c',
+  'headroom.c',
   'host.c',
   'library.c',
   'long_sums.c',
   'operands.c',
   'plan_cache.c',
+  'signals.c',
+  'stack.c',
 )
 plugin_common = static_library(
   'plugin_common',
   plugin_common_sources,
   include_directories: project_includes,
-  dependencies: dl_dep,
+  dependencies: [threads_dep, dl_dep],
   pic: true,
 )
 plugin_common_dep = declare_dependency(

@@ -2,6 +2,7 @@
 #include "fork.h"
 #include "maths.h"
 #include "plugins/common/blas_layout.h"
+#include "plugins/common/headroom.h"
 #include "plugins/common/library.h"
 #include "plugins/common/operands.h"
 #include "threads.h"
@@ -102,6 +103,11 @@ void blas_end_turn(void)
     sem_post(&turns);
 }
 
+uint64_t blas_headroom(int callers)
+{
+    return callers * BLAS_BUFFER_BYTES + (callers - 1) * THREAD_HEAP_BYTES;
+}
+
 void blas_run_alone(int64_t count, threads_share_fn *work, void *data)
 {
     enum { POSIX_THREADS = 1 }; /* with OpenMP's, it shares our team */
@@ -187,8 +193,20 @@ static ag_status multiply_batch(ag_context *context, const ag_matmul_job *job,
     if (all.by_vector || products >= CONTENDED_PRODUCTS)
         workers = threads_worth(min_i64(gemm->count, BLAS_MAX_CALLERS),
                                 (double)gemm->count * (volume(job) / 4 + 512));
-    threads_share(workers, gemm->count, multiply_some, &all);
+    uint64_t for_others = blas_headroom(workers) - blas_headroom(1);
+    bool shares = workers > 1 && headroom_reserve(for_others);
+    threads_share(shares ? workers : 1, gemm->count, multiply_some, &all);
+    if (shares)
+        headroom_release(for_others);
     return AG_OK;
+}
+
+/* Counts copies of all three operands, since a product cannot be declined once it has begun. */
+static uint64_t headroom_for(const ag_matmul_job *job)
+{
+    int64_t count = shape_size(job->batch_ndim, job->batch);
+    uint64_t elements = count * (job->m * job->k + job->k * job->n + job->m * job->n);
+    return blas_headroom(1) + elements * ag_type(job->c.dtype)->bytes;
 }
 
 ag_status blas_matmul(ag_context *context, const ag_matmul_job *job)
@@ -203,5 +221,10 @@ ag_status blas_matmul(ag_context *context, const ag_matmul_job *job)
     /* An OpenBLAS that is built on OpenMP would hang there, as we would. */
     if (fork_made_this_process() && blas.set_threads)
         blas.set_threads(1);
-    return blas_run_matmul(context, job, INT_MAX, multiply_batch, NULL);
+    uint64_t headroom = headroom_for(job);
+    if (!headroom_reserve(headroom))
+        return AG_DECLINED;
+    ag_status status = blas_run_matmul(context, job, INT_MAX, multiply_batch, NULL);
+    headroom_release(headroom);
+    return status;
 }

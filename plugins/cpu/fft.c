@@ -6,6 +6,7 @@
 #include "buffers.h"
 #include "fftw.h"
 #include "maths.h"
+#include "plugins/common/headroom.h"
 #include "plugins/common/operands.h"
 #include "strided.h"
 #include "threads.h"
@@ -186,6 +187,30 @@ static ag_status plan_pass(cpu_queue *queue, const ag_fft_job *job, int axis, pa
     return fftw_find_plan(queue, &p->problem, &p->plan);
 }
 
+static uint64_t headroom_for(const pass *p)
+{
+    return p->workers * fftw_headroom(&p->problem) + (p->workers - 1) * THREAD_HEAP_BYTES;
+}
+
+static ag_status run_passes(pass *passes, int rank, char *staging)
+{
+    int64_t headroom = 0;
+    for (int axis = 0; axis < rank; axis++)
+        headroom = max_i64(headroom, (int64_t)headroom_for(&passes[axis]));
+    if (!headroom_reserve(headroom))
+        return AG_DECLINED;
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        pass *p = &passes[axis];
+        p->staging = staging;
+        if (p->problem.threads > 1)
+            threads_give_way(p->groups, transform_groups, p);
+        else
+            threads_share(p->workers, p->groups, transform_groups, p);
+    }
+    headroom_release(headroom);
+    return AG_OK;
+}
+
 ag_status fftw_fft(ag_context *context, const ag_fft_job *job)
 {
     if (!fftw_has(job->dtype))
@@ -199,14 +224,7 @@ ag_status fftw_fft(ag_context *context, const ag_fft_job *job)
     }
     ag_scratch *scratch = NULL;
     TRY(host->scratch_acquire(context, bytes, &scratch));
-    for (int axis = job->rank - 1; axis >= 0; axis--) {
-        passes[axis].staging = scratch->buffer;
-        if (passes[axis].problem.threads > 1)
-            threads_give_way(passes[axis].groups, transform_groups, &passes[axis]);
-        else
-            threads_share(passes[axis].workers, passes[axis].groups, transform_groups,
-                          &passes[axis]);
-    }
+    ag_status status = run_passes(passes, job->rank, scratch->buffer);
     host->scratch_release(context, scratch);
-    return AG_OK;
+    return status;
 }

@@ -2,6 +2,7 @@
 
 #include "fork.h"
 #include "maths.h"
+#include "plugins/common/headroom.h"
 #include "plugins/common/library.h"
 
 #include <pthread.h>
@@ -149,6 +150,15 @@ static void make_plan(fftw_plan *plan, const fftw_problem *problem)
     }
 }
 
+uint64_t fftw_headroom(const fftw_problem *problem)
+{
+    enum { COPIES = 10 }; /* a large prime takes several tables and buffers of twice its length */
+    uint64_t bytes = COPIES * problem->length * ag_type(problem->dtype)->bytes;
+    if (problem->threads > 1)
+        bytes += problem->threads * (default_stack_bytes() + THREAD_HEAP_BYTES);
+    return bytes;
+}
+
 /* The number of threads is a setting of the whole process, so it is put back. */
 static void make_plan_for_threads(fftw_plan *plan, const fftw_problem *problem)
 {
@@ -183,7 +193,12 @@ ag_status fftw_find_plan(cpu_queue *queue, const fftw_problem *problem, const ff
     if (!plan)
         return FAIL_NO_MEMORY();
     plan->api = &apis[problem->dtype == AG_C128];
-    make_plan_for_threads(plan, problem);
+    plan->handle = NULL;
+    uint64_t headroom = fftw_headroom(problem);
+    if (headroom_reserve(headroom)) {
+        make_plan_for_threads(plan, problem);
+        headroom_release(headroom);
+    }
     if (!plan->handle) {
         free(plan);
         return AG_DECLINED;

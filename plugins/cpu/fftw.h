@@ -17,7 +17,11 @@ typedef struct fftw_plan fftw_plan;
 /* Whether FFTW is there in the precision of this complex type. */
 bool fftw_has(ag_dtype dtype);
 
-/* The plan belongs to the queue's cache. Declines what FFTW cannot plan. */
+/* The address space that planning this, or running its plan once, may take. FFTW aborts where it
+ * lacks memory, so that is reserved first. */
+uint64_t fftw_headroom(const fftw_problem *problem);
+
+/* The plan belongs to the queue's cache. Declines what FFTW cannot plan, or has no room to. */
 ag_status fftw_find_plan(cpu_queue *queue, const fftw_problem *problem, const fftw_plan **found);
 
 /* Both arrays are aligned to FFTW_ALIGNMENT. Only AG_FFT_TO_REAL spoils the input. Several threads

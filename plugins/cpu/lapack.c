@@ -2,6 +2,7 @@
 #include "buffers.h"
 #include "fork.h"
 #include "maths.h"
+#include "plugins/common/headroom.h"
 #include "plugins/common/library.h"
 #include "plugins/common/linalg/driver.h"
 #include "plugins/common/linalg/formula.h"
@@ -277,10 +278,13 @@ static ag_status run_batch(workbench *bench, const lapack_call *call)
     ag_address memory;
     TRY(workbench_bytes(bench, workers * worker_bytes(&all), &memory));
     all.memory = address_pointer(memory);
+    if (!headroom_reserve(blas_headroom(workers)))
+        return AG_DECLINED;
     if (is_large)
         blas_run_alone(call->a.batch, run_some, &all);
     else
         threads_share(workers, call->a.batch, run_some, &all);
+    headroom_release(blas_headroom(workers));
     return AG_OK;
 }
 

@@ -14,6 +14,10 @@ enum { BLAS_MAX_CALLERS = 32 };
 void blas_take_turn(void);
 void blas_end_turn(void);
 
+/* The address space that so many callers may need. OpenBLAS waits for ever where it lacks that, so
+ * it is reserved around their calls. */
+uint64_t blas_headroom(int callers);
+
 /* For calls so large that the library uses threads: runs them all from this one. */
 void blas_run_alone(int64_t count, threads_share_fn *work, void *data);
 

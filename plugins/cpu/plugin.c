@@ -5,6 +5,7 @@
 #include "kernels.h"
 #include "maths.h"
 #include "native.h"
+#include "plugins/common/guarded_slots.h"
 #include "plugins/common/operands.h"
 #include "queue.h"
 #include "threads.h"
@@ -160,5 +161,5 @@ static const ag_plugin plugin = {
 
 const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)
 {
-    return host_agree(abi_min, abi_max, offered) ? &plugin : NULL;
+    return host_agree(abi_min, abi_max, offered) ? guard_slots(&plugin) : NULL;
 }

@@ -1,10 +1,13 @@
 #include "threads.h"
 
 #include "fork.h"
+#include "plugins/common/headroom.h"
 #include "plugins/common/operands.h"
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #ifdef _OPENMP
@@ -36,10 +39,35 @@ int threads_available(void)
     return 1;
 }
 
+#ifdef _OPENMP
+/* OpenMP gives no way to ask. The variables hold a count of KiB, or one with a unit. */
+static uint64_t team_stack_bytes(void)
+{
+    const char *text = getenv("OMP_STACKSIZE");
+    if (!text && !(text = getenv("GOMP_STACKSIZE")))
+        return default_stack_bytes();
+    char *unit;
+    uint64_t count = strtoull(text, &unit, 10);
+    int shift = strpbrk(unit, "gG") ? 30 : strpbrk(unit, "mM") ? 20 : strpbrk(unit, "bB") ? 0 : 10;
+    return count ? count << shift : default_stack_bytes();
+}
+
+/* libgomp ends the process if it cannot start a thread. */
+static bool has_team(void)
+{
+    static _Thread_local int started = 1;
+    int wanted = threads_available();
+    if (wanted > started && !headroom_has((wanted - started) * team_stack_bytes()))
+        return false;
+    started = wanted;
+    return wanted > 1;
+}
+#endif
+
 void threads_run(int64_t count, void (*work)(void *data, int64_t index), void *data)
 {
 #ifdef _OPENMP
-    if (count > 1 && threads_available() > 1) {
+    if (count > 1 && has_team()) {
         /* Always the whole team: libgomp ends and restarts threads when its size changes. */
 #pragma omp parallel for schedule(guided)
         for (int64_t i = 0; i < count; i++)
@@ -55,7 +83,7 @@ void threads_run(int64_t count, void (*work)(void *data, int64_t index), void *d
 void threads_run_steadily(int64_t count, void (*work)(void *data, int64_t index), void *data)
 {
 #ifdef _OPENMP
-    if (count > 1 && threads_available() > 1) {
+    if (count > 1 && has_team()) {
 #pragma omp parallel for schedule(static)
         for (int64_t i = 0; i < count; i++)
             work(data, i);
@@ -127,8 +155,7 @@ void threads_give_way(int64_t count, threads_share_fn *work, void *data)
 {
 #ifdef _OPENMP
     sem_t done;
-    if (threads_available() > 1 && now_ms() - last_work_ms < LONGEST_SPIN_MS &&
-        sem_init(&done, 0, 0) == 0) {
+    if (now_ms() - last_work_ms < LONGEST_SPIN_MS && has_team() && sem_init(&done, 0, 0) == 0) {
         int core = sched_getcpu();
 #pragma omp parallel
         if (omp_get_thread_num() == 0) {

@@ -10,7 +10,8 @@
 int threads_available(void);
 
 /* Calls work(data, i) for each i below `count`, and returns when all are done. A count of 1 runs on
- * the calling thread and starts no others. */
+ * the calling thread and starts no others, as does any where the address space has no room for
+ * them. */
 void threads_run(int64_t count, void (*work)(void *data, int64_t index), void *data);
 
 /* The same, but a thread gets the same share at every call, and so finds its data in its cache. */

@@ -1,8 +1,8 @@
 /* OpenCL C to SPIR-V or native code, by Intel's offline compiler as a library. It needs no GPU. */
 #include "levelzero.h"
 #include "plugins/common/library.h"
+#include "plugins/common/signals.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,21 +40,16 @@ static char names_text[256];   /* empty until it is asked for */
 
 static const char source_name[] = "kernel.cl";
 
-/* `source` may be NULL. ocloc would leave its crash handlers installed. */
+/* `source` may be NULL. ocloc's crash handlers must be gone before the lock is dropped. */
 static int run(const char **arguments, unsigned count, const char *source, outputs *out)
 {
-    struct sigaction on_segv, on_ill;
-    sigaction(SIGSEGV, NULL, &on_segv);
-    sigaction(SIGILL, NULL, &on_ill);
+    KEEP_SIGNALS();
     const uint8_t *text = (const uint8_t *)source;
     const char *name = source_name;
     uint64_t bytes = source ? strlen(source) + 1 : 0;
     *out = (outputs){0};
-    int code = ocloc.invoke(count, arguments, source != NULL, &text, &bytes, &name, 0, NULL, NULL,
-                            NULL, &out->count, &out->data, &out->bytes, &out->names);
-    sigaction(SIGSEGV, &on_segv, NULL);
-    sigaction(SIGILL, &on_ill, NULL);
-    return code;
+    return ocloc.invoke(count, arguments, source != NULL, &text, &bytes, &name, 0, NULL, NULL, NULL,
+                        &out->count, &out->data, &out->bytes, &out->names);
 }
 
 static ag_status fail_for_memory(void)

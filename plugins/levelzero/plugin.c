@@ -1,5 +1,6 @@
 /* levelzero.so: Intel GPUs. No Intel library has a C API, so all maths is the portable kernels'. */
 #include "levelzero.h"
+#include "plugins/common/guarded_slots.h"
 
 const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)
 {
@@ -39,5 +40,5 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
         .buffer_wrap = buffer_wrap,
         .buffer_unwrap = buffer_unwrap,
     };
-    return host_agree(abi_min, abi_max, offered) ? &plugin : NULL;
+    return host_agree(abi_min, abi_max, offered) ? guard_slots(&plugin) : NULL;
 }

@@ -1,5 +1,6 @@
 /* Finding and opening the devices of every OpenCL platform. */
 #include "opencl.h"
+#include "plugins/common/headroom.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,8 +57,22 @@ static ag_status add_platform(cl_platform_id platform, char reasons[REASONS_BYTE
     return AG_OK;
 }
 
+/* The loader starts every driver. PoCL brings LLVM and a thread for each core, and aborts if they
+ * do not fit. */
+static ag_status check_room_for_drivers(void)
+{
+    uint64_t bytes = 768 * MIB + usable_cores() * (default_stack_bytes() + THREAD_HEAP_BYTES);
+    if (headroom_has(bytes))
+        return AG_OK;
+    return FAIL(AG_ERR_NO_DEVICE,
+                "OpenCL's drivers may take %u MiB, which is more than `ulimit -v` or `ulimit -d` "
+                "leaves",
+                (unsigned)(bytes / MIB));
+}
+
 ag_status device_count(uint32_t *count)
 {
+    TRY(check_room_for_drivers());
     TRY(opencl_load());
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
