@@ -42,6 +42,7 @@ core_sources = files(
   'shared/temporary.c',
   'shared/trust.c',
 )
+subdir('schedule')
 subdir('expr')
 subdir('linalg')
 subdir('arrays')

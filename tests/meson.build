@@ -29,6 +29,7 @@ test_support_dep = declare_dependency(
 )
 
 subdir('core')
+subdir('schedule')
 subdir('expr')
 subdir('command')
 subdir('conformance')

@@ -178,17 +178,27 @@ ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
     return status;
 }
 
+ag_status dispatch_locked(ag_queue *queue, ag_domain domain, const void *job)
+{
+    return walk(queue, queue->implementations, domain, job, false);
+}
+
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job)
 {
     TRY(queue_enter(queue));
-    return queue_leave(queue, walk(queue, queue->implementations, domain, job, false));
+    return queue_leave(queue, dispatch_locked(queue, domain, job));
+}
+
+ag_status dispatch_copy_locked(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes)
+{
+    TRY(queue->slots->copy(queue->context.queue, &to, &from, bytes));
+    if (queue->trace && queue->depth == 0)
+        trace_copy(queue, bytes);
+    return AG_OK;
 }
 
 ag_status dispatch_copy(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes)
 {
     TRY(queue_enter(queue));
-    ag_status status = queue->slots->copy(queue->context.queue, &to, &from, bytes);
-    if (status == AG_OK && queue->trace)
-        trace_copy(queue, bytes);
-    return queue_leave(queue, status);
+    return queue_leave(queue, dispatch_copy_locked(queue, to, from, bytes));
 }

@@ -34,4 +34,9 @@ ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job);
 /* The plugin's copy slot, from a buffer of the same device. */
 ag_status dispatch_copy(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes);
 
+/* `dispatch` and `dispatch_copy` for a caller that holds the lock, outside any slot. The first may
+ * drop the lock for a while when memory runs out. */
+ag_status dispatch_locked(ag_queue *queue, ag_domain domain, const void *job);
+ag_status dispatch_copy_locked(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes);
+
 #endif
