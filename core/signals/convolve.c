@@ -1,5 +1,7 @@
-/* Convolution and correlation: one direct job, or a product of spectra. */
+/* Convolution and correlation: one direct job, or a product of spectra, which that job may repair.
+ */
 #include "core/arrays/arrays.h"
+#include "core/ops/result.h"
 
 #include <sys/param.h>
 
@@ -69,18 +71,19 @@ static void plan_spectra(const lazy *a, const lazy *b, const ag_convolve_job *jo
     }
 }
 
-/* Costs are in terms of a direct sum. Few sums take as long as enough to fill the device. */
+/* Costs are counted in terms of a direct sum of real numbers. */
 static bool fft_is_faster(const ag_device *info, const ag_convolve_job *job, int64_t terms,
                           const spectra *s)
 {
-    enum { TERMS_PER_POINT = 280, HOST_TERMS_PER_POINT = 100, TERMS_TO_START = 1000 };
-    enum { SUMS_PER_UNIT = 2048, HOST_SUMS = 128 };
-    bool on_host = info->dialect == AG_DIALECT_HOST;
-    int64_t filling = on_host ? HOST_SUMS : (int64_t)info->compute_units * SUMS_PER_UNIT;
-    int64_t sums = shape_size(job->ndim, job->shape);
-    return (double)MAX(sums, filling) * (double)terms >
-           (on_host ? HOST_TERMS_PER_POINT : TERMS_PER_POINT) * s->points +
-               TERMS_TO_START * (double)filling;
+    enum { TERMS_PER_POINT = 1000, TERMS_TO_START_PER_UNIT = 8000000 };
+    enum { HOST_TERMS_PER_POINT = 300, HOST_TERMS_TO_START = 200000 };
+    double points = s->points, sums = (double)shape_size(job->ndim, job->shape);
+    double cost =
+        info->dialect == AG_DIALECT_HOST
+            ? HOST_TERMS_PER_POINT * points + HOST_TERMS_TO_START
+            : TERMS_PER_POINT * points + (double)TERMS_TO_START_PER_UNIT * info->compute_units;
+    /* Complex numbers make a term four times dearer, and an FFT twice. */
+    return sums * (double)terms * (dtype_is_complex(job->dtype) ? 2 : 1) > cost;
 }
 
 typedef ag_status transform_fn(const ag_array *x, const ag_fft_options *options, ag_array **out);
@@ -94,15 +97,27 @@ static lazy *transformed(graph *g, transform_fn *transform, lazy *x, const spect
                                                                       : NULL;
 }
 
-static lazy *by_fft(graph *g, lazy *a, lazy *b, const ag_convolve_job *job, const spectra *s)
+static lazy *zero_nonfinite(graph *g, lazy *x)
+{
+    return lazy_where(g, APPLY1(ISFINITE, x), x, weak_integer(g, 0));
+}
+
+/* Frees all else in the graph but a and b. For a job that repairs, they are read as it describes.
+ */
+static lazy *multiply_spectra(graph *g, lazy *a, lazy *b, const ag_convolve_job *job,
+                              const spectra *s)
 {
     bool is_complex = dtype_is_complex(job->dtype);
-    transform_fn *forward = is_complex ? ag_fftn : ag_rfftn;
-    a = transformed(g, forward, a, s);
-    lazy *x = APPLY(MULTIPLY, a, transformed(g, forward, b, s));
-    if (lazy_computed(g, x))
-        graph_collect(g, 1, &x);
-    x = transformed(g, is_complex ? ag_ifftn : ag_irfftn, x, s);
+    lazy *live[] = {a, b, NULL};
+    for (int i = 0; i < 2; i++) {
+        lazy *values = job->repairs ? zero_nonfinite(g, live[i]) : live[i];
+        lazy *spectrum = transformed(g, is_complex ? ag_fftn : ag_rfftn, values, s);
+        live[2] = i == 0 ? spectrum : APPLY(MULTIPLY, live[2], spectrum);
+        if (!lazy_computed(g, live[2]))
+            return NULL;
+        graph_collect(g, ARRAY_LENGTH(live), live);
+    }
+    lazy *x = transformed(g, is_complex ? ag_ifftn : ag_irfftn, live[2], s);
     for (int d = 0; d < job->ndim; d++)
         x = in_range(g, x, d, job->start[d], job->start[d] + job->shape[d]);
     /* The result must not keep the padding alive. */
@@ -111,7 +126,9 @@ static lazy *by_fft(graph *g, lazy *a, lazy *b, const ag_convolve_job *job, cons
     return x;
 }
 
-static lazy *directly(graph *g, lazy *a, lazy *b, ag_convolve_job *job, ag_array *const *out)
+/* `estimate` is what a job that repairs starts from. */
+static lazy *sum_directly(graph *g, lazy *a, lazy *b, lazy *estimate, ag_convolve_job *job,
+                          ag_array *const *out)
 {
     const ag_array *signal = packed(g, a), *weights = packed(g, b);
     if (!signal || !weights)
@@ -119,7 +136,7 @@ static lazy *directly(graph *g, lazy *a, lazy *b, ag_convolve_job *job, ag_array
     ag_array layout = *signal;
     memcpy(layout.shape, job->shape, sizeof job->shape);
     lazy *result = result_array(g, out, &layout, signal, weights);
-    if (!result)
+    if (!result || (estimate && !graph_check(g, array_assign(result->array, estimate->array))))
         return NULL;
     memcpy(job->a_shape, signal->shape, sizeof job->a_shape);
     memcpy(job->b_shape, weights->shape, sizeof job->b_shape);
@@ -150,7 +167,7 @@ static ag_status convolve(const ag_array *first, const ag_array *second,
     REQUIRE(second);
     ag_convolve_options o;
     TRY(options_read(options, &o, sizeof o));
-    if ((unsigned)o.mode > AG_CONVOLVE_SAME_AS_FIRST || (unsigned)o.method > AG_CONVOLVE_FFT)
+    if ((unsigned)o.mode > AG_CONVOLVE_SAME_AS_FIRST || (unsigned)o.method > AG_CONVOLVE_FASTEST)
         return FAIL(AG_ERR_ARGUMENT, "a convolution has no mode %d, or no method %d", (int)o.mode,
                     (int)o.method);
     const ag_device *info = first->queue->context.info;
@@ -168,12 +185,16 @@ static ag_status convolve(const ag_array *first, const ag_array *second,
     bool swaps = ag_array_size(second) > ag_array_size(first);
     spectra s;
     plan_spectra(a, b, &job, &s);
+    bool has_choice =
+        o.method == AG_CONVOLVE_FASTEST || (o.method == AG_CONVOLVE_AUTO && job.ndim > 1);
     bool uses_fft =
         s.rank > 0 && dtype_is_inexact(dtype) &&
-        (o.method ? o.method == AG_CONVOLVE_FFT
-                  : fft_is_faster(info, &job, ag_array_size(swaps ? first : second), &s));
-    lazy *result =
-        uses_fft ? by_fft(g, a, b, &job, &s) : directly(g, swaps ? b : a, swaps ? a : b, &job, out);
+        (has_choice ? fft_is_faster(info, &job, ag_array_size(swaps ? first : second), &s)
+                    : o.method == AG_CONVOLVE_FFT);
+    job.repairs = uses_fft && has_choice;
+    lazy *result = uses_fft ? multiply_spectra(g, a, b, &job, &s) : NULL;
+    if (!uses_fft || (result && job.repairs))
+        result = sum_directly(g, swaps ? b : a, swaps ? a : b, result, &job, out);
     return deliver(g, DELIVERIES({lazy_cast(g, result, dtype), out}));
 }
 

@@ -28,6 +28,9 @@ typedef struct ag_convolve_job {
     int64_t a_shape[AG_MAX_DIMS], b_shape[AG_MAX_DIMS];
     int64_t start[AG_MAX_DIMS], shape[AG_MAX_DIMS]; /* the output's place in the full convolution */
     ag_address a, b, output;
+    /* The output holds an FFT's result for the inputs, with 0 in place of each NaN and infinity. A
+     * slot may keep those of its values that are finite and have only finite terms. */
+    bool repairs;
 } ag_convolve_job;
 
 /* Row i of the output is ifft(fft(row i of the input) * row i % responses of the response), where

@@ -44,11 +44,13 @@ typedef enum ag_convolve_mode {
     AG_CONVOLVE_SAME_AS_FIRST = 3, /* the middle, of the shape of a: SciPy's "same" for vectors */
 } ag_convolve_mode;
 
-/* Integers and bools are always summed directly, and so are exact. */
+/* A NaN or an infinity reaches only the sums that it is in, by every method but AG_CONVOLVE_FFT.
+ * Integers and bools are always summed directly, and so are exact. */
 typedef enum ag_convolve_method {
-    AG_CONVOLVE_AUTO = 0,   /* whichever should be faster for these shapes on this device */
-    AG_CONVOLVE_DIRECT = 1, /* a NaN or an infinity reaches only the sums that it is in */
-    AG_CONVOLVE_FFT = 2,    /* one may reach every result */
+    AG_CONVOLVE_AUTO = 0,    /* direct for vectors, as in NumPy, and the fastest for more axes */
+    AG_CONVOLVE_DIRECT = 1,  /* each sum's error is relative to its own terms */
+    AG_CONVOLVE_FFT = 2,     /* errors are relative to the whole result */
+    AG_CONVOLVE_FASTEST = 3, /* either, by the shapes and the device: SciPy's "auto" */
 } ag_convolve_method;
 
 typedef struct ag_convolve_options {

@@ -28,7 +28,7 @@ static const char *const jobs[] = {
     "bincount(int64(100 * a), a)",
     "standard_normal(a.shape, float32)",
     "irfft(rfft(a[1:]))",
-    "convolve(a, a[:300])",
+    "convolve(a, a[:3000], method='auto')",
 };
 
 /* The last jobs pad their transforms, at worst to the next power of two. */

@@ -48,6 +48,8 @@ static ag_status run_convolve(call *c)
     int method = AG_CONVOLVE_AUTO;
     TRY(arg_choice(c, 2, ARRAY_LENGTH(modes), modes, &mode));
     TRY(arg_choice(c, 3, ARRAY_LENGTH(methods), methods, &method));
+    if (method == AG_CONVOLVE_AUTO && (is_scipy || arg_given(c, 3)))
+        method = AG_CONVOLVE_FASTEST;
     if (is_scipy && mode == AG_CONVOLVE_SAME)
         mode = AG_CONVOLVE_SAME_AS_FIRST;
     const ag_convolve_options options = {sizeof options, mode, method};

@@ -16,23 +16,9 @@
 
 PLAIN_KERNELS(DEFINE_TASK_RUNNER)
 DEFINE_TASK_RUNNER(matmul_tiles, 3, matmul_task)
-
-/* Only this kernel is bound by arithmetic, and so worth a second build. */
-#ifdef __x86_64__
-__attribute__((target("avx2"), flatten))
-#endif
-static void
-run_tiles_with_avx2(const ag_argument *arguments)
-{
-    run_matmul_tiles(arguments);
-}
-
-static void run_tiles(const ag_argument *arguments)
-{
-    (builtin_uses_avx2 ? run_tiles_with_avx2 : run_matmul_tiles)(arguments);
-}
+DEFINE_AVX2_RUNNER(matmul_tiles)
 
 const builtin_kernel AG_PASTE(AG_PASTE(matmul_, ELEMENT), _kernels)[] = {
-    PLAIN_KERNELS(TASK_KERNEL_ROW){"matmul_tiles", run_tiles},
+    PLAIN_KERNELS(TASK_KERNEL_ROW){"matmul_tiles", run_widest_matmul_tiles},
     {0},
 };

@@ -27,6 +27,24 @@ typedef struct builtin_kernel {
     {                                                                                              \
         kernel(BUFFERS_##buffers, VALUE_AT(buffers, task));                                        \
     }
+
+/* For a kernel that is bound by arithmetic, and so worth a second build: run_widest_KERNEL takes
+ * the one that suits the CPU. */
+#ifdef __x86_64__
+#define WITH_AVX2 __attribute__((target("avx2"), flatten))
+#else
+#define WITH_AVX2
+#endif
+#define DEFINE_AVX2_RUNNER(kernel)                                                                 \
+    WITH_AVX2 static void run_avx2_##kernel(const ag_argument *arguments)                          \
+    {                                                                                              \
+        run_##kernel(arguments);                                                                   \
+    }                                                                                              \
+    static void run_widest_##kernel(const ag_argument *arguments)                                  \
+    {                                                                                              \
+        (builtin_uses_avx2 ? run_avx2_##kernel : run_##kernel)(arguments);                         \
+    }
+
 #define TASK_KERNEL_ROW(kernel, buffers, task) {#kernel, run_##kernel},
 
 /* Each is a list of kernels, ended by a NULL name. meson.build makes the same ones. */

@@ -6,7 +6,10 @@
 #include "plugins/portable/kernels/dialect.h"
 #include "plugins/portable/kernels/signals/signals_convolve.h"
 
-DEFINE_TASK_RUNNER(convolve, 3, convolve_task)
+DEFINE_TASK_RUNNER(convolve, 4, convolve_task)
+DEFINE_TASK_RUNNER(join_slices, 3, joining_task)
+DEFINE_TASK_RUNNER(mark_nonfinite, 2, marking_task)
+DEFINE_AVX2_RUNNER(convolve)
 
 #ifdef PART
 #include "plugins/portable/kernels/signals/signals_cosines.h"
@@ -23,7 +26,9 @@ static void run_after(const ag_argument *arguments)
 #endif
 
 const builtin_kernel AG_PASTE(AG_PASTE(signals_, ELEMENT), _kernels)[] = {
-    {"convolve", run_convolve},
+    {"convolve", run_widest_convolve},
+    {"join_slices", run_join_slices},
+    {"mark_nonfinite", run_mark_nonfinite},
 #ifdef PART
     {"cosines_before", run_before},
     {"cosines_after", run_after},

@@ -95,9 +95,7 @@ static ag_status launch(ag_context *context, const ag_dct_job *job, const char *
         VALUE_ARGUMENT(task),
         dtype == AG_C64 ? VALUE_ARGUMENT(narrow_scale) : VALUE_ARGUMENT(job->scale),
     };
-    module_recipe recipe = signals_recipe(&dtype);
-    return launch_groups(context, &recipe, kernel, divide_up(task.items.count, task.items.batch),
-                         usual_group_size(context->info), arguments, ARRAY_LENGTH(arguments));
+    return signals_launch(context, dtype, kernel, task.items, ARRAY_LENGTH(arguments), arguments);
 }
 
 /* The caller releases the sides' memory. */

@@ -21,9 +21,17 @@ static const char *const builtins[] = {
     [AG_F64] = "signals_f64", [AG_C64] = "signals_c64", [AG_C128] = "signals_c128",
 };
 
-module_recipe signals_recipe(const ag_dtype *dtype)
+static module_recipe signals_recipe(const ag_dtype *dtype)
 {
     return (module_recipe){dtype, sizeof *dtype, write_source, builtins[*dtype]};
+}
+
+ag_status signals_launch(ag_context *context, ag_dtype dtype, const char *kernel, item_range items,
+                         int argument_count, const ag_argument *arguments)
+{
+    module_recipe recipe = signals_recipe(&dtype);
+    return launch_groups(context, &recipe, kernel, divide_up(items.count, items.batch),
+                         usual_group_size(context->info), arguments, argument_count);
 }
 
 ag_status signals_modules(module_visitor *visitor)

@@ -7,7 +7,8 @@
 #include "plugins/portable/launch.h"
 #include "signals.h"
 
-/* Points at `dtype`, which is unsigned if it is an integer. */
-module_recipe signals_recipe(const ag_dtype *dtype);
+/* Launches a group for each batch of the items. `dtype` is unsigned if it is an integer. */
+ag_status signals_launch(ag_context *context, ag_dtype dtype, const char *kernel, item_range items,
+                         int argument_count, const ag_argument *arguments);
 
 #endif

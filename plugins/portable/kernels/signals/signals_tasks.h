@@ -17,17 +17,55 @@ typedef struct cosine_task {
 
 #define CONVOLVE_AXES 8
 
-/* The sums that a thread keeps. */
-#define CONVOLVE_SUMS(on_host) ((on_host) ? 16 : 8)
+/* The sums of a lane, for elements of so many bytes. On the host they fill eight AVX2 registers. On
+ * a GPU their number is odd, which keeps neighbouring lanes in different banks of local memory. */
+#define CONVOLVE_SUMS(on_host, bytes) ((on_host) ? 256 / (bytes) : 64 / (bytes)-1)
+#define CONVOLVE_HOST_LANES 64
+#define CONVOLVE_STAGED_BYTES 31744 /* a little under the local memory that every device has */
 
-/* An output row is cut into segments, each for `width` threads. An item is one thread's share. */
+/* NaN and infinities are looked for in runs of so many elements. */
+#define CONVOLVE_RUN 1024
+#define CONVOLVE_MARKS_PER_RUN(on_host) ((on_host) ? 1 : 32)
+
+typedef struct marking_task {
+    item_range items; /* the marks */
+    long offset;      /* in bytes */
+    long length, first_run;
+} marking_task;
+
+/* The runs of a come first, and then those of b and the output. All are 0 unless the job repairs.
+ */
+typedef struct repair_runs {
+    long b, output, end;
+} repair_runs;
+
+typedef struct convolve_axis {
+    long a_extent, b_extent, out_extent, start;
+    long a_stride, b_stride, out_stride;
+} convolve_axis;
+
+/* The output is cut into tiles on its first two axes, x and y, and the others are its outer axes. A
+ * tile has 2^y_bits rows of 2^x_bits lanes. Where that is less than a group, several teams of lanes
+ * share the taps of each step. An item is one slice of a tile, which takes one step in `slices` and
+ * has an output of its own. */
 typedef struct convolve_task {
     long a_offset, b_offset, out_offset; /* in bytes */
     item_range items;
-    long segments, width, b_rows;
-    long ndim; /* the axes are listed from the last one back */
-    long a_shape[CONVOLVE_AXES], b_shape[CONVOLVE_AXES];
-    long start[CONVOLVE_AXES], shape[CONVOLVE_AXES];
+    repair_runs runs;
+    long slices, x_tiles, outputs, outer_outputs, outer_taps;
+    int x_bits, y_bits;
+    int x_taps, y_taps, team_taps; /* the most in a step, and in a team's part of a row of it */
+    int pitch, window_cells;
+    int ndim;
+    convolve_axis axes[CONVOLVE_AXES];
 } convolve_task;
+
+/* Item i is the sum of the elements i, i + items.count and so on, below `length`. */
+typedef struct joining_task {
+    item_range items;
+    repair_runs runs;
+    long out_offset; /* in bytes */
+    long length, is_last;
+} joining_task;
 
 #endif

@@ -70,9 +70,11 @@ static tensor *reference(checker *c, const convolution *v, const tensor *a, cons
         }
         if (v->dtype == AG_BOOL)
             y->values[k] = y->values[k] != 0;
-        power += y->gauges[k] * y->gauges[k];
+        power += isnan(y->gauges[k]) ? 0 : y->gauges[k] * y->gauges[k];
     }
-    for (int64_t k = 0; k < y->size && v->method != AG_CONVOLVE_DIRECT; k++)
+    bool is_direct =
+        v->method == AG_CONVOLVE_DIRECT || (v->method == AG_CONVOLVE_AUTO && y->ndim == 1);
+    for (int64_t k = 0; k < y->size && !is_direct; k++)
         y->gauges[k] = fmaxl(y->gauges[k], sqrtl(power / y->size));
     return y;
 }
@@ -80,7 +82,7 @@ static tensor *reference(checker *c, const convolution *v, const tensor *a, cons
 static void run(checker *c, convolution v)
 {
     static const char *const modes[] = {"full", "same", "valid", "same as first"};
-    static const char *const methods[] = {"", ", direct", ", by FFT"};
+    static const char *const methods[] = {"", ", direct", ", by FFT", ", fastest"};
     v.in = v.in ? v.in : &DENSE;
     if (!begin_case(c, v.dtype, "%s %s %s%s with %s, %s%s", v.correlates ? "correlate" : "convolve",
                     v.in->name, show_list(v.a.ndim, v.a.shape).text, v.has_nan ? " and a NaN" : "",
@@ -89,7 +91,7 @@ static void run(checker *c, convolution v)
     tensor *a = random_tensor(c, v.dtype, v.a.ndim, v.a.shape);
     tensor *b = random_tensor(c, v.dtype, v.b.ndim, v.b.shape);
     if (v.has_nan)
-        b->values[1] = NAN;
+        a->values[a->size / 2] = b->values[1] = NAN;
     tensor *y = reference(c, &v, a, b);
     const ag_convolve_options options = {sizeof options, v.mode, v.method};
     place(c, a, v.in);
@@ -124,6 +126,28 @@ static void modes_and_shapes(checker *c, ag_dtype dtype, ag_convolve_method meth
                 if (mode != AG_CONVOLVE_VALID || i + 1 < ARRAY_LENGTH(pairs))
                     RUN(dtype, pairs[i][0], pairs[i][1], mode, method, correlates,
                         .out = correlates ? &DENSE : NULL);
+}
+
+/* Each fills or splits the direct kernel's tiles in another way. */
+static void tilings(checker *c, ag_dtype dtype)
+{
+    static const struct {
+        extents a, b;
+        ag_convolve_mode mode;
+    } cases[] = {
+        {EXTENTS(9001), EXTENTS(19), AG_CONVOLVE_SAME},        /* several tiles */
+        {EXTENTS(1500), EXTENTS(1100), AG_CONVOLVE_FULL},      /* several steps */
+        {EXTENTS(150001), EXTENTS(150000), AG_CONVOLVE_VALID}, /* many slices */
+        {EXTENTS(20030), EXTENTS(20000), AG_CONVOLVE_VALID},
+        {EXTENTS(70, 300), EXTENTS(7, 5), AG_CONVOLVE_SAME},
+        {EXTENTS(90, 100), EXTENTS(70, 80), AG_CONVOLVE_VALID},
+        {EXTENTS(300, 40), EXTENTS(1, 30), AG_CONVOLVE_VALID},    /* many short rows */
+        {EXTENTS(200, 33), EXTENTS(90, 1), AG_CONVOLVE_FULL},     /* down the columns */
+        {EXTENTS(40, 50, 3), EXTENTS(5, 4, 1), AG_CONVOLVE_SAME}, /* colours */
+        {EXTENTS(17, 18, 19), EXTENTS(3, 4, 5), AG_CONVOLVE_FULL},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
+        RUN(dtype, cases[i].a, cases[i].b, cases[i].mode, AG_CONVOLVE_DIRECT);
 }
 
 static void bad_arguments(checker *c)
@@ -183,7 +207,7 @@ void check_convolve(checker *c)
     FILTER(AG_C64, EXTENTS(3, 60), EXTENTS(60), false);
     if (c->quick)
         return;
-    for (ag_convolve_method method = AG_CONVOLVE_AUTO; method <= AG_CONVOLVE_FFT; method++) {
+    for (ag_convolve_method method = AG_CONVOLVE_AUTO; method <= AG_CONVOLVE_FASTEST; method++) {
         modes_and_shapes(c, AG_F32, method);
         for (EACH_TYPE(dtype))
             RUN(dtype, EXTENTS(5, 70), EXTENTS(2, 6), .method = method, .correlates = true);
@@ -195,6 +219,10 @@ void check_convolve(checker *c)
     }
     modes_and_shapes(c, AG_C64, AG_CONVOLVE_FFT);
     RUN(AG_F32, EXTENTS(8, 40), EXTENTS(3, 5), .method = AG_CONVOLVE_DIRECT, .has_nan = true);
+    RUN(AG_C64, EXTENTS(3000), EXTENTS(1200), .method = AG_CONVOLVE_FASTEST, .has_nan = true);
+    static const ag_dtype of_each_size[] = {AG_F32, AG_I64, AG_C128};
+    for (size_t i = 0; i < ARRAY_LENGTH(of_each_size); i++)
+        tilings(c, of_each_size[i]);
     filters(c, AG_C64);
     filters(c, AG_C128);
     /* Enough values for the tuned kernels. */
