@@ -12,6 +12,7 @@ laptop_plugin = shared_module(
 # The suffix keeps it from being taken for a plugin.
 aborting_driver = shared_module('aborting', 'aborting_driver.c', name_suffix: 'driver')
 draws = executable('test_random', 'test_random.c', dependencies: test_support_dep)
+signals = executable('test_signals', 'test_signals.c', dependencies: test_support_dep)
 machines = executable(
   'test_machines',
   'test_machines.c',
@@ -40,6 +41,9 @@ foreach row : [
   ['random numbers on cpu', draws, 'random', on_cpu, '', []],
   ['random numbers on cpu without libraries', draws, 'random', on_bare_cpu, '', 'full'],
   ['random numbers on opencl', draws, 'random', on_pocl, no_pocl, 'full'],
+  ['signals on cpu', signals, 'signals', on_cpu, '', []],
+  ['signals on cpu without libraries', signals, 'signals', on_bare_cpu, '', 'full'],
+  ['signals on opencl', signals, 'signals', on_pocl, no_pocl, 'full'],
   ['a driver that aborts', machines, 'opencl', on_pocl, no_pocl, []],
   ['numerics on cpu', numerics, 'numerics', on_cpu, '', []],
   ['numerics on cpu without libraries', numerics, 'numerics', on_bare_cpu, '', 'full'],

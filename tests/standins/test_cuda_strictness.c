@@ -281,14 +281,14 @@ START_TEST(half_sums_are_coarse_unless_forbidden)
 }
 END_TEST
 
-static cufftHandle plan_to_real(long long length)
+static cufftHandle plan_to_real(long long length, long long batch)
 {
     cufftHandle plan;
     size_t work_bytes;
     SUCCEEDS(cufftCreate(&plan));
     SUCCEEDS(cufftSetAutoAllocation(plan, 0));
-    SUCCEEDS(
-        cufftMakePlanMany64(plan, 1, &length, NULL, 1, 0, NULL, 1, 0, CUFFT_C2R, 1, &work_bytes));
+    SUCCEEDS(cufftMakePlanMany64(plan, 1, &length, NULL, 1, 0, NULL, 1, 0, CUFFT_C2R, batch,
+                                 &work_bytes));
     SUCCEEDS(cufftSetStream(plan, stream));
     return plan;
 }
@@ -300,7 +300,7 @@ START_TEST(a_real_fft_spoils_its_input_and_needs_real_end_bins)
     if (_i)
         bins[_i == 1 ? 1 : 5] = 1;
     void *in = upload(bins, sizeof bins);
-    SUCCEEDS(cufftExecC2R(plan_to_real(4), in, pointer_to(buffer)));
+    SUCCEEDS(cufftExecC2R(plan_to_real(4, 1), in, pointer_to(buffer)));
     download(result, pointer_to(buffer), sizeof result);
     for (int i = 0; i < 4; i++)
         ck_assert_int_eq(result[i] == expected[i], _i == 0);
@@ -309,11 +309,23 @@ START_TEST(a_real_fft_spoils_its_input_and_needs_real_end_bins)
 }
 END_TEST
 
+START_TEST(a_nan_crosses_between_real_signals_of_an_odd_length)
+{
+    const float bins[] = {1, 0, 1, 0, NAN, 0, 1, 0}, work[8] = {0};
+    float first;
+    cufftHandle plan = plan_to_real(2 + _i, 2);
+    SUCCEEDS(cufftSetWorkArea(plan, upload(work, sizeof work)));
+    SUCCEEDS(cufftExecC2R(plan, upload(bins, sizeof bins), pointer_to(buffer)));
+    download(&first, pointer_to(buffer), sizeof first);
+    ck_assert_int_eq(isnan(first) != 0, _i);
+}
+END_TEST
+
 START_TEST(an_fft_needs_its_work_area_and_aligned_data)
 {
     const float bins[8] = {0};
     void *in = upload(bins, sizeof bins), *out = pointer_to(buffer);
-    cufftHandle plan = plan_to_real(6);
+    cufftHandle plan = plan_to_real(6, 1);
     TRIPS(cufftExecC2R(plan, in, out), CUFFT_NO_WORKSPACE, "no work area");
     SUCCEEDS(cufftSetWorkArea(plan, upload(bins, 1)));
     TRIPS(cufftExecC2R(plan, in, out), CUFFT_INVALID_VALUE, "work area");
@@ -345,6 +357,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, blas_computes_and_checks_its_arguments);
     tcase_add_loop_test(tests, half_sums_are_coarse_unless_forbidden, 0, 2);
     tcase_add_loop_test(tests, a_real_fft_spoils_its_input_and_needs_real_end_bins, 0, 3);
+    tcase_add_loop_test(tests, a_nan_crosses_between_real_signals_of_an_odd_length, 0, 2);
     tcase_add_test(tests, an_fft_needs_its_work_area_and_aligned_data);
     return suite;
 }

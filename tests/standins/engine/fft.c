@@ -2,6 +2,7 @@
 
 #include <complex.h>
 #include <fftw3.h>
+#include <float.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -180,6 +181,23 @@ static void mirror(const int *n, double complex *points)
         }
 }
 
+/* The libraries take some batches of real signals two at a time, as the parts of one complex
+ * signal. Here, those of an odd length and those with gaps get their partner's rounding errors and
+ * NaN. */
+static void mix_pairs(const fft_plan *p, int64_t count, double complex *full)
+{
+    const side *reals = is_complex(p->in.type) ? &p->out : &p->in;
+    if (is_complex(reals->type) || (p->lengths[2] % 2 == 0 && reals->steps[2] == 1))
+        return;
+    double rounding = reals->type == F32 ? FLT_EPSILON : DBL_EPSILON;
+    for (int64_t member = 0; member + 1 < p->batch; member += 2)
+        for (int64_t i = member * count; i < (member + 1) * count; i++) {
+            double complex first = full[i];
+            full[i] += rounding * full[i + count];
+            full[i + count] += rounding * first;
+        }
+}
+
 static void transform(const fft_plan *p, char *in, char *out)
 {
     int64_t count = (int64_t)p->lengths[0] * p->lengths[1] * p->lengths[2];
@@ -196,6 +214,7 @@ static void transform(const fft_plan *p, char *in, char *out)
         fftw_execute_dft(fftw, points, points);
     }
     fftw_destroy_plan(fftw);
+    mix_pairs(p, count, full);
     move(p, &p->out, out, STORE, full);
     free(full);
 }

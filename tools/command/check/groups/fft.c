@@ -2,6 +2,7 @@
 #include "groups.h"
 #include "tools/command/check/dft.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { EPSILONS_PER_BIT = 3 }; /* of the number of points */
@@ -207,6 +208,40 @@ static void large_transforms(checker *c)
     RUN(FFT, AG_C64, EXTENTS(66000, 4));
 }
 
+/* A library may transform two real signals as one complex one, and so mix their errors. Of six
+ * signals, 1 and 4 are far larger than the others, and each is held to its own scale. */
+static void unequal_signals(checker *c, family f, ag_dtype dtype, int64_t n, int axis)
+{
+    static const real scales[] = {1, 0x1p30, 1, 1, 0x1p60, 1};
+    dtype = families[f].from_real ? facts_of(dtype)->part : dtype;
+    if (!begin_case(c, dtype, "%s of unequal signals of length %" PRId64 ", axis %d",
+                    families[f].name, n, axis))
+        return;
+    const transform t = {.family = f, .axes = EXTENTS(axis), .lengths = EXTENTS(n)};
+    int64_t shape[] = {ARRAY_LENGTH(scales), ARRAY_LENGTH(scales)}, index[2] = {0};
+    shape[axis] = families[f].to_real ? n / 2 + 1 : n;
+    real points;
+    tensor *x = random_tensor(c, dtype, 2, shape), *y = reference(c, &t, x, &points);
+    for (int64_t i = 0; i < x->size; i++, next_index(2, x->shape, index))
+        x->values[i] *= scales[index[!axis]];
+    for (int64_t i = 0; i < y->size; i++, next_index(2, y->shape, index)) {
+        y->values[i] *= scales[index[!axis]];
+        y->gauges[i] *= scales[index[!axis]];
+    }
+    const ag_fft_options *options = AG_OPTIONS(ag_fft_options, AG_AXES(axis), AG_LENGTHS(n));
+    expect_ok(c, families[f].calls[ONE_AXIS](place(c, x, &DENSE), options, result(c, y, &DENSE)));
+    expect_gauged(c, y, EPSILONS_PER_BIT * (1 + (double)log2l(points)));
+}
+
+static void batches_of_unequal_signals(checker *c, ag_dtype dtype)
+{
+    static const int64_t sizes[] = {15, 64, 16384, 20001, 20002};
+    for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++)
+        for (family f = RFFT; f <= IRFFT; f++)
+            for (int axis = 0; axis < 2; axis++)
+                unequal_signals(c, f, dtype, sizes[i], axis);
+}
+
 static void bad_arguments(checker *c)
 {
     if (!begin_case(c, AG_C64, "transforms that are not defined are errors"))
@@ -230,6 +265,7 @@ void check_fft(checker *c)
     for (ag_dtype dtype = AG_C64; dtype <= AG_C128; dtype++) {
         all_forms(c, dtype);
         lengths(c, dtype);
+        batches_of_unequal_signals(c, dtype);
     }
     for (family f = FFT; f <= IHFFT; f++)
         axes_and_lengths(c, f);
