@@ -17,7 +17,8 @@ folder=build
 options=(-Dtests=enabled "-Dwerror=${ANYGPU_WERROR:-false}" "${no_packs[@]}")
 suites=(--no-suite full)
 targets=()
-packages=(g++ check python3-numpy locales libfftw3-dev strace 'pocl-opencl-icd?' 'ocl-icd-opencl-dev?')
+packages=(g++ check python3-numpy python3-scipy locales libfftw3-dev strace
+    'pocl-opencl-icd?' 'ocl-icd-opencl-dev?')
 
 # conda_prefix VARIABLE PACKAGE: a newer release than Debian's, where micromamba can fetch it.
 conda_prefix() {

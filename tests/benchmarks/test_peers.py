@@ -39,14 +39,16 @@ def peers(*words, **environment):
     return subprocess.run(words, env={**os.environ, **environment}, capture_output=True, text=True)
 
 
-class Tool(unittest.TestCase):
+class SavedRun(unittest.TestCase):
+    """Its tests share one run of the chosen cases."""
+
     @classmethod
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.folder = Path(folder.name)
         cls.saved = cls.folder / "run.json"
-        cls.done = peers(*SMALL, "--case=add,qr", SWEEP, "--peers=numpy", "--json", cls.saved)
+        cls.done = peers(*SMALL, *cls.chosen, "--peers=numpy", "--json", cls.saved)
 
     def figures(self):
         return json.loads(self.saved.read_text())
@@ -55,6 +57,10 @@ class Tool(unittest.TestCase):
         path = self.folder / "changed.json"
         path.write_text(json.dumps(figures))
         return path
+
+
+class Tool(SavedRun):
+    chosen = ("--case=add,qr", SWEEP)
 
     def test_every_case_gets_a_ratio(self):
         self.assertEqual(self.done.returncode, 0, self.done.stderr)
@@ -147,54 +153,42 @@ class Tool(unittest.TestCase):
 
 
 @unittest.skipUnless(importlib.util.find_spec("scipy"), "needs SciPy")
-class Programs(unittest.TestCase):
-    """With the idioms, and an expression from the command line."""
-
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
-        cls.saved = cls.folder / "run.json"
-        expression = ("y = x * w; sum(y[i], axis=1)", "x=[1K,7]", "w=[7]", "i=int32[9]:indices")
-        chosen = ("--program", "--idiom", "--expression", *expression)
-        cls.done = peers(*SMALL, *chosen, "--peers=numpy", "--json", cls.saved)
-        cls.figures = json.loads(cls.saved.read_text())
+class Programs(SavedRun):
+    expression = ("y = x * w; sum(y[i], axis=1)", "x=[1K,7]", "w=[7]", "i=int32[9]:indices")
+    chosen = ("--program", "--idiom", "--expression", *expression)
 
     def test_every_result_agrees_with_numpys(self):
         self.assertEqual(self.done.returncode, 0, self.done.stdout)
-        self.assertEqual(len(self.figures["comparisons"]), 18 + 27 + 1)
-        for c in self.figures["comparisons"]:
+        self.assertEqual(len(self.figures()["comparisons"]), 18 + 27 + 1)
+        for c in self.figures()["comparisons"]:
             with self.subTest(c["case"]):
-                self.assertEqual(c["other"], "NumPy", self.figures["peers"][c["case"]])
-                self.assertGreater(self.figures["anygpu"][c["case"]]["steps"], 0)
+                self.assertEqual(c["other"], "NumPy", self.figures()["peers"][c["case"]])
+                self.assertGreater(self.figures()["anygpu"][c["case"]]["steps"], 0)
 
     def test_each_checksum_is_numpys(self):
         for name in programs.PROGRAMS:
             with self.subTest(name):
-                (ours,) = self.figures["anygpu"][f"{name} tiny"]["samples"]
-                (numpys,) = self.figures["peers"][f"{name} tiny"]["NumPy"]["samples"]
+                (ours,) = self.figures()["anygpu"][f"{name} tiny"]["samples"]
+                (numpys,) = self.figures()["peers"][f"{name} tiny"]["NumPy"]["samples"]
                 limit = {"montecarlo": 2e-2, "mlp16": 2e-3}.get(name, 1e-5)
                 self.assertLess(abs(ours / numpys - 1), limit)
 
     def test_a_wrong_checksum_gets_no_time(self):
-        figures, path = json.loads(self.saved.read_text()), self.folder / "wrong.json"
+        figures = self.figures()
         figures["peers"]["cg tiny"]["NumPy"]["samples"][0] *= 1.001
-        path.write_text(json.dumps(figures))
-        done = peers(*SMALL, "--program=cg,heat", "--against", path)
+        done = peers(*SMALL, "--program=cg,heat", "--against", self.changed(figures))
         self.assertEqual(done.returncode, 1)
         self.assertIn("anygpu failed on cg tiny: the result differs", done.stdout)
         self.assertIn("| all | 1 of 2 |", done.stdout)
 
     def test_one_section_is_written_with_its_geometric_mean(self):
-        figures, path = json.loads(self.saved.read_text()), self.folder / "means.json"
+        figures = self.figures()
         for number, name in enumerate(programs.PROGRAMS):
             figures["anygpu"][f"{name} tiny"]["ms"] = 1
             figures["peers"][f"{name} tiny"]["NumPy"]["ms"] = 8 if number % 2 else 0.5
-        path.write_text(json.dumps(figures))
         page = Path(shutil.copy(ROOT / "docs/performance.md", self.folder))
         before = page.read_text(encoding="utf-8").split("<!-- end of gpu-programs")
-        peers("--write", path, "--section=gpu-programs", "--page", page)
+        peers("--write", self.changed(figures), "--section=gpu-programs", "--page", page)
         after = page.read_text(encoding="utf-8").split("<!-- end of gpu-programs")
         self.assertIn("| all | 18 of 18 | 2.00 | 0.500 |", after[0])
         self.assertEqual(after[1], before[1])

@@ -1,9 +1,6 @@
-"""Each contender, in its best ordinary form. None is imported before it is chosen."""
+"""Each peer, in its best ordinary form. None is imported before it is chosen."""
 
-import contextlib
 import os
-import time
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -11,130 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from . import inputs as make
-from . import programs
-from .binding import Queue, RunningProgram
 from .namespaces import Form, JaxNamespace, Namespace, TorchNamespace
 from .peer import Peer, Setting, Variables
 from .programs import PROGRAMS, Arrays, Step
-from .records import LISTED, OURS, Case, Outcome, Outcomes
-from .targets import BYTECODE
-from .verify import FACTORISATIONS
+from .records import LISTED, Case
 
 CORES = len(os.sched_getaffinity(0))
-
-# A warm-up gives up when no further kernel is specialised for so many seconds.
-PATIENCE_SECONDS, TIMED_PATIENCE_SECONDS = 2, 0.5
-
-
-class Anygpu(Peer):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self.version = self.queue.library.ag_version().decode()
-
-    def greeting(self) -> dict[str, str]:
-        return {"version": self.version, "device": self.queue.device_name()}
-
-    def function(self, text: str, parameters: list[str]) -> Form:
-        return self.queue.function(text, parameters)
-
-    def plain_form(self, case: Case) -> Form:
-        result = programs.result_name(case)
-
-        def advance(program: RunningProgram) -> Any:
-            program.advance(case.iterations)
-            return program.array(result)
-
-        if case.iterations:
-            return advance
-        if case.routine not in FACTORISATIONS:
-            return self.function(case.expression, case.parameters)
-        names, call = FACTORISATIONS[case.routine], case.expression
-        if case.routine != "qr":  # With an `info` a call does not wait.
-            names, call = [*names, "info"], f"{call[:-1]}, info=True)"
-        return self.queue.function(f"{', '.join(names)} = {call}", case.parameters, names)
-
-    def forms(self, case: Case) -> dict[str, Form]:
-        return {OURS: self.plain_form(case)}
-
-    @contextlib.contextmanager
-    def inputs(self, case: Case) -> Iterator[list[Any]]:
-        if case.iterations:
-            with self.start_program(case) as program:
-                yield [program]
-        else:
-            yield make.on_device(self.queue, case)
-
-    def to_host(self, array: Any) -> Any:
-        return self.queue.download(array)
-
-    def wait(self, result: Any) -> None:
-        self.queue.wait()
-
-
-class Tracer(Anygpu):
-    """Has a queue of its own, because a trace slows every call. Kernels belong to the device."""
-
-    def __init__(self, setting: Setting) -> None:
-        self.trace: list[bytes] = []
-        self.queue = Queue(setting.library, setting.device, self.trace.append)
-        super().__init__(setting)
-
-    def warm_up(self, case: Case, patience: float) -> tuple[int, int]:
-        """Calls until no step runs as bytecode. Gives a call's steps, and those that still do."""
-        form = self.plain_form(replace(case, iterations=min(case.iterations, 1)))
-        fewest, since, calls = None, 0.0, 1
-        with self.inputs(case) as inputs:
-            while fewest != 0 and (fewest is None or time.monotonic() - since <= patience):
-                seconds = self.run_batch(form, inputs, calls)[0]
-                self.trace.clear()
-                self.run_batch(form, inputs, 1)
-                generic = sum(b"bytecode" in who for who in self.trace)
-                if fewest is None or generic < fewest:
-                    fewest, since = generic, time.monotonic()
-                calls = 1 + int(0.01 / seconds)
-            inputs.clear()
-        self.free_memory()
-        return len(self.trace), generic
-
-
-class Ours(Anygpu):
-    """anygpu as it is timed: in the steady state of its compile policy."""
-
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self.tracer = Tracer(setting)
-        self.steps: dict[Case, tuple[int, int]] = {}
-
-    def measure(self, case: Case, is_timed: bool, best_ms: float | None) -> Outcomes:
-        patience = TIMED_PATIENCE_SECONDS if is_timed else PATIENCE_SECONDS
-        if case not in self.steps or self.steps[case][1]:
-            never_compiles = os.environ.get("ANYGPU_COMPILE") == "never"
-            self.steps[case] = self.tracer.warm_up(case, 0 if never_compiles else patience)
-        steps, generic = self.steps[case]
-        outcome = super().measure(case, is_timed, best_ms)[OURS]
-        return {OURS: replace(outcome, steps=steps, generic_steps=generic)}
-
-    def run_form(self, case: Case, name: str, inputs: list[Any], hopeless: float | None) -> Outcome:
-        outcome = super().run_form(case, name, inputs, hopeless)
-        if case.family != "growth":
-            return outcome
-        self.queue.trim()
-        before = self.queue.bytes_held()
-        self.run_batch(self.known_forms[case][name], inputs, 1)
-        return replace(outcome, peak_bytes=self.queue.bytes_held() - before)
-
-
-class Bytecode(Anygpu):
-    """anygpu with only the generic kernels of a pack."""
-
-    def __init__(self, setting: Setting) -> None:
-        os.environ["ANYGPU_COMPILE"] = "never"
-        os.environ["ANYGPU_CACHE_DIR"] = "/dev/null/empty"  # cannot exist, so stays empty
-        super().__init__(setting)
-
-    def forms(self, case: Case) -> dict[str, Form]:
-        return {BYTECODE: self.plain_form(case)} if case.family == "bytecode" else {}
 
 
 class CuPy(Peer):

@@ -108,7 +108,8 @@ def nbody(xp: Namespace, v: Array, x: Array, *, m: Array) -> Arrays:
     return v, x
 
 
-@program((512, 3), (4096, 100), (1 << 22, 5), target=1.5)
+# Rounding decides the cluster of a point near a border.
+@program((512, 3), (4096, 100), (1 << 22, 5), target=1.5, tolerance=1e-3)
 def kmeans(xp: Namespace, c: Array, *, x: Array) -> Arrays:
     label = ((c * c).sum(1) - 2 * (x @ c.T)).argmin(1)
     counts = xp.astype(xp.maximum(xp.count_labels(label, 64), 1), x.dtype)
@@ -131,8 +132,7 @@ def mlp(xp: Namespace, *, x: Array, w1: Array, b1: Array, w2: Array, b2: Array) 
     return (xp.affine(xp.gelu(xp.affine(x, w1, b1)), w2, b2),)
 
 
-# Each library has its own random numbers. The tolerance is five standard errors at the tiny
-# size, and more at the others.
+# Each library has its own random numbers. The tolerance is over four standard errors.
 @program((1 << 16, 3), (1 << 14, 200), (1 << 27, 10), target=2.3, tolerance=2e-2)
 def montecarlo(xp: Namespace, z: Array, *, n: int) -> Arrays:
     payoff = xp.maximum(100 * xp.exp(0.03 + 0.2 * xp.draw_normal(n, z)) - 100, 0)

@@ -5,13 +5,13 @@ import os
 import sys
 from dataclasses import asdict
 
-from . import libraries, yardsticks
+from . import libraries, ours, yardsticks
 from .peer import Peer, Setting
 from .records import OURS, Case, describe
 
 CONTENDERS: dict[str, type[Peer]] = {
-    OURS: libraries.Ours,
-    "bytecode": libraries.Bytecode,
+    OURS: ours.Ours,
+    "bytecode": ours.Bytecode,
     "cupy": libraries.CuPy,
     "torch": libraries.Torch,
     "inductor": libraries.Inductor,

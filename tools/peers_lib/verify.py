@@ -90,6 +90,8 @@ def confirmed(outcome: Outcome, others: Outcomes) -> Outcome:
     witnesses = {name: other for name, other in others.items() if other.samples}
     if not outcome.samples or not witnesses or any(agree(outcome, w) for w in witnesses.values()):
         return outcome
-    return replace(
-        outcome, ms=None, error=f"the result differs from that of {', '.join(witnesses)}"
-    )
+    error = f"the result differs from that of {', '.join(witnesses)}"
+    if outcome.tolerance:
+        sums = (f"{one.samples[0]:.8g}" for one in (outcome, *witnesses.values()))
+        error += f"; the checksums are {', '.join(sums)}"
+    return replace(outcome, ms=None, error=error)

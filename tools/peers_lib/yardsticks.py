@@ -13,8 +13,8 @@ import numpy as np
 
 from . import native
 from .binding import RunningProgram
-from .libraries import Anygpu
 from .namespaces import Form
+from .ours import Anygpu
 from .peer import Peer, Setting
 from .programs import BY_HAND
 from .records import Case, Outcome, Outcomes
