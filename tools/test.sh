@@ -34,7 +34,7 @@ case "$*" in
 --full)
     suites=()
     packages+=('libamdhip64-dev?' 'libamd-comgr-dev?' 'intel-opencl-icd?' 'llvm-spirv-15?' 'oclgrind?'
-        'openmpi-bin?' 'libopenmpi-dev?' 'abigail-tools?' cmake git python3-venv)
+        'openmpi-bin?' 'libopenmpi-dev?' cmake git python3-venv)
     conda_prefix ANYGPU_TEST_ROCM hip-runtime-amd=6.3.3
     conda_prefix ANYGPU_TEST_LEVELZERO_PREFIX level-zero
     ;;

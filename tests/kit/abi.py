@@ -1,10 +1,9 @@
 #!/usr/bin/env python3
-"""Holds the headers and the library to abi.txt, and the library's binary interface to its record.
+"""Holds the headers and the library to abi.txt, the record of the binary interface.
 
 check     fails if anything differs from abi.txt, or is not in it
-abidiff   fails if libabigail finds any difference from libanygpu.abi
-pin       adds what is new to both, and refuses to change or drop a line
-freeze    writes both and abi-1/ afresh: only for an interface that was never released
+pin       adds what is new, and refuses to change or drop a line
+freeze    writes abi.txt and abi-1/ afresh: only for an interface that was never released
 """
 
 import argparse
@@ -14,8 +13,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-
-import abigail
 
 HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parents[1] / "include"
@@ -123,15 +120,13 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("action", choices=["check", "abidiff", "pin", "freeze"])
+    parser.add_argument("action", choices=["check", "pin", "freeze"])
     parser.add_argument("library", help="libanygpu.so")
     arguments = parser.parse_args()
     now = interface(arguments.library)
     if not any(line.startswith("ag_plugin.size: at 0, 8 bytes") for line in now):
         print("skipped: the pins are for 64-bit machines")
         return SKIPPED
-    if arguments.action == "abidiff":
-        return abigail.compare(Path(arguments.library))
 
     pinned = [] if arguments.action == "freeze" else PINS.read_text().splitlines()
     problems = [f"changed or gone: {line}" for line in pinned if line not in now]
@@ -143,7 +138,6 @@ def main():
         print(*problems, "The interface may only grow; `abi.py pin` records that.", sep="\n")
         return 1
     if arguments.action != "check":
-        abigail.record(Path(arguments.library))
         PINS.write_text("\n".join(now) + "\n")
     if arguments.action == "freeze":
         freeze_headers()

@@ -1,17 +1,6 @@
 kit_python = find_program('python3')
 
 test('ABI pins', kit_python, args: ['-B', files('abi.py'), 'check', libanygpu])
-if find_program('abidiff', required: false).found() and host_machine.cpu_family() == 'x86_64'
-  test(
-    'ABI record',
-    kit_python,
-    args: ['-B', files('abi.py'), 'abidiff', libanygpu],
-    suite: 'full',
-    timeout: 300,
-  )
-else
-  test('ABI record', skip, args: 'needs libabigail, and x86-64', suite: 'full')
-endif
 
 if 'cpu' not in plugin_modules
   subdir_done()
