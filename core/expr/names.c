@@ -35,18 +35,21 @@ const function *function_find(span name, enum function_flag form)
     return NULL;
 }
 
-/* Counts the functions as far as the one of that index, which it describes. */
+/* Counts the functions' names as far as the one of that index, which it describes. */
 static size_t list_functions(size_t index, ag_function_info *found)
 {
     size_t count = 0;
     for (size_t t = 0; t < ARRAY_LENGTH(tables); t++) {
         for (const function *f = tables[t].functions; f->names; f++) {
-            span name = {f->names, (int)strcspn(f->names, "|")};
-            if (function_find(name, AS_FUNCTION) != f || count++ != index)
-                continue;
-            found->topic = tables[t].topic;
-            snprintf(found->name, sizeof found->name, "%.*s", SPAN_ARGS(name));
-            return count;
+            for (const char *at = f->names; *at && (f->flags & AS_FUNCTION); at += *at == '|') {
+                span name = {at, (int)strcspn(at, "|")};
+                at += name.length;
+                if (function_find(name, AS_FUNCTION) != f || count++ != index)
+                    continue;
+                found->topic = tables[t].topic;
+                snprintf(found->name, sizeof found->name, "%.*s", SPAN_ARGS(name));
+                return count;
+            }
         }
     }
     return count;
