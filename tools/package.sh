@@ -11,7 +11,7 @@ cd "$(dirname "$0")/.."
 source tools/setup.sh
 
 install_packages build-essential git lintian debhelper libffi-dev libpng-dev libze-dev meson \
-    opencl-c-headers pkg-config
+    libsndfile1-dev libzip-dev opencl-c-headers pkg-config zlib1g-dev
 
 version=$(sed -n "s/^  version: '\(.*\)',$/\1/p" meson.build)
 maintainer="${DEBFULLNAME:-$(git log -1 --format=%an)} <${DEBEMAIL:-$(git log -1 --format=%ae)}>"

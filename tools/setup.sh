@@ -43,10 +43,12 @@ install_python_packages() {
     "$python_folder/bin/pip" install -q --disable-pip-version-check "$@"
 }
 
-# The compiler and Meson, the open headers of two plugins, and the CPU's optional libraries.
+# The compiler and Meson, the open headers of two plugins, and the optional libraries of the
+# command and of the CPU.
 # shellcheck disable=SC2034 # used by the scripts that source this one
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libffi-dev 'opencl-c-headers?'
-    'libze-dev?' 'libpng-dev?' 'libopenblas0-pthread?' 'libfftw3-single3?' 'libfftw3-double3?')
+    'libze-dev?' 'libpng-dev?' 'libzip-dev?' 'libsndfile1-dev?' 'zlib1g-dev?'
+    'libopenblas0-pthread?' 'libfftw3-single3?' 'libfftw3-double3?')
 
 # A pack takes minutes to build. Without one, the few kernels that a run needs are compiled.
 # shellcheck disable=SC2034

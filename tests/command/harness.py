@@ -37,6 +37,15 @@ def data_folder():
     return Path(os.environ["ANYGPU_TEST_DATA"]).absolute()
 
 
+def is_built(feature):
+    """Whether the command has this optional format. FORMATS lists them, and unset means all."""
+    return feature in os.environ.get("FORMATS", feature).split()
+
+
+def needs(feature):
+    return unittest.skipUnless(is_built(feature), f"the command is built without {feature}")
+
+
 class CommandTest(unittest.TestCase):
     """Each test runs in an empty folder of its own."""
 
@@ -97,3 +106,21 @@ class CommandTest(unittest.TestCase):
                     np.testing.assert_allclose(got, expected, error, error * 4)
                 else:
                     np.testing.assert_array_equal(got, expected)
+
+
+class TableTest(CommandTest):
+    def read(self, text, *options, name="t.csv", warns=""):
+        Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        done = self.eval("t", f"t={name}", "-o", "t.npy", *options)
+        self.assertIn(warns, done.stderr)
+        self.assertEqual(bool(done.stderr), bool(warns), done.stderr)
+        return np.load("t.npy")
+
+    def assert_reads(self, text, expected, *options, **how):
+        with self.subTest(text, options=options):
+            self.assert_same(self.read(text, *options, **how), np.array(expected, float))
+
+    def assert_unread(self, text, words, *options, status=1):
+        with self.subTest(text, options=options):
+            Path("t.csv").write_text(text)
+            self.assert_refused(words, "t", "t=t.csv", *options, status=status)

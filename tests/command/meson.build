@@ -6,17 +6,13 @@ test(
 )
 
 command_tests = ['usage', 'npy', 'mtx', 'outputs', 'printing', 'functions', 'linalg', 'arrays', 'tables', 'data']
-foreach name : command_tests + (png_dep.found() ? ['pictures'] : [])
+foreach name : command_tests + ['headers', 'programs', 'streams', 'npz', 'sound', 'pictures']
   test(
     'command ' + name,
     find_program('python3'),
     args: ['-B', files('test_@0@.py'.format(name)), anygpu_command],
-    env: test_environment,
+    env: test_environment + {'FORMATS': ' '.join(built_formats)},
     depends: all_plugins,
     timeout: 300,
   )
 endforeach
-
-if not png_dep.found()
-  test('command pictures', find_program('sh'), args: ['-c', 'exit 77'])
-endif

@@ -104,7 +104,6 @@ class Npy(CommandTest):
     def test_other_files_are_refused(self):
         for words, contents in [
             ("not a .npy file", b"1, 2, 3, 4\n"),
-            (".npz archive", b"PK\3\4" + bytes(20)),
             ("version 4.0", b"\x93NUMPY\4\0" + bytes(20)),
             ("at most 1 MiB", b"\x93NUMPY\2\0\xff\xff\xff\xff"),
         ]:

@@ -5,7 +5,10 @@ import unittest
 import zlib
 from pathlib import Path
 
-from harness import CommandTest, np
+from harness import CommandTest, is_built, np, skip_all
+
+if not is_built("png"):
+    skip_all("the command is built without libpng")
 
 random = np.random.default_rng(6)
 COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
@@ -26,8 +29,10 @@ class Pictures(CommandTest):
         Path("p.png").write_bytes(contents)
         return self.computed("p", "p=p.png")
 
-    def drawn(self, *args):
-        self.eval(*args, "-o", "out.png")
+    def drawn(self, *args, warns=""):
+        done = self.eval(*args, "-o", "out.png")
+        self.assertIn(warns, done.stderr)
+        self.assertEqual(bool(done.stderr), bool(warns), done.stderr)
         return self.computed("p", "p=out.png")
 
     def test_samples_are_read_and_written_as_they_are(self):
@@ -46,12 +51,33 @@ class Pictures(CommandTest):
         self.assert_same(self.read(png_of(2, 1, 8, 3, [b"\1\0"], palette)), expected)
         self.assert_same(self.read(png_of(2, 1, 1, 0, [b"\x80"])), np.array([[255, 0]], "u1"))
 
-    def test_other_types_are_stretched_from_black_to_white(self):
+    def test_whole_numbers_that_fit_are_kept(self):
+        for text in "array([[0, 1], [2, 3]])", "[[0.0, 1], [2, 3]]":
+            self.assert_same(self.drawn(text), np.array([[0, 1], [2, 3]], "u1"))
+        self.assert_same(self.drawn("[[256, 65535]]"), np.array([[256, 65535]], "u2"))
+        self.assert_same(self.drawn("[[0, 1, 3]]", "--stretch"), np.array([[0, 85, 255]], "u1"))
+
+    def test_a_result_made_from_a_picture_keeps_its_scale(self):
+        for p in np.array([[20, 101, 200]], "u1"), np.array([[20, 101, 60000]], "u2"):
+            np.save("p.npy", p)
+            self.eval("p", "p=p.npy", "-o", "p.png")
+            white = np.iinfo(p.dtype).max
+            for source in "p=p.png", "p=p.npy":
+                self.assert_same(self.drawn("p * 0.5", source), np.rint(p * 0.5).astype(p.dtype))
+            clipped = np.clip(p * 2.0 - 50, 0, white).astype(p.dtype)
+            got = self.drawn("p * 2.0 - 50", "p=p.png", warns="2 values are clipped")
+            self.assert_same(got, clipped)
+            self.drawn("log(float32(p))", "p=p.png", warns="is dark")
+            self.assertEqual(self.drawn("log(float32(p))", "p=p.png", "--stretch").max(), 255)
+            self.assert_same(self.drawn("p > 50", "p=p.png"), np.array([[0, 255, 255]], "u1"))
+
+    def test_other_values_are_stretched_from_black_to_white(self):
         for text, expected in {
             "[[-1, 0, 4], [nan, inf, -inf]]": [[0, 51, 255], [0, 255, 0]],
             "[[-1e308, 1e308]]": [[0, 255]],
             "eye(2) > 0": [[255, 0], [0, 255]],
-            "ones((1, 2))": [[255, 255]],
+            "[[0, 65536]]": [[0, 255]],
+            "full((1, 2), 0.2)": [[51, 51]],
         }.items():
             self.assert_same(self.drawn(text), np.array(expected, "u1"))
 
@@ -64,7 +90,7 @@ class Pictures(CommandTest):
             (b"GIF89a" + whole, "Not a PNG"),
             (whole[:-20], "p.png: "),
             (whole[:45] + b"x" + whole[46:], "p.png: "),
-            (png_of(900000, 900000, 8, 0, [b"ab"]), "Not enough image data"),
+            (png_of(9000, 9000, 8, 0, [b"ab"]), "Not enough image data"),
         ]:
             Path("p.png").write_bytes(contents)
             self.assert_refused(words, "p", "p=p.png")

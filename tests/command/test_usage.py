@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
+import subprocess
 import unittest
 
-from harness import DEVICE, CommandTest
+from harness import COMMAND, DEVICE, CommandTest, np
 
 
 class Usage(CommandTest):
@@ -34,7 +36,7 @@ class Usage(CommandTest):
             ["neither a number nor a file", "eval", "a", "a=1.2.3"],
             ["neither a number nor a file", "eval", "a", "a="],
             ["-o needs", "eval", "1", "-o"],
-            ["known format (.npy, .csv", "eval", "1", "-o", "out.xls"],
+            ["known format (.npy, .npz, .csv", "eval", "1", "-o", "out.xls"],
         ]:
             with self.subTest(args):
                 self.assertIn(words, self.command(*args, status=2).stderr)
@@ -53,6 +55,24 @@ class Usage(CommandTest):
             self.assertEqual(names.count(name), 1, name)
         example = shown.split("anygpu eval '")[1].split("'")[0]
         self.assertEqual(self.printed(example), "[2. 3.]")
+
+    def test_help_has_every_name_of_numpy_that_works(self):
+        def complaint(text):
+            words = [COMMAND, "eval", "--device", "cpu", text]
+            environment = os.environ | {"ANYGPU_DISABLE": "libraries"}
+            return subprocess.run(words, capture_output=True, text=True, env=environment).stderr
+
+        shown = self.command("eval", "--help").stdout
+        functions = set(shown.split("Functions:")[1].split())
+        others = set(re.findall(r"\w+", shown.split("Constants:")[1]))
+        self.assertLessEqual({"asarray", "concat", "permute_dims", "cumulative_sum"}, functions)
+        for name in {*dir(np), *dir(np.linalg), *dir(np.fft), *dir(np.random)} - functions:
+            self.assertIn("there is no function", complaint(f"{name}()"), name)
+        for name in set(dir(np)) - others:
+            if isinstance(getattr(np, name), (type, float, type(None))):
+                self.assertTrue(complaint(f"zeros(1, {name})") and complaint(name), name)
+        for name in set(dir(np.ndarray)) - others:
+            self.assertIn("arrays have no", complaint(f"ones(1).{name}"), name)
 
     def test_a_misspelt_function_gets_a_suggestion(self):
         for wrong, right in ("chloesky", "cholesky"), ("Sum", "sum"), ("arcsine", "arcsin"):

@@ -130,6 +130,14 @@ class Outputs(Writing):
         args = ["eval", text, *(word for name in outputs for word in ("-o", f"{name[0]}={name}"))]
         self.sweep(args, ["a.npy", "c.npy"], outputs)
 
+    def test_an_archive_and_a_compressed_file(self):
+        outputs = ["a.npz", "b.csv.gz"]
+        args = ["eval", "a = arange(2000); b = a / 7", "-o", "a=a.npz", "-o", "b=b.csv.gz"]
+        self.prepare([])
+        if "built without" in self.run_in_place(COMMAND, *args).stderr:
+            self.skipTest("the command is built without libzip or zlib")
+        self.sweep(args, outputs, outputs)
+
     def test_recent_and_foreign_files_stay(self):
         kept = [PARTIAL + "1-0", "anygpu-notes"]
         self.prepare(kept)

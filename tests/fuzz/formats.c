@@ -14,7 +14,7 @@ enum { MAX_COMPARED_BYTES = 64 << 10 };
 static const char name[] = "input" EXTENSION;
 
 /* Closes the file, and checks what the reader prints. */
-static bool read_file(FILE *file, table_style style, host_array *array)
+static bool read_file(FILE *file, const read_options *options, host_array *array)
 {
     char *printed;
     size_t length;
@@ -22,7 +22,7 @@ static bool read_file(FILE *file, table_style style, host_array *array)
     stderr = open_memstream(&printed, &length);
     EXPECT(file && stderr);
     *array = (host_array){0};
-    bool is_read = format_find(name)->read(file, name, style, array) == EXIT_DONE;
+    bool is_read = format_find(name)->read(file, name, options, array) == EXIT_DONE;
     fclose(file);
     fclose(stderr);
     stderr = terminal;
@@ -65,10 +65,11 @@ static void expect_round_trip(const host_array *array)
     char *written;
     size_t bytes;
     FILE *stream = open_memstream(&written, &bytes);
-    EXPECT(stream && format_find(name)->write(stream, name, array) == EXIT_DONE);
+    EXPECT(stream &&
+           format_find(name)->write(stream, name, &(write_options){0}, array) == EXIT_DONE);
     fclose(stream);
     host_array again;
-    EXPECT(read_file(fmemopen(written, bytes, "r"), (table_style){0}, &again));
+    EXPECT(read_file(fmemopen(written, bytes, "r"), &(read_options){0}, &again));
     expect_same(array, &again);
     free(again.data);
     free(written);
@@ -76,12 +77,24 @@ static void expect_round_trip(const host_array *array)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 {
-    static const table_style styles[8] = {{',', 0}, {0, ','}, {';', '.'}};
-    table_style style = styles[bytes % ARRAY_LENGTH(styles)];
+    static const read_options choices[16] = {
+        {.separator = ','},
+        {.decimal = ','},
+        {.separator = ';', .decimal = '.'},
+        {.columns = "2-"},
+        {.columns = "b,1"},
+        {.columns = "a", .empty_rows = EMPTY_ROWS_NAN},
+        {.has_header_lines = true, .empty_rows = EMPTY_ROWS_NAN},
+        {.has_header_lines = true,
+         .header_lines = 2,
+         .footer_lines = 1,
+         .empty_rows = EMPTY_ROWS_SKIP},
+    };
+    const read_options *options = &choices[bytes % ARRAY_LENGTH(choices)];
     host_array stored, piped;
-    bool is_read = read_file(fopen(fuzz_file(data, bytes), "re"), style, &stored);
+    bool is_read = read_file(fopen(fuzz_file(data, bytes), "re"), options, &stored);
     /* Like a pipe, this stream has no size to ask for. */
-    EXPECT(read_file(fmemopen((void *)data, bytes, "r"), style, &piped) == is_read);
+    EXPECT(read_file(fmemopen((void *)data, bytes, "r"), options, &piped) == is_read);
     if (is_read && stored.bytes < MAX_COMPARED_BYTES)
         expect_same(&stored, &piped);
     if (is_read && format_find(name)->write)

@@ -36,7 +36,7 @@ test(
   args: ['-B', files('test_files.py'), anygpu_command],
   env: test_environment + {
     'PYTHONPATH': meson.current_source_dir() / '../command',
-    'HAS_PNG': png_dep.found().to_string(),
+    'FORMATS': ' '.join(built_formats),
     'IS_SANITIZED': is_sanitized.to_string(),
   },
   depends: all_plugins,

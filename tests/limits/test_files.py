@@ -1,15 +1,18 @@
 """The limits of the command's file formats, and files that claim more than they hold."""
 
+import gzip
+import io
 import os
 import resource
 import struct
 import threading
 import unittest
+import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from harness import CommandTest
+from harness import CommandTest, needs
 
 MIB = 1 << 20
 LITTLE = 24 * MIB  # the command needs about half of this to start
@@ -40,7 +43,7 @@ def feed(path, contents):
 
 
 class FileTest(CommandTest):
-    def read(self, name, most_bytes, status):
+    def read(self, name, most_bytes, status, *args):
         """Allocations beyond most_bytes fail, even those that are never touched."""
 
         def limit():
@@ -54,7 +57,7 @@ class FileTest(CommandTest):
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + sanitizer,
         }
         options = {"status": status, "preexec_fn": limit, "env": os.environ | settings}
-        return self.command("eval", "--device", "cpu", "x.size", f"x={name}", **options)
+        return self.command("eval", "--device", "cpu", "x.size", f"x={name}", *args, **options)
 
     def read_both_ways(self, name, contents, most_bytes, status):
         Path(name).write_bytes(contents)
@@ -113,7 +116,7 @@ class MatrixMarket(FileTest):
 
 class Tables(FileTest):
     def test_line_length(self):
-        Path("x.csv").write_bytes(b"#" * 64 * MIB + b"\n1\n")
+        Path("x.csv").write_bytes(b"# " * 32 * MIB + b"\n1\n")
         self.assertEqual(self.read("x.csv", 160 * MIB, 0).stdout, "1\n")
         Path("x.csv").write_bytes(b"#" * (64 * MIB + 1) + b"\n1\n")
         self.assertIn("at most 64 MiB", self.read("x.csv", 160 * MIB, 1).stderr)
@@ -135,7 +138,7 @@ class Tables(FileTest):
         self.assertIn("is not text", self.read("x.csv", LITTLE, 1).stderr)
 
 
-@unittest.skipUnless(os.environ.get("HAS_PNG") == "true", "the command is built without libpng")
+@needs("png")
 class Pictures(FileTest):
     def test_sides(self):
         self.assert_size(10**6, "x.png", png(1, 10**6, 1))
@@ -145,11 +148,47 @@ class Pictures(FileTest):
 
     def test_claims(self):
         for interlace in 0, 1:
-            self.assert_unread("Not enough image data", "x.png", png(10**6, 10**4, 3, interlace))
+            self.assert_unread("Not enough image data", "x.png", png(10**4, 10**4, 3, interlace))
 
     def test_compressed_text_is_not_expanded(self):
         note = b"zTXtComment\0\0" + zlib.compress(b"n" * 7 * MIB)
         self.assert_size(1, "x.png", png(1, 1, 1, notes=[note] * 8))
+
+
+def zipped(contents):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+        writer.writestr("x.npy", contents)
+    return archive.getvalue()
+
+
+class Expansion(FileTest):
+    def assert_limited(self, name, compress):
+        """A file may expand to the limit, and further only if it is not compressed much."""
+        fits = 2 * MIB - len(npy(()))
+        for data, status in (bytes(fits), 0), (bytes(fits + 1), 1), (os.urandom(fits + 1), 0):
+            Path(name).write_bytes(compress(npy((len(data),), data)))
+            done = self.read(name, LITTLE, status, "--max-expansion", "2")
+            self.assertEqual("expands to over 2 MiB" in done.stderr, bool(status))
+
+    @needs("gzip")
+    def test_gzip(self):
+        self.assert_limited("x.npy.gz", gzip.compress)
+        gigabyte = gzip.compress(b"0\n" * 8 * MIB) * 64
+        self.assert_unread("expands to over 256 MiB", "x.csv.gz", gigabyte)
+
+    @needs("npz")
+    def test_npz(self):
+        self.assert_limited("x.npz", zipped)
+        contents = npy((MIB,), bytes(MIB))
+        for claim, words in (256 * MIB + 1, "expands to over 256 MiB"), (1000, "is damaged"):
+            true, false = struct.pack("<I", len(contents)), struct.pack("<I", claim)
+            self.assert_unread(words, "x.npz", zipped(contents).replace(true, false))
+
+    @needs("png")
+    def test_png(self):
+        self.assert_unread("Not enough image data", "x.png", png(1 << 14, 1 << 14, 3))
+        self.assert_unread("expands to over 256 MiB", "x.png", png((1 << 14) + 1, 1 << 14, 3))
 
 
 unittest.main()

@@ -101,7 +101,7 @@ class Precompile(PackTest):
             ["one target", "toy:t1", "toy:t2"],
             ["-o needs a file", "toy:t1", "-o"],
             ["-e needs an expression", "toy:t1", "-e"],
-            ["--jobs needs a count", "toy:t1", "--jobs", "0"],
+            ["--jobs needs a whole number", "toy:t1", "--jobs", "0"],
             ["must follow -e", "toy:t1", "x=1"],
             ["would be empty", "toy:t1", "--no-generic"],
             ["not both", "toy:t1", "--device", "toy"],

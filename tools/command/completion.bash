@@ -9,6 +9,8 @@ _anygpu_words() {
     elif [ "$previous" = --device ]; then
         "$program" devices --json | grep -o '"backend": *"[a-z0-9_]*"' | cut -d '"' -f 4
         echo gpu cpu
+    elif [ "$previous" = --empty-rows ]; then
+        echo nan skip
     elif [[ $subcommand$previous == check--group || $subcommand$previous == bench--case ]]; then
         "$program" "$subcommand" --list | awk '{print $1}'
     elif [[ $current == -* ]]; then

@@ -1,6 +1,6 @@
 #include "eval_help.h"
 
-#include "files/formats.h"
+#include "files/streams.h"
 
 #include <string.h>
 
@@ -27,20 +27,34 @@ void print_eval_help(void)
 {
     printf("Usage: anygpu eval EXPRESSION [NAME=FILE | NAME=NUMBER]... [OPTION]...\n"
            "Evaluates NumPy-style text, and prints the value of its last statement.\n\n"
-           "  -o FILE            write that value to a file instead\n"
-           "  -o NAME=FILE       write the value of a name that the text binds; may be repeated\n"
-           "  --explain          say on stderr which device and implementation ran each step\n"
-           "  --device SELECTOR  choose the device, such as cuda:1 or cpu\n"
-           "  --separator C      the tables that are read have this between cells: , ; tab space\n"
-           "  --decimal C        and this decimal mark; both are worked out if not given\n"
-           "  --                 take no later argument as an option\n\n"
-           "Files: %s\n\n"
+           "  -o FILE              write that value to a file instead\n"
+           "  -o NAME=FILE         write the value of a name that the text binds; may be\n"
+           "                       repeated, and one .npz takes several\n"
+           "  --explain            say on stderr which device and implementation ran each step\n"
+           "  --device SELECTOR    choose the device, such as cuda:1 or cpu\n"
+           "  --stretch            write pictures from black at the least value to white at\n"
+           "                       the greatest\n"
+           "  --max-expansion MIB  let compressed files expand to this size (default: %d)\n"
+           "  --                   take no later argument as an option\n\n"
+           "Text tables; what is not given is worked out, or refused where it is in doubt:\n"
+           "  --columns LIST       read these, by name or by number from 1: time,3,5-7\n"
+           "  --header N           the first N lines are titles and names; 0 for none\n"
+           "  --footer N           the last N lines that are not empty are totals or notes\n"
+           "  --empty-rows WHAT    a row of empty cells is missing values (nan) or a gap (skip)\n"
+           "  --separator C        between cells: , ; tab space\n"
+           "  --decimal C          the decimal mark: . ,\n\n"
+           "Files: %s, each also with .gz\n"
+           "  A FILE that is read may be a pipe, or - for standard input. FILE:PART picks an\n"
+           "  array of an .npz, columns of a table, or the `rate` of a .wav.\n\n"
            "Examples:\n"
            "  anygpu eval 'solve([[3, 1], [1, 2]], [9, 8])'\n"
-           "  anygpu eval 's = t[:, 1]; argmax(abs(rfft(s - mean(s))))' t=sunspots.csv\n"
-           "  anygpu eval 'w, v = eigh(a); w[:k]' a=stiffness.mtx k=5 -o v=modes.npy\n"
-           "  anygpu eval 'log1p(abs(fftshift(fft2(p))))' p=photo.png -o spectrum.png\n\n"
+           "  anygpu eval 'argmax(abs(rfft(s - mean(s))))' s=sunspots.csv --columns 2\n"
+           "  anygpu eval 'w, v = eigh(a); w[:k]' a=stiffness.mtx.gz k=5 -o v=modes.npy\n"
+           "  anygpu eval 'log1p(abs(fftshift(fft2(p))))' p=photo.png -o f.png --stretch\n\n"
+           "Constants: pi e inf nan True False None newaxis\n"
+           "Other names of types: bool_ intp half single double\n"
+           "Only after an array: .T .mT .dtype .flatten()\n"
            "Functions:",
-           format_list());
+           DEFAULT_EXPANSION_MIB, format_list());
     print_functions();
 }

@@ -5,6 +5,7 @@ command_sources += command_pci_sources + files(
   'cache.c',
   'devices.c',
   'eval.c',
+  'eval_arguments.c',
   'eval_help.c',
   'main.c',
   'options.c',
@@ -14,4 +15,4 @@ command_sources += command_pci_sources + files(
 )
 command_sources += files('../../core/shared/temporary.c')
 subdir('files')
-command_dependencies = [anygpu_dep, threads_dep, m_dep, png_dep]
+command_dependencies = [anygpu_dep, threads_dep, m_dep] + format_dependencies

@@ -2,7 +2,10 @@
 
 #include <assert.h>
 #include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* getopt_long returns OPERAND, a short option's letter, or FIRST_LONG plus a long option's row. */
@@ -101,4 +104,18 @@ int command_parse(int argc, char **argv, command_syntax syntax)
     while (status == EXIT_DONE && optind < argc)
         status = take_operand(&syntax, argv[0], argv[optind++]);
     return status;
+}
+
+int option_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                  uint64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || *number < least)
+        return command_usage("%s needs a whole number from %" PRIu64 " up, not `%s`", option, least,
+                             text);
+    if (errno || *number > most)
+        return command_usage("%s may be at most %" PRIu64, option, most);
+    return EXIT_DONE;
 }

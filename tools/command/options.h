@@ -30,4 +30,8 @@ typedef struct command_syntax {
  * returns an exit status. */
 int command_parse(int argc, char **argv, command_syntax syntax);
 
+/* An option's value as a whole number. Reports a wrong one, and returns an exit status. */
+int option_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                  uint64_t *number);
+
 #endif

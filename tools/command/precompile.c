@@ -104,12 +104,10 @@ static int set_target(job *j, char *word)
 static int set_processes(void *data, const char *text)
 {
     job *j = data;
-    char *end = NULL;
-    long count = strtol(text, &end, 10);
-    if (count < 1 || count > MAX_PROCESSES || *end)
-        return command_usage("--jobs needs a count from 1 to %d", MAX_PROCESSES);
+    uint64_t count;
+    int status = option_number("--jobs", text, 1, MAX_PROCESSES, &count);
     j->processes = (int)count;
-    return EXIT_DONE;
+    return status;
 }
 
 static int add_operand(void *data, char *word)

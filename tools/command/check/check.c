@@ -8,7 +8,6 @@
 #include "subject.h"
 #include "tools/command/options.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -133,25 +132,14 @@ static int choose_groups(void *data, const char *names)
     return EXIT_DONE;
 }
 
-static int read_number(const char *option, const char *text, uint64_t least, uint64_t *number)
-{
-    char *end = NULL;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    if (*text < '0' || *text > '9' || *end || errno || *number < least)
-        return command_usage("%s takes a whole number from %d up, not '%s'", option, (int)least,
-                             text);
-    return EXIT_DONE;
-}
-
 static int read_seed(void *data, const char *text)
 {
-    return read_number("--seed", text, 0, &((suite *)data)->seed);
+    return option_number("--seed", text, 0, UINT64_MAX, &((suite *)data)->seed);
 }
 
 static int read_jobs(void *data, const char *text)
 {
-    return read_number("--jobs", text, 1, &((suite *)data)->jobs);
+    return option_number("--jobs", text, 1, UINT64_MAX, &((suite *)data)->jobs);
 }
 
 static uint64_t default_jobs(void)

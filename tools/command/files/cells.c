@@ -1,13 +1,7 @@
 #include "cells.h"
 
-#include "tools/command/command.h"
-
 #include <ctype.h>
 #include <string.h>
-
-#define NO_BREAK_SPACE "\xC2\xA0"
-#define NARROW_SPACE "\xE2\x80\xAF"
-#define MINUS_SIGN "\xE2\x88\x92"
 
 static bool ends_line(char c)
 {
@@ -34,11 +28,42 @@ static const char *after_blanks(const char *at, char separator)
     return at;
 }
 
-/* A spreadsheet's errors, such as #N/A, are not comments. */
-static bool is_comment(const char *at)
+static const char *after_line(const char *at)
+{
+    return after_line_end(at + strcspn(at, "\r\n"));
+}
+
+static bool is_rule(const char *at)
+{
+    size_t marks = strspn(at, "#");
+    return marks > 1 && ends_line(*after_blanks(at + marks, NO_SEPARATOR));
+}
+
+/* Data may begin with # too: a spreadsheet's errors, such as #N/A, or the #### that it shows in a
+ * narrow cell, or labels such as #1. So a line of nothing but # is a comment only beside one. */
+static bool is_comment(const char *at, bool follows_comment)
 {
     at = after_blanks(at, NO_SEPARATOR);
-    return at[0] == '#' && !(isupper((unsigned char)at[1]) && !islower((unsigned char)at[2]));
+    if (*at != '#')
+        return false;
+    if (is_rule(at))
+        return follows_comment || strncmp(after_line(at), "# ", 2) == 0;
+    size_t marks = strspn(at, "#"), numeric = strspn(at, "#0123456789+-.,;|eE \t");
+    bool is_error = isupper((unsigned char)at[1]) && !islower((unsigned char)at[2]);
+    bool is_whole_cell = at[marks] && strchr(marks > 1 ? ",;|\t" : ",;|", at[marks]);
+    bool is_numeric = ends_line(at[numeric]) && strcspn(at, "0123456789\r\n") < numeric &&
+                      !blank_at(at + 1, NO_SEPARATOR);
+    return !is_error && !is_whole_cell && !is_numeric;
+}
+
+cursor cursor_below(const char *text, int64_t lines, char separator)
+{
+    cursor c = {.at = text, .separator = separator};
+    for (; c.line < lines && *c.at; c.line++) {
+        c.at = c.line ? after_line_end(c.at) : c.at;
+        c.at += strcspn(c.at, "\r\n");
+    }
+    return c;
 }
 
 bool next_row(cursor *c)
@@ -46,10 +71,14 @@ bool next_row(cursor *c)
     cell rest;
     while (next_cell(c, &rest))
         ;
-    if (c->line > 0)
+    if (c->line++ > 0)
         c->at = after_line_end(c->at);
-    for (c->line++; is_comment(c->at); c->line++)
-        c->at = after_line_end(c->at + strcspn(c->at, "\r\n"));
+    for (bool follows = false; !c->reads_comments && is_comment(c->at, follows); follows = true) {
+        c->at = after_line(c->at);
+        c->line++;
+    }
+    if (c->reads_comments && *c->at == '#' && !strchr(",;|", c->at[1]))
+        c->at = after_blanks(c->at + 1, NO_SEPARATOR);
     c->column = 0;
     c->is_in_row = *c->at != '\0';
     return c->is_in_row;
@@ -114,115 +143,39 @@ bool next_cell(cursor *c, cell *found)
     return true;
 }
 
-/* Copies what it takes of a cell into a numeral, which has room for all of it. */
-typedef struct copier {
-    const char *at, *end;
-    char *to;
-    numeral *numeral;
-} copier;
-
-static bool take(copier *c, const char *text, const char *copied)
+int64_t count_cells(cursor row)
 {
-    size_t length = strlen(text);
-    if ((size_t)(c->end - c->at) < length || strncasecmp(c->at, text, length) != 0)
-        return false;
-    c->at += length;
-    c->to = stpcpy(c->to, copied);
-    return true;
+    for (cell c; next_cell(&row, &c);)
+        continue;
+    return row.column;
 }
 
-static int take_digits(copier *c)
+row_kind row_kind_of(cursor row)
 {
-    int count = 0;
-    for (; c->at < c->end && isdigit((unsigned char)*c->at); count++)
-        *c->to++ = *c->at++;
-    return count;
+    cell c = {0};
+    while (next_cell(&row, &c))
+        if (c.length)
+            return ROW_FILLED;
+    return row.column > 1 || c.is_quoted ? ROW_EMPTY : ROW_BLANK;
 }
 
-static bool take_sign(copier *c)
+bool next_filled_row(cursor *c)
 {
-    return take(c, "-", "-") || take(c, "+", "+") || take(c, MINUS_SIGN, "-");
-}
-
-/* After one to three digits, one kind of mark, each time before three more. */
-static bool take_thousands(copier *c, char decimal)
-{
-    const char *const marks[] = {decimal == '.' ? "," : ".", "'", NO_BREAK_SPACE, NARROW_SPACE};
-    for (size_t i = 0; i < ARRAY_LENGTH(marks) && !c->numeral->is_grouped; i++)
-        while (take(c, marks[i], "")) {
-            c->numeral->is_grouped = true;
-            if (take_digits(c) != 3)
-                return false;
-        }
-    return true;
-}
-
-static bool take_unsigned(copier *c, char decimal)
-{
-    const char *start = c->at;
-    int digits = take_digits(c);
-    if (digits == 0 &&
-        (take(c, "nan", "nan") || take(c, "infinity", "inf") || take(c, "inf", "inf"))) {
-        c->numeral->is_whole = false;
-        return true;
-    }
-    if (digits >= 1 && digits <= 3 && *start != '0' && !take_thousands(c, decimal))
-        return false;
-    if (take(c, decimal == '.' ? "." : ",", ".")) {
-        c->numeral->is_whole = false;
-        int decimals = take_digits(c);
-        if (decimal == ',' && (!digits || !decimals))
-            return false;
-        digits += decimals;
-    }
-    if (digits && (take(c, "e", "e") || take(c, "d+", "e+") || take(c, "d-", "e-"))) {
-        c->numeral->is_whole = false;
-        if (c->to[-1] == 'e')
-            take_sign(c);
-        return take_digits(c) > 0;
-    }
-    return digits > 0;
-}
-
-/* A real number, or as Python writes a complex one: 2j, 1+2j or (1+2j). */
-bool cell_to_numeral(cell from, char decimal, numeral *n)
-{
-    copier c = {from.start, from.start + from.length, n->text, n};
-    n->is_whole = true;
-    n->is_grouped = false;
-    if (from.length >= sizeof n->text)
-        return false;
-    bool has_brackets = take(&c, "(", "");
-    take_sign(&c);
-    if (!take_unsigned(&c, decimal))
-        return false;
-    bool has_two_parts = c.at < c.end && take_sign(&c);
-    if (has_two_parts && !take_unsigned(&c, decimal))
-        return false;
-    n->is_complex = take(&c, "j", "j");
-    n->is_whole &= !n->is_complex;
-    *c.to = '\0';
-    if ((has_two_parts || has_brackets) && !n->is_complex)
-        return false;
-    return (!has_brackets || take(&c, ")", "")) && c.at == c.end;
-}
-
-bool cell_marks_absence(cell c)
-{
-    static const char *const missing[] = {"NA", "N/A", "null", "None", "nan", "-", "?"};
-    for (size_t i = 0; i < ARRAY_LENGTH(missing); i++)
-        if (c.length == strlen(missing[i]) && strncasecmp(c.start, missing[i], c.length) == 0)
+    while (next_row(c))
+        if (row_kind_of(*c) == ROW_FILLED)
             return true;
     return false;
 }
 
-bool cell_resembles_data(cell c)
+bool row_has_quotes(cursor row)
 {
-    size_t digits = 0, letters = 0;
-    for (size_t i = 0; i < c.length; i++) {
-        digits += isdigit((unsigned char)c.start[i]) != 0;
-        letters += isalpha((unsigned char)c.start[i]) != 0;
-    }
-    bool is_name = c.length && isalpha((unsigned char)*c.start);
-    return (digits > 0 && digits >= letters && !is_name) || (c.length > 1 && *c.start == '#');
+    for (cell c; next_cell(&row, &c);)
+        if (c.is_quoted)
+            return true;
+    return false;
+}
+
+bool row_is_rule(cursor row)
+{
+    return is_rule(after_blanks(row.at, NO_SEPARATOR)) && count_cells(row) == 1;
 }

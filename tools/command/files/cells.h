@@ -1,4 +1,4 @@
-/* Text as rows of cells, and cells as numbers. */
+/* Text as rows of cells. */
 #ifndef FILES_CELLS_H
 #define FILES_CELLS_H
 
@@ -9,11 +9,16 @@
 /* As a separator, ' ' is any run of spaces and tabs. */
 enum { NO_SEPARATOR = '\n' };
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 typedef struct cell {
     const char *start; /* inside its quotes and spaces */
     size_t length;
     bool is_quoted;
 } cell;
+
+/* For a message's %.*s. */
+#define CELL_SHOWN(c) (int)((c).length < 40 ? (c).length : 40), (c).start
 
 /* Walks UTF-8 text that ends in a zero byte. */
 typedef struct cursor {
@@ -21,12 +26,11 @@ typedef struct cursor {
     char separator;
     int64_t line, column; /* of the last cell, counting from 1 */
     bool is_in_row;
+    bool reads_comments; /* as rows, without their # */
 } cursor;
 
-static inline cursor cursor_at(const char *text, char separator)
-{
-    return (cursor){.at = text, .separator = separator};
-}
+/* Its next row is the first after so many lines. */
+cursor cursor_below(const char *text, int64_t lines, char separator);
 
 /* Passes the rest of the row, and comments. False at the end of the text. */
 bool next_row(cursor *c);
@@ -34,20 +38,22 @@ bool next_row(cursor *c);
 /* False at the end of the row. */
 bool next_cell(cursor *c, cell *found);
 
-/* Without its marks of thousands, and with a point, for strtod. */
-typedef struct numeral {
-    char text[400];
-    bool is_whole, is_complex;
-    bool is_grouped; /* it had marks of thousands */
-} numeral;
+/* As next_row, but passes blank and empty rows too. */
+bool next_filled_row(cursor *c);
 
-/* Whether the cell is a number, where `decimal` is '.' or ','; the other may mark thousands. */
-bool cell_to_numeral(cell c, char decimal, numeral *n);
+/* The rest look at the row that `row` is at the start of. */
 
-/* Such as NA or a dash. */
-bool cell_marks_absence(cell c);
+typedef enum row_kind {
+    ROW_BLANK, /* at most spaces */
+    ROW_EMPTY, /* separators or quotes, around nothing */
+    ROW_FILLED
+} row_kind;
 
-/* Whether it is more like a damaged number than like a name. */
-bool cell_resembles_data(cell c);
+row_kind row_kind_of(cursor row);
+int64_t count_cells(cursor row);
+bool row_has_quotes(cursor row);
+
+/* Whether it is nothing but ####, which is a cell only in a table of one column. */
+bool row_is_rule(cursor row);
 
 #endif

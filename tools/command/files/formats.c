@@ -1,20 +1,55 @@
-/* Choosing a format, and moving arrays between files and a device. */
 #include "formats.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const format *const formats[] = {&npy_format, &csv_format, &tsv_format,
-                                        &txt_format, &mtx_format, &png_format};
+static const format *const formats[] = {&npy_format, &npz_format, &csv_format,
+                                        &tsv_format, &txt_format, &dat_format,
+                                        &mtx_format, &png_format, &wav_format};
+
+static const char gzip_extension[] = ".gz";
+
+static bool ends_with(const char *text, size_t length, const char *end)
+{
+    return length >= strlen(end) && strncasecmp(text + length - strlen(end), end, strlen(end)) == 0;
+}
+
+bool path_is_gzip(const char *path)
+{
+    return ends_with(path, strlen(path), gzip_extension);
+}
 
 const format *format_find(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < ARRAY_LENGTH(formats); i++)
-        if (strcasecmp(extension, formats[i]->extension) == 0)
+    size_t length = strlen(path) - (path_is_gzip(path) ? strlen(gzip_extension) : 0);
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        if (ends_with(path, length, formats[i]->extension))
             return formats[i];
+    return NULL;
+}
+
+const format *format_recognise(const char *start, size_t bytes)
+{
+    static const struct {
+        const char *text;
+        const format *format;
+    } signatures[] = {
+        {"\x93NUMPY", &npy_format},
+        {"PK\3\4", &npz_format},
+        {"\x89PNG", &png_format},
+        {"RIFF", &wav_format},
+        {"RIFX", &wav_format},
+        {"RF64", &wav_format},
+        {"%MatrixMarket", &mtx_format},
+        {"%%MatrixMarket", &mtx_format},
+        {"\xEF\xBB\xBF%%MatrixMarket", &mtx_format},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(signatures); i++) {
+        size_t length = strlen(signatures[i].text);
+        if (bytes >= length && memcmp(start, signatures[i].text, length) == 0)
+            return signatures[i].format;
+    }
     return NULL;
 }
 
@@ -25,52 +60,6 @@ const char *format_list(void)
         used +=
             snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", formats[i]->extension);
     return list;
-}
-
-/* An array in Fortran order is the transpose of one in C order. */
-static ag_status upload(ag_queue *queue, const host_array *from, ag_array **array)
-{
-    int64_t shape[AG_MAX_DIMS];
-    for (int d = 0; d < from->ndim; d++)
-        shape[d] = from->shape[from->is_fortran ? from->ndim - 1 - d : d];
-    ag_array *stored = NULL;
-    ag_status status = ag_upload(queue, from->data, from->bytes, from->dtype, from->ndim, shape,
-                                 from->is_fortran ? &stored : array);
-    if (stored)
-        status = ag_transpose(stored, 0, NULL, array);
-    ag_array_release(stored);
-    return status;
-}
-
-/* Decimal numbers are still of use on a device with no float64. */
-static void fit_to_device(const ag_device *device, const char *path, host_array *array)
-{
-    bool is_wide = array->dtype == AG_F64 || array->dtype == AG_C128;
-    if (!array->is_decimal || !is_wide || device->features & AG_FEATURE_FLOAT64)
-        return;
-    command_warn("%s is rounded to single precision, as %s has no float64", path, device->id);
-    array->dtype = array->dtype == AG_F64 ? AG_F32 : AG_C64;
-    array->bytes /= 2;
-    for (size_t i = 0; i < array->bytes / sizeof(float); i++) {
-        float narrow = (float)((double *)array->data)[i];
-        memcpy((float *)array->data + i, &narrow, sizeof narrow);
-    }
-}
-
-int array_load(ag_queue *queue, const char *path, table_style style, ag_array **array)
-{
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return command_failed("%s: %s", path, strerror(errno));
-    host_array contents = {0};
-    int status = format_find(path)->read(file, path, style, &contents);
-    fclose(file);
-    if (status == EXIT_DONE)
-        fit_to_device(ag_queue_device(queue), path, &contents);
-    if (status == EXIT_DONE && upload(queue, &contents, array) != AG_OK)
-        status = command_failed("%s: %s", path, ag_error_message());
-    free(contents.data);
-    return status;
 }
 
 int array_fetch(const ag_array *x, host_array *array)

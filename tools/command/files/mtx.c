@@ -289,9 +289,9 @@ static bool read_entries(reader *r, int64_t entries)
     return next_line(r) ? refuse(r, "no more entries", next_word(r)) : !r->has_failed;
 }
 
-static int mtx_read(FILE *file, const char *path, table_style style, host_array *array)
+static int mtx_read(FILE *file, const char *path, const read_options *options, host_array *array)
 {
-    (void)style;
+    (void)options;
     reader r = {.file = file, .path = path, .array = array};
     int64_t entries = 0;
     bool is_read = read_banner(&r) && read_sizes(&r, &entries) && read_entries(&r, entries) &&
@@ -301,4 +301,4 @@ static int mtx_read(FILE *file, const char *path, table_style style, host_array 
     return is_read ? EXIT_DONE : EXIT_FAILED;
 }
 
-const format mtx_format = {".mtx", mtx_read, NULL};
+const format mtx_format = {".mtx", .read = mtx_read};

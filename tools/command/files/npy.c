@@ -1,5 +1,6 @@
 /* NumPy's .npy files: a magic string, a version, a length, a Python dict, and the elements. */
-#include "formats.h"
+#include "npy.h"
+
 #include "growing.h"
 
 #include <anygpu/jobs.h>
@@ -184,8 +185,7 @@ static int read_header_length(const reader *r, size_t *length)
     unsigned char start[MAGIC_BYTES] = "", version[2], field[4] = "";
     size_t got = fread(start, 1, sizeof start, r->file);
     if (memcmp(start, magic, got) != 0)
-        return command_failed("%s is not a .npy file%s", r->path,
-                              memcmp(start, "PK", 2) ? "" : ", but an .npz archive: unzip it");
+        return command_failed("%s is not a .npy file", r->path);
     if (read_bytes(r, version, sizeof version, "header") != EXIT_DONE)
         return EXIT_FAILED;
     if (version[0] < 1 || version[0] > 3 || version[1] != 0)
@@ -241,9 +241,9 @@ static void swap_bytes(const host_array *a)
         }
 }
 
-static int npy_read(FILE *file, const char *path, table_style style, host_array *array)
+static int npy_read(FILE *file, const char *path, const read_options *options, host_array *array)
 {
-    (void)style;
+    (void)options;
     reader r = {.file = file, .path = path, .array = array};
     if (read_header(&r) != EXIT_DONE || read_data(&r) != EXIT_DONE)
         return EXIT_FAILED;
@@ -255,21 +255,33 @@ static int npy_read(FILE *file, const char *path, table_style style, host_array 
     return EXIT_DONE;
 }
 
-static int npy_write(FILE *file, const char *path, const host_array *array)
+int npy_make_header(const char *path, const host_array *array, npy_header *header)
 {
     if (array->dtype == AG_BF16)
         return command_failed("%s: .npy has no form for bfloat16: add .astype(float32)", path);
     const ag_type_info *type = ag_type(array->dtype);
-    char dict[512];
+    char dict[sizeof header->text - 2 * HEADER_ALIGNMENT];
     int length = snprintf(
         dict, sizeof dict, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
         type->bytes == 1 ? '|' : native_order, type->kind, type->bytes, shape_as_text(array).text);
     /* The version and the length take four bytes, and a newline ends the padding. */
     int padded = length + 1;
     padded += -(MAGIC_BYTES + 4 + padded) & (HEADER_ALIGNMENT - 1);
-    fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded & 0xff, padded >> 8, padded - 1, dict);
+    header->bytes = snprintf(header->text, sizeof header->text, "%s%c%c%c%c%-*s\n", magic, 1, 0,
+                             padded & 0xff, padded >> 8, padded - 1, dict);
+    return EXIT_DONE;
+}
+
+static int npy_write(FILE *file, const char *path, const write_options *options,
+                     const host_array *array)
+{
+    (void)options;
+    npy_header header = {0};
+    if (npy_make_header(path, array, &header) != EXIT_DONE)
+        return EXIT_FAILED;
+    fwrite(header.text, 1, header.bytes, file);
     fwrite(array->data, 1, array->bytes, file);
     return EXIT_DONE;
 }
 
-const format npy_format = {".npy", npy_read, npy_write};
+const format npy_format = {".npy", .read = npy_read, .write = npy_write};

@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "core/shared/temporary.h"
+#include "streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,13 +91,21 @@ int outputs_open(output_file *files, int count)
     return EXIT_DONE;
 }
 
-int output_write(output_file *file, const host_array *array)
+int output_write(output_file *file, const write_options *options, const host_array *arrays,
+                 int count)
 {
-    if (format_find(file->path)->write(file->stream, file->path, array) != EXIT_DONE)
+    const format *f = format_find(file->path);
+    FILE *stream =
+        path_is_gzip(file->path) ? gzip_compressor(file->stream, file->path) : file->stream;
+    if (!stream)
         return EXIT_FAILED;
-    if (ferror(file->stream) || fflush(file->stream) != 0 || fsync(fileno(file->stream)) != 0)
+    int status = f->write ? f->write(stream, file->path, options, arrays)
+                          : f->write_archive(stream, file->path, arrays, count);
+    bool is_written = !ferror(stream);
+    is_written &= (stream == file->stream ? fflush(stream) : fclose(stream)) == 0;
+    if (status == EXIT_DONE && (!is_written || fsync(fileno(file->stream)) != 0))
         return cannot_write(file);
-    return EXIT_DONE;
+    return status;
 }
 
 static bool exchange(const output_file *f)

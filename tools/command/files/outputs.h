@@ -16,7 +16,8 @@ typedef struct output_file {
 
 /* These report their failures, and return an exit status. */
 int outputs_open(output_file *files, int count);
-int output_write(output_file *file, const host_array *array);
+int output_write(output_file *file, const write_options *options, const host_array *arrays,
+                 int count); /* only an archive takes more than one */
 int outputs_commit(output_file *files, int count);
 
 /* Removes whatever is temporary. Follows every outputs_open. */

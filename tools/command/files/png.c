@@ -1,10 +1,9 @@
 /* PNG pictures, through libpng. Samples are taken as they are stored, with no change of gamma. */
-#include "formats.h"
 #include "growing.h"
-#include "tools/command/digits.h"
+#include "shades.h"
+#include "streams.h"
 
 #include <anygpu/jobs.h>
-#include <math.h>
 #include <png.h>
 #include <stdlib.h>
 
@@ -62,10 +61,13 @@ static host_array read_header(png_structp png, png_infop info, FILE *file)
     return a;
 }
 
-static bool read_picture(png_structp png, png_infop info, FILE *file, host_array *array)
+static bool read_picture(png_structp png, png_infop info, FILE *file, const read_options *options,
+                         host_array *array)
 {
     *array = read_header(png, info, file);
-    if (check_shape(png_get_error_ptr(png), array) != EXIT_DONE)
+    const char *path = png_get_error_ptr(png);
+    if (check_shape(path, array) != EXIT_DONE ||
+        check_expansion(path, options, stream_size(file), (double)array->bytes) != EXIT_DONE)
         return false;
     png_set_expand(png);
     use_host_byte_order(png);
@@ -85,49 +87,28 @@ static bool read_picture(png_structp png, png_infop info, FILE *file, host_array
     return true;
 }
 
-static bool try_reading(png_structp png, png_infop info, FILE *file, host_array *array)
+static bool try_reading(png_structp png, png_infop info, FILE *file, const read_options *options,
+                        host_array *array)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    return read_picture(png, info, file, array);
+    return read_picture(png, info, file, options, array);
 }
 
-static int picture_read(FILE *file, const char *path, table_style style, host_array *array)
+static int picture_read(FILE *file, const char *path, const read_options *options,
+                        host_array *array)
 {
-    (void)style;
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
-    int status = !info                                 ? format_out_of_memory(path)
-                 : try_reading(png, info, file, array) ? EXIT_DONE
-                                                       : EXIT_FAILED;
+    int status = !info                                          ? format_out_of_memory(path)
+                 : try_reading(png, info, file, options, array) ? EXIT_DONE
+                                                                : EXIT_FAILED;
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
 
-/* From black at the least finite value to white at the greatest. NaN is black. */
-static uint8_t *stretch(const host_array *array, int64_t count)
-{
-    double least = INFINITY, greatest = -INFINITY;
-    for (int64_t i = 0; i < count; i++) {
-        double half = element_part(array, i, 0) / 2; /* so that the range cannot overflow */
-        least = isfinite(half) ? fmin(least, half) : least;
-        greatest = isfinite(half) ? fmax(greatest, half) : greatest;
-    }
-    if (!(least < greatest)) {
-        least = 0;
-        greatest = 0.5;
-    }
-    uint8_t *samples = malloc(count + 1);
-    for (int64_t i = 0; samples && i < count; i++) {
-        double share = (element_part(array, i, 0) / 2 - least) / (greatest - least);
-        samples[i] = (uint8_t)rint(255 * fmin(fmax(share, 0), 1));
-    }
-    return samples;
-}
-
-static bool try_writing(png_structp png, png_infop info, FILE *file, const host_array *array,
-                        const uint8_t *samples)
+static bool try_writing(png_structp png, png_infop info, FILE *file, const host_array *array)
 {
     static const int colours[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                   PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
@@ -140,31 +121,32 @@ static bool try_writing(png_structp png, png_infop info, FILE *file, const host_
     png_write_info(png, info);
     use_host_byte_order(png);
     for (int64_t row = 0; row < array->shape[0]; row++)
-        png_write_row(png, samples + row * png_get_rowbytes(png, info));
+        png_write_row(png, (png_const_bytep)array->data + row * png_get_rowbytes(png, info));
     png_write_end(png, NULL);
     return true;
 }
 
-static int picture_write(FILE *file, const char *path, const host_array *array)
+static int picture_write(FILE *file, const char *path, const write_options *options,
+                         const host_array *array)
 {
     if (check_shape(path, array) != EXIT_DONE)
         return EXIT_FAILED;
     if (ag_type(array->dtype)->kind == 'c')
         return command_failed("%s: a picture cannot be complex: take abs or real", path);
 
-    bool is_exact = array->dtype == AG_U8 || array->dtype == AG_U16;
-    uint8_t *stretched =
-        is_exact ? NULL : stretch(array, (int64_t)(array->bytes / ag_dtype_size(array->dtype)));
-    const uint8_t *samples = is_exact ? array->data : stretched;
+    host_array samples;
+    if (shade(array, path, options, &samples) != EXIT_DONE)
+        return EXIT_FAILED;
     png_structp png =
         png_create_write_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
-    int status = !info || !samples                              ? format_out_of_memory(path)
-                 : try_writing(png, info, file, array, samples) ? EXIT_DONE
-                                                                : EXIT_FAILED;
+    int status = !info                                    ? format_out_of_memory(path)
+                 : try_writing(png, info, file, &samples) ? EXIT_DONE
+                                                          : EXIT_FAILED;
     png_destroy_write_struct(&png, &info);
-    free(stretched);
+    free(samples.data);
     return status;
 }
 
-const format png_format = {".png", picture_read, picture_write};
+const format png_format = {".png", .read = picture_read, .write = picture_write,
+                           .needs_regular_file = true};
