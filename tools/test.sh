@@ -64,7 +64,7 @@ esac
 
 install_packages "${build_packages[@]}" "${packages[@]}"
 if [ "$*" = --full ]; then
-    install_python_packages numpy scipy
+    install_python_packages numpy pandas scipy
     PATH=$python_folder/bin:$PATH
 elif ! python3 -c 'import numpy' 2>/dev/null; then
     PATH=/usr/bin:$PATH # the distribution's Python is the one that has NumPy now

@@ -71,6 +71,7 @@ class Headers(TableTest):
 
     def test_names_that_do_not_match_the_cells_are_warned_of(self):
         self.assert_reads("a,b\n1,5,2,5\n", [1, 5, 2, 5], warns="has 2 names, but line 2 has 4")
+        self.assert_reads("v\n1 200\n", [1, 200], warns="has 1 name, but line 2 has 2")
 
     def test_an_unnamed_first_column_holds_the_labels_of_the_rows(self):
         for text in ",v\n0,1.5\n1,2.5\n", ",0\n0,1.5\n1,2.5\n", '"v"\n"1" 1.5\n"2" 2.5\n':

@@ -239,13 +239,16 @@ static int check_width(const table *t, cursor picked_names)
     int64_t count = count_row(names, 0, NULL).filled + header_indent(names);
     if (count >= data.filled && count <= data.cells)
         return EXIT_DONE;
-#define MISMATCH LINE " has %" PRId64 " names, but line %" PRId64 " has %" PRId64 " cells; "
+#define MISMATCH LINE " has %" PRId64 " name%s, but line %" PRId64 " has %" PRId64 " cells; "
     if (picked_names.line)
         return command_failed(MISMATCH "pick the columns by number", t->path, names.line, count,
-                              t->first_row.line, data.cells);
-    if (count > 1 && t->top.separator != ' ' && !t->options.has_header_lines)
+                              count == 1 ? "" : "s", t->first_row.line, data.cells);
+    /* One cell is usually a title, and so are several words; but one word above spaces is a name.
+     */
+    bool is_header = t->top.separator == ' ' ? count == 1 : count > 1;
+    if (is_header && !t->options.has_header_lines)
         command_warn(MISMATCH "if that is right, --header %" PRId64 " says so", t->path, names.line,
-                     count, t->first_row.line, data.cells, t->preamble.line);
+                     count, count == 1 ? "" : "s", t->first_row.line, data.cells, t->preamble.line);
     return EXIT_DONE;
 }
 
