@@ -25,7 +25,12 @@ static ag_status build(ag_queue *queue, const char *source, const char *name, us
     for (int i = 0; i < built->parameter_count; i++)
         TRY(dtype_check(info, built->parameters[i].dtype));
     TRY(queue_enter(queue));
-    return queue_leave(queue, queue->portable->user_build(&queue->context, source, built));
+    ag_status status = queue->portable->user_build(&queue->context, source, built);
+    if (status == AG_ERR_NO_MEMORY) {
+        queue_reclaim(queue);
+        status = queue->portable->user_build(&queue->context, source, built);
+    }
+    return queue_leave(queue, status);
 }
 
 ag_status ag_kernel_create(ag_queue *queue, const char *source, const char *name,
@@ -168,8 +173,13 @@ static ag_status enqueue(const call *c, const int64_t *shape)
 {
     ag_queue *queue = c->queue;
     TRY(queue_enter(queue));
+    queue->job_has_begun = false;
     ag_status status =
         queue->portable->user_launch(&queue->context, c->kernel, shape, c->arguments);
+    if (status == AG_ERR_NO_MEMORY && !queue->job_has_begun) { /* a launch takes memory too */
+        queue_reclaim(queue);
+        status = queue->portable->user_launch(&queue->context, c->kernel, shape, c->arguments);
+    }
     if (status == AG_OK && queue->trace) {
         char step[USER_NAME_BYTES + sizeof(shape_text) + 8] = "";
         text_append(step, sizeof step, "kernel %s %s", c->kernel->name,

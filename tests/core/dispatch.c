@@ -160,6 +160,23 @@ START_TEST(plans_and_pools_of_other_queues_make_room)
 }
 END_TEST
 
+START_TEST(they_make_room_for_the_users_kernels_too)
+{
+    setenv("MOCK_HUNGRY", "1", 1);
+    ag_queue *other = open_queue("cuda");
+    ag_array *x = evaluate(queue, "empty(3, float32)");
+    ag_kernel *kernel = NULL;
+    ag_array_release(evaluate(other, "empty(600 * 1024, uint8)"));
+    assert_ok(ag_kernel_create(queue, "AG_KERNEL void f(ag_position i, AG_GLOBAL float *x) {}", "f",
+                               &kernel));
+    ag_array_release(evaluate(other, "empty(600 * 1024, uint8)"));
+    assert_ok(ag_kernel_launch(kernel, AG_SHAPE(3), AG_ARGS(AG_ARRAY("x", x))));
+    ag_kernel_release(kernel);
+    ag_array_release(x);
+    ag_queue_release(other);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests;
@@ -171,5 +188,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_library_that_lacks_memory_hands_over);
     tcase_add_test(tests, with_nothing_to_take_over_it_is_still_a_lack_of_memory);
     tcase_add_test(tests, plans_and_pools_of_other_queues_make_room);
+    tcase_add_test(tests, they_make_room_for_the_users_kernels_too);
     return suite;
 }

@@ -34,7 +34,7 @@ foreach row : [
 endforeach
 
 if has_sanitizer
-  test('address space', skip, args: 'it needs a build with no sanitizer')
+  test('address space', skip, args: 'it needs a build with no sanitizer', suite: 'full')
   subdir_done()
 endif
 
@@ -45,5 +45,6 @@ test(
   protocol: 'tap',
   env: test_environment + {'DEVICE_SELECTOR': 'opencl:gpu:99,cpu', 'OMP_NUM_THREADS': '4'},
   depends: all_plugins,
+  suite: 'full',
   timeout: 600,
 )

@@ -1,4 +1,5 @@
 /* anygpu as a guest in the program's process, on the device that DEVICE_SELECTOR picks. */
+#include "core/shared/text.h"
 #include "plugins/common/signals.h"
 #include "tests/support/support.h"
 
@@ -138,11 +139,26 @@ static const char *const host_programs[] = {
     "sort(-arange(100000.))[0] == -99999",
 };
 
+/* At the limit of an expression's nesting. */
+static void assert_deep_nesting_runs(ag_queue *queue)
+{
+    enum { DEPTH = 198 };
+    char text[DEPTH * sizeof "abs()" + 32] = "";
+    for (int i = 0; i < DEPTH; i++)
+        text_append(text, sizeof text, "abs(");
+    text_append(text, sizeof text, "ones(1)");
+    for (int i = 0; i < DEPTH; i++)
+        text_append(text, sizeof text, ")");
+    text_append(text, sizeof text, " > 0");
+    assert_true(queue, text);
+}
+
 static void *run_programs(void *unused)
 {
     ag_queue *queue = open_queue(NULL);
     for (size_t i = 0; i < ARRAY_LENGTH(programs); i++)
         assert_true(queue, programs[i]);
+    assert_deep_nesting_runs(queue);
     if (ag_queue_device(queue)->dialect == AG_DIALECT_HOST)
         for (size_t i = 0; i < ARRAY_LENGTH(host_programs); i++)
             assert_true(queue, host_programs[i]);

@@ -7,6 +7,7 @@
  * MOCK_FAULT      while set, waiting reports a fault
  * MOCK_LIBRARY    gives it maths slots, which do nothing; while it is "full" they lack memory,
  *                 and while it is "planning" a queue's first job takes half of the device's
+ * MOCK_HUNGRY     while set, loading code and launching need half of the device's memory
  * MOCK_COMPILER   the compiler's version
  * MOCK_UNEQUIPPED the names of those that have no compiler */
 #include "plugins/common/operands.h"
@@ -154,11 +155,17 @@ static ag_status compile(const char *target, const char *source, ag_binary *bina
     return AG_OK;
 }
 
+static ag_status check_room(void)
+{
+    bool lacks = getenv("MOCK_HUNGRY") && allocated > MEMORY_BYTES / 2;
+    return lacks ? FAIL(AG_ERR_NO_MEMORY, "the mock has no room for code") : AG_OK;
+}
+
 static ag_status module_load(void *device, const void *data, size_t bytes, void **module)
 {
     (void)data, (void)bytes;
     *module = device;
-    return AG_OK;
+    return check_room();
 }
 
 static ag_status kernel_get(void *device, void *module, const char *name, void **kernel)
@@ -174,7 +181,7 @@ static ag_status launch(void *queue, void *kernel, const ag_launch *work)
     size_t bytes = 0;
     for (int i = 0; i < work->argument_count; i++)
         bytes += work->arguments[i].bytes;
-    return bytes <= 1024 ? AG_OK : FAIL(AG_ERR_DEVICE, "%zu bytes of arguments", bytes);
+    return bytes <= 1024 ? check_room() : FAIL(AG_ERR_DEVICE, "%zu bytes of arguments", bytes);
 }
 
 static ag_status run_in_library(ag_context *context)
