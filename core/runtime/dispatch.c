@@ -1,6 +1,5 @@
 #include "dispatch.h"
 
-#include "abi_gate.h"
 #include "queue.h"
 #include "trace.h"
 
@@ -8,15 +7,19 @@
 static const char *const domain_names[] = {DOMAINS(DOMAIN_NAME)};
 #undef DOMAIN_NAME
 
+static bool has_slot(const ag_plugin *slots, ag_domain domain)
+{
+#define HAS_SLOT(ID, slot, name) [AG_DOMAIN_##ID] = slots->slot != NULL,
+    return (const bool[]){DOMAINS(HAS_SLOT)}[domain];
+#undef HAS_SLOT
+}
+
 static const char *own_implementation(const device *d, ag_domain domain)
 {
     const ag_plugin *slots = &d->plugin->slots;
     if (slots->implementation)
         return slots->implementation(d->handle, domain);
-#define HAS_SLOT(ID, slot, name) [AG_DOMAIN_##ID] = slots->slot != NULL,
-    const bool has_slot[] = {DOMAINS(HAS_SLOT)};
-#undef HAS_SLOT
-    return has_slot[domain] ? d->info.backend : NULL;
+    return has_slot(slots, domain) ? d->info.backend : NULL;
 }
 
 ag_status ag_device_implementation(const ag_device *info, ag_domain domain, const char **name)
@@ -76,15 +79,17 @@ static const char *implementation_name(const ag_queue *queue, const ag_plugin *s
     return name ? name : queue->context.info->backend;
 }
 
-static ag_status call_slot(ag_queue *queue, const ag_plugin *slots, ag_domain domain,
-                           const void *job)
+static inline ag_status call_slot(ag_queue *queue, const ag_plugin *slots, ag_domain domain,
+                                  const void *job)
 {
+    if (slots == queue->slots && !abi_allows(queue->abi_limits, domain, job))
+        return AG_DECLINED;
 #define CALL(ID, slot, name)                                                                       \
-    if (domain == AG_DOMAIN_##ID && slots->slot)                                                   \
-        return slots != queue->slots || abi_allows(queue->abi_limits, domain, job)                 \
-                   ? slots->slot(&queue->context, job)                                             \
-                   : AG_DECLINED;
-    DOMAINS(CALL)
+    case AG_DOMAIN_##ID:                                                                           \
+        return slots->slot(&queue->context, job);
+    switch (domain) {
+        DOMAINS(CALL)
+    }
 #undef CALL
     return AG_DECLINED;
 }
@@ -160,19 +165,21 @@ static ag_status walk(ag_queue *queue, const ag_plugin *const *list, ag_domain d
 void dispatch_prepare(ag_queue *queue)
 {
     const portable_tables *portable = device_takes_kernels(queue->device) ? queue->portable : NULL;
-    const ag_plugin **next = queue->implementations;
-    if (portable)
-        *next++ = &portable->preferred;
-    *next++ = queue->slots;
-    if (portable)
-        *next = &portable->general;
+    const ag_plugin *tables[] = {portable ? &portable->preferred : NULL, queue->slots,
+                                 portable ? &portable->general : NULL};
+    for (ag_domain domain = 0; domain < ARRAY_LENGTH(domain_names); domain++) {
+        const ag_plugin **next = queue->implementations[domain];
+        for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
+            if (tables[i] && has_slot(tables[i], domain))
+                *next++ = tables[i];
+    }
     queue->abi_limits = abi_limits_of(queue->slots->abi);
 }
 
 ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
 {
     const char *outer_remark = queue->remark;
-    ag_status status = walk(queue, queue->implementations, domain, job, true);
+    ag_status status = walk(queue, queue->implementations[domain], domain, job, true);
     queue->remark = outer_remark;
     queue->job_has_begun = true;
     return status;
@@ -180,7 +187,7 @@ ag_status dispatch_nested(ag_queue *queue, ag_domain domain, const void *job)
 
 ag_status dispatch_locked(ag_queue *queue, ag_domain domain, const void *job)
 {
-    return walk(queue, queue->implementations, domain, job, false);
+    return walk(queue, queue->implementations[domain], domain, job, false);
 }
 
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job)

@@ -22,7 +22,7 @@
     X(CONVOLVE, convolve, "this convolution")                                                      \
     X(FILTER, filter, "this filter")
 
-/* Makes a new queue's implementation list. */
+/* Makes a new queue's implementation lists. */
 void dispatch_prepare(ag_queue *queue);
 
 /* Takes a job of that domain, with its axes simplified. */

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_QUEUE_H
 #define RUNTIME_QUEUE_H
 
+#include "abi_gate.h"
 #include "core/loader/plugins.h"
 #include "generator.h"
 #include "pool.h"
@@ -16,9 +17,10 @@ struct ag_queue {
     atomic_size_t owners; /* the references that are not an array's or a tensor's */
     device *device;
     const ag_plugin *slots;
-    const portable_tables *portable;     /* NULL if portable.so did not open */
-    const ag_plugin *implementations[4]; /* in the order that they are asked, then NULL */
-    const struct abi_limits *abi_limits; /* of `slots` */
+    const portable_tables *portable; /* NULL if portable.so did not open */
+    /* The tables that have a domain's slot, in the order that they are asked, then NULL. */
+    const ag_plugin *implementations[MAX_DOMAINS][4];
+    const abi_limits *abi_limits; /* of `slots` */
     ag_trace_fn *trace;
     void *trace_data;
     ag_compile_policy compile; /* never the default */

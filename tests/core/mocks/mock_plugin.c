@@ -141,7 +141,8 @@ static ag_status copy(void *queue, const ag_address *to, const ag_address *from,
 
 static ag_status compiler_version(const char **version)
 {
-    if (getenv("MOCK_UNEQUIPPED") && strstr(getenv("MOCK_UNEQUIPPED"), MOCK_NAME))
+    const char *unequipped = getenv("MOCK_UNEQUIPPED");
+    if (unequipped && strstr(unequipped, MOCK_NAME))
         return FAIL(AG_ERR_UNSUPPORTED, "install the mock compiler");
     *version = getenv("MOCK_COMPILER") ? getenv("MOCK_COMPILER") : "1";
     return AG_OK;
