@@ -279,12 +279,13 @@ OWN_FRAME static ag_status parse_prefix(parser *p, const module **found)
     *found = NULL;
     for (bool goes_on = at_module(p); goes_on; goes_on = next_is(&p->token, ".")) {
         span name = p->token.text;
-        const module *inner = module_find(*found, name);
-        if (!inner && module_has_constants(*found) && constant_find(name).kind != VALUE_ABSENT)
-            break;
-        if (!inner)
-            return FAIL_AT(p, name.start, "there is no module `%s.%.*s` here", (*found)->path,
+        const module *outer = *found, *inner = module_find(outer, name);
+        if (outer && !inner) {
+            if (module_has_constants(outer) && constant_find(name).kind != VALUE_ABSENT)
+                break;
+            return FAIL_AT(p, name.start, "there is no module `%s.%.*s` here", outer->path,
                            SPAN_ARGS(name));
+        }
         *found = inner;
         TRY(advance(p));
         TRY(advance(p));

@@ -60,7 +60,9 @@ static outcome factor_tall(graph *g, const problem *p, int64_t block_rows)
 
 outcome factor_by_blocks(graph *g, const problem *p, int64_t block_rows)
 {
-    if (g->status != AG_OK || p->full || shape_size(p->a->ndim, p->a->shape) == 0)
+    if (!p->a)
+        return (outcome){0};
+    if (p->full || shape_size(p->a->ndim, p->a->shape) == 0)
         return routine_dispatch(g, p);
     int64_t m = rows_of(p->a), n = columns_of(p->a), shorter = MIN(m, n);
     block_rows = MAX(block_rows, MIN_SHRINKAGE * shorter);

@@ -205,41 +205,24 @@ static ag_status run_scipy_eigh(call *c)
     return find_eigenpairs(c, !lower, !values_only, 3);
 }
 
-static ag_status factor_qr(call *c, bool is_complete)
-{
-    const ag_array *a;
-    results r;
-    TRY(results_begin(c, 2, 0, &r));
-    TRY(arg_array(c, 0, &a));
-    const ag_qr_options *options = AG_OPTIONS(ag_qr_options, .complete = is_complete);
-    return results_end(c, &r, ag_qr(a, options, r.outs[0], r.outs[1]));
-}
-
-enum { REDUCED, COMPLETE, R_ALONE };
-
+/* SciPy's default is the complete form. So is its R alone, which comes in a tuple of one. */
 static ag_status run_qr(call *c)
 {
+    enum { REDUCED, COMPLETE, R_ALONE, MODES };
+    static const char *const modes[][MODES] = {{"reduced", "complete", "r"},
+                                               {"economic", "full", "r"}};
     const ag_array *a;
-    int mode = REDUCED;
-    TRY(arg_choice(c, 1, AG_LIST(const char *, "reduced", "complete", "r"), &mode));
-    if (mode != R_ALONE)
-        return factor_qr(c, mode == COMPLETE);
+    int mode = is_scipy(c) ? COMPLETE : REDUCED;
+    results r;
+    TRY(arg_choice(c, 1, MODES, modes[is_scipy(c)], &mode));
+    TRY(results_begin(c, mode == R_ALONE ? 1 : 2, 0, &r));
     TRY(arg_array(c, 0, &a));
-    return ag_qr(a, NULL, NULL, c->out);
-}
-
-/* Its R alone is the complete one, in a tuple of one. */
-static ag_status run_scipy_qr(call *c)
-{
-    const ag_array *a;
-    int mode = COMPLETE;
-    TRY(arg_choice(c, 1, AG_LIST(const char *, "economic", "full", "r"), &mode));
+    bool is_complete = mode == R_ALONE ? is_scipy(c) : mode == COMPLETE;
+    const ag_qr_options *options = AG_OPTIONS(ag_qr_options, .complete = is_complete);
     if (mode != R_ALONE)
-        return factor_qr(c, mode == COMPLETE);
-    results r = {.count = 1};
-    TRY(arg_array(c, 0, &a));
-    return results_pack(c, &r,
-                        ag_qr(a, AG_OPTIONS(ag_qr_options, .complete = true), NULL, &r.arrays[0]));
+        return results_end(c, &r, ag_qr(a, options, r.outs[0], r.outs[1]));
+    return is_scipy(c) ? results_pack(c, &r, ag_qr(a, options, NULL, &r.arrays[0]))
+                       : ag_qr(a, options, NULL, c->out);
 }
 
 static ag_status run_svd(call *c)
@@ -373,7 +356,7 @@ const function linalg_functions[] = {
     {"det", "a", run_scipy_det, AS_SCIPY_LINALG, DET},
     {"cholesky", "a lower? * info?", run_cholesky, AS_SCIPY_LINALG, 0},
     {"cho_solve", "c_and_lower b * info?", run_cho_solve, AS_SCIPY_LINALG, 0},
-    {"qr", "a * mode?", run_scipy_qr, AS_SCIPY_LINALG, 0},
+    {"qr", "a * mode?", run_qr, AS_SCIPY_LINALG, 0},
     {"eigh", "a b? * lower? info? eigvals_only?", run_scipy_eigh, AS_SCIPY_LINALG, EIGH},
     {"eigvalsh", "a b? * lower? info?", run_scipy_eigh, AS_SCIPY_LINALG, EIGVALSH},
     {"lstsq", "a b cond? * info?", run_lstsq, AS_SCIPY_LINALG, 0},
