@@ -116,7 +116,8 @@ AG_API ag_status ag_eigvals(const ag_array *a, ag_array **out, ag_array **info);
 /* A singular value counts as zero unless it is above both limits. */
 typedef struct ag_rank_options {
     size_t size;
-    /* A share of the largest. Default: 0 if there is an `atol`, else max(m, n) times epsilon. */
+    /* A share of the largest. Default: 0 if there is an `atol`, else max(m, n) times epsilon, up to
+     * a bound that more rows do not raise. docs/linalg.md has the rules. */
     const double *rtol;
     const double *atol; /* default 0 */
     bool hermitian;     /* pinv and matrix_rank: read the lower triangle, and use ag_eigh */
@@ -124,8 +125,8 @@ typedef struct ag_rank_options {
 
 /* The shortest x that minimises |a @ x - b|; each column's squared residual, whatever the rank; the
  * int64 rank; and a's singular values. With no limits given, the rank is judged with a's columns
- * scaled alike, so that it does not depend on their units. The last three results have
- * a's batch axes alone, and a vector b has one residual. */
+ * scaled alike, so that it does not depend on their units, and a column of rounding noise is left
+ * out. The last three results have a's batch axes alone, and a vector b has one residual. */
 AG_API ag_status ag_lstsq(const ag_array *a, const ag_array *b, const ag_rank_options *options,
                           ag_array **out, ag_array **out_residuals, ag_array **out_rank,
                           ag_array **out_s, ag_array **info);

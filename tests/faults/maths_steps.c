@@ -149,6 +149,8 @@ const step maths_steps[] = {
     SAME("correlate",
          "signal.correlate(t, a, 'same', 'fft') + signal.correlate(t, a, 'same', 'direct')"),
     TEXT("large", "large-solve", "A @ solve(A, S)", "S"),
+    TEXT("large", "long-sums", "w = ones((2, 17000), float32); w @ w.T", "full((2, 2), 17000)"),
+    TEXT("large", "tall-pinv", "sum(pinv(ones((40, 1), float32)))", "1"),
     TEXT("large", "large-cholesky", "c = cholesky(S); c @ c.T", "S"),
     TEXT("large", "large-qr", "q, r = qr(A); q @ r", "A"),
     TEXT("large", "large-eigh", "w, u = eigh(S); (u * w) @ u.T", "S"),
