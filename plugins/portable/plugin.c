@@ -1,6 +1,7 @@
 /* portable.so's tables: where its kernels stand in a device's implementation list. */
 #include "arrays/arrays.h"
 #include "families.h"
+#include "fused/fused.h"
 #include "launch.h"
 #include "signals/signals.h"
 #include "user/user.h"
@@ -70,6 +71,10 @@ static portable_tables tables = {
                 .filter = portable_filter},
     .trim = trim,
     .list_modules = list_modules,
+    .group_plan = fused_plan,
+    .group_free = fused_free,
+    .group_run = fused_run,
+    .group_reduce = fused_reduce,
     .user_module = user_module,
     .user_read = user_read,
     .user_build = user_build,

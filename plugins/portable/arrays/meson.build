@@ -2,6 +2,7 @@ portable_sources += files('count.c', 'gather.c', 'modules.c', 'random.c', 'scan.
 kernel_files += files(
   '../kernels/arrays/arrays_gather.h',
   '../kernels/arrays/arrays_order.h',
+  '../kernels/arrays/arrays_philox.h',
   '../kernels/arrays/arrays_radix.h',
   '../kernels/arrays/arrays_random.h',
   '../kernels/arrays/arrays_rank.h',

@@ -17,6 +17,10 @@ typedef struct interpreter {
     uint16_t group_size, shared_slots;
 } interpreter;
 
+/* The smallest that has these types, for a job of so many points. */
+interpreter interpreter_with(const ag_device *device, type_set types, bool has_long_index,
+                             int64_t points);
+
 /* The smallest that can run the job of this form. */
 interpreter interpreter_for(const ag_device *device, const kernel_form *form,
                             const ag_elementwise_job *job);

@@ -98,19 +98,21 @@ static interpreter interpreter_of_class(const ag_device *device, int index)
     return machine;
 }
 
-static bool can_run(const struct type_class *c, const kernel_form *form, int64_t size)
+interpreter interpreter_with(const ag_device *device, type_set types, bool has_long_index,
+                             int64_t points)
 {
-    return !(form_types(form) & ~c->types) && form->has_long_index <= c->has_long_index &&
-           (!c->is_compact || size <= COMPACT_ELEMENTS);
+    const struct type_class *c = classes;
+    while (types & ~c->types || has_long_index > c->has_long_index ||
+           (c->is_compact && points > COMPACT_ELEMENTS))
+        c++;
+    return interpreter_of_class(device, (int)(c - classes));
 }
 
 interpreter interpreter_for(const ag_device *device, const kernel_form *form,
                             const ag_elementwise_job *job)
 {
-    int index = 0;
-    while (!can_run(&classes[index], form, shape_size(job->ndim, job->shape)))
-        index++;
-    return interpreter_of_class(device, index);
+    return interpreter_with(device, form_types(form), form->has_long_index,
+                            shape_size(job->ndim, job->shape));
 }
 
 /* Quick codes are consecutive, so that one table of jumps reaches them. */

@@ -1,6 +1,8 @@
 /* What the planners of maps, tiles and reductions share in choosing a form. */
 #include "form.h"
 
+#include "core/shared/cost.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,24 +73,15 @@ type_set form_types(const kernel_form *form)
     return types;
 }
 
-/* Roughly the instructions of a node, in tens. */
-static int node_weight(const ag_node *node)
-{
-    const ag_type_info *type = ag_type(node->dtype);
-    bool is_function = node->op >= AG_OP_SQRT && node->op <= AG_OP_ARCTANH;
-    bool divides = node->op >= AG_OP_DIVIDE && node->op <= AG_OP_POWER;
-    if (!is_function && !divides)
-        return 0;
-    return (is_function ? 4 : 2) * (type->kind == 'c' ? 4 : 1) * (type->bytes >= 8 ? 2 : 1);
-}
-
 int form_copies(const ag_elementwise_job *job)
 {
-    enum { MOST_COPIES = 32, CODE_BUDGET = 96, NODES_A_WEIGHT = 4 };
-    int weight = job->map.count / NODES_A_WEIGHT, copies = MOST_COPIES;
-    for (int i = 0; i < job->map.count; i++)
-        weight += node_weight(&job->map.nodes[i]);
-    while (copies > 1 && copies * weight > CODE_BUDGET)
+    enum { MOST_COPIES = 32, CODE_BUDGET = 512 };
+    const ag_node *nodes = job->map.nodes;
+    int cost = 0, copies = MOST_COPIES;
+    for (const ag_node *node = nodes; node < nodes + job->map.count; node++)
+        if (operation_of(node->op)->arity > 0)
+            cost += operation_cost(node->op, nodes[node->args[0]].dtype);
+    while (copies > 1 && copies * cost > CODE_BUDGET)
         copies /= 2;
     return copies;
 }

@@ -43,6 +43,19 @@ typedef struct work_split {
     int64_t groups, outputs, items, lane_bits, splits, items_per_split;
 } work_split;
 
+/* What a thread of a reduction loads at once: for each of `sets` outputs, `chunks` of `width`. */
+typedef struct round_form {
+    layout layout;
+    int width, chunks, sets, group_size;
+    bool has_tags;
+} round_form;
+
+/* All that decides the order in which one launch joins the terms of a result. */
+typedef struct reduction_order {
+    round_form round;
+    work_split work;
+} reduction_order;
+
 /* One launch, in either form. */
 typedef struct planned_job {
     const ag_elementwise_job *job;
@@ -84,10 +97,15 @@ static inline ag_dtype reduced_type(const ag_elementwise_job *job)
 }
 
 /* Whether a reduction's bits depend on the order in which it joins its values. */
+static inline bool depends_on_order(ag_reduction reduction, ag_dtype dtype)
+{
+    char kind = ag_type(dtype)->kind;
+    return (kind == 'f' || kind == 'c') && !finds_position(reduction);
+}
+
 static inline bool order_matters(const kernel_form *form)
 {
-    char kind = ag_type(form->nodes[form->map_count - 1].dtype)->kind;
-    return (kind == 'f' || kind == 'c') && !finds_position(form->reduction);
+    return depends_on_order(form->reduction, form->nodes[form->map_count - 1].dtype);
 }
 
 /* Whether it is a product that carries an exponent, so as to overflow in no order. */
@@ -141,10 +159,29 @@ int form_step(const kernel_form *form, int axis);
 int64_t form_axis_steps(const kernel_form *form, const ag_elementwise_job *job, int axis);
 int64_t form_steps(const kernel_form *form, const ag_elementwise_job *job, int first, int end);
 
-/* generate.c: the specialised module, which points at the form. */
+/* generate.c */
+
+/* The specialised module, which points at the form. */
 module_recipe form_recipe(const kernel_form *form);
 
-/* policy.c: launches the specialised kernel, or bytecode. */
+/* Writes the expression that applies an operation to variables, of which the first has the type
+ * `from`. */
+void write_application(source *s, ag_op op, ag_dtype dtype, ag_dtype from, const char *const *args);
+
+/* policy.c */
+
+/* A run that bytecode could do in place of a specialised kernel. */
+typedef struct generic_run {
+    type_set types;
+    bool has_long_index;
+    int64_t points;
+    int bytes_a_point; /* of all the values that it moves or computes */
+} generic_run;
+
+/* For a kernel that is not ready: whether the queue's policy would rather have that run. */
+bool prefers_bytecode(ag_context *context, const module_recipe *recipe, const generic_run *run);
+
+/* Launches the specialised kernel, or bytecode. */
 ag_status run_planned(ag_context *context, const planned_job *plan);
 
 /* tiled.c. The axis is one along which an input is contiguous while the output is not, or -1 where
@@ -152,11 +189,25 @@ ag_status run_planned(ag_context *context, const planned_job *plan);
 int transposed_axis(const ag_elementwise_job *job, const ag_device *device);
 ag_status run_tiled(ag_context *context, const ag_elementwise_job *given, int axis);
 
-/* reduce_plan.c: fills in the form. */
+/* reduce_plan.c */
+
+/* Fills in the form. */
 work_split plan_reduction(kernel_form *form, const ag_device *device,
                           const ag_elementwise_job *job);
 
+/* The threads that should share an output. Outputs lie in rows of `row` chunks. */
+int64_t choose_lanes(const round_form *round, const ag_device *device, const work_split *work,
+                     int64_t row);
+
+/* Fills in the rest of `work` from its outputs and items, which it splits if they are long. */
+void split_work(const round_form *round, const ag_device *device, int64_t lanes, work_split *work);
+
 /* reduce.c */
+
 ag_status run_reduction(ag_context *context, const ag_elementwise_job *job);
+
+/* As bytecode, with one order for each launch. The job's axes need not be simplified. */
+ag_status run_reduction_in_order(ag_context *context, const ag_elementwise_job *job,
+                                 const reduction_order *orders);
 
 #endif

@@ -7,6 +7,18 @@ static const char *tag_of(int dtype)
     return ag_type(dtype)->tag;
 }
 
+void write_application(source *s, ag_op op, ag_dtype dtype, ag_dtype from, const char *const *args)
+{
+    if (op == AG_OP_WHERE)
+        source_printf(s, "%s ? %s : %s", args[0], args[1], args[2]);
+    else if (op == AG_OP_CAST)
+        source_printf(s, "ag_%s_from_%s(%s)", tag_of(dtype), tag_of(from), args[0]);
+    else if (operation_of(op)->arity == 1)
+        source_printf(s, "ag_%s_%s(%s)", operation_of(op)->name, tag_of(from), args[0]);
+    else
+        source_printf(s, "ag_%s_%s(%s, %s)", operation_of(op)->name, tag_of(from), args[0], args[1]);
+}
+
 static void write_node(source *s, const ag_node *nodes, int index, bool is_finish)
 {
     const ag_node *node = &nodes[index];
@@ -18,17 +30,12 @@ static void write_node(source *s, const ag_node *nodes, int index, bool is_finis
         source_printf(s, "inputs.x%d", args[0] + 1);
     } else if (node->op == AG_OP_SCALAR) {
         source_printf(s, "AG_SCALAR(%s, %d)", tag_of(node->dtype), args[0]);
-    } else if (node->op == AG_OP_WHERE) {
-        source_printf(s, "v%d ? v%d : v%d", args[0], args[1], args[2]);
-    } else if (node->op == AG_OP_CAST) {
-        source_printf(s, "ag_%s_from_%s(v%d)", tag_of(node->dtype), tag_of(nodes[args[0]].dtype),
-                      args[0]);
     } else {
-        source_printf(s, "ag_%s_%s(v%d", operation_of(node->op)->name, tag_of(nodes[args[0]].dtype),
-                      args[0]);
-        if (operation_of(node->op)->arity == 2)
-            source_printf(s, ", v%d", args[1]);
-        source_printf(s, ")");
+        char names[3][8];
+        for (int k = 0; k < 3; k++)
+            snprintf(names[k], sizeof names[k], "v%d", args[k]);
+        write_application(s, node->op, node->dtype, nodes[args[0]].dtype,
+                          (const char *[]){names[0], names[1], names[2]});
     }
     source_printf(s, ";\n");
 }

@@ -1,4 +1,4 @@
-/* Choosing between a job's specialised kernel and bytecode, by the queue's compile policy. */
+/* Choosing between a specialised kernel and bytecode, by the queue's compile policy. */
 #include "bytecode.h"
 
 #include "core/shared/hash.h"
@@ -45,40 +45,48 @@ static void add_work(account *a, uint32_t work)
     atomic_store_explicit(a->entry, (uint64_t)a->tag << 32 | total, memory_order_relaxed);
 }
 
-static uint32_t work_of(const ag_elementwise_job *job)
+static uint32_t work_of(const generic_run *run)
 {
-    int bytes = 0;
-    for (int i = 0; i < job->map.count; i++)
-        bytes += job->map.nodes[i].op == AG_OP_SCALAR ? 0 : ag_type(job->map.nodes[i].dtype)->bytes;
-    double work = LAUNCH_WORK + (double)shape_size(job->ndim, job->shape) * bytes / 1024;
+    double work = LAUNCH_WORK + (double)run->points * run->bytes_a_point / 1024;
     return work < REPAYING_WORK ? (uint32_t)work : REPAYING_WORK;
 }
 
 /* Whether the policy would rather have bytecode than compile, given that the bytecode is ready. */
-static bool can_wait(ag_context *context, const planned_job *plan, const module_recipe *recipe)
+static bool can_wait(ag_context *context, const module_recipe *recipe, const generic_run *run)
 {
     if (core->compile_policy(context) == AG_COMPILE_NEVER)
         return true;
     account a = find_account(context, recipe);
-    add_work(&a, work_of(plan->job));
+    add_work(&a, work_of(run));
     return a.work < REPAYING_WORK;
 }
 
-static bool has_ready_interpreter(ag_context *context, const planned_job *plan)
+static bool has_ready_interpreter(ag_context *context, const generic_run *run)
 {
-    interpreter machine = interpreter_for(context->info, plan->form, plan->job);
+    interpreter machine =
+        interpreter_with(context->info, run->types, run->has_long_index, run->points);
     module_recipe recipe = interpreter_recipe(&machine);
     void *kernel;
     return core->kernel_find_ready(context, &recipe, true, BYTECODE_KERNEL, &kernel) == AG_OK;
 }
 
+bool prefers_bytecode(ag_context *context, const module_recipe *recipe, const generic_run *run)
+{
+    if (core->compile_policy(context) != AG_COMPILE_EAGER && has_ready_interpreter(context, run) &&
+        can_wait(context, recipe, run))
+        return true;
+    return !core->kernel_is_available(context, recipe);
+}
+
 static bool takes_bytecode(ag_context *context, const planned_job *plan,
                            const module_recipe *recipe)
 {
-    if (core->compile_policy(context) != AG_COMPILE_EAGER && has_ready_interpreter(context, plan) &&
-        can_wait(context, plan, recipe))
-        return true;
-    return !core->kernel_is_available(context, recipe);
+    const ag_elementwise_job *job = plan->job;
+    generic_run run = {form_types(plan->form), plan->form->has_long_index,
+                       shape_size(job->ndim, job->shape), 0};
+    for (const ag_node *node = job->map.nodes; node < job->map.nodes + job->map.count; node++)
+        run.bytes_a_point += node->op == AG_OP_SCALAR ? 0 : ag_type(node->dtype)->bytes;
+    return prefers_bytecode(context, recipe, &run);
 }
 
 ag_status run_planned(ag_context *context, const planned_job *plan)

@@ -1,5 +1,5 @@
 /* Running a reduction: in one launch, or split among groups whose results a second one reduces. */
-#include "form.h"
+#include "bytecode.h"
 
 enum { PARTIAL_PADDING = 16 }; /* as in ag_write_partial */
 
@@ -29,10 +29,11 @@ static ag_status place_partials(ag_context *context, const planned_job *plan, ag
 }
 
 static ag_status run_level(ag_context *context, const ag_elementwise_job *job,
-                           bool reads_exponents);
+                           bool reads_exponents, const reduction_order *orders);
 
 /* The same reduction again, over what the groups of the first wrote. */
-static ag_status reduce_partials(ag_context *context, const planned_job *first)
+static ag_status reduce_partials(ag_context *context, const planned_job *first,
+ const reduction_order *orders)
 {
     const ag_node value = {AG_OP_INPUT, reduced_type(first->job), {0}};
     ag_elementwise_job job = *first->job;
@@ -42,29 +43,50 @@ static ag_status reduce_partials(ag_context *context, const planned_job *first)
     job.inputs = first->partials;
     job.input_count = has_tags(first->form) ? 2 : 1;
     job.map = (ag_program){&value, 1};
-    return run_level(context, &job, is_scaled(first->form));
+    return run_level(context, &job, is_scaled(first->form), orders);
 }
 
-static ag_status run_level(ag_context *context, const ag_elementwise_job *job, bool reads_exponents)
+static work_split impose_order(kernel_form *form, const ag_device *device,
+                               const ag_elementwise_job *job, const reduction_order *order)
+{
+    form_begin(form, device, job, order->round.layout);
+    form->width = order->round.width;
+    form->chunks = order->round.chunks;
+    return order->work;
+}
+
+/* With no orders, each launch is planned for its own job. */
+static ag_status run_level(ag_context *context, const ag_elementwise_job *job, bool reads_exponents,
+                           const reduction_order *orders)
 {
     kernel_form form;
-    planned_job plan = {job, &form, plan_reduction(&form, context->info, job), NULL};
+    work_split work = orders ? impose_order(&form, context->info, job, orders)
+                             : plan_reduction(&form, context->info, job);
+    planned_job plan = {job, &form, work, NULL};
+    ag_status (*run)(ag_context *, const planned_job *) = orders ? bytecode_run : run_planned;
     form.reads_exponents = reads_exponents;
-    if (plan.work.splits == 1)
-        return run_planned(context, &plan);
+    if (work.splits == 1)
+        return run(context, &plan);
 
     ag_operand partials[2];
     ag_scratch *scratch;
     TRY(place_partials(context, &plan, partials, &scratch));
     plan.partials = partials;
-    ag_status status = run_planned(context, &plan);
+    ag_status status = run(context, &plan);
     if (status == AG_OK)
-        status = reduce_partials(context, &plan);
+        status = reduce_partials(context, &plan, orders ? orders + 1 : NULL);
     host->scratch_release(context, scratch);
     return status;
 }
 
 ag_status run_reduction(ag_context *context, const ag_elementwise_job *job)
 {
-    return run_level(context, job, false);
+    return run_level(context, job, false, NULL);
+}
+
+ag_status run_reduction_in_order(ag_context *context, const ag_elementwise_job *job,
+                                 const reduction_order *orders)
+{
+    core->explain(context, "bytecode");
+    return run_level(context, job, false, orders);
 }

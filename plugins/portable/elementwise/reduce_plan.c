@@ -125,9 +125,9 @@ static work_split choose_form(kernel_form *form, const ag_device *device,
 }
 
 /* Whether twice the lanes would still have their usual rounds. */
-static bool is_long(const kernel_form *form, const work_split *work, int64_t lanes)
+static bool is_long(const round_form *round, const work_split *work, int64_t lanes)
 {
-    return work->items >= 2 * lanes * form->chunks * USUAL_ROUNDS;
+    return work->items >= 2 * lanes * round->chunks * USUAL_ROUNDS;
 }
 
 static bool leaves_units_idle(const ag_device *device, const work_split *work, int64_t seats)
@@ -136,14 +136,14 @@ static bool leaves_units_idle(const ag_device *device, const work_split *work, i
 }
 
 /* The threads that share an output, where neighbouring threads have neighbouring items. */
-static int64_t lanes_along(const kernel_form *form, const ag_device *device, const work_split *work)
+static int64_t lanes_along(const round_form *round, const ag_device *device, const work_split *work)
 {
-    bool is_wide = form->width > 1;
-    int64_t few = min_i64(form->chunks, is_wide ? CHUNKS_A_LANE : 2 * CHUNKS_A_LANE), lanes = 1;
-    for (; lanes < form->group_size && lanes * few < work->items; lanes *= 2) {
-        int64_t seats = form->group_size / lanes;
+    bool is_wide = round->width > 1;
+    int64_t few = min_i64(round->chunks, is_wide ? CHUNKS_A_LANE : 2 * CHUNKS_A_LANE), lanes = 1;
+    for (; lanes < round->group_size && lanes * few < work->items; lanes *= 2) {
+        int64_t seats = round->group_size / lanes;
         bool fills_sectors = lanes >= (is_wide ? SECTOR_LANES : 2 * SECTOR_LANES);
-        if (fills_sectors && !is_long(form, work, lanes) &&
+        if (fills_sectors && !is_long(round, work, lanes) &&
             !leaves_units_idle(device, work, seats) && seats < 2 * work->outputs)
             break;
     }
@@ -151,22 +151,29 @@ static int64_t lanes_along(const kernel_form *form, const ag_device *device, con
 }
 
 /* The same where they have neighbouring outputs, which lie in rows of so many chunks. */
-static int64_t lanes_across(const kernel_form *form, const ag_device *device,
+static int64_t lanes_across(const round_form *round, const ag_device *device,
                             const work_split *work, int64_t row)
 {
-    int64_t few = min_i64(form->chunks, 2 * CHUNKS_A_LANE), lanes = 1;
-    for (; lanes < form->group_size && lanes * few < work->items; lanes *= 2) {
-        int64_t seats = form->group_size / lanes;
+    int64_t few = min_i64(round->chunks, 2 * CHUNKS_A_LANE), lanes = 1;
+    for (; lanes < round->group_size && lanes * few < work->items; lanes *= 2) {
+        int64_t seats = round->group_size / lanes;
         bool is_scattered =
-            seats >= 2 * row && lanes * row < NEIGHBOURS && work->items >= 2 * lanes * form->chunks;
+            seats >= 2 * row && lanes * row < NEIGHBOURS && work->items >= 2 * lanes * round->chunks;
         bool has_spare_seats =
             seats >= 2 * work->outputs ||
-            (seats > 4 * SECTOR_LANES && is_long(form, work, lanes)) ||
+            (seats > 4 * SECTOR_LANES && is_long(round, work, lanes)) ||
             (seats > 2 && is_cached(work) && leaves_units_idle(device, work, seats));
         if (!is_scattered && !has_spare_seats)
             break;
     }
     return lanes;
+}
+
+int64_t choose_lanes(const round_form *round, const ag_device *device, const work_split *work,
+                     int64_t row)
+{
+    return round->layout == LAYOUT_ALONG ? lanes_along(round, device, work)
+                                         : lanes_across(round, device, work, row);
 }
 
 /* Where a large job's outputs leave most of a round empty, a thread takes several. */
@@ -181,26 +188,26 @@ static void fill_rounds(kernel_form *form, const ag_elementwise_job *job, int64_
 
 /* One wave of long groups has few trees and partial results, which counts across and for narrow
  * types. But its groups must all fit the device at once, and load enough to keep memory busy. */
-static bool suits_one_wave(const kernel_form *form)
+static bool suits_one_wave(const round_form *round)
 {
-    bool is_narrow = form->width > CHUNK_BYTES / WORD_BYTES;
-    bool gains = is_narrow || (form->layout == LAYOUT_ACROSS && form->width > 1);
-    return gains && !has_tags(form);
+    bool is_narrow = round->width > CHUNK_BYTES / WORD_BYTES;
+    bool gains = is_narrow || (round->layout == LAYOUT_ACROSS && round->width > 1);
+    return gains && !round->has_tags;
 }
 
-static void split_work(const kernel_form *form, const ag_device *device, int64_t lanes,
+void split_work(const round_form *round, const ag_device *device, int64_t lanes,
                        work_split *work)
 {
-    int64_t round = lanes * form->chunks, rounds = divide_up(work->items, round);
-    int64_t blocks = divide_up(work->outputs, form->group_size / lanes * form->sets);
+    int64_t items_a_round = lanes * round->chunks, rounds = divide_up(work->items, items_a_round);
+    int64_t blocks = divide_up(work->outputs, round->group_size / lanes * round->sets);
     if (rounds > UNSPLIT_ROUNDS) {
         int64_t splits = device->compute_units * GROUPS_A_WAVE / blocks;
-        if (!suits_one_wave(form) || splits < GROUPS_A_WAVE || rounds > splits * MOST_ROUNDS)
+        if (!suits_one_wave(round) || splits < GROUPS_A_WAVE || rounds > splits * MOST_ROUNDS)
             splits = max_i64(1, device->compute_units * GROUPS_IN_WAVES / blocks);
         rounds = min_i64(max_i64(divide_up(rounds, splits), 2), MOST_ROUNDS);
     }
     work->lane_bits = bits_of(lanes);
-    work->items_per_split = rounds * round;
+    work->items_per_split = rounds * items_a_round;
     work->splits = divide_up(work->items, work->items_per_split);
     work->groups = blocks * work->splits;
 }
@@ -225,16 +232,22 @@ static bool can_stream(const kernel_form *form, const ag_elementwise_job *job,
     return true;
 }
 
+static round_form round_of(const kernel_form *form)
+{
+    return (round_form){form->layout, form->width,      form->chunks,
+                        form->sets,   form->group_size, has_tags(form)};
+}
+
 work_split plan_reduction(kernel_form *form, const ag_device *device, const ag_elementwise_job *job)
 {
     work_split work = choose_form(form, device, job);
-    int64_t lanes =
-        form->layout == LAYOUT_ALONG
-            ? lanes_along(form, device, &work)
-            : lanes_across(form, device, &work, form_axis_steps(form, job, form->kept_ndim - 1));
+    round_form round = round_of(form);
+    int64_t row = form->kept_ndim ? form_axis_steps(form, job, form->kept_ndim - 1) : 1;
+    int64_t lanes = choose_lanes(&round, device, &work, row);
     if (!is_cached(&work))
         fill_rounds(form, job, divide_up(work.items, lanes));
-    split_work(form, device, lanes, &work);
+    round = round_of(form);
+    split_work(&round, device, lanes, &work);
     form->streams = can_stream(form, job, &work);
     return work;
 }

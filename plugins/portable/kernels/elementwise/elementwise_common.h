@@ -1,4 +1,5 @@
-/* What the specialised kernels and the interpreter share. The module defines AG_HAS_LONG_INDEX. */
+/* What the specialised and fused kernels and the interpreter share. The module defines
+ * AG_HAS_LONG_INDEX. */
 
 #if AG_HAS_LONG_INDEX
 typedef u64 ag_count;
@@ -12,6 +13,9 @@ typedef i32 ag_offset;
 #define AG_EACH(index, count)                                                                      \
     AG_UNROLL                                                                                      \
     for (u32 index = 0; index < (count); index++)
+
+/* A narrow element, from the words that hold it. */
+#define AG_UNPACK(type, words, byte) (type)((words)[(byte) / 4] >> (byte) % 4 * 8)
 
 /* For an n under 2^31, and a divisor that is a multiplier, and above it a shift. */
 AG_INLINE u32 ag_divide_short(u32 n, u64 divisor)

@@ -176,7 +176,6 @@ AG_INLINE void ag_load(const ag_parameters *p, ag_place place,
     AG_INPUTS(AG_LOAD);
 }
 
-#define AG_UNPACK(type, words, byte) (type)((words)[(byte) / 4] >> (byte) % 4 * 8)
 #define AG_LANE(o, type, access)                                                                   \
     values.x##o = AG_BY_PACKING_##access(AG_UNPACK(type, chunks->x##o.word, lane * sizeof(type)),  \
                                          chunks->x##o.lane[lane]);

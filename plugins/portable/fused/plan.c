@@ -1,0 +1,249 @@
+/* Making a group's plan: its program, and all of its parameters that do not change between runs. */
+#include "planner.h"
+
+#include "plugins/portable/elementwise/parameters.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DRAW_WORDS = 3,
+    RADIX_NUMBERS = 3,
+    GRID_NUMBERS = 7 + 2 * RADIX_NUMBERS, /* of an ag_grid, without its axes */
+    PARTIAL_PADDING = 16,                 /* keeps each reduction's partial results aligned */
+};
+
+static bool can_compile(const ag_device *device, const group *fused)
+{
+    for (const group_value *v = fused->values; v < fused->values + fused->value_count; v++)
+        if (v->kind == GROUP_REDUCE && v->op == AG_REDUCE_MULTIPLY)
+            return false;
+    return device->dialect != AG_DIALECT_HOST;
+}
+
+static bool has_reduction(const group *fused)
+{
+    for (const group_value *v = fused->values; v < fused->values + fused->value_count; v++)
+        if (v->kind == GROUP_REDUCE)
+            return true;
+    return false;
+}
+
+static bool reads_scalar(const group_value *value)
+{
+    return value->kind == GROUP_SCALAR || value->kind == GROUP_REDUCE;
+}
+
+/* The words are the buffers' offsets, the scalars, and then what the draws need besides. */
+static void place_scalars(const group *fused, uint16_t *words)
+{
+    bool is_double[GROUP_MAX_SCALARS] = {false};
+    for (const group_value *v = fused->values; v < fused->values + fused->value_count; v++)
+        if (reads_scalar(v))
+            is_double[v->source] |=
+                (v->kind == GROUP_REDUCE ? fused->values[v->args[0]].dtype : v->dtype) == AG_C128;
+    for (int i = 0; i < fused->draw_count; i++)
+        is_double[fused->draws[i].scalar] = true;
+    words[0] = fused->buffer_count;
+    for (int i = 0; i < fused->scalar_count; i++)
+        words[i + 1] = words[i] + 1 + is_double[i];
+}
+
+/* Copies the structure, all but its indices. */
+static void begin_program(planner *p, const uint16_t *scalar_words)
+{
+    const group *fused = p->fused;
+    program *code = p->code;
+    code->group_size = usual_group_size(p->device);
+    code->ndim = fused->ndim;
+    code->kept_ndim = fused->kept_ndim;
+    code->has_long_index = !has_short_indices(fused);
+    code->stage_count = 1;
+    code->value_count = fused->value_count;
+    code->buffer_count = fused->buffer_count;
+    code->store_count = fused->store_count;
+    code->draw_count = fused->draw_count;
+    code->word_count = scalar_words[fused->scalar_count];
+    for (stage_form *stage = code->stages; stage < code->stages + MOST_STAGES; stage++) {
+        memset(stage->tile, 1, sizeof stage->tile);
+        stage->sets = stage->chunks = 1;
+    }
+    for (int i = 0; i < fused->buffer_count; i++)
+        code->has_in_place |= fused->buffers[i].is_in_place;
+    for (int i = 0; i < fused->value_count; i++) {
+        const group_value *v = &fused->values[i];
+        uint16_t source = reads_scalar(v) ? scalar_words[v->source] : v->source;
+        code->values[i] = (program_value){
+            v->kind, v->op,  v->dtype, v->axes, v->pass, v->arg_count, {v->args[0], v->args[1], v->args[2]},
+            source,  {0, 0}};
+        code->types |= TYPE_BIT(v->dtype);
+    }
+    for (int i = 0; i < fused->draw_count; i++) {
+        const group_draw *draw = &fused->draws[i];
+        code->draws[i] = (program_draw){draw->distribution, draw->dtype, scalar_words[draw->scalar],
+                                        code->word_count};
+        code->word_count += DRAW_WORDS;
+    }
+}
+
+static size_t parameter_bytes(const program *code)
+{
+    size_t grid = GRID_NUMBERS + (code->ndim + 1) * RADIX_NUMBERS;
+    size_t numbers = code->stage_count * grid + code->ndim + code->number_count;
+    return (code->word_count + (code->has_long_index ? numbers : (numbers + 1) / 2)) *
+           sizeof(uint64_t);
+}
+
+static bool fits_device(const planner *p)
+{
+    const program *code = p->code;
+    size_t other_arguments = (code->buffer_count + 2) * sizeof(uint64_t);
+    return p->number_count < MOST_NUMBERS &&
+           parameter_bytes(code) + other_arguments <= p->device->max_argument_bytes &&
+           (uint32_t)tree_bytes(code, code->stages) * code->group_size <=
+               p->device->local_memory_bytes;
+}
+
+/* Writes numbers, each as wide as the kernel's indices. */
+typedef struct packer {
+    char *next;
+    bool is_long;
+} packer;
+
+static void pack(packer *to, int64_t number)
+{
+    int32_t narrow = (int32_t)number;
+    size_t bytes = to->is_long ? sizeof number : sizeof narrow;
+    memcpy(to->next, to->is_long ? (const void *)&number : &narrow, bytes);
+    to->next += bytes;
+}
+
+static void pack_radix(packer *to, int64_t base)
+{
+    uint64_t divisor = to->is_long ? 0 : pack_divisor(base);
+    pack(to, base);
+    pack(to, (uint32_t)divisor);
+    pack(to, (int64_t)(divisor >> 32));
+}
+
+static int64_t padded_results(const planner *p)
+{
+    int64_t results = shape_size(p->code->kept_ndim, p->fused->shape) * p->orders[0].work.splits;
+    return divide_up(results, PARTIAL_PADDING) * PARTIAL_PADDING;
+}
+
+static void pack_grid(packer *to, const planner *p, int number)
+{
+    const program *code = p->code;
+    const stage_form *stage = &code->stages[number];
+    const work_split *work = &p->orders[number].work;
+    int64_t results = shape_size(code->kept_ndim, p->fused->shape);
+    int64_t splits = p->orders[0].work.splits;
+    pack(to, work->outputs);
+    pack(to, work->items);
+    pack(to, work->items_per_split);
+    pack(to, work->lane_bits);
+    pack(to, stage->is_across ? 1 : splits);
+    pack(to, stage->is_across ? results : 1);
+    pack(to, code->stage_count > 1 ? padded_results(p) : 0);
+    pack_radix(to, stage->is_across ? work->groups / work->splits : work->splits);
+    pack_radix(to, stage->has_strips ? p->strip : 1);
+    for (int axis = 0; axis <= code->ndim; axis++) {
+        int64_t tiles = axis < code->ndim ? count_tiles(p, stage, axis, axis + 1) : 1;
+        pack_radix(to, stage->has_strips && axis == code->wide_axis ? divide_up(tiles, p->strip)
+                                                                    : tiles);
+    }
+}
+
+static void pack_parameters(const planner *p, uint64_t *words)
+{
+    const program *code = p->code;
+    for (int i = 0; i < code->draw_count; i++) {
+        const group_draw *draw = &p->fused->draws[i];
+        uint64_t *own = words + code->draws[i].blocks;
+        own[0] = draw->offset / draws_a_block(draw->distribution, draw->dtype);
+        own[1] = draw->low;
+        own[2] = draw->span;
+    }
+    packer to = {(char *)(words + code->word_count), code->has_long_index};
+    for (int stage = 0; stage < code->stage_count; stage++)
+        pack_grid(&to, p, stage);
+    for (int axis = 0; axis < code->ndim; axis++)
+        pack(&to, p->fused->shape[axis]);
+    for (int i = 0; i < code->number_count; i++)
+        pack(&to, p->numbers[i]);
+}
+
+static generic_run describe_generic_run(const planner *p)
+{
+    const program *code = p->code;
+    generic_run run = {code->types, code->has_long_index, shape_size(code->ndim, p->fused->shape), 0};
+    for (const program_value *v = code->values; v < code->values + code->value_count; v++)
+        run.bytes_a_point += v->axes ? ag_type(v->dtype)->bytes : 0;
+    return run;
+}
+
+/* The plan, its parameters and its program are one allocation. */
+static ag_status finish_plan(const planner *p, const uint16_t *scalar_words, group_plan **made)
+{
+    size_t bytes = parameter_bytes(p->code), code_bytes = program_recipe(p->code).key_bytes;
+    group_plan *plan = calloc(1, sizeof *plan + bytes + code_bytes);
+    if (!plan)
+        return FAIL_NO_MEMORY();
+    plan->fused = p->fused;
+    plan->code = memcpy((char *)plan->parameters + bytes, p->code, code_bytes);
+    plan->generic = describe_generic_run(p);
+    plan->parameter_bytes = bytes;
+    memcpy(plan->orders, p->orders, sizeof plan->orders);
+    memcpy(plan->scalar_words, scalar_words, sizeof plan->scalar_words);
+    if (p->code->stage_count > 1)
+        plan->partial_bytes = padded_results(p) * tree_bytes(p->code, &p->code->stages[1]);
+    pack_parameters(p, plan->parameters);
+    *made = plan;
+    return AG_OK;
+}
+
+static ag_status make_plan(planner *p, bool is_one_job, group_plan **made)
+{
+    uint16_t scalar_words[GROUP_MAX_SCALARS + 1] = {0};
+    place_scalars(p->fused, scalar_words);
+    begin_program(p, scalar_words);
+    if (has_reduction(p->fused))
+        tile_reduction(p);
+    else
+        tile_map(p);
+    align_bases(p);
+    p->code->number_count = p->number_count + 1; /* C has no empty arrays */
+    if (knob("KSHOW", 0)) { const stage_form *s = p->code->stages; const work_split *k = &p->orders[0].work; // KNOB
+        fprintf(stderr, "[nd%d/%d tile %d,%d,%d sets %d chunks %d %s%s%s%s lanes %d splits %ld groups %ld one %d reuse %d fits %d]\n", p->code->kept_ndim, p->code->ndim, s->tile[0], s->tile[1], s->tile[2], s->sets, s->chunks, s->is_across ? "across " : "", s->is_resident ? "resident " : "", s->is_ragged ? "ragged " : "", s->has_strips ? "strips" : "", 1 << k->lane_bits, k->splits, k->groups, is_one_job, p->has_reuse, fits_device(p)); } // KNOB
+    if (knob("KALL", 0)) is_one_job = false; // KNOB
+    if ((is_one_job && !p->has_reuse) || !fits_device(p))
+        return AG_DECLINED;
+    return finish_plan(p, scalar_words, made);
+}
+
+ag_status fused_plan(const ag_device *device, const group *fused, bool is_one_job,
+                     group_plan **made)
+{
+    if (!can_compile(device, fused))
+        return AG_DECLINED;
+    size_t most_bases = fused->value_count + fused->store_count;
+    planner *p = calloc(1, sizeof *p + most_bases * sizeof(base_origin));
+    program *code = calloc(1, sizeof *code + fused->value_count * sizeof(program_value) +
+                                  most_bases * sizeof(index_base));
+    ag_status status = p && code ? AG_OK : FAIL_NO_MEMORY();
+    if (p && code) {
+        p->device = device;
+        p->fused = fused;
+        p->code = code;
+        status = make_plan(p, is_one_job, made);
+    }
+    free(code);
+    free(p);
+    return status;
+}
+
+void fused_free(group_plan *plan)
+{
+    free(plan);
+}

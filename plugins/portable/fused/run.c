@@ -1,0 +1,76 @@
+/* Running a planned group: as its own kernels, or one reduction of it as bytecode. */
+#include "planner.h"
+
+/* AG_DECLINED where the policy would rather have the public jobs. */
+static ag_status find_kernels(ag_context *context, group_plan *plan)
+{
+    module_recipe recipe = program_recipe(plan->code);
+    void *kernel;
+    ag_status status =
+        core->kernel_find_ready(context, &recipe, false, stage_kernel_name(0), &kernel);
+    if (status != AG_OK &&
+        (status != AG_DECLINED || prefers_bytecode(context, &recipe, &plan->generic)))
+        return status;
+    /* The first comes last, since it says that all are there. */
+    for (int stage = plan->code->stage_count - 1; stage >= 0; stage--) {
+        TRY(core->kernel_find(context, &recipe, stage_kernel_name(stage), &kernel));
+        plan->kernels[stage] = kernel;
+    }
+    return AG_OK;
+}
+
+static void bind_arguments(group_plan *plan, const group_arguments *given)
+{
+    const uint16_t *words = plan->scalar_words;
+    for (int i = 0; i < plan->fused->buffer_count; i++)
+        plan->parameters[i] = given->buffers[i].offset;
+    for (int i = 0; i < plan->fused->scalar_count; i++)
+        for (int word = words[i]; word < words[i + 1]; word++)
+            plan->parameters[word] = given->scalars[i].bits[word - words[i]];
+}
+
+/* A stage with more groups than one launch can have takes several. */
+static ag_status launch_stages(ag_context *context, const group_plan *plan,
+                               const group_arguments *given, const ag_scratch *partials)
+{
+    int64_t first_group, most_groups = INT32_MAX / plan->code->group_size;
+    ag_argument arguments[GROUP_MAX_BUFFERS + 3];
+    arguments[0] = (ag_argument){AG_ARGUMENT_VALUE, plan->parameter_bytes, plan->parameters};
+    arguments[1] = VALUE_ARGUMENT(first_group);
+    int count = 2;
+    for (int i = 0; i < plan->fused->buffer_count; i++)
+        arguments[count++] = BUFFER_ARGUMENT(given->buffers[i].buffer);
+    if (partials)
+        arguments[count++] = BUFFER_ARGUMENT(partials->buffer);
+
+    for (int stage = 0; stage < plan->code->stage_count; stage++) {
+        int64_t groups = plan->orders[stage].work.groups;
+        for (first_group = 0; first_group < groups; first_group += most_groups)
+            TRY(launch_kernel(context, plan->kernels[stage],
+                              min_i64(groups - first_group, most_groups), plan->code->group_size,
+                              arguments, count));
+    }
+    return AG_OK;
+}
+
+ag_status fused_run(ag_context *context, group_plan *plan, const group_arguments *arguments)
+{
+    if (!plan->kernels[0])
+        TRY(find_kernels(context, plan));
+    bind_arguments(plan, arguments);
+    if (plan->partial_bytes == 0)
+        return launch_stages(context, plan, arguments, NULL);
+
+    ag_scratch *partials;
+    TRY(host->scratch_acquire(context, plan->partial_bytes, &partials));
+    ag_status status = launch_stages(context, plan, arguments, partials);
+    host->scratch_release(context, partials);
+    return status;
+}
+
+ag_status fused_reduce(ag_context *context, const group_plan *plan, const ag_elementwise_job *job)
+{
+    if (!depends_on_order(job->reduction, reduced_type(job)))
+        return host->elementwise(context, job);
+    return run_reduction_in_order(context, job, plan->orders);
+}

@@ -1,0 +1,109 @@
+/* Writing the source of a stage's kernel.
+ *
+ * A thread's points are numbered by chunk, then by set, then through the tile in C order. The source
+ * is straight code with a variable for each value at each point, such as v12_3. Points that differ
+ * only along axes that a value does not vary along share the variable of the first of them.
+ *
+ * A point past the end of the domain repeats one that is inside, so that no load needs a condition.
+ * Only stores and totals ask whether it is present. */
+#ifndef FUSED_WRITER_H
+#define FUSED_WRITER_H
+
+#include "program.h"
+
+enum { VARIABLES = FIRST_COORDINATE + GROUP_MAX_COORDINATES };
+
+/* An element of memory that has been read, in the terms of its stencil. */
+typedef struct element_place {
+    int16_t position[AG_MAX_DIMS];
+    uint16_t stencil;
+    uint16_t point; /* as far as the position does not tell it */
+} element_place;
+
+typedef struct element {
+    element_place place;
+    uint16_t reader;     /* the point whose indices it was read with */
+    uint16_t piece;      /* it is in the variable e<piece> */
+    uint8_t width, lane; /* of that */
+    uint8_t depth;
+} element;
+
+typedef struct writer {
+    source *out;
+    const program *code;
+    int stage_number, pass;
+    const stage_form *stage;
+    int tile_size;
+    unsigned clamped_axes; /* the stage's, and the wide axis in the code for a ragged end */
+    int depth;             /* of the open block, from 1 */
+    int piece_count, element_count;
+
+    /* The depth of the block that holds each variable, or 0. */
+    uint8_t variables[VARIABLES][MOST_POINTS], values[GROUP_MAX_VALUES][MOST_POINTS];
+    bool is_needed[GROUP_MAX_VALUES];
+    element elements[];
+} writer;
+
+#define WRITE(w, ...) source_printf((w)->out, __VA_ARGS__)
+
+static inline const char *type_tag(int dtype)
+{
+    return ag_type(dtype)->tag;
+}
+
+/* write_indices.c */
+
+static inline int set_of(const writer *w, int point)
+{
+    return point / w->tile_size % w->stage->sets;
+}
+
+static inline int chunk_of(const writer *w, int point)
+{
+    return point / w->tile_size / w->stage->sets;
+}
+
+/* A point's place in its tile, along an axis. */
+int delta_of(const writer *w, int point, int axis);
+
+/* The first point that is the same along these axes. */
+int project(const writer *w, int point, unsigned axes);
+
+/* Opens a block after the text before it. Closing one forgets what it declared. */
+void open_block(writer *w);
+void close_block(writer *w);
+
+/* Declares o<axis>_<number>, the first indices of a tile, from the variable <name><number>, which
+ * numbers it among the axes from `first` up to `end`. */
+void declare_origin(writer *w, const char *name, int number, int first, int end);
+
+/* Declares the index variables that a base needs at a point. */
+void declare_variables(writer *w, const index_base *base, int point);
+void declare_variable(writer *w, int variable, int point);
+
+/* Expressions: the base's value; and whether a point is inside the domain along these axes. */
+void write_base(writer *w, const index_base *base, int point);
+void write_presence(writer *w, int point, unsigned axes);
+
+/* write_values.c */
+
+/* Adds a value to those that are needed. find_needs adds what they are made from, as far back as
+ * the results of reductions. */
+void clear_needs(writer *w);
+void add_index_needs(writer *w, program_index index);
+void find_needs(writer *w);
+
+/* Reads what the needed values load at some points, ahead of any arithmetic. */
+void preload(writer *w, int first_point, int end_point, bool whatever_the_amount);
+
+/* Declares the needed values at a point, but for those that vary along `skipped_axes`. */
+void declare_values(writer *w, int point, unsigned skipped_axes);
+
+/* Expressions. */
+void write_scalar(writer *w, ag_dtype dtype, int word);
+void write_value(writer *w, int value, int point);
+
+/* Stores a chunk of `lanes` points, of which all or none are present. */
+void write_store(writer *w, const program_store *store, int point, int lanes);
+
+#endif
