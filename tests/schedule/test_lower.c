@@ -1,11 +1,10 @@
 /* Lowers groups, and runs their jobs on the CPU. Every job is held to the rules of jobs.h on its
  * way there, and the results to those of a plain interpreter. */
 #include "core/base/simplify.h"
-#include "core/runtime/array.h"
 #include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
 #include "core/schedule/lower.h"
-#include "random_group.h"
+#include "sample_memory.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -122,27 +121,9 @@ static void close_queue(void)
     ag_queue_release(queue);
 }
 
-static int64_t *draw_on_host(const sample *s, const group_draw *draw)
-{
-    const uint64_t *words = s->scalars[draw->scalar].bits;
-    ag_array *numbers = NULL;
-    assert_ok(ag_empty(queue, AG_I64, AG_SHAPE(draw->count), &numbers));
-    const ag_random_job job = {sizeof job,  draw->distribution,    AG_I64,    words[0],
-                               words[1],    draw->offset,          draw->low, draw->span,
-                               draw->count, array_address(numbers)};
-    assert_ok(dispatch(queue, AG_DOMAIN_RANDOM, &job));
-    int64_t *elements = malloc(draw->count * sizeof *elements);
-    assert_ok(ag_download(numbers, elements, draw->count * sizeof *elements));
-    ag_array_release(numbers);
-    return elements;
-}
-
 static void run_lowered(const sample *s, const ag_device *info, bool has_order,
-                        ag_array *const *arrays)
+                        const ag_address *addresses)
 {
-    ag_address addresses[GROUP_MAX_BUFFERS];
-    for (int b = 0; b < s->fused.buffer_count; b++)
-        addresses[b] = array_address(arrays[s->memory[b]]);
     lowering *jobs;
     current_group = &s->fused;
     assert_ok(lowering_new(info, &s->fused, has_order ? (const void *)&s->fused : NULL, &jobs));
@@ -160,34 +141,12 @@ static void run_lowered(const sample *s, const ag_device *info, bool has_order,
 /* Frees the sample. */
 static void check_sample(sample *s, const ag_device *info, bool has_order)
 {
-    void *before[GROUP_MAX_BUFFERS], *expected[GROUP_MAX_BUFFERS];
-    int64_t *drawn[GROUP_MAX_DRAWS], words[GROUP_MAX_BUFFERS];
-    ag_array *arrays[GROUP_MAX_BUFFERS] = {NULL};
-    for (int b = 0; b < s->fused.buffer_count; b++) {
-        words[b] = s->memory_bytes[b] / 8 + 1;
-        int64_t *wide = before[b] = malloc(8 * words[b]);
-        int32_t *narrow = before[b];
-        for (int64_t i = 0; i < words[b]; i++)
-            wide[i] = sample_pick(s, 41) - 10;
-        for (int64_t i = 0; s->buffers[b].dtype == AG_I32 && i < 2 * words[b]; i++)
-            narrow[i] = (int32_t)sample_pick(s, 41) - 10;
-        expected[b] = memcpy(malloc(8 * words[b]), before[b], 8 * words[b]);
-        assert_ok(
-            ag_upload(queue, before[b], 8 * words[b], AG_I64, AG_SHAPE(words[b]), &arrays[b]));
-    }
-    for (int d = 0; d < s->fused.draw_count; d++)
-        drawn[d] = draw_on_host(s, &s->draws[d]);
-    sample_interpret(s, before, (const int64_t *const *)drawn, expected);
-    run_lowered(s, info, has_order, arrays);
-    for (int b = 0; b < s->fused.buffer_count; b++) {
-        EXPECT(ag_download(arrays[b], before[b], 8 * words[b]) == AG_OK);
-        EXPECT(memcmp(before[b], expected[b], 8 * words[b]) == 0);
-        ag_array_release(arrays[b]);
-        free(before[b]);
-        free(expected[b]);
-    }
-    for (int d = 0; d < s->fused.draw_count; d++)
-        free(drawn[d]);
+    sample_memory memory;
+    sample_memory_fill(&memory, s, queue);
+    sample_memory_expect_interpreted(&memory, s, queue);
+    run_lowered(s, info, has_order, memory.addresses);
+    EXPECT(sample_memory_is_as_expected(&memory, s));
+    sample_memory_free(&memory, s);
     free(s);
 }
 

@@ -72,10 +72,10 @@ static void begin_program(planner *p, const uint16_t *scalar_words)
         code->has_in_place |= fused->buffers[i].is_in_place;
     for (int i = 0; i < fused->value_count; i++) {
         const group_value *v = &fused->values[i];
-        uint16_t source = reads_scalar(v) ? scalar_words[v->source] : v->source;
+        uint16_t from = reads_scalar(v) ? scalar_words[v->source] : v->source;
         code->values[i] = (program_value){
             v->kind, v->op,  v->dtype, v->axes, v->pass, v->arg_count, {v->args[0], v->args[1], v->args[2]},
-            source,  {0, 0}};
+from, {0, 0}};
         code->types |= TYPE_BIT(v->dtype);
     }
     for (int i = 0; i < fused->draw_count; i++) {
