@@ -54,6 +54,17 @@ foreach name : ['limits', 'plans', 'same_bits']
   )
 endforeach
 
+test(
+  'fused kernels on the cuda stand-in',
+  on_standin,
+  args: ['cuda', 'sm_90', group_tests['fused']],
+  protocol: 'cuda' in standins ? 'tap' : 'exitcode',
+  env: test_environment + {'ANYGPU_TEST_SEEDS': '0,24'},
+  depends: [standin_needs, standins.get('cuda', [])],
+  suite: 'full',
+  timeout: 1800,
+)
+
 if not is_variable('planted_faults')
   test('bytecode on oclgrind', skip, args: 'needs oclgrind, and no sanitizer', suite: 'full')
   subdir_done()
