@@ -1,6 +1,5 @@
 #include "shaped_group.h"
 
-
 static bool one_in(sample *s, int count)
 {
     return sample_pick(s, count) == 0;
@@ -156,7 +155,8 @@ static sample *new_domain(uint64_t seed, int kept_ndim, int reduced_ndim, int64_
         bool is_kept = axis < kept_ndim;
         int64_t *size = is_kept ? &kept_size : &reduced_size;
         bool is_last = axis == (is_kept ? kept_ndim : s->fused.ndim) - 1;
-        s->fused.shape[axis] = is_last ? any_extent(s, 2 + *size / 2, 2 + *size) : any_extent(s, 2, 18);
+        s->fused.shape[axis] =
+            is_last ? any_extent(s, 2 + *size / 2, 2 + *size) : any_extent(s, 2, 18);
         *size /= s->fused.shape[axis];
     }
     return s;
@@ -217,7 +217,8 @@ static sample *make_pairs(uint64_t seed, ag_dtype dtype, ag_dtype term_type)
     int other = load_record(s, dtype, all_axes(s) & ~kept_axes(s));
     int pair = sample_apply(s, AG_OP_BITWISE_XOR, own, other);
     for (int64_t count = 1 + sample_pick(s, 3); count > 0; count--) {
-        store_new(s, reduce_any(s, make_term(s, pair, term_type)), sample_contiguous(s, kept_axes(s)));
+        store_new(s, reduce_any(s, make_term(s, pair, term_type)),
+                  sample_contiguous(s, kept_axes(s)));
         pair = count > 1 ? mix(s, pair, other) : pair;
     }
     return s;

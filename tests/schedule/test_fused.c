@@ -112,7 +112,8 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("fused kernels");
-    const TTest *tests[] = {random_groups_match_the_interpreter, shaped_groups_match_the_interpreter,
+    const TTest *tests[] = {random_groups_match_the_interpreter,
+                            shaped_groups_match_the_interpreter,
                             sums_have_the_bits_of_the_lowered_jobs};
     const char *names[] = {"random", "shaped", "bits"};
     for (size_t i = 0; i < ARRAY_LENGTH(tests); i++) {

@@ -16,7 +16,8 @@ void write_application(source *s, ag_op op, ag_dtype dtype, ag_dtype from, const
     else if (operation_of(op)->arity == 1)
         source_printf(s, "ag_%s_%s(%s)", operation_of(op)->name, tag_of(from), args[0]);
     else
-        source_printf(s, "ag_%s_%s(%s, %s)", operation_of(op)->name, tag_of(from), args[0], args[1]);
+        source_printf(s, "ag_%s_%s(%s, %s)", operation_of(op)->name, tag_of(from), args[0],
+                      args[1]);
 }
 
 static void write_node(source *s, const ag_node *nodes, int index, bool is_finish)

@@ -28,12 +28,12 @@ static ag_status place_partials(ag_context *context, const planned_job *plan, ag
     return AG_OK;
 }
 
-static ag_status run_level(ag_context *context, const ag_elementwise_job *job,
-                           bool reads_exponents, const reduction_order *orders);
+static ag_status run_level(ag_context *context, const ag_elementwise_job *job, bool reads_exponents,
+                           const reduction_order *orders);
 
 /* The same reduction again, over what the groups of the first wrote. */
 static ag_status reduce_partials(ag_context *context, const planned_job *first,
- const reduction_order *orders)
+                                 const reduction_order *orders)
 {
     const ag_node value = {AG_OP_INPUT, reduced_type(first->job), {0}};
     ag_elementwise_job job = *first->job;

@@ -157,8 +157,8 @@ static int64_t lanes_across(const round_form *round, const ag_device *device,
     int64_t few = min_i64(round->chunks, 2 * CHUNKS_A_LANE), lanes = 1;
     for (; lanes < round->group_size && lanes * few < work->items; lanes *= 2) {
         int64_t seats = round->group_size / lanes;
-        bool is_scattered =
-            seats >= 2 * row && lanes * row < NEIGHBOURS && work->items >= 2 * lanes * round->chunks;
+        bool is_scattered = seats >= 2 * row && lanes * row < NEIGHBOURS &&
+                            work->items >= 2 * lanes * round->chunks;
         bool has_spare_seats =
             seats >= 2 * work->outputs ||
             (seats > 4 * SECTOR_LANES && is_long(round, work, lanes)) ||
@@ -195,8 +195,7 @@ static bool suits_one_wave(const round_form *round)
     return gains && !round->has_tags;
 }
 
-void split_work(const round_form *round, const ag_device *device, int64_t lanes,
-                       work_split *work)
+void split_work(const round_form *round, const ag_device *device, int64_t lanes, work_split *work)
 {
     int64_t items_a_round = lanes * round->chunks, rounds = divide_up(work->items, items_a_round);
     int64_t blocks = divide_up(work->outputs, round->group_size / lanes * round->sets);

@@ -179,7 +179,8 @@ static int add_base(planner *p, base_origin origin)
     }
     if (origin.source >= GROUP_MAX_BUFFERS) {
         const group_draw *draw = &p->fused->draws[origin.source - GROUP_MAX_BUFFERS];
-        p->numbers[base->start] += (int)(draw->offset % draws_a_block(draw->distribution, draw->dtype));
+        p->numbers[base->start] +=
+            (int)(draw->offset % draws_a_block(draw->distribution, draw->dtype));
     }
 
     index_view view = view_of(p, index);
@@ -187,8 +188,8 @@ static int add_base(planner *p, base_origin origin)
         base->followed_axes |= (view.strides[axis] != 0) << axis;
     for (int t = 0; t < view.rest.count; t++)
         base->other_axes |= axes_of(p->fused, view.rest.variables[t]);
-    base->is_contiguous = view.strides[wide] && !view.folds[wide] &&
-                          !(base->other_axes >> wide & 1);
+    base->is_contiguous =
+        view.strides[wide] && !view.folds[wide] && !(base->other_axes >> wide & 1);
     return number;
 }
 
@@ -321,7 +322,8 @@ void find_bases(planner *p)
         add_coordinate(p, &fused->coordinates[i]);
     for (int i = 0; i < fused->value_count; i++) {
         const group_value *value = &fused->values[i];
-        if (!reads_elements(value->kind) && value->kind != GROUP_IOTA && value->kind != GROUP_SELECT)
+        if (!reads_elements(value->kind) && value->kind != GROUP_IOTA &&
+            value->kind != GROUP_SELECT)
             continue;
         base_origin origin = {.index = &fused->indices[value->index], .source = NO_SOURCE};
         if (reads_elements(value->kind)) {
@@ -380,9 +382,8 @@ static int useful_alignment(const planner *p, int number)
     if (!program_bases(code)[number].is_contiguous)
         return (int)min_i64(alignment, power_of_2_from(span));
     int width = stage_width(code, &code->stages[0]);
-    return alignment >= min_i64(width, CHUNK_BYTES / origin->bytes)
-               ? (int)min_i64(alignment, width)
-               : 1;
+    return alignment >= min_i64(width, CHUNK_BYTES / origin->bytes) ? (int)min_i64(alignment, width)
+                                                                    : 1;
 }
 
 void align_bases(planner *p)
@@ -395,7 +396,7 @@ void align_bases(planner *p)
         if (moved == 0)
             continue;
         p->numbers[base->start] += moved;
-            base->shifts[code->wide_axis] = (int8_t)(base->shifts[code->wide_axis] + moved);
+        base->shifts[code->wide_axis] = (int8_t)(base->shifts[code->wide_axis] + moved);
         for (program_value *value = code->values; value < code->values + code->value_count; value++)
             if (reads_elements(value->kind) && value->index.base == b)
                 value->index.displacement = (int16_t)(value->index.displacement - moved);

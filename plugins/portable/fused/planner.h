@@ -16,7 +16,7 @@ struct group_plan {
     generic_run generic;
     reduction_order orders[MOST_STAGES];
     int64_t partial_bytes;
-    void *kernels[MOST_STAGES]; /* NULL until they are found */
+    void *kernels[MOST_STAGES];                   /* NULL until they are found */
     uint16_t scalar_words[GROUP_MAX_SCALARS + 1]; /* where each starts, and so the last ends */
     uint32_t parameter_bytes;
     uint64_t parameters[]; /* ag_parameters, of which a run fills in the first words */
@@ -28,8 +28,8 @@ typedef struct base_origin {
     int source;          /* a buffer; or, from GROUP_MAX_BUFFERS on, a draw; or none */
     int bytes;           /* of an element */
     bool is_stored;
-    int lowest, highest;      /* displacements */
-    uint8_t overlapped_axes;  /* along which another base of its stencil lies just before it */
+    int lowest, highest;     /* displacements */
+    uint8_t overlapped_axes; /* along which another base of its stencil lies just before it */
 } base_origin;
 
 typedef struct planner {
@@ -38,7 +38,7 @@ typedef struct planner {
     program *code;
     reduction_order orders[MOST_STAGES];
     bool has_reuse; /* among neighbouring points, which the kernels of plain jobs lack */
-    int64_t strip; /* its tiles along the last axis */
+    int64_t strip;  /* its tiles along the last axis */
     int number_count;
     int64_t numbers[MOST_NUMBERS];
     base_origin origins[];
@@ -52,7 +52,8 @@ bool has_short_indices(const group *fused);
 /* How far an index moves, or may move, in one step along an axis. */
 int64_t distance_along(const group *fused, const affine *index, int axis);
 
-/* Fills in the coordinates, the bases, and the indices of values and stores. Needs the wide axis. */
+/* Fills in the coordinates, the bases, and the indices of values and stores. Needs the wide axis.
+ */
 void find_bases(planner *p);
 
 /* The alignment of a base's best displacement, apart from its moves along the wide axis. */
@@ -104,6 +105,5 @@ static inline int64_t power_of_2_from(int64_t least)
 {
     return least > 1 ? (int64_t)2 << (63 - __builtin_clzll(least - 1)) : 1;
 }
-
 
 #endif

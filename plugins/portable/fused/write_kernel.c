@@ -32,8 +32,8 @@ static bool is_ordered(const writer *w, int r)
 static bool has_rising_positions(const writer *w, int r)
 {
     int earlier = 0;
-    EACH_REDUCTION (other, w, ANY_PASS)
-        earlier += other < r;
+    EACH_REDUCTION(other, w, ANY_PASS)
+    earlier += other < r;
     return w->code->rising_positions >> earlier & 1;
 }
 
@@ -68,7 +68,8 @@ static bool is_chosen(const writer *w, const program_store *store, bool over_all
 
 static void add_store_needs(writer *w, bool over_all_axes)
 {
-    EACH_STORE (store, w, over_all_axes) {
+    EACH_STORE(store, w, over_all_axes)
+    {
         w->is_needed[store->value] = true;
         add_index_needs(w, store->index);
     }
@@ -79,8 +80,8 @@ static void write_stores(writer *w, int point, int lanes, bool over_all_axes)
     WRITE(w, "if ");
     write_presence(w, point, over_all_axes ? EVERY_AXIS : kept_axes(w->code));
     open_block(w);
-    EACH_STORE (store, w, over_all_axes)
-        write_store(w, store, point, lanes);
+    EACH_STORE(store, w, over_all_axes)
+    write_store(w, store, point, lanes);
     close_block(w);
 }
 
@@ -125,7 +126,8 @@ static void write_with_ragged_end(writer *w, void (*write)(writer *), const char
 static void declare_sets(writer *w, const char *first, const char *distance)
 {
     for (int set = 0; set < w->stage->sets; set++) {
-        WRITE(w, "const bool has_set%d = %s + %d * %s < grid->outputs;\n", set, first, set, distance);
+        WRITE(w, "const bool has_set%d = %s + %d * %s < grid->outputs;\n", set, first, set,
+              distance);
         WRITE(w, "ag_count set%d = has_set%d ? %s + %d * %s : ", set, set, first, set, distance);
         WRITE(w, "has_set0 ? %s : grid->outputs - 1;\n", first);
         declare_origin(w, "set", set, 0, w->code->kept_ndim);
@@ -165,8 +167,8 @@ static void write_identity(writer *w, int r)
 static void write_partial(writer *w, int r, int point, const char *split)
 {
     int earlier_bytes = 0, kept = w->code->kept_ndim;
-    EACH_REDUCTION (other, w, ANY_PASS)
-        earlier_bytes += other < r ? total_bytes(w->code, &w->code->values[other]) : 0;
+    EACH_REDUCTION(other, w, ANY_PASS)
+    earlier_bytes += other < r ? total_bytes(w->code, &w->code->values[other]) : 0;
     WRITE(w, "AG_PARTIAL(%d, %d, %.*s0", r, earlier_bytes, kept, "((((((((");
     for (int axis = 0; axis < kept; axis++)
         WRITE(w, ") * p.extent[%d] + i%d_%d", axis, axis, project(w, point, 1U << axis));
@@ -219,7 +221,8 @@ static void append_term(writer *w, int r, int point)
 
 static void declare_totals(writer *w)
 {
-    EACH_REDUCTION (r, w, w->pass) {
+    EACH_REDUCTION(r, w, w->pass)
+    {
         for (int point = 0; point < points_a_chunk(w); point++) {
             if (total_of(w, r, point) != point)
                 continue;
@@ -234,11 +237,11 @@ static void declare_totals(writer *w)
 static void join_totals(writer *w)
 {
     int lanes = tile_points(w->stage->tile, reduced_axes(w->code));
-    EACH_REDUCTION (r, w, w->pass)
-        for (int half = lanes / 2; half > 0 && is_ordered(w, r); half /= 2)
-            for (int k = 0; k < points_a_chunk(w); k++)
-                if (k % lanes < half)
-                    WRITE(w, "t%d_%d = ag_join%d(t%d_%d, t%d_%d);\n", r, k, r, r, k, r, k + half);
+    EACH_REDUCTION(r, w, w->pass)
+    for (int half = lanes / 2; half > 0 && is_ordered(w, r); half /= 2)
+        for (int k = 0; k < points_a_chunk(w); k++)
+            if (k % lanes < half)
+                WRITE(w, "t%d_%d = ag_join%d(t%d_%d, t%d_%d);\n", r, k, r, r, k, r, k + half);
     WRITE(w, "AG_JOIN_LANES(AG_TOTALS_%d_%d)\n", w->stage_number, w->pass);
     if (w->pass < w->code->store_pass)
         WRITE(w, "AG_SHARE_RESULTS(AG_TOTALS_%d_%d)\n", w->stage_number, w->pass);
@@ -248,10 +251,10 @@ static void declare_trees(writer *w)
 {
     for (int pass = 0; pass < w->code->pass_count; pass++) {
         WRITE(w, "#define AG_TOTALS_%d_%d(X)", w->stage_number, pass);
-        EACH_REDUCTION (r, w, pass)
-            for (int point = 0; point < points_a_chunk(w); point++)
-                if (is_kept_point(w, point))
-                    WRITE(w, " X(%d, %d)", r, point);
+        EACH_REDUCTION(r, w, pass)
+        for (int point = 0; point < points_a_chunk(w); point++)
+            if (is_kept_point(w, point))
+                WRITE(w, " X(%d, %d)", r, point);
         WRITE(w, "\nAG_TOTALS_%d_%d(AG_DECLARE_TREE)\n", w->stage_number, pass);
     }
 }
@@ -260,8 +263,8 @@ static void declare_trees(writer *w)
 
 static bool stores_in_pass(const writer *w)
 {
-    EACH_STORE (store, w, true)
-        return w->stage_number == 0 && w->pass == w->code->store_pass;
+    EACH_STORE(store, w, true)
+    return w->stage_number == 0 && w->pass == w->code->store_pass;
     return false;
 }
 
@@ -285,7 +288,8 @@ static void load_partials(writer *w)
     for (int c = 0; c < w->stage->chunks; c++) {
         char split[24];
         snprintf(split, sizeof split, "chunk%d", c);
-        EACH_REDUCTION (r, w, ANY_PASS) {
+        EACH_REDUCTION(r, w, ANY_PASS)
+        {
             WRITE(w, "const ag_total%d partial%d_%d = ", r, r, c);
             write_partial(w, r, 0, split);
             WRITE(w, ";\n");
@@ -306,8 +310,8 @@ static void write_round(writer *w)
     for (int first = 0; first < points; first += lanes) {
         for (int point = first; point < first + lanes; point++) {
             declare_values(w, point, 0);
-            EACH_REDUCTION (r, w, w->pass)
-                append_term(w, r, point);
+            EACH_REDUCTION(r, w, w->pass)
+            append_term(w, r, point);
         }
         if (stores_in_pass(w))
             write_stores(w, first, lanes, true);
@@ -319,9 +323,9 @@ static void find_needs_of_pass(writer *w)
     clear_needs(w);
     if (w->stage_number > 0)
         return;
-    EACH_REDUCTION (r, w, w->pass)
-        for (int k = 0; k < w->code->values[r].arg_count; k++)
-            w->is_needed[w->code->values[r].args[k]] = true;
+    EACH_REDUCTION(r, w, w->pass)
+    for (int k = 0; k < w->code->values[r].arg_count; k++)
+        w->is_needed[w->code->values[r].args[k]] = true;
     if (stores_in_pass(w))
         add_store_needs(w, true);
     find_needs(w);
@@ -353,7 +357,8 @@ static void store_partials(writer *w)
         if (!is_kept_point(w, point))
             continue;
         declare_kept_indices(w, point);
-        EACH_REDUCTION (r, w, ANY_PASS) {
+        EACH_REDUCTION(r, w, ANY_PASS)
+        {
             WRITE(w, "if ");
             write_presence(w, point, kept_axes(w->code));
             write_partial(w, r, point, "me.split");
@@ -423,7 +428,8 @@ static void define_types(writer *w)
         for (int width = 1; width * type->bytes <= CHUNK_BYTES; width *= 2)
             WRITE(w, "AG_DEFINE_PIECE(%s, %d)\n", type->tag, width);
     }
-    EACH_REDUCTION (r, w, ANY_PASS) {
+    EACH_REDUCTION(r, w, ANY_PASS)
+    {
         ag_reduction reduction = w->code->values[r].op;
         const char *tag = type_tag(term_type(w, r));
         const char *name = operation_of(combining_operation(reduction))->name;

@@ -186,8 +186,8 @@ static const element *read_element(writer *w, const program_value *value, int po
     (value->kind == GROUP_DRAW ? write_draw : write_load)(w, value, reader, first, width);
     element *added = &w->elements[w->element_count];
     for (int k = 0; k < width; k++)
-        added[k] = (element){place_of(w, base, reader, first + k), reader, w->piece_count, width, k,
-                             w->depth};
+        added[k] = (element){
+            place_of(w, base, reader, first + k), reader, w->piece_count, width, k, w->depth};
     w->element_count += width;
     w->piece_count++;
     return &added[at - first];

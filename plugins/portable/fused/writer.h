@@ -1,8 +1,8 @@
 /* Writing the source of a stage's kernel.
  *
- * A thread's points are numbered by chunk, then by set, then through the tile in C order. The source
- * is straight code with a variable for each value at each point, such as v12_3. Points that differ
- * only along axes that a value does not vary along share the variable of the first of them.
+ * A thread's points are numbered by chunk, then by set, then through the tile in C order. The
+ * source is straight code with a variable for each value at each point, such as v12_3. Points that
+ * differ only along axes that a value does not vary along share the variable of the first of them.
  *
  * A point past the end of the domain repeats one that is inside, so that no load needs a condition.
  * Only stores and totals ask whether it is present. */

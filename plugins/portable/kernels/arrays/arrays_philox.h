@@ -48,10 +48,12 @@ ALWAYS_INLINE u64 draw_integer(philox_block block, u64 low, u64 span)
     return low + (range ? high_product(high, range) + carry : high);
 }
 
-/* Defines reals_<type> and draw_reals_<type>. Uniform numbers have so many bits. Normal ones come in
- * pairs, by Box and Muller's method, from uniform ones that have all their bits. */
+/* Defines reals_<type> and draw_reals_<type>. Uniform numbers have so many bits. Normal ones come
+ * in pairs, by Box and Muller's method, from uniform ones that have all their bits. */
 #define DEFINE_DRAW_REALS(type, count, WORD, scale, two_pi)                                        \
-    typedef struct AG_ALIGNED(16) reals_##type { type lane[count]; } reals_##type;                 \
+    typedef struct AG_ALIGNED(16) reals_##type {                                                   \
+        type lane[count];                                                                          \
+    } reals_##type;                                                                                \
     ALWAYS_INLINE reals_##type draw_reals_##type(philox_block block, int is_normal, int bits)      \
     {                                                                                              \
         reals_##type reals;                                                                        \
@@ -63,7 +65,7 @@ ALWAYS_INLINE u64 draw_integer(philox_block block, u64 low, u64 span)
             if (is_normal) {                                                                       \
                 type share = ((type)WORD(&block, i) + 0.5F) * (scale);                             \
                 type radius = AG_MATH(type, sqrt)(-2 * AG_MATH(type, log)(share));                 \
-                type angle = (two_pi) * reals.lane[i + 1];                                         \
+                type angle = (two_pi)*reals.lane[i + 1];                                           \
                 reals.lane[i] = radius * AG_MATH(type, cos)(angle);                                \
                 reals.lane[i + 1] = radius * AG_MATH(type, sin)(angle);                            \
             }                                                                                      \

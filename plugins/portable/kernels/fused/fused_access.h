@@ -8,8 +8,8 @@
     } ag_##width##_##type;
 #define AG_PIECE(type, width, address) (*(AG_GLOBAL ag_##width##_##type *)(address))
 
-/* Narrow elements stay in words until they are used, because unpacking waits for the load, and would
- * hold back the next. */
+/* Narrow elements stay in words until they are used, because unpacking waits for the load, and
+ * would hold back the next. */
 #define AG_UNPACK_PIECE(type, piece, k) AG_UNPACK(type, (piece).lane, (k) * sizeof(type))
 
 /* For a lane that the compiler does not know. */

@@ -43,7 +43,7 @@
 
 /* Where reduction r keeps a result of a split, after so many bytes of the other reductions'. */
 #define AG_PARTIAL(r, earlier_bytes, result, split)                                                \
-    AG_AT(ag_total##r, partials, (u64)grid->partial_count * (earlier_bytes))                       \
+    AG_AT(ag_total##r, partials, (u64)grid->partial_count *(earlier_bytes))                        \
     [(u64)(result)*grid->result_pitch + (u64)(split)*grid->split_pitch]
 
 /* TOTALS(X) lists X(r, k) for each variable t<r>_<k>, which has an array tree<r>_<k>.
