@@ -1,4 +1,5 @@
-/* Direct convolution: cuts the job into tiles, steps and slices, as convolve_task describes. */
+/* Direct convolution: cuts the job into tiles, steps and slices, as convolve_task describes, unless
+ * it has few taps. */
 #include "modules.h"
 
 _Static_assert(CONVOLVE_AXES == AG_MAX_DIMS, "a task holds every axis");
@@ -169,7 +170,7 @@ static ag_status join_slices(const convolution *v, ag_address slices)
     return AG_OK;
 }
 
-static ag_status run(convolution *v)
+static ag_status run_in_tiles(convolution *v)
 {
     const ag_convolve_job *job = v->job;
     convolve_task *task = &v->task;
@@ -187,6 +188,26 @@ static ag_status run(convolution *v)
     return join_slices(v, sums);
 }
 
+/* On a GPU, a short filter along long rows does not repay the copy to group-local memory. */
+static ag_status run_with_few_taps(const convolution *v)
+{
+    enum { MOST_TAPS = 24, SHORTEST_ROW = 512 };
+    const ag_convolve_job *job = v->job;
+    convolve_axis x = v->task.axes[0];
+    int64_t rows = v->task.outputs / x.out_extent;
+    if (v->on_host || x.b_extent > MOST_TAPS || x.out_extent < SHORTEST_ROW || x.a_stride > 1 ||
+        shape_size(job->ndim, job->b_shape) > x.b_extent ||
+        shape_size(job->ndim, job->a_shape) != rows * x.a_extent)
+        return AG_DECLINED;
+    int64_t segments =
+        divide_up(x.out_extent, (int64_t)FEW_TAPS_SUMS * usual_group_size(v->context->info));
+    const few_taps_task task = {job->a.offset,        job->b.offset, job->output.offset,
+                                {rows * segments, 1}, segments,      x};
+    return launch(v, "convolve_few_taps", task.items,
+                  ARGUMENTS(BUFFER_ARGUMENT(job->a.buffer), BUFFER_ARGUMENT(job->b.buffer),
+                            BUFFER_ARGUMENT(job->output.buffer), VALUE_ARGUMENT(task)));
+}
+
 ag_status portable_convolve(ag_context *context, const ag_convolve_job *job)
 {
     const ag_type_info *type = ag_type(job->dtype);
@@ -201,7 +222,10 @@ ag_status portable_convolve(ag_context *context, const ag_convolve_job *job)
         .scanned = job->b,
     };
     list_axes(job, &v.task);
+    ag_status status = run_with_few_taps(&v);
+    if (status != AG_DECLINED)
+        return status;
     choose_step(&v, choose_tile(&v));
     share_out(&v);
-    return scratches_release(context, &v.scratch, run(&v));
+    return scratches_release(context, &v.scratch, run_in_tiles(&v));
 }

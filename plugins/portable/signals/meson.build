@@ -5,4 +5,5 @@ kernel_files += files(
   '../kernels/signals/signals_nonfinite.h',
   '../kernels/signals/signals_tasks.h',
   '../kernels/signals/signals_terms.h',
+  '../kernels/signals/signals_tiles.h',
 )

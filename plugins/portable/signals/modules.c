@@ -10,6 +10,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_begin(&s, device, TYPE_BIT(dtype));
     source_printf(&s, "#define GROUP_SIZE %u\n#define ELEMENT %s\n", usual_group_size(device),
                   ag_type(dtype)->tag);
+    source_printf(&s, "#define GROUP_BITS %d\n", __builtin_ctz(usual_group_size(device)));
     source_include(&s, "signals_convolve.h");
     if (ag_type(dtype)->kind == 'c')
         source_include(&s, "signals_cosines.h");

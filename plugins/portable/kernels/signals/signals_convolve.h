@@ -4,6 +4,7 @@
 #include "signals_terms.h"
 
 #include "signals_nonfinite.h"
+#include "signals_tiles.h"
 
 #define STAGED (CONVOLVE_STAGED_BYTES / sizeof(ELEMENT))
 
@@ -36,20 +37,8 @@ ALWAYS_INLINE tile_span find_span(convolve_axis axis, i64 index, i32 most_output
     return span;
 }
 
-/* Cell (row, column) of a copy is the element `origin + row * row_step + column * column_step` of
- * an array, or zero outside the box. */
-typedef struct cell_source {
-    i64 origin, row_step, column_step;
-    cell_box box;
-} cell_source;
-
-ALWAYS_INLINE i64 place_of(const cell_source *source, i32 row, i32 column)
-{
-    return source->origin + row * source->row_step + column * source->column_step;
-}
-
 typedef struct tile_step {
-    cell_source window, taps;
+    cell_map window, taps;
 } tile_step;
 
 /* A step's part of one axis: its taps, and the cells of its window that have values. */
@@ -108,109 +97,17 @@ ALWAYS_INLINE i32 may_have_nonfinite_terms(AG_GLOBAL const u32 *scanned, repair_
                               step->taps.origin);
 }
 
-/* The place of a tile's first output. */
-ALWAYS_INLINE i64 find_output(const convolve_task *task, const tile *t)
+ALWAYS_INLINE cell_map map_outputs(const convolve_task *task, const tile *t)
 {
+    cell_map map = {
+        0, task->axes[1].out_stride, task->axes[0].out_stride, {0, t->y.outputs, 0, t->x.outputs}};
+    map.origin = t->y.first * map.row_step + t->x.first * map.column_step;
     i64 outer = t->outer;
-    i64 place = t->x.first * task->axes[0].out_stride + t->y.first * task->axes[1].out_stride;
     AG_NO_UNROLL
     for (i32 d = 2; d < task->ndim; d++)
-        place += take_digit(&outer, task->axes[d].out_extent) * task->axes[d].out_stride;
-    return place;
+        map.origin += take_digit(&outer, task->axes[d].out_extent) * task->axes[d].out_stride;
+    return map;
 }
-
-#ifdef AG_ON_HOST
-
-ALWAYS_INLINE void stage(ELEMENT *cells, i32 rows, i32 pitch, const ELEMENT *array,
-                         const cell_source *source)
-{
-    cell_box box = source->box;
-    for (i32 row = 0; row < rows; row++, cells += pitch) {
-        i32 right = is_in_box(box, row, box.left) ? box.right : box.left;
-        i64 first = place_of(source, row, 0), step = source->column_step;
-        for (i32 column = 0; column < box.left; column++)
-            cells[column] = zero_element();
-        if (step == -1) /* the compiler makes a loop for 1 by itself */
-            for (i32 column = box.left; column < right; column++)
-                cells[column] = array[first - column];
-        else
-            for (i32 column = box.left; column < right; column++)
-                cells[column] = array[first + column * step];
-        for (i32 column = right; column < pitch; column++)
-            cells[column] = zero_element();
-    }
-}
-
-ALWAYS_INLINE void store_tile(const convolve_task *task, const tile *t, const lane_sums *lanes,
-                              ELEMENT *cells, ELEMENT *out, sums_wanted wanted)
-{
-    (void)cells;
-    i64 step = task->axes[0].out_stride;
-    for (i32 row = 0; row < t->y.outputs; row++, out += task->axes[1].out_stride) {
-        const lane_sums *lane = &lanes[row << task->x_bits];
-        for (i32 first = 0; first < t->x.outputs; first += SUMS, lane++)
-            for (i32 s = 0; s < smaller(SUMS, t->x.outputs - first); s++)
-                put_sum(&out[(first + s) * step], lane->total[s], wanted);
-    }
-}
-
-#else
-
-/* Cells are few enough that one multiplication finds a cell's row. */
-#define INVERSE_OF(pitch) (0x80000000U / (u32)(pitch) + 1)
-#define ROW_OF(cell, inverse) ((i32)ag_mul_high_u32(2 * (u32)(cell), inverse))
-
-#define STAGE_BATCH ((SUMS + 1) / 2)
-
-/* A thread has a batch of loads in flight before it stores the first. */
-ALWAYS_INLINE void stage(AG_LOCAL ELEMENT *cells, i32 rows, i32 pitch,
-                         AG_GLOBAL const ELEMENT *array, const cell_source *source)
-{
-    u32 inverse = INVERSE_OF(pitch);
-    AG_NO_UNROLL
-    for (i32 first = AG_LOCAL_ID; first < rows * pitch; first += STAGE_BATCH * GROUP_SIZE) {
-        ELEMENT values[STAGE_BATCH];
-        AG_UNROLL
-        for (i32 k = 0; k < STAGE_BATCH; k++) {
-            i32 cell = first + k * GROUP_SIZE, row = ROW_OF(cell, inverse);
-            values[k] = zero_element();
-            if (is_in_box(source->box, row, cell - row * pitch))
-                values[k] = array[place_of(source, row, cell - row * pitch)];
-        }
-        AG_UNROLL
-        for (i32 k = 0; k < STAGE_BATCH; k++)
-            if (first + k * GROUP_SIZE < rows * pitch)
-                cells[first + k * GROUP_SIZE] = values[k];
-    }
-}
-
-/* Goes through group-local memory, to join the teams' sums and to write neighbouring outputs. */
-ALWAYS_INLINE void store_tile(const convolve_task *task, const tile *t, const lane_sums *lanes,
-                              AG_LOCAL ELEMENT *cells, AG_GLOBAL ELEMENT *out, sums_wanted wanted)
-{
-    i32 pitch = SUMS << task->x_bits;
-    AG_UNROLL
-    for (i32 s = 0; s < SUMS; s++)
-        cells[AG_LOCAL_ID * SUMS + s] = lanes->total[s];
-    AG_BARRIER();
-    for (u32 count = GROUP_SIZE / 2 * SUMS; count >= (u32)pitch << task->y_bits; count /= 2) {
-        AG_FOR_EACH (cell, count, GROUP_SIZE)
-            cells[cell] = sum_of(cells[cell], cells[cell + count]);
-        AG_BARRIER();
-    }
-    u32 inverse = INVERSE_OF(pitch);
-    AG_UNROLL
-    for (i32 k = 0; k < SUMS; k++) {
-        i32 cell = AG_LOCAL_ID + k * GROUP_SIZE;
-        i32 row = ROW_OF(cell, inverse), column = cell - row * pitch;
-        if (row < t->y.outputs && column < t->x.outputs)
-            put_sum(&out[row * task->axes[1].out_stride + column * task->axes[0].out_stride],
-                    cells[cell], wanted);
-    }
-    AG_BARRIER();
-}
-
-#endif
 
 ALWAYS_INLINE void add_step(const convolve_task *task, const tile *t, const tile_step *step,
                             AG_LOCAL const ELEMENT *window, AG_LOCAL const ELEMENT *taps, i32 lane,
@@ -234,52 +131,109 @@ ALWAYS_INLINE void add_step(const convolve_task *task, const tile *t, const tile
     add_terms(sums, terms, moved);
 }
 
+/* Moves on to the slice's first step, from `*index` on, that has terms that are wanted. */
+ALWAYS_INLINE i32 find_wanted_step(const convolve_task *task, AG_GLOBAL const u32 *scanned,
+                                   sums_wanted wanted, const tile *t, i64 *index, tile_step *step)
+{
+    AG_NO_UNROLL
+    for (; *index < t->x.steps * t->y.steps * task->outer_taps; *index += task->slices)
+        if (find_step(task, t, *index, step) &&
+            (wanted == ALL_SUMS || may_have_nonfinite_terms(scanned, task->runs, step)))
+            return 1;
+    return 0;
+}
+
+/* Returns the item's slice. */
+ALWAYS_INLINE i64 find_tile(const convolve_task *task, i64 item, tile *t)
+{
+    i64 slice = take_digit(&item, task->slices);
+    t->outer = take_digit(&item, task->outer_outputs);
+    t->x = find_span(task->axes[0], take_digit(&item, task->x_tiles), SUMS << task->x_bits,
+                     task->x_taps);
+    t->y = find_span(task->axes[1], item, 1 << task->y_bits, task->y_taps);
+    return slice;
+}
+
 AG_KERNEL(convolve, GROUP_SIZE)
 (AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer, AG_GLOBAL char *out_buffer,
  AG_GLOBAL const u32 *scanned, convolve_task task)
 {
-    AG_SHARED ELEMENT window[STAGED] AG_ALIGNED(64);
-    AG_LOCAL ELEMENT *taps = window + task.window_cells;
+    AG_SHARED ELEMENT cells[STAGED] AG_ALIGNED(64);
     sums_wanted wanted = find_sums_wanted(scanned, task.runs);
     units own = own_units(wanted == NO_SUMS ? 0 : task.items.count, task.items.batch);
     for (i64 item = own.first; item < own.end; item++) {
         tile t;
-        i64 rest = item, slice = take_digit(&rest, task.slices);
-        t.outer = take_digit(&rest, task.outer_outputs);
-        t.x = find_span(task.axes[0], take_digit(&rest, task.x_tiles), SUMS << task.x_bits,
-                        task.x_taps);
-        t.y = find_span(task.axes[1], rest, 1 << task.y_bits, task.y_taps);
-
+        tile_step step;
+        i64 slice = find_tile(&task, item, &t);
         lane_sums lanes[LANES_PER_THREAD];
-        FOR_OWN_LANES (k, &task) {
-            AG_UNROLL
-            for (i32 s = 0; s < SUMS; s++)
-                lanes[k].partial[s] = lanes[k].total[s] = zero_element();
-        }
-        i64 steps = t.x.steps * t.y.steps * task.outer_taps;
-        for (i64 index = slice;; index += task.slices) {
-            tile_step step;
-            while (index < steps &&
-                   !(find_step(&task, &t, index, &step) &&
-                     (wanted == ALL_SUMS || may_have_nonfinite_terms(scanned, task.runs, &step))))
-                index += task.slices;
-            if (index >= steps)
-                break;
+        FOR_OWN_LANES (k, &task)
+            clear_sums(&lanes[k]);
+        for (i64 index = slice; find_wanted_step(&task, scanned, wanted, &t, &index, &step);
+             index += task.slices) {
             cell_box box = step.taps.box;
-            stage(window, t.y.outputs + box.bottom - 1, task.pitch,
-                  AG_AT(const ELEMENT, a_buffer, task.a_offset), &step.window);
-            stage(taps, box.bottom, box.right, AG_AT(const ELEMENT, b_buffer, task.b_offset),
-                  &step.taps);
+            cell_grid taps = {cells + task.window_cells, box.bottom, box.right, box.right};
+            cell_grid window = {cells, t.y.outputs + taps.rows - 1,
+                                (SUMS << task.x_bits) + taps.columns - 1, task.pitch};
+            load_tile(window, AG_AT(const ELEMENT, a_buffer, task.a_offset), &step.window);
+            load_tile(taps, AG_AT(const ELEMENT, b_buffer, task.b_offset), &step.taps);
             AG_BARRIER();
             FOR_OWN_LANES (k, &task)
-                add_step(&task, &t, &step, window, taps, AG_LOCAL_ID + k, &lanes[k]);
+                add_step(&task, &t, &step, window.cells, taps.cells, AG_LOCAL_ID + k, &lanes[k]);
             AG_BARRIER();
         }
-        AG_GLOBAL ELEMENT *out = AG_AT(ELEMENT, out_buffer, task.out_offset);
-        store_tile(&task, &t, lanes, window, out + slice * task.outputs + find_output(&task, &t),
+        cell_map outputs = map_outputs(&task, &t);
+        outputs.origin += slice * task.outputs;
+        store_tile(&task, lanes, cells, AG_AT(ELEMENT, out_buffer, task.out_offset), &outputs,
                    task.slices > 1 ? ALL_SUMS : wanted);
     }
 }
+
+#ifndef AG_ON_HOST
+
+/* The sums are GROUP_SIZE apart, from `position` on in the full convolution of a row. */
+ALWAYS_INLINE void add_few_taps(ELEMENT *sums, AG_GLOBAL const ELEMENT *a,
+                                AG_GLOBAL const ELEMENT *b, convolve_axis x, i64 position,
+                                i32 is_at_edge)
+{
+    for (i32 j = 0; j < x.b_extent; j++) {
+        ELEMENT tap = b[j];
+        AG_UNROLL
+        for (i32 s = 0; s < FEW_TAPS_SUMS; s++) {
+            i64 i = position - j + (i64)s * GROUP_SIZE;
+            if (!is_at_edge || (u64)i < (u64)x.a_extent)
+                sums[s] = add_product(sums[s], a[i], tap);
+        }
+    }
+}
+
+/* A group takes one segment of a row, and reads the signal through the cache. */
+AG_KERNEL(convolve_few_taps, GROUP_SIZE)
+(AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer, AG_GLOBAL char *out_buffer,
+ few_taps_task task)
+{
+    enum { SEGMENT = FEW_TAPS_SUMS * GROUP_SIZE };
+    AG_GLOBAL const ELEMENT *a = AG_AT(const ELEMENT, a_buffer, task.a_offset);
+    AG_GLOBAL const ELEMENT *b = AG_AT(const ELEMENT, b_buffer, task.b_offset);
+    AG_GLOBAL ELEMENT *out = AG_AT(ELEMENT, out_buffer, task.out_offset);
+    for (i64 item = AG_GROUP_ID; item < task.items.count; item += AG_GROUP_COUNT) {
+        i64 row = item, first = take_digit(&row, task.segments) * SEGMENT + AG_LOCAL_ID;
+        ELEMENT sums[FEW_TAPS_SUMS];
+        AG_UNROLL
+        for (i32 s = 0; s < FEW_TAPS_SUMS; s++)
+            sums[s] = zero_element();
+        i64 position = first + task.x.start;
+        if (position >= task.x.b_extent - 1 && position + SEGMENT - GROUP_SIZE < task.x.a_extent)
+            add_few_taps(sums, a + row * task.x.a_extent, b, task.x, position, 0);
+        else
+            add_few_taps(sums, a + row * task.x.a_extent, b, task.x, position, 1);
+        AG_UNROLL
+        for (i32 s = 0; s < FEW_TAPS_SUMS; s++, first += GROUP_SIZE)
+            if (first < task.x.out_extent)
+                out[row * task.x.out_extent + first] = sums[s];
+    }
+}
+
+#endif
 
 AG_KERNEL(join_slices, GROUP_SIZE)
 (AG_GLOBAL const char *slices_buffer, AG_GLOBAL char *out_buffer, AG_GLOBAL const u32 *scanned,

@@ -60,6 +60,16 @@ typedef struct convolve_task {
     convolve_axis axes[CONVOLVE_AXES];
 } convolve_task;
 
+#define FEW_TAPS_SUMS 8 /* of a thread */
+
+/* For one short row of taps, along packed rows. An item is a group's segment of an output row. */
+typedef struct few_taps_task {
+    long a_offset, b_offset, out_offset; /* in bytes */
+    item_range items;
+    long segments;
+    convolve_axis x;
+} few_taps_task;
+
 /* Item i is the sum of the elements i, i + items.count and so on, below `length`. */
 typedef struct joining_task {
     item_range items;

@@ -47,23 +47,38 @@ ALWAYS_INLINE ELEMENT add_product(ELEMENT sum, ELEMENT x, ELEMENT y)
 #endif
 }
 
-/* Terms go into `partial`, which is moved into `total` after every BLOCK_TERMS of them. */
+/* Terms go into `partial`, which is moved into `total` between blocks of about BLOCK_TERMS. */
 typedef struct lane_sums {
     ELEMENT partial[SUMS], total[SUMS];
+    i32 partial_terms;
 } lane_sums;
 
 #define BLOCK_TERMS 128
+
+ALWAYS_INLINE void clear_sums(lane_sums *sums)
+{
+    AG_UNROLL
+    for (i32 s = 0; s < SUMS; s++)
+        sums->partial[s] = sums->total[s] = zero_element();
+    sums->partial_terms = 0;
+}
+
+ALWAYS_INLINE ELEMENT finished_sum(const lane_sums *sums, i32 s)
+{
+    return sum_of(sums->total[s], sums->partial[s]);
+}
 
 /* What the total's rounding loses stays in the partial sum, so a long sum does not drift. */
 ALWAYS_INLINE void carry_into_totals(lane_sums *sums)
 {
     AG_UNROLL
     for (i32 s = 0; s < SUMS; s++) {
-        ELEMENT total = sum_of(sums->total[s], sums->partial[s]);
+        ELEMENT total = finished_sum(sums, s);
         ELEMENT lost = difference_of(sums->partial[s], difference_of(total, sums->total[s]));
         sums->partial[s] = is_finite_element(lost) ? lost : zero_element();
         sums->total[s] = total;
     }
+    sums->partial_terms = 0;
 }
 
 /* Sum s gets the terms taps[r][u] * signal[r][s + u]. Only the first `outputs` sums are wanted. */
@@ -214,8 +229,10 @@ ALWAYS_INLINE void add_terms(lane_sums *sums, term_block all, cell_box box)
             t.rows = smaller(rows, all.rows - r);
             t.columns = smaller(BLOCK_TERMS, all.columns - u);
             cell_box moved = {box.top - r, box.bottom - r, box.left - u, box.right - u};
+            if (sums->partial_terms >= BLOCK_TERMS / 2)
+                carry_into_totals(sums);
             add_block_within(sums->partial, t, moved);
-            carry_into_totals(sums);
+            sums->partial_terms += t.rows * t.columns;
         }
     }
 }

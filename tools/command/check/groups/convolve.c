@@ -135,7 +135,8 @@ static void tilings(checker *c, ag_dtype dtype)
         extents a, b;
         ag_convolve_mode mode;
     } cases[] = {
-        {EXTENTS(9001), EXTENTS(19), AG_CONVOLVE_SAME},        /* several tiles */
+        {EXTENTS(3, 2100), EXTENTS(1, 6), AG_CONVOLVE_FULL},   /* few taps */
+        {EXTENTS(9001), EXTENTS(39), AG_CONVOLVE_SAME},        /* several tiles */
         {EXTENTS(1500), EXTENTS(1100), AG_CONVOLVE_FULL},      /* several steps */
         {EXTENTS(150001), EXTENTS(150000), AG_CONVOLVE_VALID}, /* many slices */
         {EXTENTS(20030), EXTENTS(20000), AG_CONVOLVE_VALID},
