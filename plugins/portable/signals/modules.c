@@ -11,9 +11,10 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_printf(&s, "#define GROUP_SIZE %u\n#define ELEMENT %s\n", usual_group_size(device),
                   ag_type(dtype)->tag);
     source_printf(&s, "#define GROUP_BITS %d\n", __builtin_ctz(usual_group_size(device)));
-    source_include(&s, "signals_convolve.h");
     if (ag_type(dtype)->kind == 'c')
         source_include(&s, "signals_cosines.h");
+    source_include(&s, "lanes.h");
+    source_include(&s, "signals_convolve.h");
     return source_finish(&s, text);
 }
 

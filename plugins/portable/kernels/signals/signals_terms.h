@@ -139,13 +139,14 @@ ALWAYS_INLINE void add_run(ELEMENT *sums, AG_LOCAL const ELEMENT *signal,
         window[s] = signal[s];
     AG_UNROLL
     for (i32 u = 0; u < RUN_TAPS; u++) {
-        if (u >= count)
-            break;
-        ELEMENT tap = taps[u];
-        window[u + SUMS - 1] = signal[u + SUMS - 1];
-        AG_UNROLL
-        for (i32 s = 0; s < SUMS; s++)
-            sums[s] = add_product(sums[s], window[u + s], tap);
+        window[u + SUMS - 1] = zero_element();
+        if (u < count) {
+            ELEMENT tap = taps[u];
+            window[u + SUMS - 1] = signal[u + SUMS - 1];
+            AG_UNROLL
+            for (i32 s = 0; s < SUMS; s++)
+                sums[s] = add_product(sums[s], window[u + s], tap);
+        }
     }
 }
 

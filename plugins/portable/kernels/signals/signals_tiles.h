@@ -123,11 +123,12 @@ ALWAYS_INLINE void load_cells(cell_grid grid, AG_GLOBAL const ELEMENT *array, ce
 {
     ELEMENT values[LOAD_BATCH];
     AG_UNROLL
-    for (i32 k = 0; k < batch; k++, walk.place += walk.place_step)
-        values[k] = k >= walk.first && k < walk.end ? array[walk.place] : zero_element();
+    for (i32 k = 0; k < LOAD_BATCH; k++, walk.place += walk.place_step)
+        values[k] =
+            k < batch && k >= walk.first && k < walk.end ? array[walk.place] : zero_element();
     AG_UNROLL
-    for (i32 k = 0; k < batch; k++, walk.cell += walk.cell_step)
-        if (k < walk.count)
+    for (i32 k = 0; k < LOAD_BATCH; k++, walk.cell += walk.cell_step)
+        if (k < batch && k < walk.count)
             grid.cells[walk.cell] = values[k];
 }
 
