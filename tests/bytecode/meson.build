@@ -82,3 +82,12 @@ test(
   suite: 'full',
   timeout: 1200,
 )
+test(
+  'fused kernels on oclgrind',
+  find_program('fused_on_oclgrind.sh'),
+  args: group_tests['fused'],
+  env: pocl_environment + {'DEVICE_SELECTOR': 'opencl', 'ANYGPU_TEST_SEEDS': '0,16'},
+  depends: all_plugins,
+  suite: 'full',
+  timeout: 1200,
+)

@@ -113,7 +113,11 @@ static void open_watched_queue(void)
     portable = *queue->portable;
     portable.group_reduce = reduce_in_order;
     queue->portable = &portable;
-    queue->implementations[0] = &watcher; /* in place of the preferred portable kernels */
+    for (int domain = 0; domain < MAX_DOMAINS; domain++) {
+        const ag_plugin **list = queue->implementations[domain];
+        memmove(list + 1, list, sizeof queue->implementations[domain] - sizeof(const ag_plugin *));
+        list[0] = &watcher;
+    }
 }
 
 static void close_queue(void)

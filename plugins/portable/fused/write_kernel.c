@@ -454,6 +454,7 @@ static void write_preamble(writer *w, const ag_device *device)
           "#define AG_STAGES %d\n#define AG_WORDS %d\n#define AG_NUMBERS %d\n",
           code->group_size, code->has_long_index, code->ndim, code->stage_count, code->word_count,
           code->number_count);
+    if (code->stages[1].unused) WRITE(w, "#undef AG_KERNEL\n#define AG_KERNEL(n, g) extern \"C\" __global__ void __launch_bounds__(g, %d) n\n", code->stages[1].unused); // KNOB
     source_include(w->out, "fused_threads.h");
     source_include(w->out, "fused_access.h");
     source_include(w->out, "fused_totals.h");
@@ -483,6 +484,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     for (int stage = 0; stage < code->stage_count; stage++)
         write_stage(w, stage);
     free(w);
+    if (getenv("KDUMP")) { static int n; char f[99]; snprintf(f, 99, "%s%d.cu", getenv("KDUMP"), n++); FILE *o = fopen(f, "w"); fwrite(out.text, 1, out.length, o); fclose(o); } // KNOB
     return source_finish(&out, text);
 }
 

@@ -233,7 +233,7 @@ void preload(writer *w, int first_point, int end_point, bool whatever_the_amount
         /* Wide pieces go first, so that the others find most of their elements there. */
         bytes += preload_chunk(w, point, lanes, true);
         bytes += preload_chunk(w, point, lanes, false);
-        if (bytes >= knob("KP", MOST_PRELOADED_BYTES) && !whatever_the_amount)
+        if (bytes >= (w->code->stages[0].unused ? 32 * (w->code->stages[0].unused - 1) : MOST_PRELOADED_BYTES) /* KNOB */ && !whatever_the_amount)
             return;
     }
 }
