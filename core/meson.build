@@ -16,14 +16,11 @@ core_sources = files(
   'ops/create.c',
   'ops/elementwise.c',
   'ops/fft.c',
-  'ops/fuse.c',
-  'ops/lazy.c',
   'ops/matmul.c',
   'ops/products.c',
   'ops/promote.c',
   'ops/rearrange.c',
   'ops/reduce.c',
-  'ops/result.c',
   'ops/transfer.c',
   'runtime/abi_gate.c',
   'runtime/array.c',
@@ -43,6 +40,7 @@ core_sources = files(
   'shared/trust.c',
 )
 subdir('schedule')
+subdir('graph')
 subdir('expr')
 subdir('linalg')
 subdir('arrays')

@@ -6,9 +6,10 @@
 static ag_status count_bins(graph *g, lazy *indices, int64_t *bins)
 {
     int64_t least = 0, greatest = 0;
-    lazy *highest = reduced(g, REDUCE_MAX, indices, NULL);
-    TRY(fetch(g, reduced(g, REDUCE_MIN, indices, NULL), &least, sizeof least));
-    TRY(fetch(g, highest, &greatest, sizeof greatest));
+    lazy *extremes[] = {lazy_cast(g, lazy_reduce(g, REDUCE_MIN, indices, NULL), AG_I64),
+                        lazy_cast(g, lazy_reduce(g, REDUCE_MAX, indices, NULL), AG_I64)};
+    TRY(fetch(g, extremes[0], &least, sizeof least));
+    TRY(fetch(g, extremes[1], &greatest, sizeof greatest));
     if (least < 0)
         return FAIL(AG_ERR_INDEX, "bincount takes no negative value, such as %" PRId64, least);
     if (greatest == INT64_MAX)
@@ -17,33 +18,21 @@ static ag_status count_bins(graph *g, lazy *indices, int64_t *bins)
     return AG_OK;
 }
 
-static lazy *counted(graph *g, const ag_array *x, const ag_bincount_options *options,
-                     ag_array *const *out)
+static lazy *count_values(graph *g, const ag_array *x, const ag_bincount_options *options)
 {
-    ag_array layout = {.dtype = AG_I64, .ndim = 1, .shape = {options->minlength}};
-    const ag_array *weights = NULL;
+    ag_count_job job = {sizeof job, AG_I64, .count = x->shape[0], .bins = options->minlength};
+    lazy *indices = read_indices(g, "bincount", x), *weights = NULL;
     if (options->weights) {
-        layout.dtype = dtype_on_device(g->queue->context.info, AG_F64);
-        weights = packed(g, lazy_cast(g, lazy_array(g, options->weights), layout.dtype));
+        job.dtype = dtype_on_device(g->queue->context.info, AG_F64);
+        weights = make_contiguous(g, lazy_cast(g, lazy_array(g, options->weights), job.dtype));
     }
-    const ag_array *indices = packed(g, read_indices(g, "bincount", x));
-    if (x->shape[0] == 0)
-        return lazy_fill(g, number_int(0), layout.dtype, 1, layout.shape);
-    if (!indices || !graph_check(g, count_bins(g, lazy_array(g, indices), layout.shape)))
-        return NULL;
-    lazy *totals = result_array(g, out, &layout, indices, weights);
-    if (!totals)
-        return NULL;
-    const ag_count_job job = {
-        .size = sizeof job,
-        .dtype = layout.dtype,
-        .count = x->shape[0],
-        .bins = layout.shape[0],
-        .indices = array_address(indices),
-        .weights = weights ? array_address(weights) : (ag_address){0},
-        .totals = array_address(totals->array),
-    };
-    return filled_by(g, totals, AG_DOMAIN_COUNT, &job);
+    if (job.count == 0)
+        return lazy_fill(g, number_int(0), job.dtype, 1, &job.bins);
+    const job_input inputs[] = {{&job.indices, make_contiguous(g, lazy_cast(g, indices, AG_I64))},
+                                {&job.weights, weights}};
+    graph_check(g, count_bins(g, indices, &job.bins));
+    return lazy_job(g, AG_DOMAIN_COUNT, &job, weights ? 2 : 1, inputs,
+                    (job_result){&job.totals, job.dtype, 1, &job.bins, RESULT_APART});
 }
 
 ag_status ag_bincount(const ag_array *x, const ag_bincount_options *options, ag_array **out)
@@ -62,5 +51,5 @@ ag_status ag_bincount(const ag_array *x, const ag_bincount_options *options, ag_
         return FAIL(AG_ERR_ARGUMENT, "minlength cannot be negative");
     graph g;
     graph_begin(&g, x->queue);
-    return deliver(&g, DELIVERIES({counted(&g, x, &chosen, out), out}));
+    return deliver_one(&g, count_values(&g, x, &chosen), out);
 }

@@ -1,56 +1,5 @@
-/* Padding: the array is copied into the middle, and then each axis in turn gets its borders. */
+/* Padding. */
 #include "arrays.h"
-#include "core/ops/result.h"
-
-/* The element that stands at each of `count` places from `first` on, where the array's own are 0 to
- * extent - 1. */
-static lazy *sources(graph *g, ag_pad_mode mode, int64_t first, int64_t count, int64_t extent)
-{
-    lazy *places = lazy_ramp(g, AG_SHAPE(count), first, AG_ITEMS_(int64_t, 1));
-    if (mode == AG_PAD_EDGE || extent == 1)
-        return lazy_clip(g, places, weak_integer(g, 0), weak_integer(g, extent - 1));
-    if (mode == AG_PAD_WRAP)
-        return APPLY(REMAINDER, places, weak_integer(g, extent));
-    bool repeats_edge = mode == AG_PAD_SYMMETRIC;
-    int64_t period = 2 * (extent - !repeats_edge);
-    lazy *phase = APPLY(REMAINDER, places, weak_integer(g, period));
-    return APPLY(MINIMUM, phase, APPLY(SUBTRACT, weak_integer(g, period - repeats_edge), phase));
-}
-
-/* `slab` is whole along this axis, and `extent` of it from `before` on is already right. */
-static ag_status fill_borders(graph *g, const ag_array *slab, int axis, int64_t before,
-                              int64_t extent, const ag_pad_options *options)
-{
-    const ag_array middle = array_range(slab, axis, before, extent);
-    const int64_t starts[] = {0, before + extent}, ends[] = {before, slab->shape[axis]};
-    for (int side = 0; side < 2; side++) {
-        int64_t width = ends[side] - starts[side];
-        ag_array border = array_range(slab, axis, starts[side], width), *to = &border;
-        if (width == 0)
-            continue;
-        lazy *values = options->mode == AG_PAD_CONSTANT
-                           ? lazy_fill(g, *options->value, slab->dtype, border.ndim, border.shape)
-                           : taken(g, lazy_array(g, &middle),
-                                   sources(g, options->mode, starts[side] - before, width, extent),
-                                   axis, AG_TAKE_CLIP, NULL);
-        TRY(lazy_store(g, values, &to));
-    }
-    return AG_OK;
-}
-
-static ag_status pad_into(graph *g, const ag_array *padded, const ag_array *x,
-                          const int64_t *before, const ag_pad_options *options)
-{
-    ag_array slab = *padded;
-    for (int d = 0; d < x->ndim; d++)
-        slab = array_range(&slab, d, before[d], x->shape[d]);
-    TRY(array_assign(&slab, x));
-    for (int d = 0; d < x->ndim; d++) {
-        slab = array_range(&slab, d, -before[d], padded->shape[d]);
-        TRY(fill_borders(g, &slab, d, before[d], x->shape[d], options));
-    }
-    return AG_OK;
-}
 
 static ag_status measure(const ag_array *x, int count, const int64_t *widths, ag_pad_mode mode,
                          int64_t *before, ag_array *layout)
@@ -81,7 +30,6 @@ ag_status ag_pad(const ag_array *x, int count, const int64_t *widths, const ag_p
         REQUIRE(widths);
     const ag_number zero = number_int(0);
     ag_pad_options chosen;
-    ag_scalar unused;
     TRY(options_read(options, &chosen, sizeof chosen));
     if ((unsigned)chosen.mode > AG_PAD_WRAP)
         return FAIL(AG_ERR_ARGUMENT, "%d is not an ag_pad_mode", (int)chosen.mode);
@@ -89,15 +37,22 @@ ag_status ag_pad(const ag_array *x, int count, const int64_t *widths, const ag_p
         return FAIL(AG_ERR_ARGUMENT, "only a constant pad takes a value");
     chosen.value = chosen.value ? chosen.value : &zero;
     TRY(number_check(chosen.value));
-    TRY(number_to_scalar(chosen.value, x->dtype, &unused));
     int64_t before[AG_MAX_DIMS];
     ag_array layout = *x;
     TRY(measure(x, count, widths, chosen.mode, before, &layout));
 
     graph g;
     graph_begin(&g, x->queue);
-    lazy *padded = result_array(&g, out, &layout, x, NULL);
-    if (padded && ag_array_size(padded->array) > 0)
-        graph_check(&g, pad_into(&g, padded->array, x, before, &chosen));
-    return deliver(&g, DELIVERIES({padded, out}));
+    static const fold_mode folds[] = {[AG_PAD_CONSTANT] = FOLD_CLAMP,
+                                      [AG_PAD_EDGE] = FOLD_CLAMP,
+                                      [AG_PAD_REFLECT] = FOLD_REFLECT,
+                                      [AG_PAD_SYMMETRIC] = FOLD_SYMMETRIC,
+                                      [AG_PAD_WRAP] = FOLD_WRAP};
+    if (ag_array_size(x) == 0)
+        return deliver_one(&g, lazy_fill(&g, *chosen.value, x->dtype, x->ndim, layout.shape), out);
+    lazy *outside =
+        chosen.mode == AG_PAD_CONSTANT ? lazy_fill(&g, *chosen.value, x->dtype, 0, NULL) : NULL;
+    lazy *padded =
+        lazy_fold(&g, lazy_array(&g, x), folds[chosen.mode], before, layout.shape, outside);
+    return deliver_one(&g, padded, out);
 }

@@ -5,39 +5,31 @@
 /* Sets the job's seed, stream and offset: the caller's, or else the next of the queue's generator.
  * Options too short to hold `seeded` have no other way to ask for zeros, so they count as given. */
 static ag_status choose_stream(ag_queue *queue, const ag_random_options *options,
-                               ag_random_job *job)
+                               ag_random_job *job, bool *is_given)
 {
     ag_random_options chosen;
     TRY(options_read(options, &chosen, sizeof chosen));
     job->seed = chosen.seed;
     job->stream = chosen.stream;
     job->offset = chosen.offset;
-    bool is_given = chosen.seed || chosen.stream || chosen.offset || chosen.seeded ||
-                    (options && chosen.size == offsetof(ag_random_options, seeded));
-    return is_given ? AG_OK : generator_next(queue, &job->seed, &job->stream);
+    *is_given = chosen.seed || chosen.stream || chosen.offset || chosen.seeded ||
+                (options && chosen.size == offsetof(ag_random_options, seeded));
+    return *is_given ? AG_OK : generator_next(queue, &job->seed, &job->stream);
 }
 
 static ag_status draw(ag_queue *queue, ag_random_job job, int ndim, const int64_t *shape,
                       const ag_random_options *options, ag_array **out)
 {
-    ag_array layout = {.dtype = job.dtype, .ndim = ndim};
+    bool is_given;
     TRY(shape_check(ndim, shape, job.dtype));
-    for (int d = 0; d < ndim; d++)
-        layout.shape[d] = shape[d];
-    job.size = sizeof job;
-    TRY(choose_stream(queue, options, &job));
+    TRY(choose_stream(queue, options, &job, &is_given));
     job.count = shape_size(ndim, shape);
     if (job.count > 0 && job.offset > UINT64_MAX - (job.count - 1))
         return FAIL(AG_ERR_ARGUMENT, "a stream ends after 2^64 elements: lower the offset");
 
     graph g;
     graph_begin(&g, queue);
-    lazy *numbers = result_array(&g, out, &layout, NULL, NULL);
-    if (numbers) {
-        job.output = array_address(numbers->array);
-        filled_by(&g, numbers, AG_DOMAIN_RANDOM, &job);
-    }
-    return deliver(&g, DELIVERIES({numbers, out}));
+    return deliver_one(&g, lazy_draw(&g, &job, is_given, ndim, shape), out);
 }
 
 static ag_status draw_reals(ag_queue *queue, ag_distribution distribution, ag_dtype dtype, int ndim,

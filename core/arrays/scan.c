@@ -1,25 +1,20 @@
 /* Running sums and products, and differences. */
 #include "arrays.h"
 
-static lazy *scanned(graph *g, lazy *x, int axis, ag_reduction combine, ag_array *const *out)
+static lazy *accumulate(graph *g, lazy *x, int axis, ag_reduction combine)
 {
-    const ag_array *input = packed(g, x);
-    if (!input)
-        return NULL;
-    lazy *result = x->is_new && input == x->array ? x : result_array(g, out, input, input, NULL);
-    if (!result)
+    if (!x)
         return NULL;
     const ag_scan_job job = {
         .size = sizeof job,
         .combine = combine,
-        .dtype = input->dtype,
-        .outer = shape_size(axis, input->shape),
-        .length = input->shape[axis],
-        .inner = shape_size(input->ndim - axis - 1, input->shape + axis + 1),
-        .input = array_address(input),
-        .output = array_address(result->array),
+        .dtype = x->dtype,
+        .outer = shape_size(axis, x->shape),
+        .length = x->shape[axis],
+        .inner = shape_size(x->ndim - axis - 1, x->shape + axis + 1),
     };
-    return filled_by(g, result, AG_DOMAIN_SCAN, &job);
+    return lazy_job(g, AG_DOMAIN_SCAN, &job, JOB_INPUTS({&job.input, make_contiguous(g, x)}),
+                    (job_result){&job.output, x->dtype, x->ndim, x->shape, RESULT_MAY_REPLACE});
 }
 
 static ag_status scan(ag_reduction combine, const ag_array *x, const ag_scan_options *options,
@@ -39,9 +34,8 @@ static ag_status scan(ag_reduction combine, const ag_array *x, const ag_scan_opt
     /* A count of truths must not wrap to zero. */
     ag_dtype computed = dtype == AG_BOOL ? AG_I64 : widened(dtype);
     lazy *values = lazy_cast(g, lazy_cast(g, lazy_array(g, x), dtype), computed);
-    values = scanned(g, chosen.axis ? values : as_vector(g, values), axis, combine,
-                     computed == dtype ? out : NULL);
-    return deliver(g, DELIVERIES({lazy_cast(g, values, dtype), out}));
+    values = accumulate(g, chosen.axis ? values : as_vector(g, values), axis, combine);
+    return deliver_one(g, lazy_cast(g, values, dtype), out);
 }
 
 ag_status ag_cumsum(const ag_array *x, const ag_scan_options *options, ag_array **out)
@@ -56,6 +50,7 @@ ag_status ag_cumprod(const ag_array *x, const ag_scan_options *options, ag_array
 
 ag_status ag_diff(const ag_array *x, int64_t order, int axis, ag_array **out)
 {
+    enum { ORDERS_A_GRAPH = 256 };
     REQUIRE(x);
     TRY(axis_resolve(axis, x->ndim, &axis));
     if (order < 0)
@@ -64,11 +59,13 @@ ag_status ag_diff(const ag_array *x, int64_t order, int axis, ag_array **out)
     graph_begin(&g, x->queue);
     lazy *values = lazy_array(&g, x);
     if (order >= x->shape[axis] || ag_array_size(x) == 0)
-        return deliver(&g, DELIVERIES({in_range(&g, values, axis, order, AG_OPEN), out}));
+        return deliver_one(&g, in_range(&g, values, axis, order, AG_OPEN), out);
     for (ag_op op = x->dtype == AG_BOOL ? AG_OP_NOT_EQUAL : AG_OP_SUBTRACT; values && order--;) {
         lazy *later = in_range(&g, values, axis, 1, AG_OPEN);
         values = lazy_apply(&g, op, later, in_range(&g, values, axis, 0, -1));
-        graph_collect(&g, 1, &values);
+        graph_keep_only(&g, 1, &values);
+        if (order % ORDERS_A_GRAPH == ORDERS_A_GRAPH - 1)
+            graph_flush(&g);
     }
-    return deliver(&g, DELIVERIES({values, out}));
+    return deliver_one(&g, values, out);
 }

@@ -4,28 +4,23 @@
 typedef enum sort_result { VALUES, POSITIONS } sort_result;
 
 /* Along the last axis of real numbers or integers. */
-static lazy *sorted_rows(graph *g, lazy *x, sort_result wanted, ag_array *const *out)
+static lazy *sorted_rows(graph *g, lazy *x, sort_result wanted)
 {
-    const ag_array *input = x ? packed(g, lazy_cast(g, x, widened(x->dtype))) : NULL;
+    lazy *input = x ? make_contiguous(g, lazy_cast(g, x, widened(x->dtype))) : NULL;
     if (!input)
         return NULL;
-    ag_array layout = *input;
-    layout.dtype = wanted == POSITIONS ? AG_I64 : input->dtype;
-    bool is_final = wanted == POSITIONS || input->dtype == x->dtype;
-    lazy *result = result_array(g, is_final ? out : NULL, &layout, input, NULL);
-    if (!result)
-        return NULL;
-    ag_sort_job job = {
+    const ag_sort_job job = {
         .size = sizeof job,
         .dtype = input->dtype,
         .bits = 8 * ag_type(dtype_is_half(x->dtype) ? AG_F32 : x->dtype)->bytes,
         .rows = shape_size(input->ndim - 1, input->shape),
         .length = input->shape[input->ndim - 1],
-        .input = array_address(input),
     };
-    *(wanted == POSITIONS ? &job.positions : &job.values) = array_address(result->array);
-    result = filled_by(g, result, AG_DOMAIN_SORT, &job);
-    return is_final ? result : lazy_cast(g, result, x->dtype);
+    const job_result values = {&job.values, input->dtype, x->ndim, x->shape, RESULT_APART};
+    const job_result positions = {&job.positions, AG_I64, x->ndim, x->shape, RESULT_APART};
+    lazy *result = lazy_job(g, AG_DOMAIN_SORT, &job, JOB_INPUTS({&job.input, input}),
+                            wanted == POSITIONS ? positions : values);
+    return wanted == POSITIONS ? result : lazy_cast(g, result, x->dtype);
 }
 
 /* Sorts by each key in turn, from the least significant. NumPy puts those with a NaN last: first
@@ -36,21 +31,20 @@ static lazy *complex_order(graph *g, lazy *z)
     lazy *real = APPLY1(REAL, z), *imag = APPLY1(IMAG, z);
     lazy *kind = APPLY(MULTIPLY, lazy_cast(g, APPLY1(ISNAN, real), AG_I32), weak_integer(g, 2));
     kind = APPLY(ADD, kind, APPLY1(ISNAN, imag));
-    lazy *order = sorted_rows(g, imag, POSITIONS, NULL), *const keys[] = {real, kind};
+    lazy *order = sorted_rows(g, imag, POSITIONS), *const keys[] = {real, kind};
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
-        lazy *moves = sorted_rows(g, taken_along(g, keys[i], order, last, AG_TAKE_CLIP, NULL),
-                                  POSITIONS, NULL);
-        order = taken_along(g, order, moves, last, AG_TAKE_CLIP, NULL);
+        lazy *moves = sorted_rows(g, take_along(g, keys[i], order, last, AG_TAKE_CLIP), POSITIONS);
+        order = take_along(g, order, moves, last, AG_TAKE_CLIP);
     }
     return order;
 }
 
-static lazy *in_order(graph *g, lazy *x, sort_result wanted, ag_array *const *out)
+static lazy *in_order(graph *g, lazy *x, sort_result wanted)
 {
     if (!x || !dtype_is_complex(x->dtype))
-        return sorted_rows(g, x, wanted, out);
+        return sorted_rows(g, x, wanted);
     lazy *order = complex_order(g, x);
-    return wanted == POSITIONS ? order : taken_along(g, x, order, x->ndim - 1, AG_TAKE_CLIP, NULL);
+    return wanted == POSITIONS ? order : take_along(g, x, order, x->ndim - 1, AG_TAKE_CLIP);
 }
 
 static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_options *options,
@@ -65,9 +59,9 @@ static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_optio
     graph_begin(&g, x->queue);
     lazy *result = lazy_array(&g, x);
     if (axis == x->ndim - 1)
-        return deliver(&g, DELIVERIES({in_order(&g, result, wanted, out), out}));
-    result = in_order(&g, with_axes_swapped(&g, result, axis, -1), wanted, NULL);
-    return deliver(&g, DELIVERIES({with_axes_swapped(&g, result, axis, -1), out}));
+        return deliver_one(&g, in_order(&g, result, wanted), out);
+    result = in_order(&g, with_axes_swapped(&g, result, axis, -1), wanted);
+    return deliver_one(&g, with_axes_swapped(&g, result, axis, -1), out);
 }
 
 ag_status ag_sort(const ag_array *x, const ag_sort_options *options, ag_array **out)
@@ -85,7 +79,7 @@ static lazy *median_of_rows(graph *g, lazy *rows)
     if (!rows)
         return NULL;
     int64_t length = rows->shape[1];
-    rows = in_order(g, rows, VALUES, NULL);
+    rows = in_order(g, rows, VALUES);
     lazy *middle = in_range(g, rows, 1, (length - 1) / 2, length / 2 + 1);
     lazy *median = reduced_along(g, REDUCE_MEAN, middle, 1, false);
     if (!median || length == 0 || !dtype_is_inexact(rows->dtype))
@@ -114,42 +108,37 @@ ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_arra
         if (!is_reduced || chosen.keepdims)
             shape[ndim++] = is_reduced ? 1 : x->shape[d];
     }
-    ag_array *view;
-    TRY(ag_transpose(x, x->ndim, order, &view));
     graph g;
     graph_begin(&g, x->queue);
-    lazy *medians = median_of_rows(&g, lazy_reshape(&g, lazy_adopt(&g, view), 2, flat));
-    return deliver(&g, DELIVERIES({lazy_reshape(&g, medians, ndim, shape), out}));
+    lazy *medians =
+        median_of_rows(&g, lazy_reshape(&g, lazy_transpose(&g, lazy_array(&g, x), order), 2, flat));
+    return deliver_one(&g, lazy_reshape(&g, medians, ndim, shape), out);
 }
 
-static lazy *searched(graph *g, lazy *x, lazy *values, bool right, ag_array *const *out)
+static lazy *searched(graph *g, lazy *x, lazy *values, bool right)
 {
     if (!x || !values)
         return NULL;
     ag_dtype dtype =
         dtype_on_device(g->queue->context.info, dtype_promote(x->dtype, values->dtype));
-    const ag_array *among = packed(g, lazy_cast(g, lazy_cast(g, x, dtype), widened(dtype)));
-    const ag_array *sought = packed(g, lazy_cast(g, lazy_cast(g, values, dtype), widened(dtype)));
+    const ag_array *among =
+        make_contiguous(g, lazy_cast(g, lazy_cast(g, x, dtype), widened(dtype)));
+    const ag_array *sought =
+        make_contiguous(g, lazy_cast(g, lazy_cast(g, values, dtype), widened(dtype)));
     if (!among || !sought)
         return NULL;
     if (among->shape[0] == 0)
         return lazy_fill(g, number_int(0), AG_I64, sought->ndim, sought->shape);
-    ag_array layout = *sought;
-    layout.dtype = AG_I64;
-    lazy *places = result_array(g, out, &layout, among, sought);
-    if (!places)
-        return NULL;
     const ag_search_job job = {
         .size = sizeof job,
         .dtype = among->dtype,
         .right = right,
         .length = among->shape[0],
         .count = ag_array_size(sought),
-        .sorted = array_address(among),
-        .values = array_address(sought),
-        .places = array_address(places->array),
     };
-    return filled_by(g, places, AG_DOMAIN_SEARCH, &job);
+    return lazy_job(g, AG_DOMAIN_SEARCH, &job,
+                    JOB_INPUTS({&job.sorted, among}, {&job.values, sought}),
+                    (job_result){&job.places, AG_I64, sought->ndim, sought->shape, RESULT_APART});
 }
 
 ag_status ag_searchsorted(const ag_array *sorted, const ag_array *values,
@@ -164,6 +153,6 @@ ag_status ag_searchsorted(const ag_array *sorted, const ag_array *values,
                     shape_format(sorted->ndim, sorted->shape).text);
     graph g;
     graph_begin(&g, sorted->queue);
-    lazy *places = searched(&g, lazy_array(&g, sorted), lazy_array(&g, values), chosen.right, out);
-    return deliver(&g, DELIVERIES({places, out}));
+    lazy *places = searched(&g, lazy_array(&g, sorted), lazy_array(&g, values), chosen.right);
+    return deliver_one(&g, places, out);
 }

@@ -11,88 +11,63 @@ lazy *read_indices(graph *g, const char *name, const ag_array *indices)
                             ag_type(given->dtype)->name));
     if (given && given->dtype == AG_U64)
         given = APPLY(MINIMUM, given, weak_integer(g, INT64_MAX));
-    return lazy_cast(g, given, AG_I64);
+    bool is_narrow = given && dtype_promote(given->dtype, AG_I32) == AG_I32;
+    return lazy_cast(g, given, is_narrow ? AG_I32 : AG_I64);
 }
 
-/* Drops extents of 1, and merges the axes that both operands run through evenly. */
-static void merge_axes(ag_gather_job *job)
+/* `first` is x with its axis cut to one element, and broadcasts with the indices. */
+static lazy *gather(graph *g, lazy *x, int axis, const ag_array *first, lazy *indices,
+                    ag_take_mode mode)
 {
-    int64_t *from = job->source.strides, *by = job->indices.strides;
-    int ndim = 0;
-    for (int d = 0; d < job->ndim; d++) {
-        int64_t extent = job->shape[d];
-        if (extent == 1)
-            continue;
-        if (ndim && from[ndim - 1] == from[d] * extent && by[ndim - 1] == by[d] * extent)
-            extent *= job->shape[--ndim];
-        job->shape[ndim] = extent;
-        from[ndim] = from[d];
-        by[ndim++] = by[d];
-    }
-    job->shape[0] = ndim ? job->shape[0] : 1;
-    job->ndim = ndim ? ndim : 1;
+    return lazy_gather(g, first, indices, x->shape[axis], x->strides[axis],
+                       mode == AG_TAKE_CLIP ? FOLD_CLAMP : FOLD_WRAP);
 }
 
-/* `source` and `indices` broadcast together. The source is x, with its axis cut to one element. */
-static lazy *gathered(graph *g, const ag_array *x, int axis, const ag_array *source,
-                      const ag_array *indices, ag_take_mode mode, ag_array *const *out)
+lazy *take_along(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode)
 {
-    ag_array layout = *source;
-    if (!graph_check(g, shape_broadcast(&layout.ndim, layout.shape, indices->ndim, indices->shape)))
+    if (!x)
         return NULL;
-    lazy *result = result_array(g, out, &layout, x, indices);
-    if (!result)
-        return NULL;
-    ag_gather_job job = {.size = sizeof job,
-                         .ndim = layout.ndim,
-                         .stride = x->strides[axis],
-                         .output = array_address(result->array),
-                         .extent = x->shape[axis],
-                         .wraps = mode != AG_TAKE_CLIP};
-    memcpy(job.shape, layout.shape, sizeof job.shape);
-    array_to_operand(source, job.ndim, &job.source);
-    array_to_operand(indices, job.ndim, &job.indices);
-    merge_axes(&job);
-    return filled_by(g, result, AG_DOMAIN_GATHER, &job);
+    const ag_array first = array_range(x, axis, 0, 1);
+    return gather(g, x, axis, &first, indices, mode);
 }
 
-lazy *taken_along(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode,
-                  ag_array *const *out)
+static lazy *take(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode)
 {
-    const ag_array *whole = lazy_computed(g, x), *places = lazy_computed(g, indices);
-    if (!whole || !places)
+    if (!x || !indices || !graph_check(g, shape_check_ndim(x->ndim - 1 + indices->ndim)))
         return NULL;
-    ag_array first = array_range(whole, axis, 0, 1);
-    return gathered(g, whole, axis, &first, places, mode, out);
-}
-
-lazy *taken(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode, ag_array *const *out)
-{
-    const ag_array *whole = lazy_computed(g, x), *places = lazy_computed(g, indices);
-    if (!whole || !places || !graph_check(g, shape_check_ndim(whole->ndim - 1 + places->ndim)))
-        return NULL;
-    ag_array first = *whole, spread = *places;
-    for (first.ndim = axis; first.ndim < axis + places->ndim; first.ndim++)
+    ag_array first = *x, spread = *indices;
+    for (first.ndim = axis; first.ndim < axis + indices->ndim; first.ndim++)
         first.shape[first.ndim] = 1;
-    for (int d = axis + 1; d < whole->ndim; d++) {
-        first.shape[first.ndim] = whole->shape[d];
-        first.strides[first.ndim++] = whole->strides[d];
+    for (int d = axis + 1; d < x->ndim; d++) {
+        first.shape[first.ndim] = x->shape[d];
+        first.strides[first.ndim++] = x->strides[d];
         spread.shape[spread.ndim] = 1;
         spread.strides[spread.ndim++] = 0;
     }
-    return gathered(g, whole, axis, &first, &spread, mode, out);
+    return gather(g, x, axis, &first, &spread, mode);
 }
 
-static ag_status check_range(graph *g, const ag_array *given, lazy *indices, int64_t extent)
+/* Reduces whether each index is out of range, and waits for the answer. */
+static ag_status search_for_bad(graph *g, const ag_array *given, int64_t extent, reduce_kind kind,
+                                void *answer, size_t bytes)
 {
+    lazy *indices = read_indices(g, "take", given);
     lazy *is_bad = APPLY(LOGICAL_OR, APPLY(LESS, indices, weak_integer(g, -extent)),
                          APPLY(GREATER_EQUAL, indices, weak_integer(g, extent)));
+    lazy *found = lazy_reduce(g, kind, is_bad, NULL);
+    graph_keep_only(g, 1, &found);
+    return fetch(g, found, answer, bytes);
+}
+
+/* Lets go of all that the graph holds. */
+static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
+{
     bool has_bad = false;
-    TRY(fetch(g, reduced(g, REDUCE_ANY, is_bad, NULL), &has_bad, sizeof has_bad));
+    TRY(search_for_bad(g, given, extent, REDUCE_ANY, &has_bad, sizeof has_bad));
     if (!has_bad)
         return AG_OK;
     int64_t place = 0, index = 0;
-    TRY(fetch(g, reduced(g, REDUCE_ARGMAX, is_bad, NULL), &place, sizeof place));
+    TRY(search_for_bad(g, given, extent, REDUCE_ARGMAX, &place, sizeof place));
     lazy *culprit = at_index(g, as_vector(g, lazy_array(g, given)), 0, place);
     TRY(fetch(g, lazy_cast(g, culprit, AG_I64), &index, sizeof index));
     bool is_negative = index < 0 && given->dtype != AG_U64;
@@ -111,7 +86,7 @@ static lazy *checked_indices(graph *g, const char *name, const ag_array *given, 
     if (!indices || ag_array_size(given) == 0)
         return indices;
     if (mode == AG_TAKE_RAISE || extent == 0)
-        return graph_check(g, check_range(g, given, indices, extent)) ? indices : NULL;
+        return graph_check(g, check_range(g, given, extent)) ? read_indices(g, name, given) : NULL;
     if (mode == AG_TAKE_WRAP && given->dtype == AG_U64)
         return lazy_cast(g, APPLY(REMAINDER, lazy_array(g, given), weak_integer(g, extent)),
                          AG_I64);
@@ -141,7 +116,7 @@ ag_status ag_take(const ag_array *x, const ag_array *indices, const ag_take_opti
     int64_t extent = chosen.axis ? x->shape[axis] : ag_array_size(x);
     lazy *places = checked_indices(&g, "take", indices, extent, chosen.mode);
     lazy *source = chosen.axis ? lazy_array(&g, x) : as_vector(&g, lazy_array(&g, x));
-    return deliver(&g, DELIVERIES({taken(&g, source, places, axis, chosen.mode, out), out}));
+    return deliver_one(&g, take(&g, source, places, axis, chosen.mode), out);
 }
 
 ag_status ag_take_along_axis(const ag_array *x, const ag_array *indices,
@@ -160,6 +135,5 @@ ag_status ag_take_along_axis(const ag_array *x, const ag_array *indices,
     graph g;
     graph_begin(&g, x->queue);
     lazy *places = checked_indices(&g, "take_along_axis", indices, x->shape[axis], chosen.mode);
-    return deliver(
-        &g, DELIVERIES({taken_along(&g, lazy_array(&g, x), places, axis, chosen.mode, out), out}));
+    return deliver_one(&g, take_along(&g, lazy_array(&g, x), places, axis, chosen.mode), out);
 }

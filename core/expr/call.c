@@ -26,7 +26,7 @@ static bool takes_default(const call *c, int index)
     return !c->args[index] || (!arg_given(c, index) && parameter_of(c, index).is_optional);
 }
 
-ag_status arg_lazy(call *c, int index, lazy **x)
+ag_status arg_array(call *c, int index, lazy **x)
 {
     value *v = c->args[index];
     TRY(value_to_array(call_heap(c), v, AG_DTYPE_DEFAULT, v));
@@ -34,22 +34,11 @@ ag_status arg_lazy(call *c, int index, lazy **x)
     return AG_OK;
 }
 
-ag_status arg_array(call *c, int index, const ag_array **x)
-{
-    lazy *pending;
-    TRY(arg_lazy(c, index, &pending));
-    bool was_computed = pending->op == AG_OP_INPUT;
-    TRY(lazy_force(call_graph(c), pending, x));
-    if (!was_computed)
-        machine_collect(c->machine, *x);
-    return AG_OK;
-}
-
 ag_status arg_array_for_axis(call *c, int index, int axis, const ag_array **x)
 {
     TRY(arg_array(c, index, x));
     if (c->args[axis] && !arg_given(c, axis))
-        *x = lazy_computed(call_graph(c), as_vector(call_graph(c), c->args[index]->array));
+        *x = as_vector(call_graph(c), *x);
     return call_graph(c)->status;
 }
 

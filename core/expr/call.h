@@ -6,13 +6,12 @@
 
 #include <anygpu/anygpu.h>
 
-/* A function that succeeds has delivered its result in exactly one of three ways. */
+/* A function that succeeds has given its result in one of two ways. */
 typedef struct call {
     machine *machine;
     const function *function;
     value *args[MAX_PARAMETERS]; /* by parameter; NULL where none was given */
-    ag_array **out;              /* for a computed array; it may be the caller's own `out` */
-    ag_array *view;              /* for a handle that may share an argument's memory */
+    ag_array **out;              /* for a new handle, from a public function */
     value result;                /* for anything else: several results are a tuple */
 } call;
 
@@ -53,11 +52,8 @@ static inline ag_status arg_operand(call *c, int index, lazy **x)
     return value_to_operand(call_heap(c), c->args[index], x);
 }
 
-/* An array, not yet computed. */
-ag_status arg_lazy(call *c, int index, lazy **x);
-
-/* A computed array. This frees every lazy value that is not among the arguments. */
-ag_status arg_array(call *c, int index, const ag_array **x);
+/* An array, made of whatever stands for one. */
+ag_status arg_array(call *c, int index, lazy **x);
 
 /* The same, flattened where the argument at `axis` is None. */
 ag_status arg_array_for_axis(call *c, int index, int axis, const ag_array **x);

@@ -1,22 +1,18 @@
 /* The public entry points: they check the caller's arguments, and deliver the results. */
 #include "machine.h"
 
-#include <anygpu/create.h>
+#include "core/graph/repeat.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-/* One of the caller's outputs. */
-typedef struct delivery {
-    ag_array **out;
-    int variable;
-    ag_array *staged; /* the result, where it cannot go straight to *out */
-} delivery;
-
 typedef struct request {
-    int arg_count;
+    const script *script;
+    ag_eval_options options;
+    int arg_count, output_count;
     const ag_arg *args;
-    int count;
-    delivery *deliveries;
+    const ag_output *outputs;
+    delivery *deliveries; /* for each output */
 } request;
 
 static ag_status check_args(const ag_queue *queue, int count, const ag_arg *args)
@@ -38,109 +34,110 @@ static ag_status check_args(const ag_queue *queue, int count, const ag_arg *args
     return AG_OK;
 }
 
-static ag_status want_output(machine *m, request *r, const ag_output *output)
+static ag_status check_outputs(int count, const ag_output *outputs)
 {
-    const script *s = m->script;
-    int index = s->result;
-    if (output->name) {
-        index = script_find_variable(
-            s, (span){output->name, (int)strnlen(output->name, MAX_TEXT_BYTES)});
-        if (index < 0 || s->variables[index].is_input)
-            return FAIL(AG_ERR_ARGUMENT, "the output `%s` is not a name that the text binds",
-                        output->name);
-    }
-    if (!output->out)
-        return AG_OK;
-    for (int i = 0; i < r->count; i++)
-        if (r->deliveries[i].out == output->out ||
-            (*output->out && *r->deliveries[i].out == *output->out))
-            return FAIL(AG_ERR_ARGUMENT, "two outputs go to the same place");
-    r->deliveries[r->count++] = (delivery){.out = output->out, .variable = index};
-    m->slots[index].is_wanted = true;
+    if (count < 0 || (count > 0 && !outputs))
+        return FAIL(AG_ERR_ARGUMENT, "`output_count` is negative, or `outputs` is NULL");
+    for (const ag_output *a = outputs; a < outputs + count; a++)
+        for (const ag_output *b = outputs; a->out && b < a; b++)
+            if (b->out && (a->out == b->out || (*a->out && *a->out == *b->out)))
+                return FAIL(AG_ERR_ARGUMENT, "two outputs go to the same place");
     return AG_OK;
 }
 
-static ag_status located(const machine *m, const delivery *d, ag_status status)
+/* The variable of an output, or -1. An argument counts only in a text that can change it. */
+static int find_output(const script *s, const char *name)
 {
-    return script_locate(m->script, m->script->variables[d->variable].position, status);
+    if (!name)
+        return s->result;
+    int index = script_find_variable(s, (span){name, (int)strnlen(name, MAX_TEXT_BYTES)});
+    return index >= 0 && s->variables[index].is_input && !s->assigns ? -1 : index;
 }
 
-/* Makes the result an array, and checks that it may go where the caller wants it. */
-static ag_status prepare(machine *m, const delivery *d)
+/* A number fills all of an array that is given, and takes its type if that is of no lower kind. */
+static lazy *spread_number(graph *g, ag_number number, const ag_array *given)
 {
-    value *v = &m->slots[d->variable].value;
+    ag_dtype own = dtype_on_device(ag_queue_device(g->queue), number_dtype(&number));
+    bool fits = dtype_casts_within_kind(own, given->dtype) ||
+                (dtype_is_integer(own) && dtype_is_integer(given->dtype));
+    return lazy_fill(g, number, fits ? given->dtype : own, given->ndim, given->shape);
+}
+
+/* Makes a variable's value an array that the graph holds, and checks that it may go to its place.
+ */
+static ag_status read_result(heap *h, const value *v, delivery *d)
+{
+    graph *g = &h->graph;
     if (v->kind == VALUE_TUPLE && v->sequence->holds_arrays)
         return FAIL(AG_ERR_ARGUMENT, "a tuple of arrays is not one result: bind each to a name "
                                      "and ask for those, or stack them");
-    TRY(value_to_array(&m->heap, v, AG_DTYPE_DEFAULT, v));
-    const lazy *x = v->array;
-    return *d->out ? array_check_output(*d->out, m->heap.graph.queue, x->dtype, x->ndim, x->shape)
-                   : AG_OK;
+    lazy *x;
+    if (v->kind == VALUE_NUMBER && *d->out)
+        x = spread_number(g, v->number, *d->out);
+    else
+        TRY(value_get_array(h, v, &x));
+    if (!x || !(d->value = lazy_view(g, x)))
+        return g->status;
+    return *d->out ? array_check_output(*d->out, g->queue, x->dtype, x->ndim, x->shape) : AG_OK;
 }
 
-/* Hands over an array that was made for this value alone, and computes or copies any other. */
-static ag_status stage(machine *m, const request *r, delivery *d)
+static ag_status run(machine *m, const request *r)
 {
-    const value *v = &m->slots[d->variable].value;
-    ag_array *ready = v->is_new && v->array->op == AG_OP_INPUT ? v->array->owned : NULL;
-    for (const delivery *earlier = r->deliveries; ready && earlier < d; earlier++)
-        if (earlier->staged && array_overlaps(earlier->staged, ready))
-            ready = NULL;
-    if (!ready || !array_is_contiguous(ready))
-        return lazy_store(&m->heap.graph, v->array, &d->staged);
-    d->staged = ag_array_retain(ready);
-    return AG_OK;
-}
-
-static ag_status store(machine *m, const delivery *d)
-{
-    return located(m, d, lazy_store(&m->heap.graph, m->slots[d->variable].value.array, d->out));
-}
-
-static bool overwrites_argument(const request *r, const delivery *d)
-{
-    for (int i = 0; i < r->arg_count && r->count > 1 && *d->out; i++)
-        if (r->args[i].array && array_overlaps(r->args[i].array, *d->out))
-            return true;
-    return false;
-}
-
-/* Every check and every new array comes before the first write to the caller's. Results may still
- * read the arguments, so of those that overwrite one, all but the last written are staged. */
-static ag_status deliver(machine *m, const request *r)
-{
-    delivery *first = r->deliveries, *end = first + r->count, *last = NULL;
-    for (delivery *d = first; d < end; d++) {
-        TRY(located(m, d, prepare(m, d)));
-        last = overwrites_argument(r, d) ? d : last;
+    const script *s = r->script;
+    for (const ag_output *output = r->outputs; output < r->outputs + r->output_count; output++) {
+        int index = find_output(s, output->name);
+        if (index < 0)
+            return FAIL(AG_ERR_ARGUMENT, "the output `%s` is not a name that the text binds",
+                        output->name);
+        m->slots[index].is_wanted |= output->out != NULL;
     }
-    for (delivery *d = first; d < end; d++)
-        if (!*d->out || (d != last && overwrites_argument(r, d)))
-            TRY(located(m, d, stage(m, r, d)));
-    for (delivery *d = first; d < end; d++)
-        if (!d->staged && d != last)
-            TRY(store(m, d));
-    if (last)
-        TRY(store(m, last));
-    for (delivery *d = first; d < end; d++)
-        if (d->staged && *d->out)
-            TRY(located(m, d, ag_copy(d->staged, d->out)));
-    for (delivery *d = first; d < end; d++)
-        if (!*d->out) {
-            *d->out = d->staged;
-            d->staged = NULL;
-        }
+    TRY(machine_run(m, r->arg_count, r->args));
+    for (int i = 0; i < r->output_count; i++) {
+        int index = find_output(s, r->outputs[i].name);
+        if (r->outputs[i].out)
+            TRY(script_locate(s, s->variables[index].position,
+                              read_result(&m->heap, &m->slots[index].value, &r->deliveries[i])));
+    }
     return AG_OK;
 }
 
-static ag_status run(machine *m, request *r, int output_count, const ag_output *outputs)
+static void outline_request(const request *r, const ag_queue *queue, call_outline *call)
 {
-    for (int i = 0; i < output_count; i++)
-        TRY(want_output(m, r, &outputs[i]));
-    bool direct = r->count == 1 && r->deliveries[0].variable == m->script->result;
-    m->direct_out = direct ? r->deliveries[0].out : NULL;
-    TRY(machine_run(m, r->arg_count, r->args));
-    return direct && !m->direct_out ? AG_OK : deliver(m, r);
+    outline_begin(call);
+    outline_add_word(call, r->script->serial);
+    outline_add_word(call, (uint64_t)r->arg_count << 1 | r->options.allow_tf32);
+    for (const ag_arg *arg = r->args; arg < r->args + r->arg_count && !call->overflows; arg++) {
+        outline_add_name(call, arg->name);
+        if (arg->array)
+            outline_add_array(call, arg->array);
+        else
+            outline_add_number(call, arg->number);
+    }
+    for (const ag_output *output = r->outputs; output < r->outputs + r->output_count; output++) {
+        outline_add_word(call, (output->name != NULL) << 1 | (output->out != NULL));
+        outline_add_name(call, output->name);
+        outline_add_array(call, output->out ? *output->out : NULL);
+        call->overflows |= output->out && *output->out && (*output->out)->queue != queue;
+    }
+}
+
+static ag_status evaluate(ag_queue *queue, const request *r)
+{
+    for (int i = 0; i < r->output_count; i++)
+        r->deliveries[i] = (delivery){NULL, r->outputs[i].out};
+    machine m;
+    graph *g = &m.heap.graph;
+    call_outline call;
+    heap_begin(&m.heap, queue);
+    outline_request(r, queue, &call);
+    ag_status status = graph_repeat(g, &call, r->output_count, r->deliveries);
+    if (status != AG_DECLINED)
+        return graph_end(g, status);
+
+    if (graph_check(g, machine_begin(&m, r->script, &r->options)))
+        graph_check(g, run(&m, r));
+    machine_end(&m);
+    return deliver(g, r->output_count, r->deliveries);
 }
 
 ag_status ag_eval_outputs(ag_queue *queue, const char *text, int arg_count, const ag_arg *args,
@@ -149,28 +146,19 @@ ag_status ag_eval_outputs(ag_queue *queue, const char *text, int arg_count, cons
 {
     REQUIRE(queue);
     REQUIRE(text);
-    if (output_count < 0 || (output_count > 0 && !outputs))
-        return FAIL(AG_ERR_ARGUMENT, "`output_count` is negative, or `outputs` is NULL");
-    ag_eval_options chosen;
-    TRY(options_read(options, &chosen, sizeof chosen));
+    delivery few[8];
+    request r = {NULL, {0}, arg_count, output_count, args, outputs, few};
+    TRY(check_outputs(output_count, outputs));
+    TRY(options_read(options, &r.options, sizeof r.options));
     TRY(check_args(queue, arg_count, args));
     script *s;
     TRY(script_get(text, &s));
-
-    delivery few[8];
-    request r = {arg_count, args, 0, few};
+    r.script = s;
     if (output_count > (int)ARRAY_LENGTH(few))
         r.deliveries = malloc(output_count * sizeof *r.deliveries);
-    machine m;
-    ag_status status = machine_begin(&m, s, queue, &chosen);
-    if (status == AG_OK)
-        status = r.deliveries ? run(&m, &r, output_count, outputs) : FAIL_NO_MEMORY();
-
-    for (int i = 0; i < r.count; i++)
-        ag_array_release(r.deliveries[i].staged);
+    ag_status status = r.deliveries ? evaluate(queue, &r) : FAIL_NO_MEMORY();
     if (r.deliveries != few)
         free(r.deliveries);
-    status = machine_end(&m, status);
     script_release(s);
     return status;
 }

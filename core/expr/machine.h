@@ -1,4 +1,4 @@
-/* Runs a script once, and drops each temporary as soon as nothing can reach it. */
+/* Runs a script once, and lets go of each value after its last use. */
 #ifndef EXPR_MACHINE_H
 #define EXPR_MACHINE_H
 
@@ -20,28 +20,18 @@ typedef struct machine {
     slot *slots;
     value *stack;
     int depth;
-    int steps_uncollected;
-    size_t collection_cost; /* the values that the last one went through */
-    uint64_t draws;    /* of random numbers so far; each has the next stream, unless it names one */
-    uint64_t deferred; /* for filters.c: a stack of bits, set where an FFT was left undone */
-    /* Where the last call may write its result, or NULL. It is set to NULL once that is done. */
-    ag_array **direct_out;
+    uint64_t draws; /* of random numbers so far; each has the next stream, unless it names one */
     slot first_slots[16]; /* so that small scripts allocate nothing */
     value first_stack[16];
 } machine;
 
-/* Needs machine_end after a failure too. */
-ag_status machine_begin(machine *m, const script *s, ag_queue *queue,
-                        const ag_eval_options *options);
+/* For a heap that has begun. Needs machine_end after a failure too. */
+ag_status machine_begin(machine *m, const script *s, const ag_eval_options *options);
 
-/* Passes `status` through. */
-ag_status machine_end(machine *m, ag_status status);
+/* Lets go of all its values. The graph is ended apart. */
+void machine_end(machine *m);
 
-/* Leaves the wanted variables in their slots, perhaps not yet computed. */
+/* Leaves the wanted variables in their slots. */
 ag_status machine_run(machine *m, int arg_count, const ag_arg *args);
-
-/* Frees the arrays that neither the stack nor a variable leads to. Where very many are live, it
- * waits for enough work to repay the search; `made`, an array just computed, or NULL, counts. */
-void machine_collect(machine *m, const ag_array *made);
 
 #endif

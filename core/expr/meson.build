@@ -2,7 +2,6 @@ core_sources += files(
   'cache.c',
   'call.c',
   'eval.c',
-  'filters.c',
   'fold.c',
   'functions/create.c',
   'functions/elementwise.c',

@@ -20,9 +20,7 @@ enum function_flag {
     AS_SIGNAL = 256,       /* signal.f(x), where that is not f(x) */
     AS_SCIPY_LINALG = 512, /* scipy.linalg.f(x), likewise */
     AS_EITHER = AS_FUNCTION | AS_METHOD,
-    /* What it does with arrays, if not to have them computed. */
-    FUSES = 64,     /* extends their kernel */
-    INSPECTS = 128, /* looks only at their shape and type */
+    MAKES_VIEW = 64, /* assigning to its result changes its argument, as in NumPy */
 };
 
 struct call;

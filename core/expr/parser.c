@@ -400,32 +400,28 @@ static ag_status parse_subscript(parser *p)
     return emit_operator(p, opened.start, function_find(opened, AS_INFIX), 2);
 }
 
-static ag_status pass_infix(parser *p)
-{
-    span symbol = p->token.text;
-    TRY(advance(p));
-    if (is(&p->token, "="))
-        return FAIL_AT(p, symbol.start, "arrays never change in place: write x = x %.*s y",
-                       SPAN_ARGS(symbol));
-    return AG_OK;
-}
-
 static ag_status emit_infix(parser *p, span symbol)
 {
     return emit_operator(p, symbol.start, function_find(symbol, AS_INFIX), 2);
 }
 
-static ag_status parse_power(parser *p)
+static ag_status parse_postfix(parser *p)
 {
     TRY(parse_atom(p));
     while (is(&p->token, ".|["))
         TRY(is(&p->token, ".") ? parse_member(p) : parse_subscript(p));
     if (is(&p->token, "("))
         return FAIL(AG_ERR_SYNTAX, "only a function can be called; a product needs `*`");
+    return AG_OK;
+}
+
+static ag_status parse_power(parser *p)
+{
+    TRY(parse_postfix(p));
     if (!is(&p->token, "**"))
         return AG_OK;
     span symbol = p->token.text;
-    TRY(pass_infix(p));
+    TRY(advance(p));
     TRY(parse_unary(p));
     return emit_infix(p, symbol);
 }
@@ -483,39 +479,43 @@ static ag_status parse_expression(parser *p)
         waiting[count].position = position_of(p, p->token.text.start);
         waiting[count].length = p->token.text.length;
         waiting[count].level = level;
-        TRY(pass_infix(p));
+        TRY(advance(p));
     }
 }
 
-/* The names before a statement's `=`. */
-typedef struct targets {
-    lexer first;
-    int count;
-    bool unpacks;
-} targets;
+/* The left side of a statement's `=`. As in Python, it is parsed after the right side. */
+typedef struct assignment {
+    lexer first;    /* of the first target */
+    int count;      /* of the targets; 0 where there is no `=` */
+    bool unpacks;   /* they are a tuple */
+    span operation; /* of `+=` and its kin; else empty */
+    lexer equals;
+} assignment;
 
-/* Passes `a =`, `a, b =` or `(a, b) =` if the statement begins so; else finds no names. */
-static ag_status parse_targets(parser *p, targets *t)
+/* Looks ahead for an `=` outside brackets. One pair of round brackets may enclose the targets. */
+OWN_FRAME static void find_assignment(const parser *p, assignment *a)
 {
-    bool bracketed = is(&p->token, "(");
-    lexer at = bracketed ? peek(p->token) : p->token;
-    *t = (targets){.first = at};
-    while (at.kind == TOKEN_NAME && !remedy_for(&at) && !is(&at, "True|False|None")) {
-        t->count++;
-        at = peek(at);
-        if (!is(&at, ","))
-            break;
-        t->unpacks = true;
-        at = peek(at);
+    *a = (assignment){.first = p->token};
+    int commas[2] = {0}, closings = 0; /* outside brackets, and inside one pair */
+    lexer at = p->token, previous = at;
+    for (; at.kind > TOKEN_BREAK && !(at.brackets == 0 && is(&at, "=")); at = peek(at)) {
+        if (at.brackets == 0 || at.brackets == 1)
+            commas[at.brackets] += is(&at, ",") && !next_is(&at, "=|)");
+        a->unpacks |= at.brackets == 0 && is(&at, ",");
+        closings += at.brackets == 0;
+        previous = at;
     }
-    if (bracketed && is(&at, ")"))
-        at = peek(at);
-    if (t->count == 0 || !is(&at, "=") || at.brackets > 0) {
-        *t = (targets){0};
-        return AG_OK;
+    if (at.kind <= TOKEN_BREAK || at.text.start == p->token.text.start)
+        return;
+    a->equals = at;
+    a->count = 1 + commas[0];
+    if (precedence(&previous) > COMPARISON || is(&previous, "**"))
+        a->operation = previous.text;
+    if (is(&p->token, "(") && is(&previous, ")") && closings == 1) {
+        a->first = peek(p->token);
+        a->count += commas[1];
+        a->unpacks = a->count > 1 || next_is(&a->first, ",");
     }
-    p->token = at;
-    return advance(p);
 }
 
 static ag_status bind(parser *p, span name, int position, int *index)
@@ -524,28 +524,116 @@ static ag_status bind(parser *p, span name, int position, int *index)
     return emit_variable(p, POP_VARIABLE, position, *index);
 }
 
+static ag_status refuse_target(parser *p, const char *place)
+{
+    return FAIL_AT(p, place,
+                   "only names and subscripts can be assigned to, with one `=` a "
+                   "statement; to compare, write `==`");
+}
+
+static const function *find_operator(const char *symbol)
+{
+    return function_find((span){symbol, (int)strlen(symbol)}, AS_INFIX);
+}
+
+/* Assigns the value on the stack to a name. *bound is its variable. */
+static ag_status parse_name_target(parser *p, const assignment *a, int position, int *bound)
+{
+    span name = p->token.text;
+    if (a->operation.length) {
+        TRY(emit_name(p, name, NULL));
+        instruction step = {CALL, position, 2, .function = find_operator("+="),
+                            .parameters = {1, 0}};
+        TRY(script_emit(p->script, &step));
+    }
+    TRY(advance(p));
+    return bind(p, name, position, bound);
+}
+
+/* The same for a subscript. *bound is the variable of the array, or of the name that leads to it.
+ */
+static ag_status parse_subscript_target(parser *p, const assignment *a, int *bound)
+{
+    script *s = p->script;
+    const char *place = p->token.text.start;
+    int first = s->code_count;
+    TRY(parse_postfix(p));
+    instruction *last = &s->code[s->code_count - 1];
+    if (last->op != CALL || last->function != find_operator("["))
+        return refuse_target(p, place);
+    *last = (instruction){CALL, last->position, 3, .parameters = {2, 0, 1},
+                          .function = find_operator(a->operation.length ? "[]+=" : "[]=")};
+    TRY(bind(p, (span){0}, last->position, bound));
+    if (s->code[first].op == PUSH_VARIABLE && s->code[first].position == position_of(p, place))
+        *bound = s->code[first].variable;
+    s->assigns = true;
+    return AG_OK;
+}
+
+static ag_status parse_target(parser *p, const assignment *a, int position, int *bound)
+{
+    const lexer *token = &p->token;
+    if (token->kind != TOKEN_NAME || remedy_for(token) || is(token, "True|False|None"))
+        return refuse_target(p, token->text.start);
+    return next_is(token, "[|.|(") ? parse_subscript_target(p, a, bound)
+                                   : parse_name_target(p, a, position, bound);
+}
+
+static ag_status parse_targets(parser *p, const assignment *a, int position)
+{
+    script *s = p->script;
+    p->token = a->first;
+    if (!a->unpacks) {
+        TRY(parse_target(p, a, position, &s->result));
+    } else {
+        TRY(bind(p, (span){0}, position, &s->result));
+        TRY(emit_variable(p, PUSH_VARIABLE, position, s->result));
+        instruction unpack = {.op = UNPACK, position_of(p, a->first.text.start), a->count};
+        TRY(script_emit(s, &unpack));
+    }
+    for (int i = 0, bound; a->unpacks && i < a->count; i++) {
+        TRY(parse_target(p, a, position_of(p, p->token.text.start), &bound));
+        if (is(&p->token, ","))
+            TRY(advance(p));
+    }
+    if (is(&p->token, ")") || p->token.text.start == a->operation.start)
+        TRY(advance(p));
+    return p->token.text.start == a->equals.text.start ? AG_OK
+                                                       : refuse_target(p, a->first.text.start);
+}
+
+/* The right side, or with `+=` and its kin the target's value combined with that. */
+static ag_status parse_assigned_value(parser *p, const assignment *a)
+{
+    if (a->operation.length) {
+        TRY(a->unpacks ? refuse_target(p, a->first.text.start) : parse_postfix(p));
+        p->script->assigns = true;
+    }
+    if (a->count) {
+        p->token = a->equals;
+        TRY(advance(p));
+    }
+    TRY(parse_item_or_tuple(p, parse_expression));
+    return a->operation.length ? emit_infix(p, a->operation) : AG_OK;
+}
+
 static ag_status parse_statement(parser *p)
 {
     script *s = p->script;
-    targets t;
-    TRY(parse_targets(p, &t));
-    TRY(parse_item_or_tuple(p, parse_expression));
+    assignment a;
+    find_assignment(p, &a);
+    TRY(parse_assigned_value(p, &a));
     if (is(&p->token, "="))
-        return FAIL(AG_ERR_SYNTAX, "only names can be assigned to, with one `=` a statement; "
-                                   "to compare, write `==`");
+        return refuse_target(p, p->token.text.start);
     if (p->token.kind > TOKEN_BREAK)
         return unexpected(p, "an operator or the statement's end");
 
     int position = s->code[s->code_count - 1].position;
-    TRY(bind(p, t.unpacks ? (span){0} : t.first.text, position, &s->result));
-    if (!t.unpacks)
-        return AG_OK;
-    TRY(emit_variable(p, PUSH_VARIABLE, position, s->result));
-    instruction unpack = {.op = UNPACK, position_of(p, t.first.text.start), t.count};
-    TRY(script_emit(s, &unpack));
-    lexer name = t.first;
-    for (int i = 0, index; i < t.count; i++, name = peek(peek(name)))
-        TRY(bind(p, name.text, position_of(p, name.text.start), &index));
+    if (a.count == 0)
+        return bind(p, (span){0}, position, &s->result);
+    const lexer end = p->token;
+    TRY(parse_targets(p, &a, position));
+    p->token = end;
     return AG_OK;
 }
 
@@ -554,7 +642,10 @@ static ag_status parse_statements(parser *p)
     TRY(advance(p));
     while (p->token.kind != TOKEN_END)
         TRY(p->token.kind == TOKEN_BREAK ? advance(p) : parse_statement(p));
-    return p->script->code_count ? script_finish(p->script) : unexpected(p, "an expression");
+    if (p->script->code_count == 0)
+        return unexpected(p, "an expression");
+    script_finish(p->script);
+    return AG_OK;
 }
 
 ag_status script_parse(const char *text, size_t length, script **parsed)

@@ -1,17 +1,18 @@
 #include "script.h"
 
 #include "core/shared/hash.h"
-#include "filters.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 ag_status script_new(const char *text, size_t length, script **made)
 {
+    static _Atomic uint64_t serials;
     script *s = calloc(1, sizeof *s + length + 1);
     if (!s)
         return FAIL_NO_MEMORY();
     atomic_init(&s->references, 1);
+    s->serial = ++serials;
     s->length = length;
     memcpy(s->text, text, length);
     *made = s;
@@ -90,51 +91,12 @@ static int pushes(const instruction *step)
     return step->op == UNPACK ? step->count : step->op != POP_VARIABLE;
 }
 
-enum { NO_KERNEL = 0 };
-
-/* Notes that `kernel` reads a variable, whose first reader is kept in *reader. */
-static void add_reader(variable *v, int *reader, int kernel)
-{
-    if (*reader == NO_KERNEL)
-        *reader = kernel;
-    else if (kernel != NO_KERNEL && kernel != *reader)
-        v->is_shared = true;
-}
-
-/* Runs the code backward over a stack that says which kernel reads each value. */
-static void find_shared_variables(script *s, int *stack, int *readers)
-{
-    int depth = 0, kernels = 0;
-    readers[s->result] = ++kernels;
-    for (int i = s->code_count - 1; i >= 0; i--) {
-        const instruction *step = &s->code[i];
-        depth -= pushes(step);
-        int flags = step->op == CALL ? step->function->flags : 0;
-        if (step->op == PUSH_VARIABLE)
-            add_reader(&s->variables[step->variable], &readers[step->variable], stack[depth]);
-        else if (step->op == POP_VARIABLE)
-            stack[depth] = readers[step->variable];
-        for (int k = 0; k < instruction_pops(step) && step->op != POP_VARIABLE; k++)
-            stack[depth + k] = flags & FUSES      ? stack[depth]
-                               : flags & INSPECTS ? NO_KERNEL
-                                                  : ++kernels;
-        depth += instruction_pops(step);
-    }
-}
-
-ag_status script_finish(script *s)
+void script_finish(script *s)
 {
     for (int i = 0, depth = 0; i < s->code_count; i++) {
         depth += pushes(&s->code[i]) - instruction_pops(&s->code[i]);
         s->stack_size = depth > s->stack_size ? depth : s->stack_size;
     }
-    int *scratch = calloc(s->stack_size + s->variable_count, sizeof *scratch);
-    if (!scratch)
-        return FAIL_NO_MEMORY();
-    find_shared_variables(s, scratch, scratch + s->stack_size);
-    free(scratch);
-    filters_join(s);
-    return AG_OK;
 }
 
 static bool continues_character(char c)

@@ -45,12 +45,13 @@ typedef struct variable {
     int uses;        /* by PUSH_VARIABLE */
     int earlier;     /* the variable before it in its bucket, plus one */
     bool is_input;   /* comes from the caller's arguments */
-    bool is_shared;  /* more than one kernel reads it */
     value otherwise; /* an input's value where no argument has its name, as for `pi` */
 } variable;
 
 typedef struct script {
     atomic_int references;
+    uint64_t serial; /* that no other script has */
+    bool assigns;    /* to elements, so that arrays may change */
     instruction *code;
     variable *variables;
     int code_count, variable_count;
@@ -73,7 +74,7 @@ void script_release(script *s);
 ag_status script_new(const char *text, size_t length, script **made);
 ag_status script_emit(script *s, const instruction *next);
 ag_status script_add_variable(script *s, const variable *next, int *index);
-ag_status script_finish(script *s);
+void script_finish(script *s);
 
 /* The latest variable of this name, or -1. */
 int script_find_variable(const script *s, span name);

@@ -11,14 +11,33 @@ void heap_begin(heap *h, ag_queue *queue)
     h->item_count = 0;
 }
 
-ag_status heap_end(heap *h, ag_status status)
+void heap_free(heap *h)
 {
     while (h->newest) {
         sequence *older = h->newest->older;
         free(h->newest);
         h->newest = older;
     }
-    return graph_end(&h->graph, status);
+}
+
+void value_retain(const value *v)
+{
+    if (v->kind == VALUE_ARRAY)
+        ag_array_retain((ag_array *)v->array);
+    if (v->kind < VALUE_TUPLE || !v->sequence->holds_arrays || ((sequence *)v->sequence)->holders++)
+        return;
+    for (int i = 0; i < v->sequence->count; i++)
+        value_retain(&v->sequence->items[i]);
+}
+
+void value_release(const value *v)
+{
+    if (v->kind == VALUE_ARRAY)
+        ag_array_release((ag_array *)v->array);
+    if (v->kind < VALUE_TUPLE || !v->sequence->holds_arrays || --((sequence *)v->sequence)->holders)
+        return;
+    for (int i = 0; i < v->sequence->count; i++)
+        value_release(&v->sequence->items[i]);
 }
 
 value value_of_integer(wide_int integer)
@@ -80,15 +99,13 @@ ag_status value_of_lazy(heap *h, lazy *x, value *result)
         x = lazy_cast(&h->graph, x, x->dtype);
     if (!x)
         return failure(h);
-    *result = (value){.kind = VALUE_ARRAY, .is_new = x->op != AG_OP_INPUT, .array = x};
+    *result = (value){.kind = VALUE_ARRAY, .array = x};
     return AG_OK;
 }
 
-ag_status value_adopt(heap *h, ag_array *x, bool is_new, value *result)
+ag_status value_adopt(heap *h, ag_array *x, value *result)
 {
-    TRY(value_of_lazy(h, lazy_adopt(&h->graph, x), result));
-    result->is_new = is_new;
-    return AG_OK;
+    return value_of_lazy(h, lazy_adopt(&h->graph, AG_OK, &x), result);
 }
 
 static ag_status too_many_items(void)
@@ -201,10 +218,9 @@ static ag_status stack_items(heap *h, const sequence *s, ag_dtype dtype, ag_arra
     const ag_array **rows = malloc(s->count * sizeof *rows);
     ag_status status = rows ? AG_OK : FAIL_NO_MEMORY();
     for (int i = 0; i < s->count && status == AG_OK; i++) {
-        value row;
+        value row = {0};
         status = value_to_array(h, &s->items[i], dtype, &row);
-        if (status == AG_OK)
-            status = value_force(h, &row, &rows[i]);
+        rows[i] = row.array;
     }
     if (status == AG_OK)
         status = ag_stack(s->count, rows, 0, array);
@@ -218,7 +234,7 @@ ag_status value_to_array(heap *h, const value *v, ag_dtype dtype, value *result)
         ag_array *array = NULL;
         TRY(v->sequence->holds_arrays ? stack_items(h, v->sequence, dtype, &array)
                                       : upload_numbers(h, v, dtype, &array));
-        return value_adopt(h, array, true, result);
+        return value_adopt(h, array, result);
     }
     if (v->kind == VALUE_ARRAY && (!dtype || dtype == v->array->dtype)) {
         *result = *v;
@@ -238,15 +254,18 @@ ag_status value_to_operand(heap *h, const value *v, lazy **x)
     }
     if (v->kind != VALUE_ARRAY && v->kind != VALUE_NUMBER)
         return not_an_array(v);
-    *x = v->kind == VALUE_ARRAY ? v->array : lazy_number(&h->graph, v->number);
+    *x = v->kind == VALUE_ARRAY
+             ? v->array
+             : (v->is_literal ? lazy_number : lazy_argument)(&h->graph, v->number);
     return *x ? AG_OK : failure(h);
 }
 
-ag_status value_force(heap *h, const value *v, const ag_array **array)
+ag_status value_get_array(heap *h, const value *v, const ag_array **array)
 {
     value x = {0};
     TRY(value_to_array(h, v, AG_DTYPE_DEFAULT, &x));
-    return lazy_force(&h->graph, x.array, array);
+    *array = x.array;
+    return AG_OK;
 }
 
 ag_status value_items(heap *h, const value *v, const sequence **items)
@@ -260,12 +279,11 @@ ag_status value_items(heap *h, const value *v, const sequence **items)
                     v->kind == VALUE_ARRAY ? "a 0-d array" : value_describe(v));
     const ag_array *x;
     sequence *rows;
-    TRY(value_force(h, v, &x));
+    TRY(value_get_array(h, v, &x));
     TRY(sequence_new(h, x->shape[0], &rows));
     for (int i = 0; i < rows->count; i++) {
-        ag_array *row;
-        TRY(ag_slice(x, AG_INDEX(AG_AT(i)), &row));
-        TRY(value_adopt(h, row, false, &rows->items[i]));
+        lazy *row = at_index(&h->graph, x, 0, i);
+        TRY(value_of_lazy(h, x->ndim == 1 ? lazy_copy(&h->graph, row) : row, &rows->items[i]));
     }
     *items = rows;
     return AG_OK;
@@ -279,12 +297,9 @@ ag_status value_fetch_number(heap *h, value *v)
     ag_dtype widest = kind == 'c' ? AG_C128 : kind == 'f' ? AG_F64 : kind == 'u' ? AG_U64 : AG_I64;
     widest = default_on_device(h, widest);
 
-    value wide;
-    const ag_array *array;
     ag_scalar got = {0};
-    TRY(value_to_array(h, v, widest, &wide));
-    TRY(value_force(h, &wide, &array));
-    TRY(ag_download(array, &got, ag_dtype_size(widest)));
+    lazy *wide = lazy_cast(&h->graph, v->array, widest);
+    TRY(fetch(&h->graph, wide, &got, ag_dtype_size(widest)));
 
     ag_number number = number_int((int64_t)got.bits[0]);
     if (dtype_is_inexact(widest)) {

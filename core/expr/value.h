@@ -2,7 +2,7 @@
 #ifndef EXPR_VALUE_H
 #define EXPR_VALUE_H
 
-#include "core/ops/lazy.h"
+#include "core/ops/compose.h"
 
 /* Limits on one tuple or list, counting those inside it. All the tuples and lists that a run makes
  * last until its end, so together they may have no more items than one. */
@@ -36,7 +36,6 @@ typedef enum value_kind {
 typedef struct value {
     value_kind kind;
     bool is_literal; /* a number that depends on the text alone */
-    bool is_new;     /* an array whose memory, once it has any, was made for it and no larger */
     union {
         ag_number number;
         wide_int wide;
@@ -52,7 +51,7 @@ typedef struct sequence {
     int count;
     int depth, total; /* with the sequences inside it */
     bool holds_arrays;
-    unsigned visit; /* the last search for live arrays that reached it */
+    int holders; /* it holds its items while it has any */
     value items[];
 } sequence;
 
@@ -65,8 +64,13 @@ typedef struct heap {
 
 void heap_begin(heap *h, ag_queue *queue);
 
-/* Frees all its values, and passes `status` through. */
-ag_status heap_end(heap *h, ag_status status);
+/* Frees its sequences. The graph is ended apart. */
+void heap_free(heap *h);
+
+/* The graph holds a new array only until the step that made it is over. To last longer, a value is
+ * retained. */
+void value_retain(const value *v);
+void value_release(const value *v);
 
 static inline value value_of_number(ag_number number)
 {
@@ -94,8 +98,8 @@ const char *value_describe(const value *v);
 /* Takes what a lazy function returned, which may be NULL. A weak number gets its default type. */
 ag_status value_of_lazy(heap *h, lazy *x, value *result);
 
-/* Takes over the caller's reference, on failure too. */
-ag_status value_adopt(heap *h, ag_array *x, bool is_new, value *result);
+/* Takes over a handle that was just made. */
+ag_status value_adopt(heap *h, ag_array *x, value *result);
 
 /* A sequence is made by filling in the items of a new one, and then sealing it. */
 ag_status sequence_new(heap *h, int64_t count, sequence **made);
@@ -107,8 +111,8 @@ ag_status value_to_operand(heap *h, const value *v, lazy **x);
 /* As NumPy's asarray. */
 ag_status value_to_array(heap *h, const value *v, ag_dtype dtype, value *result);
 
-/* The same, computed. It lasts until the graph is next collected. */
-ag_status value_force(heap *h, const value *v, const ag_array **array);
+/* The same with its own type. */
+ag_status value_get_array(heap *h, const value *v, const ag_array **array);
 
 /* What iterating gives: a sequence's items, or an array's views along its first axis. */
 ag_status value_items(heap *h, const value *v, const sequence **items);

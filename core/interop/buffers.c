@@ -1,5 +1,5 @@
 /* Arrays in a caller's buffer, and the buffers behind ours. */
-#include "core/runtime/array.h"
+#include "core/graph/graph.h"
 #include "core/runtime/borrowed.h"
 #include "core/runtime/queue.h"
 
@@ -49,9 +49,18 @@ static bool may_repeat_elements(const ag_array *x)
     return false;
 }
 
-/* Gives x its block and offset. */
+static ag_status check_alignment(const ag_array *x)
+{
+    const ag_type_info *type = ag_type(x->dtype);
+    if (x->offset % type->bytes)
+        return FAIL(AG_ERR_ARGUMENT, "%s elements must be aligned to %d bytes, and these are not",
+                    type->name, type->bytes);
+    return AG_OK;
+}
+
+/* Fills in the block's buffer, and x's offset. */
 static ag_status borrow(ag_array *x, void *buffer, const ag_wrap_options *options,
-                        borrowed_block *b)
+                        borrowed_block *b, ag_array **array)
 {
     REQUIRE(buffer);
     int64_t before, bytes;
@@ -59,19 +68,17 @@ static ag_status borrow(ag_array *x, void *buffer, const ag_wrap_options *option
     if (!measure(x, &before, &bytes) ||
         __builtin_sub_overflow(options->offset, before, &native.offset))
         return FAIL(AG_ERR_SHAPE, "the strides and offset reach beyond 63 bits");
-    b->block.is_borrowed = true;
-    b->block.is_read_only = options->read_only || may_repeat_elements(x);
-
-    TRY(x->queue->slots->buffer_wrap(x->queue->context.device, &native, bytes,
-                                     !b->block.is_read_only, &at));
+    bool is_read_only = options->read_only || may_repeat_elements(x);
+    const ag_queue *queue = x->queue;
+    TRY(queue->slots->buffer_wrap(queue->context.device, &native, bytes, !is_read_only, &at));
     b->block.memory.buffer = at.buffer;
-    x->block = &b->block;
     x->offset = at.offset + before;
-    const ag_type_info *type = ag_type(x->dtype);
-    if (x->offset % type->bytes)
-        return FAIL(AG_ERR_ARGUMENT, "%s elements must be aligned to %d bytes, and these are not",
-                    type->name, type->bytes);
-    return AG_OK;
+    ag_status status = check_alignment(x);
+    if (status == AG_OK)
+        status = array_new_borrowed(x, &b->block, at.offset, bytes, is_read_only, array);
+    if (status != AG_OK && queue->slots->buffer_unwrap)
+        queue->slots->buffer_unwrap(queue->context.device, at.buffer);
+    return status;
 }
 
 static ag_status wrap(ag_array *x, void *buffer, const ag_wrap_options *options, ag_array **array)
@@ -81,14 +88,9 @@ static ag_status wrap(ag_array *x, void *buffer, const ag_wrap_options *options,
         return FAIL_NO_MEMORY();
     b->release = options->release;
     b->release_data = options->release_data;
-    ag_status status = borrow(x, buffer, options, b);
-    if (status == AG_OK)
-        status = array_share(x, array);
-    if (status == AG_OK)
-        return AG_OK;
-    if (x->block && x->queue->slots->buffer_unwrap)
-        x->queue->slots->buffer_unwrap(x->queue->context.device, b->block.memory.buffer);
-    free(b);
+    ag_status status = borrow(x, buffer, options, b, array);
+    if (status != AG_OK)
+        free(b);
     return status;
 }
 
@@ -116,6 +118,17 @@ ag_status ag_array_wrap(ag_queue *queue, void *buffer, ag_dtype dtype, int ndim,
     return AG_OK;
 }
 
+/* Gives x its values, in memory that it keeps from now on. */
+static ag_status fix_in_memory(const ag_array *x)
+{
+    TRY(ag_queue_flush(x->queue));
+    graph g;
+    graph_begin(&g, x->queue);
+    if (graph_check(&g, graph_settle(&g, x)) && x->storage)
+        x->storage->is_fixed = true;
+    return graph_end(&g, g.status);
+}
+
 ag_status ag_array_get_native(const ag_array *x, void **buffer, int64_t *offset)
 {
     REQUIRE(x);
@@ -123,8 +136,9 @@ ag_status ag_array_get_native(const ag_array *x, void **buffer, int64_t *offset)
     if (!x->queue->slots->buffer_native)
         return FAIL(AG_ERR_UNSUPPORTED, "%s.so gives out no native buffer",
                     x->queue->context.info->backend);
+    TRY(fix_in_memory(x));
     ag_address at = {NULL, 0};
-    if (ag_array_size(x) && x->queue->slots->buffer_native(x->block->memory.buffer, &at.buffer)) {
+    if (ag_array_size(x) && x->queue->slots->buffer_native(array_address(x).buffer, &at.buffer)) {
         at.buffer = (char *)at.buffer + x->offset;
     } else if (at.buffer) {
         if (!offset)

@@ -1,10 +1,9 @@
 /* The user's own kernels: checking a launch's arguments. portable.so reads the source. */
 #include "core/base/number.h"
-#include "core/ops/result.h"
+#include "core/graph/lazy.h"
 #include "core/runtime/queue.h"
 #include "core/shared/text.h"
 
-#include <anygpu/create.h>
 #include <anygpu/kernel.h>
 #include <stdlib.h>
 
@@ -75,7 +74,6 @@ typedef struct call {
     ag_queue *queue;
     bool is_bound[USER_MAX_PARAMETERS];
     const ag_array *arrays[USER_MAX_PARAMETERS]; /* NULL for a number */
-    ag_array *copies[USER_MAX_PARAMETERS];       /* what the kernel sees instead, or NULL */
     user_argument arguments[USER_MAX_PARAMETERS];
 } call;
 
@@ -189,19 +187,23 @@ static ag_status enqueue(const call *c, const int64_t *shape)
     return queue_leave(queue, status);
 }
 
-static ag_status run(call *c, const int64_t *shape)
+static ag_status run(graph *g, call *c, const int64_t *shape)
 {
-    for (int i = 0; i < c->kernel->parameter_count; i++) {
-        if (!c->arrays[i])
+    int count = c->kernel->parameter_count;
+    lazy *seen[USER_MAX_PARAMETERS];
+    for (int i = 0; i < count; i++)
+        seen[i] = c->arrays[i] && needs_copy(c, i) ? lazy_copy(g, c->arrays[i]) : c->arrays[i];
+    TRY(graph_flush(g));
+    for (int i = 0; i < count; i++) {
+        if (!seen[i])
             continue;
-        if (needs_copy(c, i))
-            TRY(ag_copy(c->arrays[i], &c->copies[i]));
-        c->arguments[i].at = array_address(c->copies[i] ? c->copies[i] : c->arrays[i]);
+        TRY(graph_settle(g, seen[i]));
+        c->arguments[i].at = array_address(seen[i]);
     }
     TRY(enqueue(c, shape));
-    for (int i = 0; i < c->kernel->parameter_count; i++)
-        if (c->copies[i] && c->kernel->parameters[i].is_written)
-            TRY(array_assign(c->arrays[i], c->copies[i]));
+    for (int i = 0; i < count; i++)
+        if (seen[i] != c->arrays[i] && c->kernel->parameters[i].is_written)
+            TRY(graph_assign(g, c->arrays[i], seen[i]));
     return AG_OK;
 }
 
@@ -224,8 +226,9 @@ ag_status ag_kernel_launch(const ag_kernel *kernel, int ndim, const int64_t *sha
                     "create it with their queue",
                     built->name, c.queue->context.info->id);
 
-    ag_status status = shape_size(ndim, shape) ? run(&c, shape) : AG_OK;
-    for (int i = 0; i < built->parameter_count; i++)
-        ag_array_release(c.copies[i]);
-    return status;
+    if (shape_size(ndim, shape) == 0)
+        return AG_OK;
+    graph g;
+    graph_begin(&g, c.queue);
+    return graph_end(&g, run(&g, &c, shape));
 }

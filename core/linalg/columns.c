@@ -30,7 +30,7 @@ static lazy *measure_columns(graph *g, lazy *a)
     lazy *squares = APPLY1(SQUARE, APPLY(DIVIDE, APPLY1(ABS, a), unit));
     lazy *mean = times(g, reduced_along(g, REDUCE_SUM, squares, -2, true), 1 / (double)rows_of(a));
     lazy *sizes = APPLY(MULTIPLY, APPLY1(SQRT, mean), unit);
-    return lazy_computed(g, sizes) ? sizes : NULL;
+    return sizes;
 }
 
 /* The size of a model's constant term. If it has none, 1; or less, where all its columns are. */
@@ -44,11 +44,10 @@ static lazy *find_intercept(graph *g, lazy *a, lazy *sizes)
 /* The largest size up to `limit` that is at most `ratio` times the next larger one, or else 0. */
 static lazy *find_gap(graph *g, lazy *sizes, lazy *limit, double ratio)
 {
-    const ag_array *given = lazy_computed(g, sizes);
     ag_array *made = NULL;
-    if (!given || !graph_check(g, ag_sort(given, NULL, &made)))
+    lazy *sorted = sizes ? lazy_adopt(g, ag_sort(sizes, NULL, &made), &made) : NULL;
+    if (!sorted)
         return NULL;
-    lazy *sorted = lazy_adopt_new(g, made);
     lazy *lower = in_range(g, sorted, -1, 0, -1);
     lazy *upper = in_range(g, sorted, -1, 1, columns_of(sizes));
     limit = APPLY(MINIMUM, limit, times(g, upper, ratio));
@@ -82,5 +81,5 @@ column_scaling choose_column_scaling(graph *g, lazy *a, column_filter filter)
     lazy *scales = power_of_two_near(g, sizes);
     lazy *weights =
         lazy_where(g, is_dropped, weak_integer(g, 0), APPLY(DIVIDE, weak_integer(g, 1), scales));
-    return lazy_computed(g, weights) ? (column_scaling){scales, weights} : (column_scaling){0};
+    return weights ? (column_scaling){scales, weights} : (column_scaling){0};
 }

@@ -12,16 +12,15 @@ static ag_status factor(const char *name, const ag_array *a, matrix_form form, p
     graph_begin(&g, a->queue);
     p.a = read_matrices(&g, name, a, form);
     bool checks = failure == REPORTS && !outs[INFO_SLOT];
-    for (int i = 0; i < OUTCOME_SLOTS && !checks; i++)
-        p.into[i] = outs[i] ? *outs[i] : NULL;
     outcome o = routine_run(&g, &p);
     /* A zero pivot does not spoil an LU factorisation. */
     if (checks && p.routine == AG_ROUTINE_LU)
         o.info = lazy_apply(&g, AG_OP_MINIMUM, o.info, weak_integer(&g, AG_INFO_OK));
-    if (checks)
-        graph_check(&g, info_check(&g, name, o.info));
-    return deliver(&g, DELIVERIES({o.results[0], outs[0]}, {o.results[1], outs[1]},
-                                  {o.results[2], outs[2]}, {o.info, outs[INFO_SLOT]}));
+    delivery all[] = {{o.results[0], outs[0]},
+                      {o.results[1], outs[1]},
+                      {o.results[2], outs[2]},
+                      {o.info, outs[INFO_SLOT]}};
+    return checks ? deliver_checked(&g, name, OUTCOME_SLOTS, all) : deliver(&g, OUTCOME_SLOTS, all);
 }
 
 #define OUTS(...) ((ag_array **const[OUTCOME_SLOTS]){__VA_ARGS__})

@@ -2,11 +2,10 @@
 #include "core/shared/text.h"
 #include "routine.h"
 
-#include <anygpu/transfer.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-static ag_status report(const char *name, const lazy *info, int64_t position, int32_t status)
+static ag_status report(const char *name, lazy *info, int64_t position, int32_t status)
 {
     char which[AG_MAX_DIMS * 22 + 32] = "the matrix";
     if (info->ndim > 0) {
@@ -34,13 +33,10 @@ static ag_status report(const char *name, const lazy *info, int64_t position, in
                 info->ndim ? "; ask for `info` to get the other results" : "");
 }
 
-ag_status info_check(graph *g, const char *name, lazy *info)
+static ag_status check_statuses(graph *g, const char *name, lazy *info)
 {
     enum { FEW = 4096 }; /* these are quicker to fetch than to reduce */
-    const ag_array *statuses = lazy_computed(g, info);
-    if (!statuses)
-        return g->status;
-    int64_t count = ag_array_size(statuses);
+    int64_t count = ag_array_size(info);
     bool has_failure = count > 0;
     if (count > FEW)
         TRY(fetch(g, reduced(g, REDUCE_ANY, info, NULL), &has_failure, sizeof has_failure));
@@ -50,7 +46,7 @@ ag_status info_check(graph *g, const char *name, lazy *info)
     int32_t *fetched = malloc(count * sizeof *fetched);
     if (!fetched)
         return FAIL_NO_MEMORY();
-    ag_status status = ag_download(statuses, fetched, count * sizeof *fetched);
+    ag_status status = fetch(g, info, fetched, count * sizeof *fetched);
     for (int64_t i = 0; status == AG_OK && i < count; i++)
         if (fetched[i] != AG_INFO_OK)
             status = report(name, info, i, fetched[i]);
@@ -58,10 +54,16 @@ ag_status info_check(graph *g, const char *name, lazy *info)
     return status;
 }
 
-ag_status deliver_checked(graph *g, const char *name, int count, const delivery *deliveries)
+ag_status deliver_checked(graph *g, const char *name, int count, delivery *deliveries)
 {
+    enum { MOST_DELIVERIES = 5 };
     const delivery *info = &deliveries[count - 1];
-    if (!info->out)
-        graph_check(g, info_check(g, name, info->value));
+    if (!info->out && g->status == AG_OK) {
+        lazy *wanted[MOST_DELIVERIES];
+        for (int i = 0; i < count; i++)
+            wanted[i] = deliveries[i].out || i == count - 1 ? deliveries[i].value : NULL;
+        graph_keep_only(g, count, wanted);
+        graph_check(g, check_statuses(g, name, info->value));
+    }
     return deliver(g, count, deliveries);
 }

@@ -2,8 +2,6 @@
 
 #include "core/runtime/queue.h"
 
-#include <anygpu/products.h>
-
 ag_dtype working_type(const graph *g, ag_dtype dtype)
 {
     if (dtype_is_inexact(dtype))
@@ -27,7 +25,7 @@ lazy *read_matrices(graph *g, const char *name, const ag_array *a, matrix_form f
     return lazy_cast(g, checked_matrices(g, name, a, form), working_type(g, a->dtype));
 }
 
-static ag_status check_sides(const char *name, const lazy *a, const lazy *b)
+static ag_status check_sides(const char *name, lazy *a, lazy *b)
 {
     int ndim = 0;
     int64_t batch[AG_MAX_DIMS];
@@ -69,17 +67,9 @@ lazy *adjoint(graph *g, lazy *x)
     return transposed(g, conjugated(g, x));
 }
 
-lazy *product(graph *g, lazy *a, lazy *b)
-{
-    const ag_array *left = lazy_computed(g, a), *right = lazy_computed(g, b);
-    ag_array *made = NULL;
-    return left && right && graph_check(g, ag_matmul(left, right, &made)) ? lazy_adopt_new(g, made)
-                                                                          : NULL;
-}
-
 lazy *on_diagonal(graph *g, int64_t n)
 {
-    lazy *distance = lazy_ramp(g, AG_SHAPE(n, n), 0, AG_ITEMS_(int64_t, -1, 1));
+    lazy *distance = lazy_iota(g, AG_SHAPE(n, n), 0, AG_ITEMS_(int64_t, -1, 1));
     return APPLY(EQUAL, distance, weak_integer(g, 0));
 }
 
@@ -90,5 +80,5 @@ lazy *power_of_two_near(graph *g, lazy *magnitudes)
     int limit = (magnitudes->dtype == AG_F32 ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
     lazy *exponent = APPLY1(FLOOR, APPLY1(LOG2, magnitudes));
     lazy *power = APPLY1(EXP2, lazy_clip(g, exponent, weak_real(g, -limit), weak_real(g, limit)));
-    return lazy_computed(g, power) ? power : NULL;
+    return power;
 }

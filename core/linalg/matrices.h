@@ -6,23 +6,23 @@
 
 #include <float.h>
 
-static inline int64_t rows_of(const lazy *x)
+static inline int64_t rows_of(lazy *x)
 {
     return x->shape[x->ndim - 2];
 }
 
-static inline int64_t columns_of(const lazy *x)
+static inline int64_t columns_of(lazy *x)
 {
     return x->shape[x->ndim - 1];
 }
 
 /* These two are for values of a working type. */
-static inline bool is_single(const lazy *x)
+static inline bool is_single(lazy *x)
 {
     return dtype_part(x->dtype) == AG_F32;
 }
 
-static inline double epsilon_of(const lazy *x)
+static inline double epsilon_of(lazy *x)
 {
     return is_single(x) ? FLT_EPSILON : DBL_EPSILON;
 }
@@ -49,7 +49,6 @@ linear_system read_system(graph *g, const char *name, const ag_array *a, matrix_
 lazy *transposed(graph *g, lazy *x);
 lazy *conjugated(graph *g, lazy *x);
 lazy *adjoint(graph *g, lazy *x);
-lazy *product(graph *g, lazy *a, lazy *b);
 
 /* True on the diagonal of an n by n matrix. */
 lazy *on_diagonal(graph *g, int64_t n);

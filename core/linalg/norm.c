@@ -27,7 +27,6 @@ static lazy *vector_norm(graph *g, lazy *x, double ord, const ag_reduce_options 
     } else {
         lazy *is_usable = APPLY(LOGICAL_AND, APPLY1(ISFINITE, scale), scale);
         scale = lazy_where(g, is_usable, scale, weak_integer(g, 1));
-        lazy_computed(g, scale);
         lazy *powers = APPLY(POWER, APPLY(DIVIDE, sizes, scale), weak_real(g, ord));
         root = APPLY(POWER, reduced(g, REDUCE_SUM, powers, over), weak_real(g, 1 / ord));
     }
@@ -37,7 +36,7 @@ static lazy *vector_norm(graph *g, lazy *x, double ord, const ag_reduce_options 
 /* As in NumPy, a half type is kept. */
 static ag_status deliver_norm(graph *g, lazy *norm, ag_dtype of, ag_array **out)
 {
-    return deliver(g, DELIVERIES({dtype_is_half(of) ? lazy_cast(g, norm, of) : norm, out}));
+    return deliver_one(g, dtype_is_half(of) ? lazy_cast(g, norm, of) : norm, out);
 }
 
 ag_status ag_vector_norm(const ag_array *x, const ag_vector_norm_options *options, ag_array **out)
@@ -140,5 +139,5 @@ ag_status ag_cond(const ag_array *a, const ag_matrix_norm_options *options, ag_a
     if (x && (rows_of(x) == 0 || columns_of(x) == 0))
         graph_check(&g, FAIL(AG_ERR_SHAPE, "cond is not defined for empty matrices"));
     lazy *ratio = with_kept_axes(&g, condition(&g, x, chosen.ord), &chosen);
-    return deliver(&g, DELIVERIES({ratio, out}));
+    return deliver_one(&g, ratio, out);
 }

@@ -19,7 +19,7 @@ static ag_status read_options(const ag_rank_options *options, ag_rank_options *c
 }
 
 /* The most terms in a sum of the SVD, where the shorter side allows. */
-static int64_t longest_sum(const lazy *a)
+static int64_t longest_sum(lazy *a)
 {
     enum { IN_SINGLE = 32, IN_DOUBLE = 1024 };
     return is_single(a) ? IN_SINGLE : IN_DOUBLE;
@@ -27,13 +27,13 @@ static int64_t longest_sum(const lazy *a)
 
 /* NumPy allows an epsilon for each row, as rounding errors grow with a sum's length. Here sums are
  * kept short, so the limit stops growing with them. */
-static double default_rtol(const lazy *a)
+static double default_rtol(lazy *a)
 {
     int64_t m = rows_of(a), n = columns_of(a);
     return (double)MIN(MAX(m, n), MAX(longest_sum(a), 2 * MIN(m, n))) * epsilon_of(a);
 }
 
-static lazy *above_limits(graph *g, const lazy *a, lazy *s, const ag_rank_options *options)
+static lazy *above_limits(graph *g, lazy *a, lazy *s, const ag_rank_options *options)
 {
     double rtol = options->rtol ? *options->rtol : options->atol ? 0 : default_rtol(a);
     lazy *sizes = APPLY1(ABS, s);
@@ -41,7 +41,7 @@ static lazy *above_limits(graph *g, const lazy *a, lazy *s, const ag_rank_option
         APPLY(MULTIPLY, reduced_along(g, REDUCE_MAX, sizes, -1, true), weak_real(g, rtol));
     lazy *limit = APPLY(MAXIMUM, share, weak_real(g, options->atol ? *options->atol : 0));
     lazy *is_above = APPLY(GREATER, sizes, limit);
-    return lazy_computed(g, is_above) ? is_above : NULL;
+    return is_above;
 }
 
 static spectrum spectrum_of(graph *g, lazy *a, const ag_rank_options *options, bool has_vectors)
@@ -134,11 +134,11 @@ static least_squares prepare_fit(graph *g, lazy *a, column_scaling by,
 static lazy *solve_projected(graph *g, const least_squares *ls, lazy *projected)
 {
     lazy *c = divided(g, &ls->scaled, projected);
-    lazy *x = product(g, ls->v, c);
+    lazy *x = lazy_matmul(g, ls->v, c);
     if (!ls->weights)
         return x;
     problem p = {.routine = AG_ROUTINE_TRIANGULAR_SOLVE, .a = ls->rh, .b = c};
-    lazy *shortest = product(g, ls->q, routine_run(g, &p).results[0]);
+    lazy *shortest = lazy_matmul(g, ls->q, routine_run(g, &p).results[0]);
     return lazy_where(g, ls->has_full_rank, APPLY(MULTIPLY, x, ls->weights), shortest);
 }
 
@@ -195,12 +195,12 @@ ag_status ag_pinv(const ag_array *a, const ag_rank_options *options, ag_array **
 
 static lazy *fit(graph *g, const least_squares *ls, lazy *b)
 {
-    return solve_projected(g, ls, product(g, ls->uh, b));
+    return solve_projected(g, ls, lazy_matmul(g, ls->uh, b));
 }
 
 static lazy *residual(graph *g, const linear_system *s, lazy *x)
 {
-    return APPLY(SUBTRACT, s->b, product(g, s->a, x));
+    return APPLY(SUBTRACT, s->b, lazy_matmul(g, s->a, x));
 }
 
 typedef struct fit_outs {

@@ -1,8 +1,5 @@
 #include "routine.h"
 
-#include "core/ops/result.h"
-#include "core/runtime/dispatch.h"
-
 typedef enum result_type { SAME_TYPE, REAL_TYPE, COMPLEX_TYPE, INT32_TYPE } result_type;
 
 /* A result for one matrix. Its extents are m, n, k = min(m, n) and s, the sides; M and N are k
@@ -35,7 +32,6 @@ typedef struct plan {
     ag_linalg_job job;
     ag_array batch; /* its shape alone */
     ag_array slots[OUTCOME_SLOTS];
-    const ag_array *inputs[2];
 } plan;
 
 static int64_t extent_of(const ag_linalg_job *job, char letter)
@@ -61,7 +57,7 @@ static ag_array lay_out(const plan *p, result_form form)
 static ag_status measure(plan *p)
 {
     const problem *asked = p->problem;
-    const lazy *a = asked->a, *b = asked->b, *pivots = asked->pivots;
+    lazy *a = asked->a, *b = asked->b, *pivots = asked->pivots;
     ag_array *batch = &p->batch;
     TRY(shape_broadcast(&batch->ndim, batch->shape, a->ndim - 2, a->shape));
     if (b)
@@ -105,90 +101,62 @@ static lazy *empty_result(graph *g, const plan *p, int slot)
 }
 
 /* x's last `rank` axes for each matrix of the batch, behind one axis. */
-static const ag_array *flattened(graph *g, const plan *p, lazy *x, int rank)
+static lazy *flatten_batch(graph *g, const plan *p, lazy *x, int rank)
 {
-    const ag_array *given = lazy_computed(g, x);
-    if (!given)
+    if (!x)
         return NULL;
-    ag_array spread = p->batch, *view;
+    ag_array spread = p->batch;
     int64_t flat[3] = {p->job.batch};
     for (int d = 0; d < rank; d++)
-        flat[1 + d] = spread.shape[spread.ndim++] = given->shape[given->ndim - rank + d];
-    if (!graph_check(g, ag_broadcast_to(given, spread.ndim, spread.shape, &view)))
-        return NULL;
-    return lazy_computed(g, lazy_reshape(g, lazy_adopt(g, view), 1 + rank, flat));
+        flat[1 + d] = spread.shape[spread.ndim++] = x->shape[x->ndim - rank + d];
+    return lazy_reshape(g, lazy_broadcast(g, x, spread.ndim, spread.shape), 1 + rank, flat);
 }
 
-static ag_status bind_inputs(graph *g, plan *p)
+static job_input read_operand(graph *g, const plan *p, lazy *given, ag_operand *to)
+{
+    lazy *x = flatten_batch(g, p, given, 2);
+    if (x) {
+        to->dtype = x->dtype;
+        array_broadcast_strides(x, 3, to->strides);
+    }
+    return (job_input){&to->at, x};
+}
+
+static ag_status add_job(graph *g, plan *p, lazy **values)
 {
     const problem *asked = p->problem;
-    ag_operand *operands[] = {&p->job.a, &p->job.b};
-    for (int i = 0; i < (asked->b ? 2 : 1); i++) {
-        if (!(p->inputs[i] = flattened(g, p, i ? asked->b : asked->a, 2)))
-            return g->status;
-        array_to_operand(p->inputs[i], 3, operands[i]);
+    ag_linalg_job *job = &p->job;
+    const job_input inputs[] = {
+        read_operand(g, p, asked->a, &job->a),
+        read_operand(g, p, asked->b, &job->b),
+        {&job->pivots, make_contiguous(g, flatten_batch(g, p, asked->pivots, 1))},
+    };
+    job_result results[OUTCOME_SLOTS];
+    lazy *made[OUTCOME_SLOTS];
+    int count = 0;
+    for (const ag_array *x = p->slots; x < p->slots + OUTCOME_SLOTS; x++) {
+        ag_address *field = x == &p->slots[INFO_SLOT] ? &job->info : &job->results[x - p->slots];
+        if (x->dtype)
+            results[count++] = (job_result){field, x->dtype, x->ndim, x->shape, RESULT_APART};
     }
-    if (!asked->pivots)
-        return AG_OK;
-    const ag_array *pivots = packed(g, lazy_array(g, flattened(g, p, asked->pivots, 1)));
-    if (pivots)
-        p->job.pivots = array_address(pivots);
-    return g->status;
-}
-
-static bool writes_directly(const graph *g, const plan *p)
-{
-    const ag_array *const *into = p->problem->into;
-    for (int i = 0; i < OUTCOME_SLOTS; i++) {
-        const ag_array *to = into[i], *layout = &p->slots[i];
-        if (!to)
-            continue;
-        if (!array_takes_directly(to, g->queue, layout))
-            return false;
-        for (int other = 0; other < i; other++)
-            if (into[other] && array_overlaps(into[other], to))
-                return false;
-        for (size_t input = 0; input < ARRAY_LENGTH(p->inputs); input++)
-            if (p->inputs[input] && array_overlaps(p->inputs[input], to))
-                return false;
-    }
-    return true;
-}
-
-static ag_status run(graph *g, plan *p, lazy **values)
-{
-    TRY(bind_inputs(g, p));
-    bool is_direct = writes_directly(g, p);
-    for (int i = 0; i < OUTCOME_SLOTS; i++) {
-        const ag_array *layout = &p->slots[i], *into = is_direct ? p->problem->into[i] : NULL;
-        if (!layout->dtype)
-            continue;
-        values[i] =
-            into ? lazy_array(g, into) : new_array(g, layout->dtype, layout->ndim, layout->shape);
-        if (!values[i])
-            return g->status;
-        *(i == INFO_SLOT ? &p->job.info : &p->job.results[i]) = array_address(values[i]->array);
-    }
-    return dispatch(g->queue, AG_DOMAIN_LINALG, &p->job);
+    int input_count = asked->pivots ? 3 : asked->b ? 2 : 1;
+    TRY(graph_add_job(g, AG_DOMAIN_LINALG, job, input_count, inputs, count, results, made));
+    for (int i = 0, next = 0; i < OUTCOME_SLOTS; i++)
+        values[i] = p->slots[i].dtype ? made[next++] : NULL;
+    return AG_OK;
 }
 
 /* One matrix with a batch of right-hand sides is factored once, with all of them as its columns. */
 static outcome run_as_one_system(graph *g, const plan *p)
 {
     const ag_linalg_job *job = &p->job;
-    const ag_array *sides = flattened(g, p, p->problem->b, 2), *layout = &p->slots[0];
-    ag_array *view;
-    if (!sides || !graph_check(g, ag_transpose(sides, AG_LIST(int, 1, 0, 2), &view)))
-        return (outcome){0};
+    const ag_array *layout = &p->slots[0];
+    lazy *sides = with_axes_swapped(g, flatten_batch(g, p, p->problem->b, 2), 0, 1);
     problem one = *p->problem;
-    memset(one.into, 0, sizeof one.into);
-    one.b = lazy_reshape(g, lazy_adopt(g, view), AG_SHAPE(job->n, job->batch * job->sides));
+    one.b = lazy_reshape(g, sides, AG_SHAPE(job->n, job->batch * job->sides));
     outcome o = routine_run(g, &one);
-    const ag_array *x =
-        lazy_computed(g, lazy_reshape(g, o.results[0], AG_SHAPE(job->n, job->batch, job->sides)));
-    if (!x || !graph_check(g, ag_transpose(x, AG_LIST(int, 1, 0, 2), &view)))
-        return (outcome){0};
-    return (outcome){{lazy_reshape(g, lazy_adopt(g, view), layout->ndim, layout->shape)},
+    lazy *x = lazy_reshape(g, o.results[0], AG_SHAPE(job->n, job->batch, job->sides));
+    return (outcome){{lazy_reshape(g, with_axes_swapped(g, x, 0, 1), layout->ndim, layout->shape)},
                      APPLY(ADD, o.info, empty_result(g, p, INFO_SLOT))};
 }
 
@@ -210,7 +178,7 @@ outcome routine_dispatch(graph *g, const problem *asked)
     } else if (p.job.batch > 1 && has_one_matrix(asked)) {
         return run_as_one_system(g, &p);
     } else {
-        graph_check(g, run(g, &p, values));
+        graph_check(g, add_job(g, &p, values));
     }
     if (g->status != AG_OK)
         return (outcome){0};

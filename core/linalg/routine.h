@@ -15,9 +15,6 @@ typedef struct problem {
     bool upper, unit_diagonal, transposed, full; /* as in ag_linalg_job */
     lazy *a, *b, *pivots;                        /* their batch axes broadcast */
     unsigned skipped;                            /* SKIP of each result that is not wanted */
-    /* The caller's own arrays for the results and the info, or NULL. They are written directly if
-     * every one of them suits, so nothing that follows may fail. */
-    const ag_array *into[OUTCOME_SLOTS];
 } problem;
 
 typedef struct outcome {
@@ -40,10 +37,9 @@ outcome singular_values(graph *g, lazy *a);
 /* The ag_info of the first of two steps that failed. */
 lazy *first_failure(graph *g, lazy *earlier, lazy *later);
 
-/* Waits, and fails with a message that names the first bad matrix. */
-ag_status info_check(graph *g, const char *name, lazy *info);
-
-/* As deliver, for a function with an `info` parameter, which is the last of the deliveries. */
-ag_status deliver_checked(graph *g, const char *name, int count, const delivery *deliveries);
+/* As deliver, for a function with an `info` parameter, which is the last of the deliveries.
+ * Where the caller takes none, it waits, and fails with a message that names the first bad matrix.
+ */
+ag_status deliver_checked(graph *g, const char *name, int count, delivery *deliveries);
 
 #endif

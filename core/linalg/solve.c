@@ -18,10 +18,6 @@ ag_status ag_solve(const ag_array *a, const ag_array *b, ag_array **out, ag_arra
     graph_begin(&g, a->queue);
     linear_system s = read_system(&g, "solve", a, SQUARE_MATRIX, b);
     problem p = {.routine = AG_ROUTINE_SOLVE, .a = s.a, .b = s.b};
-    if (info && out && !s.is_vector) {
-        p.into[0] = *out;
-        p.into[INFO_SLOT] = *info;
-    }
     return deliver_solution(&g, "solve", &s, routine_run(&g, &p), out, info);
 }
 
@@ -78,7 +74,7 @@ ag_status ag_cho_solve(const ag_array *factor, const ag_array *b,
     return deliver_solution(&g, "cho_solve", &s, o, out, info);
 }
 
-static ag_status check_pivots(const lazy *lu, const ag_array *pivots)
+static ag_status check_pivots(lazy *lu, const ag_array *pivots)
 {
     if (!dtype_is_integer(pivots->dtype))
         return FAIL(AG_ERR_TYPE, "lu_solve needs integer pivots, not %s",
@@ -120,16 +116,15 @@ ag_status ag_lu_solve(const ag_array *lu, const ag_array *pivots, const ag_array
     return deliver_solution(&g, "lu_solve", &s, lu_solve(&g, &s, pivots, chosen.trans), out, info);
 }
 
-/* By repeated squaring, for a power of 1 or more. Only `kept` outlives it, besides the result. */
-static lazy *raised(graph *g, lazy *square, uint64_t power, lazy *kept)
+/* By repeated squaring, for a power of 1 or more. */
+static lazy *raised(graph *g, lazy *square, uint64_t power)
 {
     lazy *result = NULL;
-    for (;; square = product(g, square, square)) {
+    for (;; square = lazy_matmul(g, square, square)) {
         if (power & 1)
-            result = result ? product(g, result, square) : square;
+            result = result ? lazy_matmul(g, result, square) : square;
         if (!(power >>= 1))
             return result;
-        graph_collect(g, 3, (lazy *[]){result, square, kept});
     }
 }
 
@@ -141,7 +136,7 @@ ag_status ag_matrix_power(const ag_array *a, int64_t power, ag_array **out, ag_a
     if (power < 0) {
         lazy *x = read_matrices(&g, "matrix_power", a, SQUARE_MATRIX);
         outcome o = routine_run(&g, &(problem){.routine = AG_ROUTINE_INV, .a = x});
-        x = raised(&g, o.results[0], -(uint64_t)power, o.info);
+        x = raised(&g, o.results[0], -(uint64_t)power);
         return deliver_checked(&g, "matrix_power", DELIVERIES({x, out}, {o.info, info}));
     }
 
@@ -151,7 +146,7 @@ ag_status ag_matrix_power(const ag_array *a, int64_t power, ag_array **out, ag_a
                        lazy_fill(&g, number_int(1), a->dtype, a->ndim, a->shape),
                        lazy_fill(&g, number_int(0), a->dtype, 0, NULL));
     else
-        x = raised(&g, x, power, NULL);
+        x = raised(&g, x, power);
     lazy *all_well = lazy_fill(&g, number_int(AG_INFO_OK), AG_I32, a->ndim - 2, a->shape);
     return deliver(&g, DELIVERIES({x, out}, {all_well, info}));
 }

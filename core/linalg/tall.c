@@ -8,7 +8,7 @@
 enum { MIN_SHRINKAGE = 4 }; /* a block's rows, over those of its triangle */
 
 /* x's elements as a matrix with so many rows, for each member of the batch of `like`. */
-static lazy *regroup(graph *g, lazy *x, const lazy *like, int64_t rows)
+static lazy *regroup(graph *g, lazy *x, lazy *like, int64_t rows)
 {
     int64_t shape[AG_MAX_DIMS];
     memcpy(shape, like->shape, sizeof shape);
@@ -29,12 +29,10 @@ static lazy *cut_into_blocks(graph *g, lazy *x, int64_t first, int64_t block_row
 /* The first `kept` rows of x, with other rows under them. */
 static lazy *replace_lower_rows(graph *g, lazy *x, int64_t kept, lazy *others)
 {
-    const ag_array *top = lazy_computed(g, in_range(g, x, -2, 0, kept));
-    const ag_array *bottom = lazy_computed(g, others);
+    lazy *top = in_range(g, x, -2, 0, kept);
     ag_array *made = NULL;
-    return top && bottom && graph_check(g, ag_concatenate(AG_ARRAYS(top, bottom), -2, &made))
-               ? lazy_adopt_new(g, made)
-               : NULL;
+    return top && others ? lazy_adopt(g, ag_concatenate(AG_ARRAYS(top, others), -2, &made), &made)
+                         : NULL;
 }
 
 /* Each block gives way to its triangle R, and the shorter matrix is factored. The top rows stay as
@@ -51,7 +49,7 @@ static outcome factor_tall(graph *g, const problem *p, int64_t block_rows)
     outcome o = factor_by_blocks(
         g, &(problem){.routine = p->routine, .a = shorter, .skipped = p->skipped}, block_rows);
     if (o.results[0]) {
-        lazy *lower = product(g, blocks.results[0], cut_into_blocks(g, o.results[0], top, n));
+        lazy *lower = lazy_matmul(g, blocks.results[0], cut_into_blocks(g, o.results[0], top, n));
         o.results[0] =
             replace_lower_rows(g, o.results[0], top, regroup(g, lower, a, count * block_rows));
     }

@@ -1,6 +1,6 @@
-/* New arrays: each is a fill, or a few operations on a ramp. */
+/* New arrays: each is a fill, or a few operations on an iota. */
+#include "compose.h"
 #include "core/runtime/queue.h"
-#include "lazy.h"
 
 #include <anygpu/create.h>
 #include <anygpu/fft.h>
@@ -15,12 +15,12 @@ static ag_dtype chosen_type(const ag_queue *queue, ag_dtype given, ag_dtype nump
 
 static lazy *positions(graph *g, int64_t count)
 {
-    return lazy_ramp(g, 1, &count, 0, AG_ITEMS_(int64_t, 1));
+    return lazy_iota(g, 1, &count, 0, AG_ITEMS_(int64_t, 1));
 }
 
 static lazy *with_number(graph *g, ag_op op, lazy *x, ag_number number)
 {
-    return lazy_apply(g, op, x, lazy_number(g, number));
+    return lazy_apply(g, op, x, lazy_argument(g, number));
 }
 
 ag_status ag_empty(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,
@@ -28,7 +28,10 @@ ag_status ag_empty(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *sha
 {
     REQUIRE(queue);
     REQUIRE(array);
-    return array_new(queue, chosen_type(queue, dtype, AG_F64), ndim, shape, array);
+    graph g;
+    graph_begin(&g, queue);
+    lazy *made = lazy_empty(&g, chosen_type(queue, dtype, AG_F64), ndim, shape);
+    return graph_end_with_handle(&g, made, array);
 }
 
 ag_status ag_full(ag_queue *queue, const ag_number *value, ag_dtype dtype, int ndim,
@@ -39,7 +42,7 @@ ag_status ag_full(ag_queue *queue, const ag_number *value, ag_dtype dtype, int n
     dtype = chosen_type(queue, dtype, number_dtype(value));
     graph g;
     graph_begin(&g, queue);
-    return graph_end(&g, lazy_store(&g, lazy_fill(&g, *value, dtype, ndim, shape), out));
+    return deliver_one(&g, lazy_fill(&g, *value, dtype, ndim, shape), out);
 }
 
 ag_status ag_zeros(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape, ag_array **out)
@@ -138,7 +141,7 @@ ag_status ag_arange(ag_queue *queue, const ag_number *start, const ag_number *st
     graph g;
     graph_begin(&g, queue);
     lazy *values = fill_progression(&g, &p, chosen_type(queue, dtype, common));
-    return graph_end(&g, lazy_store(&g, values, out));
+    return deliver_one(&g, values, out);
 }
 
 ag_status ag_linspace(ag_queue *queue, const ag_number *start, const ag_number *stop, int64_t count,
@@ -163,11 +166,12 @@ ag_status ag_linspace(ag_queue *queue, const ag_number *start, const ag_number *
     lazy *index = positions(&g, count);
     lazy *distance = with_number(&g, AG_OP_MULTIPLY, lazy_cast(&g, index, computed), step);
     ag_number last = number_int(endpoint && count > 1 ? count - 1 : -1);
-    lazy *values = lazy_where(&g, with_number(&g, AG_OP_EQUAL, index, last), lazy_number(&g, *stop),
-                              with_number(&g, AG_OP_ADD, distance, *start));
+    lazy *values =
+        lazy_where(&g, with_number(&g, AG_OP_EQUAL, index, last), lazy_argument(&g, *stop),
+                   with_number(&g, AG_OP_ADD, distance, *start));
     if (dtype_is_integer(dtype))
         values = lazy_apply(&g, AG_OP_FLOOR, values, NULL);
-    return graph_end(&g, lazy_store(&g, lazy_cast(&g, values, dtype ? dtype : computed), out));
+    return deliver_one(&g, lazy_cast(&g, values, dtype ? dtype : computed), out);
 }
 
 ag_status ag_eye(ag_queue *queue, int64_t rows, int64_t columns, int64_t k, ag_dtype dtype,
@@ -176,10 +180,10 @@ ag_status ag_eye(ag_queue *queue, int64_t rows, int64_t columns, int64_t k, ag_d
     REQUIRE(queue);
     graph g;
     graph_begin(&g, queue);
-    lazy *diagonal = lazy_ramp(&g, AG_SHAPE(rows, columns), 0, AG_ITEMS_(int64_t, -1, 1));
+    lazy *diagonal = lazy_iota(&g, AG_SHAPE(rows, columns), 0, AG_ITEMS_(int64_t, -1, 1));
     lazy *is_one = with_number(&g, AG_OP_EQUAL, diagonal, number_int(k));
     lazy *values = lazy_cast(&g, is_one, chosen_type(queue, dtype, AG_F64));
-    return graph_end(&g, lazy_store(&g, values, out));
+    return deliver_one(&g, values, out);
 }
 
 /* `count` bins, of which those from `first_negative` on stand for negative frequencies. */
@@ -199,7 +203,7 @@ static ag_status frequencies(ag_queue *queue, int64_t n, double spacing, int64_t
                            index, with_number(&g, AG_OP_SUBTRACT, index, number_int(n)));
     lazy *values = with_number(&g, AG_OP_MULTIPLY, bin, number_real(1 / ((double)n * spacing)));
     values = lazy_cast(&g, values, chosen_type(queue, dtype, AG_F64));
-    return graph_end(&g, lazy_store(&g, values, out));
+    return deliver_one(&g, values, out);
 }
 
 ag_status ag_fftfreq(ag_queue *queue, int64_t n, double spacing, ag_dtype dtype, ag_array **out)

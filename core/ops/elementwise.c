@@ -1,54 +1,77 @@
 /* The public elementwise functions. */
+#include "compose.h"
 #include "core/runtime/dispatch.h"
-#include "lazy.h"
-#include "result.h"
 
 #include <anygpu/create.h>
 #include <anygpu/elementwise.h>
 
 static bool are_alike_and_dense(const ag_array *a, const ag_array *b)
 {
-    return a->queue == b->queue && a->dtype == b->dtype &&
-           shape_equal(a->ndim, a->shape, b->ndim, b->shape) && array_is_contiguous(a) &&
-           array_is_contiguous(b) && ag_array_size(a) > 0;
+    return a->queue == b->queue && shape_equal(a->ndim, a->shape, b->ndim, b->shape) &&
+           b->storage && !b->storage->is_lost && array_is_contiguous(b);
 }
 
-/* The job that the graph would make of such arrays and a new output. Going straight to it saves a
- * third of the host's work, which is most of what a small call costs beyond the launch. */
-static ag_status apply_dense(ag_op op, const ag_array *a, const ag_array *b, ag_dtype result,
-                             ag_array **out)
+static bool can_write_over(const ag_array *out, const ag_array *x)
 {
-    ag_array *target;
-    TRY(array_new(a->queue, result, a->ndim, a->shape, &target));
+    return !array_overlaps(out, x) || (out->storage == x->storage && out->offset == x->offset);
+}
+
+static bool is_one_dense_job(const ag_array *a, const ag_array *b, ag_dtype result,
+                             const ag_array *given)
+{
+    if (!result || a->dtype != b->dtype || !are_alike_and_dense(a, b) || !are_alike_and_dense(b, a))
+        return false;
+    return !given ||
+           (given->dtype == result && are_alike_and_dense(a, given) &&
+            !ag_array_is_read_only(given) && can_write_over(given, a) && can_write_over(given, b));
+}
+
+/* The job that the scheduler would make of such arrays. Going straight to it saves most of what a
+ * small call costs beyond the launch. */
+static ag_status run_dense(ag_op op, const ag_array *a, const ag_array *b, const ag_array *result)
+{
     const ag_operand inputs[] = {{array_address(a), a->dtype, {1}},
                                  {array_address(b), b->dtype, {1}}};
     int input_count = a == b ? 1 : 2;
     ag_node nodes[3] = {{AG_OP_INPUT, a->dtype, {0}}, {AG_OP_INPUT, b->dtype, {1}}};
-    nodes[input_count] = (ag_node){op, result, {0, input_count - 1}};
+    nodes[input_count] = (ag_node){op, result->dtype, {0, input_count - 1}};
     ag_elementwise_job job = {
         .size = sizeof job,
         .ndim = 1,
         .shape = {ag_array_size(a)},
-        .output = {array_address(target), result, {1}},
+        .output = {array_address(result), result->dtype, {1}},
         .inputs = inputs,
         .input_count = input_count,
         .map = {nodes, input_count + 1},
     };
-    return result_end(out, target, dispatch(a->queue, AG_DOMAIN_ELEMENTWISE, &job));
+    return dispatch(a->queue, AG_DOMAIN_ELEMENTWISE, &job);
+}
+
+static ag_status apply_dense(ag_op op, const ag_array *a, const ag_array *b, ag_dtype dtype,
+                             ag_array **out)
+{
+    if (*out)
+        return run_dense(op, a, b, *out);
+    ag_array *made;
+    TRY(array_new(a->queue, dtype, a->ndim, a->shape, &made));
+    ag_status status = run_dense(op, a, b, made);
+    if (status == AG_OK)
+        *out = made;
+    else
+        ag_array_release(made);
+    return status;
 }
 
 static ag_status apply(ag_op op, const ag_array *a, const ag_array *b, ag_array **out)
 {
     REQUIRE(a);
     REQUIRE(b);
-    ag_dtype result = native_result_type(op, a->dtype);
-    if (result && out && !*out && are_alike_and_dense(a, b))
-        return apply_dense(op, a, b, result, out);
-
     graph g;
     graph_begin(&g, a->queue);
-    lazy *first = lazy_array(&g, a), *second = b == a ? first : lazy_array(&g, b);
-    return graph_end(&g, lazy_store(&g, lazy_apply(&g, op, first, second), out));
+    ag_dtype result = native_result_type(op, a->dtype);
+    if (out && graph_is_direct(&g) && is_one_dense_job(a, b, result, *out))
+        return graph_end(&g, apply_dense(op, a, b, result, out));
+    return deliver_one(&g, lazy_apply(&g, op, lazy_array(&g, a), lazy_array(&g, b)), out);
 }
 
 #define DEFINE_1(ID, name)                                                                         \
@@ -70,7 +93,7 @@ ag_status ag_angle(const ag_array *x, ag_array **out)
     REQUIRE(x);
     graph g;
     graph_begin(&g, x->queue);
-    return graph_end(&g, lazy_store(&g, lazy_angle(&g, lazy_array(&g, x)), out));
+    return deliver_one(&g, lazy_angle(&g, lazy_array(&g, x)), out);
 }
 
 ag_status ag_where(const ag_array *condition, const ag_array *a, const ag_array *b, ag_array **out)
@@ -79,7 +102,7 @@ ag_status ag_where(const ag_array *condition, const ag_array *a, const ag_array 
     graph g;
     graph_begin(&g, condition->queue);
     lazy *chosen = lazy_where(&g, lazy_array(&g, condition), lazy_array(&g, a), lazy_array(&g, b));
-    return graph_end(&g, lazy_store(&g, chosen, out));
+    return deliver_one(&g, chosen, out);
 }
 
 ag_status ag_clip(const ag_array *x, const ag_array *min, const ag_array *max, ag_array **out)
@@ -88,7 +111,7 @@ ag_status ag_clip(const ag_array *x, const ag_array *min, const ag_array *max, a
     graph g;
     graph_begin(&g, x->queue);
     lazy *low = min ? lazy_array(&g, min) : NULL, *high = max ? lazy_array(&g, max) : NULL;
-    return graph_end(&g, lazy_store(&g, lazy_clip(&g, lazy_array(&g, x), low, high), out));
+    return deliver_one(&g, lazy_clip(&g, lazy_array(&g, x), low, high), out);
 }
 
 ag_status ag_astype(const ag_array *x, ag_dtype dtype, ag_array **out)
@@ -96,8 +119,7 @@ ag_status ag_astype(const ag_array *x, ag_dtype dtype, ag_array **out)
     REQUIRE(x);
     graph g;
     graph_begin(&g, x->queue);
-    return graph_end(
-        &g, lazy_store(&g, lazy_cast(&g, lazy_array(&g, x), dtype ? dtype : x->dtype), out));
+    return deliver_one(&g, lazy_cast(&g, lazy_array(&g, x), dtype ? dtype : x->dtype), out);
 }
 
 ag_status ag_copy(const ag_array *x, ag_array **out)

@@ -1,12 +1,8 @@
 /* numpy.fft, as jobs on contiguous data over runs of neighbouring axes. */
-#include "core/runtime/dispatch.h"
+#include "compose.h"
 #include "core/runtime/queue.h"
-#include "lazy.h"
-#include "result.h"
 #include "transform.h"
 
-#include <anygpu/create.h>
-#include <anygpu/elementwise.h>
 #include <anygpu/fft.h>
 #include <inttypes.h>
 #include <math.h>
@@ -91,17 +87,11 @@ static const int64_t *input_shape(const transform *t)
     return t->kind == AG_FFT_FROM_REAL ? t->signal : t->spectrum;
 }
 
-static bool conjugates_input(const transform *t, const ag_array *x)
-{
-    return t->is_hermitian && dtype_is_complex(x->dtype);
-}
-
 /* The elements between the rows of x, where one job can read them as they lie; else 0. */
 static int64_t row_step(const transform *t, const ag_array *x)
 {
     int last = t->ndim - 1;
-    if ((unsigned)last >= AG_MAX_DIMS || t->axes != 1U << last || x->dtype != input_type(t) ||
-        conjugates_input(t, x) || x->strides[last] != 1 || x->shape[last] < input_shape(t)[last])
+    if ((unsigned)last >= AG_MAX_DIMS || t->axes != 1U << last || x->strides[last] != 1)
         return 0;
     int64_t step = input_shape(t)[last], rows = 1;
     for (int d = last - 1; d >= 0; rows *= x->shape[d--]) {
@@ -113,22 +103,20 @@ static int64_t row_step(const transform *t, const ag_array *x)
     return step > 0 ? step : 0;
 }
 
-ag_status transform_prepare(const transform *t, const ag_array *x, ag_array **prepared)
+lazy *transform_input(graph *g, const transform *t, lazy *x)
 {
-    bool conjugates = conjugates_input(t, x);
-    const int64_t *shape = input_shape(t);
-    ag_dtype dtype = input_type(t);
-    if (x->dtype == dtype && shape_equal(x->ndim, x->shape, t->ndim, shape) &&
-        array_is_contiguous(x) && !conjugates)
-        return AG_OK;
-
-    TRY(array_new(x->queue, dtype, t->ndim, shape, prepared));
-    ag_array from = *x, to = **prepared, *place = &to;
-    for (int d = 0; d < t->ndim; d++)
-        from.shape[d] = to.shape[d] = x->shape[d] < shape[d] ? x->shape[d] : shape[d];
-    if (!shape_equal(t->ndim, to.shape, t->ndim, shape))
-        TRY(ag_zeros(x->queue, dtype, t->ndim, shape, prepared));
-    return conjugates ? ag_conj(&from, &place) : array_assign(&to, &from);
+    const int64_t *shape = input_shape(t), no_shifts[AG_MAX_DIMS] = {0};
+    for (int d = 0; x && d < t->ndim; d++)
+        x = x->shape[d] > shape[d] ? in_range(g, x, d, 0, shape[d]) : x;
+    if (x && t->is_hermitian && dtype_is_complex(x->dtype))
+        x = APPLY1(CONJ, x);
+    x = lazy_cast(g, x, input_type(t));
+    if (!x || shape_equal(x->ndim, x->shape, t->ndim, shape))
+        return x;
+    if (ag_array_size(x) == 0)
+        return lazy_fill(g, number_int(0), x->dtype, t->ndim, shape);
+    lazy *zero = lazy_cast(g, weak_integer(g, 0), x->dtype);
+    return lazy_fold(g, x, FOLD_CLAMP, no_shifts, shape, zero);
 }
 
 /* Takes the axis `last` out of the set, with as many of those just before it as one job can run. */
@@ -175,96 +163,43 @@ static int plan_jobs(const transform *t, ag_fft_job *jobs)
     return count;
 }
 
-/* `spare` is the input where that is a temporary, and may become one. */
-static ag_status run_jobs(const transform *t, const ag_array *input, int64_t step, ag_array **spare,
-                          const ag_array *output)
+static lazy *add_jobs(graph *g, const transform *t, lazy *x)
 {
     ag_fft_job jobs[AG_MAX_DIMS];
     int count = plan_jobs(t, jobs);
-    if (count == 0)
-        return array_assign(output, input);
-    jobs[0].input_step = step == input_shape(t)[t->ndim - 1] ? 0 : step;
-    const ag_array *between = output;
-    if (t->kind == AG_FFT_TO_REAL && count > 1) {
-        if (!*spare)
-            TRY(array_new(input->queue, t->dtype, t->ndim, t->spectrum, spare));
-        between = *spare;
+    if (!x || count == 0)
+        return x;
+    int64_t step = array_is_contiguous(x) ? 0 : row_step(t, x);
+    jobs[0].input_step = step;
+    x = step ? x : make_contiguous(g, x);
+    for (const ag_fft_job *job = jobs; job < jobs + count; job++) {
+        bool is_complex = job->kind == AG_FFT_FORWARD || job->kind == AG_FFT_BACKWARD;
+        job_result result = {&job->output, t->dtype, t->ndim, t->spectrum,
+                             is_complex ? RESULT_MAY_REPLACE : RESULT_APART};
+        if (job->kind == AG_FFT_TO_REAL) {
+            result.dtype = dtype_part(t->dtype);
+            result.shape = t->signal;
+        }
+        x = lazy_job(g, AG_DOMAIN_FFT, job, JOB_INPUTS({&job->input, x}), result);
     }
-    for (int i = 0; i < count; i++) {
-        const ag_array *from = i == 0 ? input : between, *to = i == count - 1 ? output : between;
-        jobs[i].input = array_address(from);
-        jobs[i].output = array_address(to);
-        jobs[i].may_spoil_input = from == *spare;
-        TRY(dispatch(input->queue, AG_DOMAIN_FFT, &jobs[i]));
-    }
-    return AG_OK;
-}
-
-static bool can_write_into(const transform *t, const ag_array *out, ag_dtype dtype,
-                           const ag_array *input)
-{
-    bool is_in_place = !is_real(t) && out->block == input->block && out->offset == input->offset;
-    return out->dtype == dtype && array_is_contiguous(out) &&
-           (!array_overlaps(input, out) || is_in_place);
-}
-
-static ag_dtype result_type(const transform *t)
-{
-    return t->kind == AG_FFT_TO_REAL ? dtype_part(t->dtype) : t->dtype;
-}
-
-static const int64_t *result_shape(const transform *t)
-{
-    return t->kind == AG_FFT_TO_REAL ? t->signal : t->spectrum;
-}
-
-ag_status transform_target(const transform *t, const ag_array *input, ag_array *spare,
-                           ag_array *const *out, ag_array **target)
-{
-    bool is_direct = *out && can_write_into(t, *out, result_type(t), input);
-    if (is_direct || !spare || is_real(t))
-        return result_begin(out, is_direct, input->queue, result_type(t), t->ndim, result_shape(t),
-                            target);
-    *target = ag_array_retain(spare);
-    return AG_OK;
-}
-
-static ag_status compute(const transform *t, const ag_array *x, ag_array **spare, ag_array **out)
-{
-    const int64_t *shape = result_shape(t);
-    ag_dtype dtype = result_type(t);
-    TRY(result_check(out, x->queue, dtype, t->ndim, shape));
-    if (shape_size(t->ndim, shape) == 0)
-        return ag_zeros(x->queue, dtype, t->ndim, shape, out);
-
-    int64_t step = *out && array_overlaps(x, *out) ? 0 : row_step(t, x);
-    if (!step)
-        TRY(transform_prepare(t, x, spare));
-    const ag_array *input = *spare ? *spare : x;
-    ag_array *target;
-    TRY(transform_target(t, input, *spare, out, &target));
-    ag_status status = run_jobs(t, input, step, spare, target);
-    if (status == AG_OK && t->is_hermitian && t->kind != AG_FFT_TO_REAL)
-        status = ag_conj(target, &target);
-    return result_end(out, target, status);
+    return x;
 }
 
 static ag_status fft(transform t, const ag_array *x, const ag_fft_options *options, ag_array **out)
 {
     REQUIRE(x);
     TRY(transform_read(x, options, &t));
-    if (!out)
-        return AG_OK;
+    graph whole, *g = &whole;
+    graph_begin(g, x->queue);
+    lazy *input = transform_input(g, &t, lazy_array(g, x));
+    lazy *result = fuse_filter(g, &t, input);
+    result = result ? result : add_jobs(g, &t, input);
+    if (t.is_hermitian && t.kind != AG_FFT_TO_REAL)
+        result = APPLY1(CONJ, result);
     /* As in NumPy, one transform to real keeps the type of a half input. */
-    bool narrows =
-        t.kind == AG_FFT_TO_REAL && dtype_is_half(x->dtype) && t.axes == 1U << t.real_axis;
-    ag_array *spare = NULL, *wide = NULL;
-    ag_status status = compute(&t, x, &spare, narrows ? &wide : out);
-    if (wide)
-        status = ag_astype(wide, x->dtype, out);
-    ag_array_release(wide);
-    ag_array_release(spare);
-    return status;
+    if (t.kind == AG_FFT_TO_REAL && dtype_is_half(x->dtype) && t.axes == 1U << t.real_axis)
+        result = lazy_cast(g, result, x->dtype);
+    return deliver_one(g, result, out);
 }
 
 #define DEFINE(name, ID, hermitian, rank)                                                          \

@@ -1,9 +1,7 @@
 /* Matrix products, as jobs for the matmul slot. */
+#include "compose.h"
 #include "core/base/simplify.h"
-#include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
-#include "lazy.h"
-#include "result.h"
 
 #include <anygpu/create.h>
 #include <anygpu/products.h>
@@ -44,34 +42,36 @@ static ag_status measure(const ag_array *a, const ag_array *b, product *p)
 }
 
 /* x with strides over the batch, the rows and the columns, of which it may lack any. */
-static ag_operand matrices_of(const ag_array *x, int batch_ndim, bool has_rows, bool has_columns)
+static void lay_out(const ag_array *x, int batch_ndim, bool has_rows, bool has_columns,
+                    ag_operand *to)
 {
-    ag_operand operand;
-    array_to_operand(x, batch_ndim + has_rows + has_columns, &operand);
+    to->dtype = x->dtype;
+    array_broadcast_strides(x, batch_ndim + has_rows + has_columns, to->strides);
     if (!has_rows) {
-        operand.strides[batch_ndim + 1] = operand.strides[batch_ndim];
-        operand.strides[batch_ndim] = 0;
+        to->strides[batch_ndim + 1] = to->strides[batch_ndim];
+        to->strides[batch_ndim] = 0;
     }
-    return operand;
 }
 
-static ag_status multiply(product *p, const ag_array *a, const ag_array *b, const ag_array *c)
+/* `addend` is what beta multiplies, or NULL. All have the job's type. */
+static lazy *multiply(graph *g, product *p, lazy *a, lazy *b, lazy *addend)
 {
     ag_matmul_job *job = &p->job;
-    if (ag_array_size(c) == 0)
-        return AG_OK;
-    job->a = matrices_of(a, job->batch_ndim, p->has_rows, true);
-    job->b = matrices_of(b, job->batch_ndim, true, p->has_columns);
-    job->c = matrices_of(c, job->batch_ndim, p->has_rows, p->has_columns);
+    if (g->status != AG_OK || !graph_check(g, shape_check(p->ndim, p->shape, a->dtype)))
+        return NULL;
+    ag_array c = {.dtype = a->dtype, .ndim = p->ndim};
+    memcpy(c.shape, p->shape, sizeof c.shape);
+    shape_contiguous_strides(c.ndim, c.shape, c.strides);
+    lay_out(a, job->batch_ndim, p->has_rows, true, &job->a);
+    lay_out(b, job->batch_ndim, true, p->has_columns, &job->b);
+    lay_out(&c, job->batch_ndim, p->has_rows, p->has_columns, &job->c);
     simplify_matmul(job);
-    return dispatch(c->queue, AG_DOMAIN_MATMUL, job);
-}
-
-/* *out = scaled + beta * *out, where no slot can do the sum. */
-static ag_status accumulate(graph *g, lazy *scaled, const ag_number *beta, ag_array **out)
-{
-    lazy *old = lazy_apply(g, AG_OP_MULTIPLY, lazy_array(g, *out), lazy_number(g, *beta));
-    return lazy_store(g, lazy_apply(g, AG_OP_ADD, scaled, old), out);
+    job->reads_c = addend != NULL;
+    job->beta = addend ? job->beta : (ag_scalar){{0}};
+    const job_input inputs[] = {{&job->a.at, a}, {&job->b.at, b}, {&job->c.at, addend}};
+    const job_result result = {&job->c.at, c.dtype, c.ndim, c.shape,
+                               addend ? RESULT_UPDATES : RESULT_APART};
+    return lazy_job(g, AG_DOMAIN_MATMUL, job, addend ? 3 : 2, inputs, result);
 }
 
 static ag_status read_factor(const ag_number *factor, ag_dtype dtype, ag_scalar *scalar)
@@ -85,7 +85,7 @@ static ag_status read_factor(const ag_number *factor, ag_dtype dtype, ag_scalar 
 }
 
 static ag_status gemm(graph *g, const ag_array *a, const ag_array *b,
-                      const ag_gemm_options *options, ag_array **out)
+                      const ag_gemm_options *options, ag_array *const *out, lazy **result)
 {
     product p = {.job = {.size = sizeof p.job, .allow_tf32 = options->allow_tf32}};
     ag_dtype dtype = dtype_on_device(g->queue->context.info, dtype_promote(a->dtype, b->dtype));
@@ -98,25 +98,16 @@ static ag_status gemm(graph *g, const ag_array *a, const ag_array *b,
     bool adds = number_real_part(options->beta) != 0 || number_imag_part(options->beta) != 0;
     if (adds && !*out)
         return FAIL(AG_ERR_ARGUMENT, "a beta other than 0 needs an output array to add to");
-    TRY(result_check(out, g->queue, dtype, p.ndim, p.shape));
-    if (p.job.k == 0) {
-        lazy *zeros = lazy_fill(g, number_int(0), dtype, p.ndim, p.shape);
-        return adds ? accumulate(g, zeros, options->beta, out) : lazy_store(g, zeros, out);
-    }
+    if (adds)
+        TRY(array_check_output(*out, g->queue, dtype, p.ndim, p.shape));
 
-    TRY(lazy_force(g, lazy_cast(g, lazy_array(g, a), dtype), &a));
-    TRY(lazy_force(g, lazy_cast(g, lazy_array(g, b), dtype), &b));
-    bool is_direct =
-        *out && (*out)->dtype == dtype && !array_overlaps(a, *out) && !array_overlaps(b, *out);
-    p.job.reads_c = adds && is_direct;
-    if (!p.job.reads_c)
-        p.job.beta = (ag_scalar){{0}};
-    ag_array *target;
-    TRY(result_begin(out, is_direct, g->queue, dtype, p.ndim, p.shape, &target));
-    ag_status status = multiply(&p, a, b, target);
-    if (status == AG_OK && adds && !is_direct)
-        return accumulate(g, lazy_adopt(g, target), options->beta, out);
-    return result_end(out, target, status);
+    bool job_adds = adds && p.job.k > 0 && (*out)->dtype == dtype;
+    *result = p.job.k == 0 ? lazy_fill(g, number_int(0), dtype, p.ndim, p.shape)
+                           : multiply(g, &p, lazy_cast(g, a, dtype), lazy_cast(g, b, dtype),
+                                      job_adds ? lazy_copy(g, *out) : NULL);
+    if (adds && !job_adds)
+        *result = APPLY(ADD, *result, APPLY(MULTIPLY, *out, lazy_argument(g, *options->beta)));
+    return g->status;
 }
 
 ag_status ag_gemm(const ag_array *a, const ag_array *b, const ag_gemm_options *options,
@@ -131,10 +122,18 @@ ag_status ag_gemm(const ag_array *a, const ag_array *b, const ag_gemm_options *o
     chosen.beta = chosen.beta ? chosen.beta : &zero;
     graph g;
     graph_begin(&g, a->queue);
-    return graph_end(&g, gemm(&g, a, b, &chosen, out));
+    lazy *result = NULL;
+    graph_check(&g, gemm(&g, a, b, &chosen, out, &result));
+    return deliver_one(&g, result, out);
 }
 
 ag_status ag_matmul(const ag_array *a, const ag_array *b, ag_array **out)
 {
     return ag_gemm(a, b, NULL, out);
+}
+
+lazy *lazy_matmul(graph *g, lazy *a, lazy *b)
+{
+    ag_array *made = NULL;
+    return a && b ? lazy_adopt(g, ag_matmul(a, b, &made), &made) : NULL;
 }

@@ -1,7 +1,6 @@
 /* Products that are made of elementwise work, reductions and matmul. */
+#include "compose.h"
 #include "core/runtime/queue.h"
-#include "lazy.h"
-#include "result.h"
 
 #include <anygpu/products.h>
 #include <anygpu/rearrange.h>
@@ -22,7 +21,7 @@ ag_status ag_vecdot(const ag_array *a, const ag_array *b, int axis, ag_array **o
 {
     REQUIRE(a);
     REQUIRE(b);
-    ag_array left, right, *sum = NULL;
+    ag_array left, right;
     TRY(move_axis_last(a, axis, &left));
     TRY(move_axis_last(b, axis, &right));
     if (left.shape[left.ndim - 1] != right.shape[right.ndim - 1])
@@ -40,10 +39,7 @@ ag_status ag_vecdot(const ag_array *a, const ag_array *b, int axis, ag_array **o
     lazy *terms =
         lazy_apply(&g, AG_OP_MULTIPLY, first, lazy_cast(&g, lazy_array(&g, &right), wide));
     const ag_reduce_options *along = AG_OPTIONS(ag_reduce_options, AG_AXES(-1), .dtype = wide);
-    ag_status status = lazy_reduce(&g, REDUCE_SUM, terms, along, wide == dtype ? out : &sum);
-    if (sum)
-        status = lazy_store(&g, lazy_cast(&g, lazy_adopt(&g, sum), dtype), out);
-    return graph_end(&g, status);
+    return deliver_one(&g, lazy_cast(&g, lazy_reduce(&g, REDUCE_SUM, terms, along), dtype), out);
 }
 
 ag_status ag_outer(const ag_array *a, const ag_array *b, ag_array **out)
@@ -54,14 +50,12 @@ ag_status ag_outer(const ag_array *a, const ag_array *b, ag_array **out)
     graph_begin(&g, a->queue);
     lazy *column = lazy_reshape(&g, lazy_array(&g, a), AG_SHAPE(ag_array_size(a), 1));
     lazy *row = lazy_reshape(&g, lazy_array(&g, b), AG_SHAPE(ag_array_size(b)));
-    return graph_end(&g, lazy_store(&g, lazy_apply(&g, AG_OP_MULTIPLY, column, row), out));
+    return deliver_one(&g, lazy_apply(&g, AG_OP_MULTIPLY, column, row), out);
 }
 
 static lazy *component(graph *g, const ag_array *vectors, int index)
 {
-    ag_array *view = NULL;
-    graph_check(g, ag_slice(vectors, AG_INDEX(AG_ELLIPSIS, AG_AT(index % 3)), &view));
-    return lazy_adopt(g, view);
+    return at_index(g, lazy_array(g, vectors), -1, index % 3);
 }
 
 static lazy *cross_component(graph *g, const ag_array *a, const ag_array *b, int i)
@@ -85,9 +79,9 @@ ag_status ag_cross(const ag_array *a, const ag_array *b, int axis, ag_array **ou
 
     graph g;
     graph_begin(&g, a->queue);
-    const ag_array *parts[3];
+    lazy *parts[3];
     for (int i = 0; i < 3; i++)
-        parts[i] = lazy_computed(&g, cross_component(&g, &left, &right, i));
+        parts[i] = cross_component(&g, &left, &right, i);
     return graph_end(&g, g.status == AG_OK ? ag_stack(3, parts, axis, out) : g.status);
 }
 
@@ -122,26 +116,10 @@ static ag_status contract(const ag_array *x, int count, const int *axes, int fir
 }
 
 /* x as a matrix with a row for each term of the sum. */
-static const ag_array *terms_of(graph *g, const ag_array *x, const contraction *c)
+static lazy *terms_of(graph *g, const ag_array *x, const contraction *c)
 {
-    ag_array *view = NULL;
-    graph_check(g, ag_transpose(x, x->ndim, c->order, &view));
-    return lazy_computed(g, lazy_reshape(g, lazy_adopt(g, view), AG_SHAPE(c->summed, c->kept)));
-}
-
-static ag_status multiply_terms(graph *g, const ag_array *a, const ag_array *b,
-                                const ag_array *layout, ag_array **out)
-{
-    if (!a || !b)
-        return g->status;
-    ag_array *left, *flat = NULL;
-    TRY(ag_matrix_transpose(a, &left));
-    ag_status status = ag_matmul(left, b, out ? &flat : NULL);
-    ag_array_release(left);
-    if (!flat)
-        return status;
-    array_reshape_in_place(flat, layout->ndim, layout->shape);
-    return result_end(out, flat, result_check(out, g->queue, flat->dtype, flat->ndim, flat->shape));
+    lazy *ordered = lazy_transpose(g, lazy_array(g, x), c->order);
+    return lazy_reshape(g, ordered, AG_SHAPE(c->summed, c->kept));
 }
 
 ag_status ag_tensordot(const ag_array *a, const ag_array *b, int count, const int *a_axes,
@@ -160,8 +138,9 @@ ag_status ag_tensordot(const ag_array *a, const ag_array *b, int count, const in
                         shape_format(b->ndim, b->shape).text);
     graph g;
     graph_begin(&g, a->queue);
-    const ag_array *a_terms = terms_of(&g, a, &left), *b_terms = terms_of(&g, b, &right);
-    return graph_end(&g, multiply_terms(&g, a_terms, b_terms, &layout, out));
+    lazy *flat = lazy_matmul(&g, with_axes_swapped(&g, terms_of(&g, a, &left), 0, 1),
+                             terms_of(&g, b, &right));
+    return deliver_one(&g, lazy_reshape(&g, flat, layout.ndim, layout.shape), out);
 }
 
 ag_status ag_trace(const ag_array *a, int64_t offset, ag_array **out)

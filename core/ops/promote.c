@@ -1,6 +1,6 @@
 /* NumPy's typing of elementwise operations: each is lowered to casts and nodes that plugins have.
  */
-#include "lazy.h"
+#include "compose.h"
 
 #include "core/runtime/queue.h"
 
@@ -47,7 +47,7 @@ static ag_dtype promote_with_weak(ag_dtype strong, ag_dtype weak)
     return dtype_is_inexact(strong) ? dtype_promote(strong, AG_C64) : weak;
 }
 
-static ag_dtype common_type(const lazy *a, const lazy *b)
+static ag_dtype common_type(lazy *a, lazy *b)
 {
     if (a->is_weak == b->is_weak)
         return dtype_promote(a->dtype, b->dtype);
@@ -56,7 +56,7 @@ static ag_dtype common_type(const lazy *a, const lazy *b)
 }
 
 /* The type that a function with no integer form computes integers in. */
-static ag_dtype float_type(ag_op op, const lazy *a, const lazy *b, ag_dtype common)
+static ag_dtype float_type(ag_op op, lazy *a, lazy *b, ag_dtype common)
 {
     if (op == AG_OP_DIVIDE)
         return AG_F64;
@@ -88,7 +88,7 @@ static lazy *apply_in(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b)
     lazy *first = lazy_cast(g, lazy_cast(g, a, dtype), computed), *second = NULL;
     if (o->arity == 2)
         second = b == a ? first : lazy_cast(g, lazy_cast(g, b, dtype), computed);
-    lazy *value = lazy_node(g, op, result_type(o, computed), first, second, NULL);
+    lazy *value = lazy_map(g, op, result_type(o, computed), first, second, NULL);
     return widens && o->result != RESULT_BOOL ? lazy_cast(g, value, dtype) : value;
 }
 
@@ -97,7 +97,7 @@ static bool is_comparison(ag_op op)
     return op >= AG_OP_EQUAL && op <= AG_OP_GREATER_EQUAL;
 }
 
-static bool is_out_of_range(const lazy *x, ag_dtype dtype)
+static bool is_out_of_range(lazy *x, ag_dtype dtype)
 {
     return x->is_weak && !number_fits(&x->number, dtype);
 }
@@ -120,7 +120,7 @@ static lazy *compare_integers(graph *g, ag_op op, lazy *a, lazy *b)
     return lazy_where(g, apply_in(g, AG_OP_LESS, AG_I64, value, zero), if_negative, otherwise);
 }
 
-static lazy *refuse(graph *g, const operation *o, const lazy *a, const lazy *b)
+static lazy *refuse(graph *g, const operation *o, lazy *a, lazy *b)
 {
     const char *hint = o->others == OTHERS_NO_BOOL ? ": use a logical function, or cast" : "";
     if (a->dtype == b->dtype)
@@ -169,7 +169,7 @@ lazy *lazy_where(graph *g, lazy *condition, lazy *a, lazy *b)
     condition = lazy_cast(g, condition, AG_BOOL);
     a = lazy_cast(g, a, dtype);
     b = lazy_cast(g, b, dtype);
-    return lazy_node(g, AG_OP_WHERE, dtype, condition, a, b);
+    return lazy_map(g, AG_OP_WHERE, dtype, condition, a, b);
 }
 
 lazy *lazy_angle(graph *g, lazy *x)

@@ -1,11 +1,11 @@
 /* Rearrangements that may copy: reshaping, joining, rolling and masking. */
+#include "compose.h"
 #include "core/runtime/queue.h"
-#include "lazy.h"
-#include "result.h"
 
 #include <anygpu/create.h>
 #include <anygpu/fft.h>
 #include <anygpu/rearrange.h>
+#include <stdlib.h>
 
 /* Copies the shape, working out an extent of -1. */
 static ag_status complete_shape(const ag_array *x, int ndim, const int64_t *given, int64_t *shape)
@@ -38,13 +38,12 @@ ag_status ag_reshape(const ag_array *x, int ndim, const int64_t *shape, ag_array
     REQUIRE(view);
     int64_t complete[AG_MAX_DIMS] = {0};
     TRY(complete_shape(x, ndim, shape, complete));
-    ag_array reshaped = *x, *copy = NULL;
+    ag_array reshaped = *x;
     if (array_reshape_in_place(&reshaped, ndim, complete))
         return array_share(&reshaped, view);
-    TRY(ag_copy(x, &copy));
-    array_reshape_in_place(copy, ndim, complete);
-    *view = copy;
-    return AG_OK;
+    graph g;
+    graph_begin(&g, x->queue);
+    return graph_end_with_handle(&g, lazy_reshape(&g, x, ndim, complete), view);
 }
 
 /* A part as it lies in the joined array: with a new axis of extent 1 where it is stacked. */
@@ -93,28 +92,23 @@ static ag_status join(int count, const ag_array *const *arrays, int axis, bool s
         return FAIL(AG_ERR_ARGUMENT, "there must be at least one array to join");
     REQUIRE(arrays);
     REQUIRE(arrays[0]);
-    ag_array joined, *target;
+    ag_array joined;
     TRY(shape_check_ndim(arrays[0]->ndim + stacks));
     TRY(axis_resolve(axis, arrays[0]->ndim + stacks, &axis));
     TRY(measure_join(count, arrays, axis, stacks, &joined));
-    if (!out)
-        return AG_OK;
+    lazy **parts = malloc(count * sizeof *parts);
+    if (!parts)
+        return FAIL_NO_MEMORY();
 
-    TRY(result_check(out, joined.queue, joined.dtype, joined.ndim, joined.shape));
-    bool is_direct = *out != NULL;
-    for (int i = 0; is_direct && i < count; i++)
-        is_direct = !array_overlaps(arrays[i], *out);
-    TRY(result_begin(out, is_direct, joined.queue, joined.dtype, joined.ndim, joined.shape,
-                     &target));
-    ag_status status = AG_OK;
-    int64_t start = 0;
-    for (int i = 0; status == AG_OK && i < count; i++) {
-        ag_array part = as_part(arrays[i], axis, stacks);
-        ag_array place = array_range(target, axis, start, part.shape[axis]);
-        status = array_assign(&place, &part);
-        start += part.shape[axis];
+    graph g;
+    graph_begin(&g, joined.queue);
+    for (int i = 0; i < count; i++) {
+        lazy *part = lazy_cast(&g, lazy_array(&g, arrays[i]), joined.dtype);
+        parts[i] = stacks ? with_axis(&g, part, axis) : part;
     }
-    return result_end(out, target, status);
+    lazy *result = lazy_join(&g, count, parts, axis, &joined);
+    free(parts);
+    return deliver_one(&g, result, out);
 }
 
 ag_status ag_concatenate(int count, const ag_array *const *arrays, int axis, ag_array **out)
@@ -127,36 +121,15 @@ ag_status ag_stack(int count, const ag_array *const *arrays, int axis, ag_array 
     return join(count, arrays, axis, true, out);
 }
 
-/* Each shifted axis, from `axis` on, splits the copy in two. Shifts are less than their extents. */
-static ag_status copy_rolled(const ag_array *to, const ag_array *from, const int64_t *shifts,
-                             int axis)
+/* Without `by_axis`, x is rolled as one vector. */
+static ag_status roll(const ag_array *x, bool by_axis, const int64_t *shifts, ag_array **out)
 {
-    while (axis < from->ndim && shifts[axis] == 0)
-        axis++;
-    if (axis == from->ndim)
-        return array_assign(to, from);
-    int64_t shift = shifts[axis], rest = from->shape[axis] - shift;
-    ag_array to_head = array_range(to, axis, 0, shift),
-             from_tail = array_range(from, axis, rest, shift);
-    ag_array to_tail = array_range(to, axis, shift, rest),
-             from_head = array_range(from, axis, 0, rest);
-    TRY(copy_rolled(&to_head, &from_tail, shifts, axis + 1));
-    return copy_rolled(&to_tail, &from_head, shifts, axis + 1);
-}
-
-/* Rolls `from`, which is x or x flattened, into a result of x's shape. */
-static ag_status roll(const ag_array *x, const ag_array *from, const int64_t *shifts,
-                      ag_array **out)
-{
-    if (!out)
-        return AG_OK;
-    TRY(result_check(out, x->queue, x->dtype, x->ndim, x->shape));
-    ag_array *target, to;
-    bool is_direct = *out && !array_overlaps(x, *out) && (from == x || array_is_contiguous(*out));
-    TRY(result_begin(out, is_direct, x->queue, x->dtype, x->ndim, x->shape, &target));
-    to = *target;
-    array_reshape_in_place(&to, from->ndim, from->shape);
-    return result_end(out, target, copy_rolled(&to, from, shifts, 0));
+    graph g;
+    graph_begin(&g, x->queue);
+    lazy *from = by_axis ? lazy_array(&g, x) : as_vector(&g, lazy_array(&g, x));
+    if (from && ag_array_size(from) > 0)
+        from = lazy_fold(&g, from, FOLD_WRAP, shifts, from->shape, NULL);
+    return deliver_one(&g, lazy_reshape(&g, from, x->ndim, x->shape), out);
 }
 
 static int64_t add_shifts(int64_t total, int64_t shift, int64_t extent)
@@ -183,14 +156,7 @@ ag_status ag_roll(const ag_array *x, int count, const int64_t *shifts, const int
         totals[axis] =
             add_shifts(totals[axis], shifts[i], axes ? x->shape[axis] : ag_array_size(x));
     }
-    if (axes)
-        return roll(x, x, totals, out);
-
-    ag_array *flat;
-    TRY(ag_reshape(x, AG_SHAPE(ag_array_size(x)), &flat));
-    ag_status status = roll(x, flat, totals, out);
-    ag_array_release(flat);
-    return status;
+    return roll(x, axes != NULL, totals, out);
 }
 
 static ag_status roll_halfway(const ag_array *x, int count, const int *axes, int direction,
@@ -203,7 +169,7 @@ static ag_status roll_halfway(const ag_array *x, int count, const int *axes, int
     for (int d = 0; d < x->ndim; d++)
         if (axis_set_has(shifted, d))
             shifts[d] = add_shifts(0, direction * (x->shape[d] / 2), x->shape[d]);
-    return roll(x, x, shifts, out);
+    return roll(x, true, shifts, out);
 }
 
 ag_status ag_fftshift(const ag_array *x, int count, const int *axes, ag_array **out)
@@ -225,10 +191,10 @@ static ag_status triangle(const ag_array *x, ag_op comparison, int64_t k, ag_arr
     int64_t columns = x->shape[x->ndim - 1], rows = x->ndim > 1 ? x->shape[x->ndim - 2] : columns;
     graph g;
     graph_begin(&g, x->queue);
-    lazy *diagonal = lazy_ramp(&g, AG_SHAPE(rows, columns), 0, AG_ITEMS_(int64_t, -1, 1));
-    lazy *is_kept = lazy_apply(&g, comparison, diagonal, lazy_number(&g, number_int(k)));
+    lazy *diagonal = lazy_iota(&g, AG_SHAPE(rows, columns), 0, AG_ITEMS_(int64_t, -1, 1));
+    lazy *is_kept = lazy_apply(&g, comparison, diagonal, lazy_argument(&g, number_int(k)));
     lazy *zero = lazy_fill(&g, number_int(0), x->dtype, 0, NULL);
-    return graph_end(&g, lazy_store(&g, lazy_where(&g, is_kept, lazy_array(&g, x), zero), out));
+    return deliver_one(&g, lazy_where(&g, is_kept, lazy_array(&g, x), zero), out);
 }
 
 ag_status ag_tril(const ag_array *x, int64_t k, ag_array **out)

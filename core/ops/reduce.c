@@ -1,8 +1,6 @@
 /* Reductions: NumPy's types and rules, in terms of the six ways in which a job combines values. */
+#include "compose.h"
 #include "core/runtime/queue.h"
-#include "fuse.h"
-
-#include <math.h>
 
 #define REDUCTIONS(X)                                                                              \
     X(SUM, sum, ADD)                                                                               \
@@ -37,17 +35,6 @@ static ag_dtype accumulator_of(ag_dtype dtype)
     return dtype_is_half(dtype) ? AG_F32 : dtype;
 }
 
-static ag_number identity_of(ag_reduction combine, ag_dtype dtype)
-{
-    if (combine == AG_REDUCE_ADD || combine == AG_REDUCE_MULTIPLY)
-        return number_int(combine == AG_REDUCE_MULTIPLY);
-    bool is_least = combine == AG_REDUCE_MINIMUM || combine == AG_REDUCE_ARGMIN;
-    if (dtype == AG_BOOL)
-        return number_int(is_least);
-    double far = is_least ? INFINITY : -INFINITY; /* saturates in an integer type */
-    return (ag_number){AG_NUMBER_COMPLEX, 0, far, dtype_is_complex(dtype) ? far : 0};
-}
-
 /* The type that x is cast to before it is reduced. */
 static ag_dtype operand_type(const graph *g, const request *r, ag_dtype dtype)
 {
@@ -74,42 +61,23 @@ static ag_dtype operand_type(const graph *g, const request *r, ag_dtype dtype)
     }
 }
 
-static lazy *finish_of(graph *g, const request *r, lazy *reduced, ag_dtype result)
+/* Reduces values of the accumulator's type, and keeps the axes. */
+static lazy *combine(graph *g, const request *r, lazy *values)
 {
-    if (r->kind == REDUCE_MEAN || r->kind == REDUCE_VAR || r->kind == REDUCE_STD) {
-        double divisor = (double)r->count - r->options.ddof;
-        reduced = lazy_apply(g, AG_OP_DIVIDE, reduced,
-                             lazy_number(g, number_real(divisor < 0 ? 0 : divisor)));
-    }
-    if (r->kind == REDUCE_STD)
-        reduced = lazy_apply(g, AG_OP_SQRT, reduced, NULL);
-    return lazy_cast(g, reduced, result);
+    ag_reduction kind = reductions[r->kind].combine;
+    if (!values || r->count > 0)
+        return lazy_combine(g, kind, values, r->axes);
+    int64_t shape[AG_MAX_DIMS];
+    for (int d = 0; d < values->ndim; d++)
+        shape[d] = axis_set_has(r->axes, d) ? 1 : values->shape[d];
+    bool is_one = r->kind == REDUCE_PROD || r->kind == REDUCE_ALL;
+    return lazy_fill(g, number_int(is_one), values->dtype, values->ndim, shape);
 }
 
-/* Reduces values that are already of the accumulator's type. */
-static ag_status combine(graph *g, const request *r, lazy *values, ag_dtype result, ag_array **out)
+static lazy *average(graph *g, const request *r, lazy *values, double ddof)
 {
-    if (!values)
-        return g->status;
-    fused_reduction job = {
-        .kind = reductions[r->kind].combine,
-        .values = values,
-        .axes = r->axes,
-        .keepdims = r->options.keepdims,
-    };
-    ag_number identity = identity_of(job.kind, values->dtype);
-    TRY(number_to_scalar(&identity, values->dtype, &job.identity));
-    if (r->count == 0) {
-        int64_t shape[AG_MAX_DIMS];
-        for (int d = 0; d < values->ndim; d++)
-            shape[d] = axis_set_has(r->axes, d) ? 1 : values->shape[d];
-        job.values = lazy_fill(g, identity, values->dtype, values->ndim, shape);
-    }
-
-    bool gives_position = r->kind == REDUCE_ARGMIN || r->kind == REDUCE_ARGMAX;
-    ag_array reduced = {.queue = g->queue, .dtype = gives_position ? AG_I64 : values->dtype};
-    job.finish = finish_of(g, r, lazy_array(g, &reduced), gives_position ? AG_I64 : result);
-    return fuse_reduction(g, &job, out);
+    double divisor = (double)r->count - ddof;
+    return APPLY(DIVIDE, combine(g, r, values), weak_real(g, divisor < 0 ? 0 : divisor));
 }
 
 static lazy *squared_magnitude(graph *g, lazy *x)
@@ -122,16 +90,30 @@ static lazy *squared_magnitude(graph *g, lazy *x)
 }
 
 /* In two passes, which loses nothing to a large mean. */
-static ag_status spread(graph *g, const request *r, lazy *values, ag_dtype result, ag_array **out)
+static lazy *variance(graph *g, const request *r, lazy *values)
 {
-    request centre = {REDUCE_MEAN, {.keepdims = true}, r->axes, r->count};
-    ag_array *mean = NULL;
-    TRY(combine(g, &centre, values, values->dtype, &mean));
-    lazy *deviations = lazy_apply(g, AG_OP_SUBTRACT, values, lazy_adopt(g, mean));
-    return combine(g, r, squared_magnitude(g, deviations), dtype_part(result), out);
+    lazy *deviations = APPLY(SUBTRACT, values, average(g, r, values, 0));
+    return average(g, r, squared_magnitude(g, deviations), r->options.ddof);
 }
 
-static ag_status read_request(const lazy *x, const ag_reduce_options *options, request *r)
+static lazy *reduce_values(graph *g, const request *r, lazy *values, ag_dtype result)
+{
+    switch (r->kind) {
+    case REDUCE_MEAN:
+        return lazy_cast(g, average(g, r, values, 0), result);
+    case REDUCE_VAR:
+        return lazy_cast(g, variance(g, r, values), dtype_part(result));
+    case REDUCE_STD:
+        return lazy_cast(g, APPLY1(SQRT, variance(g, r, values)), dtype_part(result));
+    case REDUCE_ARGMIN:
+    case REDUCE_ARGMAX:
+        return combine(g, r, values);
+    default:
+        return lazy_cast(g, combine(g, r, values), result);
+    }
+}
+
+static ag_status read_request(lazy *x, const ag_reduce_options *options, request *r)
 {
     const char *name = reductions[r->kind].name;
     TRY(options_read(options, &r->options, sizeof r->options));
@@ -154,20 +136,20 @@ static ag_status read_request(const lazy *x, const ag_reduce_options *options, r
     return AG_OK;
 }
 
-ag_status lazy_reduce(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options,
-                      ag_array **out)
+lazy *lazy_reduce(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options)
 {
-    if (!x)
-        return g->status;
     request r = {.kind = kind};
-    TRY(read_request(x, options, &r));
-    ag_dtype operand = operand_type(g, &r, x->dtype);
-    ag_dtype result = kind == REDUCE_COUNT_NONZERO ? AG_I64 : operand;
-    lazy *values = lazy_cast(g, lazy_cast(g, x, operand), accumulator_of(result));
-    if (!values || !out)
-        return g->status;
-    return (kind == REDUCE_VAR || kind == REDUCE_STD ? spread : combine)(g, &r, values, result,
-                                                                         out);
+    if (!x || !graph_check(g, read_request(x, options, &r)))
+        return NULL;
+    ag_dtype operand_dtype = operand_type(g, &r, x->dtype);
+    ag_dtype result = kind == REDUCE_COUNT_NONZERO ? AG_I64 : operand_dtype;
+    lazy *values = lazy_cast(g, lazy_cast(g, x, operand_dtype), accumulator_of(result));
+    int ndim = 0;
+    int64_t shape[AG_MAX_DIMS];
+    for (int d = 0; d < x->ndim; d++)
+        if (r.options.keepdims || !axis_set_has(r.axes, d))
+            shape[ndim++] = axis_set_has(r.axes, d) ? 1 : x->shape[d];
+    return lazy_reshape(g, reduce_values(g, &r, values, result), ndim, shape);
 }
 
 static ag_status reduce(reduce_kind kind, const ag_array *x, const ag_reduce_options *options,
@@ -176,7 +158,7 @@ static ag_status reduce(reduce_kind kind, const ag_array *x, const ag_reduce_opt
     REQUIRE(x);
     graph g;
     graph_begin(&g, x->queue);
-    return graph_end(&g, lazy_reduce(&g, kind, lazy_array(&g, x), options, out));
+    return deliver_one(&g, lazy_reduce(&g, kind, lazy_array(&g, x), options), out);
 }
 
 #define DEFINE(ID, name, combine)                                                                  \

@@ -1,7 +1,7 @@
 /* Copies between the host and a device, and between queues. */
+#include "compose.h"
 #include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
-#include "result.h"
 
 #include <anygpu/create.h>
 #include <anygpu/transfer.h>
@@ -25,20 +25,25 @@ static ag_status check_host_memory(const void *data, size_t bytes, ag_dtype dtyp
     return AG_OK;
 }
 
-/* The contiguous array that incoming bytes go to, on their way to `out`. */
-static ag_status begin_arrival(ag_array **out, ag_queue *queue, ag_dtype dtype, int ndim,
-                               const int64_t *shape, ag_array **target)
+/* The contiguous array that incoming bytes go to: the caller's own if it suits, or else a new one.
+ */
+static lazy *open_for_writing(graph *g, const ag_array *given, ag_dtype dtype, int ndim,
+                              const int64_t *shape)
 {
-    TRY(result_check(out, queue, dtype, ndim, shape));
-    bool is_direct = *out && (*out)->dtype == dtype && array_is_contiguous(*out);
-    return result_begin(out, is_direct, queue, dtype, ndim, shape, target);
+    if (given && !graph_check(g, array_check_output(given, g->queue, dtype, ndim, shape)))
+        return NULL;
+    if (!given || given->dtype != dtype || !given->storage || !array_is_contiguous(given))
+        return lazy_empty(g, dtype, ndim, shape);
+    if ((given->storage->node != NO_NODE || given->storage->is_fixed) && graph_flush(g) != AG_OK)
+        return NULL;
+    return given->storage->is_lost ? lazy_empty(g, dtype, ndim, shape) : given;
 }
 
-/* x if it is contiguous, or else a copy that is. The caller releases it. */
-static ag_status pack(const ag_array *x, ag_array **packed)
+/* x if it is contiguous, or else a copy that is, with its work enqueued. */
+static lazy *open_for_reading(graph *g, lazy *x)
 {
-    *packed = NULL;
-    return array_is_contiguous(x) ? array_share(x, packed) : ag_copy(x, packed);
+    x = make_contiguous(g, x && x->is_weak ? lazy_copy(g, x) : x);
+    return x && graph_check(g, graph_settle(g, x)) ? x : NULL;
 }
 
 static ag_status write_bytes(const ag_array *to, const void *data, bool blocking)
@@ -74,9 +79,12 @@ static ag_status upload(ag_queue *queue, const void *data, size_t bytes, ag_dtyp
     TRY(check_host_memory(data, bytes, dtype, ndim, shape));
     if (!out)
         return AG_OK;
-    ag_array *target;
-    TRY(begin_arrival(out, queue, dtype, ndim, shape, &target));
-    return result_end(out, target, write_bytes(target, data, blocking));
+    graph g;
+    graph_begin(&g, queue);
+    lazy *target = open_for_writing(&g, *out, dtype, ndim, shape);
+    if (!target || !graph_check(&g, write_bytes(target, data, blocking)) || target == *out)
+        return graph_end(&g, g.status);
+    return *out ? deliver_one(&g, target, out) : graph_end_with_handle(&g, target, out);
 }
 
 ag_status ag_upload(ag_queue *queue, const void *data, size_t bytes, ag_dtype dtype, int ndim,
@@ -95,17 +103,26 @@ ag_status ag_download_async(const ag_array *x, void *data, size_t bytes)
 {
     REQUIRE(x);
     TRY(check_host_memory(data, bytes, x->dtype, x->ndim, x->shape));
-    ag_array *packed;
-    TRY(pack(x, &packed));
-    ag_status status = read_bytes(packed, data);
-    ag_array_release(packed);
-    return status;
+    graph g;
+    graph_begin(&g, x->queue);
+    lazy *packed = open_for_reading(&g, lazy_array(&g, x));
+    return graph_end(&g, packed ? read_bytes(packed, data) : g.status);
 }
 
 ag_status ag_download(const ag_array *x, void *data, size_t bytes)
 {
     TRY(ag_download_async(x, data, bytes));
     return ag_queue_wait(x->queue);
+}
+
+ag_status fetch(graph *g, lazy *x, void *data, size_t bytes)
+{
+    if (!(x = open_for_reading(g, x)))
+        return g->status;
+    TRY(check_host_memory(data, bytes, x->dtype, x->ndim, x->shape));
+    TRY(read_bytes(x, data));
+    TRY(queue_enter(g->queue));
+    return queue_leave(g->queue, queue_wait_locked(g->queue));
 }
 
 /* Lies just before the caller's bytes, and keeps them aligned. */
@@ -176,12 +193,24 @@ ag_status ag_to_queue(const ag_array *x, ag_queue *queue, ag_array **out)
     REQUIRE(queue);
     if (x->queue == queue || !out)
         return ag_copy(x, out);
-    ag_array *target, *packed = NULL;
-    TRY(begin_arrival(out, queue, x->dtype, x->ndim, x->shape, &target));
+    /* One queue's graph is never held while the other's is waited for. */
+    ag_array *target = NULL, *packed = NULL;
+    graph g;
+    graph_begin(&g, queue);
+    lazy *to = open_for_writing(&g, *out, x->dtype, x->ndim, x->shape);
+    TRY(graph_end_with_handle(&g, to && to == *out ? lazy_view(&g, to) : to, &target));
+
     /* Two queues may wrap one memory. */
-    ag_status status = array_overlaps(x, target) ? ag_copy(x, &packed) : pack(x, &packed);
+    graph_begin(&g, x->queue);
+    lazy *from = array_overlaps(x, target) ? lazy_copy(&g, x) : lazy_view(&g, x);
+    ag_status status = graph_end_with_handle(&g, open_for_reading(&g, from), &packed);
     if (status == AG_OK)
         status = copy_across(target, packed);
     ag_array_release(packed);
-    return result_end(out, target, status);
+    if (status == AG_OK && !*out)
+        *out = ag_array_retain(target);
+    else if (status == AG_OK && target->storage != (*out)->storage)
+        status = ag_copy(target, out);
+    ag_array_release(target);
+    return status;
 }

@@ -2,7 +2,7 @@
 #ifndef OPS_TRANSFORM_H
 #define OPS_TRANSFORM_H
 
-#include "core/runtime/array.h"
+#include "compose.h"
 
 #include <anygpu/fft.h>
 
@@ -25,13 +25,11 @@ typedef struct transform {
 /* Completes t, of which the first three fields are set. */
 ag_status transform_read(const ag_array *x, const ag_fft_options *options, transform *t);
 
-/* A new array for the first job to read, or nothing where x will do as it is. *prepared starts as
- * NULL, and the caller releases it, on failure too. */
-ag_status transform_prepare(const transform *t, const ag_array *x, ag_array **prepared);
+/* x as the first job reads it: cast, and cut or padded to the lengths. It may be strided. */
+lazy *transform_input(graph *g, const transform *t, lazy *x);
 
-/* The array to compute into, for result_end: the caller's, or `spare`, or a new one. `spare` is the
- * input where that is a temporary, and else NULL. */
-ag_status transform_target(const transform *t, const ag_array *input, ag_array *spare,
-                           ag_array *const *out, ag_array **target);
+/* filter.c. The inverse transform t of a spectrum times a response, as one job that starts from the
+ * spectrum's own signal. NULL where `product` is anything else. */
+lazy *fuse_filter(graph *g, const transform *t, lazy *product);
 
 #endif

@@ -8,44 +8,76 @@
 typedef struct handle {
     ag_array array;
     atomic_size_t references;
+    bool is_first; /* it is part of a `first_handle` */
 } handle;
 
-/* Plans hold memory too, and only here, outside any slot, can they be dropped. */
-static ag_status acquire(ag_queue *queue, uint64_t bytes, block **memory)
+/* A storage is allocated with its first handle, and they are freed together. */
+typedef struct first_handle {
+    storage storage;
+    handle handle;
+} first_handle;
+
+static ag_array *open_handle(handle *h, bool is_first)
+{
+    atomic_init(&h->references, 1);
+    h->is_first = is_first;
+    queue_hold(h->array.queue);
+    return &h->array;
+}
+
+static ag_status new_storage(const ag_array *x, int64_t start, int64_t bytes, ag_array **array)
+{
+    first_handle *made = malloc(sizeof *made);
+    if (!made)
+        return FAIL_NO_MEMORY();
+    made->storage = (storage){
+        .references = 1, .start = start, .bytes = bytes, .node = NO_NODE, .leaf = NO_NODE};
+    made->handle.array = *x;
+    made->handle.array.storage = &made->storage;
+    *array = open_handle(&made->handle, true);
+    return AG_OK;
+}
+
+ag_status array_new_pending(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,
+                            ag_array **array)
+{
+    TRY(dtype_check(queue->context.info, dtype));
+    TRY(shape_check(ndim, shape, dtype));
+    ag_array x = {.queue = queue, .dtype = dtype, .ndim = ndim};
+    for (int d = 0; d < ndim; d++)
+        x.shape[d] = shape[d];
+    shape_contiguous_strides(ndim, shape, x.strides);
+    int64_t bytes = shape_size(ndim, shape) * ag_type(dtype)->bytes;
+    return bytes ? new_storage(&x, 0, bytes, array) : array_share(&x, array);
+}
+
+static ag_status give_memory(ag_queue *queue, storage *s)
 {
     TRY(queue_enter(queue));
-    ag_status status = pool_acquire(queue, bytes, memory);
-    int rounds = bytes <= queue->context.info->max_buffer_bytes ? 3 : 0; /* others refill it */
-    while (status == AG_ERR_NO_MEMORY && rounds-- > 0) {
-        queue_reclaim(queue);
-        status = pool_acquire(queue, bytes, memory);
-    }
-    return queue_leave(queue, status);
+    return queue_leave(queue, queue_acquire(queue, s->bytes, &s->memory));
 }
 
 ag_status array_new(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape,
                     ag_array **array)
 {
-    TRY(dtype_check(queue->context.info, dtype));
-    TRY(shape_check(ndim, shape, dtype));
-    handle *h = malloc(sizeof *h);
-    if (!h)
-        return FAIL_NO_MEMORY();
-    ag_array *x = &h->array;
-    *x = (ag_array){.queue = queue, .dtype = dtype, .ndim = ndim};
-    for (int d = 0; d < ndim; d++)
-        x->shape[d] = shape[d];
-    shape_contiguous_strides(ndim, shape, x->strides);
+    ag_array *x;
+    TRY(array_new_pending(queue, dtype, ndim, shape, &x));
+    ag_status status = x->storage ? give_memory(queue, x->storage) : AG_OK;
+    if (status == AG_OK)
+        *array = x;
+    else
+        ag_array_release(x);
+    return status;
+}
 
-    uint64_t bytes = (uint64_t)shape_size(ndim, shape) * ag_type(dtype)->bytes;
-    ag_status status = bytes ? acquire(queue, bytes, &x->block) : AG_OK;
-    if (status != AG_OK) {
-        free(h);
-        return status;
-    }
-    atomic_init(&h->references, 1);
-    queue_hold(queue);
-    *array = x;
+ag_status array_new_borrowed(const ag_array *x, block *memory, int64_t start, int64_t bytes,
+                             bool is_read_only, ag_array **array)
+{
+    TRY(new_storage(x, start, bytes, array));
+    storage *s = (*array)->storage;
+    s->memory = memory;
+    s->is_borrowed = s->is_fixed = true;
+    s->is_read_only = is_read_only;
     return AG_OK;
 }
 
@@ -55,11 +87,9 @@ ag_status array_share(const ag_array *x, ag_array **array)
     if (!h)
         return FAIL_NO_MEMORY();
     h->array = *x;
-    atomic_init(&h->references, 1);
-    if (x->block)
-        atomic_fetch_add_explicit(&x->block->references, 1, memory_order_relaxed);
-    queue_hold(x->queue);
-    *array = &h->array;
+    if (x->storage)
+        storage_retain(x->storage);
+    *array = open_handle(h, false);
     return AG_OK;
 }
 
@@ -70,15 +100,18 @@ ag_array *ag_array_retain(ag_array *x)
     return x;
 }
 
-static void release_block(ag_queue *queue, block *b)
+void storage_release(ag_queue *queue, storage *s)
 {
-    if (b->is_borrowed) {
-        borrowed_retire(queue, b);
+    if (atomic_fetch_sub_explicit(&s->references, 1, memory_order_acq_rel) > 1)
         return;
+    if (s->is_borrowed) {
+        borrowed_retire(queue, s->memory);
+    } else if (s->memory) {
+        pthread_mutex_lock(&queue->lock);
+        pool_release(queue, s->memory);
+        pthread_mutex_unlock(&queue->lock);
     }
-    pthread_mutex_lock(&queue->lock);
-    pool_release(queue, b);
-    pthread_mutex_unlock(&queue->lock);
+    free(s);
 }
 
 void ag_array_release(ag_array *x)
@@ -86,10 +119,13 @@ void ag_array_release(ag_array *x)
     handle *h = (handle *)x;
     if (!h || atomic_fetch_sub_explicit(&h->references, 1, memory_order_acq_rel) > 1)
         return;
-    if (x->block && atomic_fetch_sub_explicit(&x->block->references, 1, memory_order_acq_rel) == 1)
-        release_block(x->queue, x->block);
-    queue_drop(x->queue);
-    free(h);
+    ag_queue *queue = x->queue;
+    storage *s = x->storage;
+    if (!h->is_first)
+        free(h);
+    if (s)
+        storage_release(queue, s);
+    queue_drop(queue);
 }
 
 ag_queue *ag_array_queue(const ag_array *x)
@@ -132,7 +168,7 @@ static bool is_broadcast(const ag_array *x)
 
 bool ag_array_is_read_only(const ag_array *x)
 {
-    return x && ((x->block && x->block->is_read_only) || x->is_windowed || is_broadcast(x));
+    return x && ((x->storage && x->storage->is_read_only) || x->is_windowed || is_broadcast(x));
 }
 
 bool array_is_contiguous(const ag_array *x)
@@ -146,6 +182,12 @@ bool array_is_contiguous(const ag_array *x)
     return true;
 }
 
+bool array_covers_storage(const ag_array *x)
+{
+    return !x->storage->is_borrowed && x->offset == 0 && array_is_contiguous(x) &&
+           ag_array_size(x) * ag_type(x->dtype)->bytes == x->storage->bytes;
+}
+
 /* The bytes from *first up to *end hold all of a non-empty array. */
 static void byte_range(const ag_array *x, int64_t *first, int64_t *end)
 {
@@ -156,24 +198,32 @@ static void byte_range(const ag_array *x, int64_t *first, int64_t *end)
         *(x->strides[d] < 0 ? first : end) += (x->shape[d] - 1) * x->strides[d] * bytes;
 }
 
-/* Whether different blocks may lie in one memory, and if so, how far b's starts after a's. */
-static bool share_memory(const ag_array *a, const ag_array *b, int64_t *distance)
+/* Whether two storages may lie in one memory, and if so, how far b's buffer starts after a's. */
+static bool share_memory(const ag_plugin *slots, const storage *a, const storage *b,
+                         int64_t *distance)
 {
-    const ag_plugin *slots = a->queue->slots;
-    if ((!a->block->is_borrowed && !b->block->is_borrowed) || slots != b->queue->slots)
-        return false;
+    *distance = 0;
+    if (a == b || !(a->is_borrowed || b->is_borrowed) || !a->is_fixed || !b->is_fixed)
+        return a == b;
     void *a_handle, *b_handle;
-    bool are_addresses = slots->buffer_native(a->block->memory.buffer, &a_handle);
-    slots->buffer_native(b->block->memory.buffer, &b_handle);
+    bool are_addresses = slots->buffer_native(a->memory->memory.buffer, &a_handle);
+    slots->buffer_native(b->memory->memory.buffer, &b_handle);
     *distance = (int64_t)((uintptr_t)b_handle - (uintptr_t)a_handle);
     return are_addresses || a_handle == b_handle;
 }
 
+bool storages_overlap(const ag_queue *queue, const storage *a, const storage *b)
+{
+    int64_t distance;
+    return share_memory(queue->slots, a, b, &distance) &&
+           a->start - (b->start + b->bytes) < distance && distance < a->start + a->bytes - b->start;
+}
+
 bool array_overlaps(const ag_array *a, const ag_array *b)
 {
-    int64_t distance = 0;
-    if (!a->block || !b->block || (a->block != b->block && !share_memory(a, b, &distance)) ||
-        !ag_array_size(a) || !ag_array_size(b))
+    int64_t distance;
+    if (!ag_array_size(a) || !ag_array_size(b) || a->queue->slots != b->queue->slots ||
+        !share_memory(a->queue->slots, a->storage, b->storage, &distance))
         return false;
     int64_t a_first, a_end, b_first, b_end;
     byte_range(a, &a_first, &a_end);
@@ -191,6 +241,19 @@ ag_status array_check_queue(const ag_array *x, const ag_queue *queue)
                 x->queue->context.info->id, queue->context.info->id);
 }
 
+ag_status array_check_writable(const ag_array *out)
+{
+    if (is_broadcast(out))
+        return FAIL(AG_ERR_ARGUMENT, "the output is a broadcast view, which repeats elements");
+    if (out->is_windowed)
+        return FAIL(AG_ERR_ARGUMENT,
+                    "the output is a view of sliding windows, which share elements");
+    if (out->storage && out->storage->is_read_only)
+        return FAIL(AG_ERR_ARGUMENT, "the output is read-only: it was wrapped so, or with strides "
+                                     "that may repeat elements");
+    return AG_OK;
+}
+
 ag_status array_check_output(const ag_array *out, const ag_queue *queue, ag_dtype dtype, int ndim,
                              const int64_t *shape)
 {
@@ -201,13 +264,5 @@ ag_status array_check_output(const ag_array *out, const ag_queue *queue, ag_dtyp
     if (!dtype_casts_within_kind(dtype, out->dtype))
         return FAIL(AG_ERR_TYPE, "the result is %s, but the output is %s: cast it with astype",
                     ag_type(dtype)->name, ag_type(out->dtype)->name);
-    if (is_broadcast(out))
-        return FAIL(AG_ERR_ARGUMENT, "the output is a broadcast view, which repeats elements");
-    if (out->is_windowed)
-        return FAIL(AG_ERR_ARGUMENT,
-                    "the output is a view of sliding windows, which share elements");
-    if (out->block && out->block->is_read_only)
-        return FAIL(AG_ERR_ARGUMENT, "the output is read-only: it was wrapped so, or with strides "
-                                     "that may repeat elements");
-    return AG_OK;
+    return array_check_writable(out);
 }

@@ -5,7 +5,7 @@
 #include "pool.h"
 
 typedef struct borrowed_block {
-    block block; /* first, so that a block that is borrowed is this */
+    block block; /* first, so that a borrowed storage's memory is this */
     ag_release_fn *release;
     void *release_data;
 

@@ -162,6 +162,12 @@ static ag_status walk(ag_queue *queue, const ag_plugin *const *list, ag_domain d
     return report_unserved(queue, domain);
 }
 
+bool dispatch_takes_groups(const ag_queue *queue)
+{
+    return device_takes_kernels(queue->device) && queue->portable && queue->portable->group_plan &&
+           !queue->slots->elementwise;
+}
+
 void dispatch_prepare(ag_queue *queue)
 {
     const portable_tables *portable = device_takes_kernels(queue->device) ? queue->portable : NULL;

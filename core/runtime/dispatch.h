@@ -25,6 +25,9 @@
 /* Makes a new queue's implementation lists. */
 void dispatch_prepare(ag_queue *queue);
 
+/* Whether portable.so runs the queue's elementwise work, and so may run fused groups. */
+bool dispatch_takes_groups(const ag_queue *queue);
+
 /* Takes a job of that domain, with its axes simplified. */
 ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job);
 

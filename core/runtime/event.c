@@ -14,6 +14,7 @@ ag_status ag_event_record(ag_queue *queue, ag_event **event)
 {
     REQUIRE(queue);
     REQUIRE(event);
+    TRY(ag_queue_flush(queue));
     ag_event *e = calloc(1, sizeof *e);
     if (!e)
         return FAIL_NO_MEMORY();

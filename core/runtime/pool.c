@@ -102,7 +102,6 @@ ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired)
         }
         p->device_allocations++;
     }
-    atomic_init(&b->references, 1);
     p->bytes_in_use += b->bytes;
     *acquired = b;
     return AG_OK;

@@ -13,10 +13,8 @@ typedef struct block_links {
 typedef struct block {
     ag_scratch memory; /* first, so that a plugin's ag_scratch is a block */
     uint64_t bytes;
-    atomic_size_t references; /* from arrays */
     int size_class;
-    bool is_borrowed, is_read_only; /* neither, in the pool */
-    block_links in_class, in_pool;  /* while it is unused */
+    block_links in_class, in_pool; /* while it is unused */
 } block;
 
 enum { POOL_CLASSES = 56 * 16 };
@@ -31,7 +29,7 @@ typedef struct pool {
 
 /* All of these need the queue's lock. */
 
-/* Gives a block with one reference. Before it fails it empties the pool, and then idle queues'. */
+/* Before it fails it empties the pool, and then idle queues'. */
 ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired);
 void pool_release(ag_queue *queue, block *released);
 

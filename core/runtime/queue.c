@@ -97,6 +97,16 @@ static ag_status open_stream(ag_queue *q, const ag_native_queue *native)
                   : q->slots->queue_open(q->context.device, &q->context.queue);
 }
 
+static void init_locks(ag_queue *queue)
+{
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&queue->graph_lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+    pthread_mutex_init(&queue->lock, NULL);
+}
+
 ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
                         ag_queue **queue)
 {
@@ -120,10 +130,11 @@ ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_nati
     }
     atomic_init(&q->references, 1);
     atomic_init(&q->owners, 1);
-    pthread_mutex_init(&q->lock, NULL);
+    init_locks(q);
     q->portable = portable_open();
     dispatch_prepare(q);
     q->compile = chosen->compile;
+    q->is_deferred = chosen->deferred;
     q->trace = chosen->trace;
     q->trace_data = chosen->trace_data;
     q->pool.limit = chosen->pool_bytes ? *chosen->pool_bytes : default_pool_limit(&d->info);
@@ -165,9 +176,12 @@ void queue_drop(ag_queue *queue)
     pthread_mutex_lock(&list_lock);
     LIST_REMOVE(queue, among_open);
     pthread_mutex_unlock(&list_lock);
+    if (queue->hooks)
+        queue->hooks->close(queue);
     queue_trim(queue);
     if (is_reachable(queue))
         queue->slots->queue_close(queue->context.queue);
+    pthread_mutex_destroy(&queue->graph_lock);
     pthread_mutex_destroy(&queue->lock);
     free(queue);
 }
@@ -180,7 +194,9 @@ void queues_before_fork(void)
 /* Its lists may be half linked, so what they hold is forgotten. */
 static void give_up(ag_queue *queue)
 {
-    pthread_mutex_init(&queue->lock, NULL);
+    init_locks(queue);
+    queue->work = NULL;
+    queue->hooks = NULL;
     queue->was_busy_at_fork = true;
     strcpy(queue->fault, "another thread was using it at a fork; open a new one in the child");
     queue->pool = (pool){.bytes_in_use = queue->pool.bytes_in_use};
@@ -188,14 +204,17 @@ static void give_up(ag_queue *queue)
     kernel_cache_after_fork(&queue->device->kernels);
 }
 
+static bool is_free(pthread_mutex_t *lock)
+{
+    return pthread_mutex_trylock(lock) == 0 && pthread_mutex_unlock(lock) == 0;
+}
+
 void queues_after_fork(bool in_child)
 {
     generators_after_fork(in_child);
     for (ag_queue *q = LIST_FIRST(&open_queues); in_child && q; q = LIST_NEXT(q, among_open)) {
         generator_diverge(&q->generator);
-        if (pthread_mutex_trylock(&q->lock) == 0)
-            pthread_mutex_unlock(&q->lock);
-        else
+        if (!is_free(&q->graph_lock) || !is_free(&q->lock))
             give_up(q);
     }
     pthread_mutex_unlock(&list_lock);
@@ -210,8 +229,10 @@ ag_queue *ag_queue_retain(ag_queue *queue)
 
 void ag_queue_release(ag_queue *queue)
 {
-    if (queue && --queue->owners == 0)
+    if (queue && --queue->owners == 0) {
+        ag_queue_flush(queue);
         borrowed_give_back(queue);
+    }
     queue_drop(queue);
 }
 
@@ -249,7 +270,7 @@ ag_status queue_note_wait(ag_queue *queue, ag_status status)
     return report_fault(queue);
 }
 
-static ag_status wait_locked(ag_queue *queue)
+ag_status queue_wait_locked(ag_queue *queue)
 {
     return queue_note_wait(queue, queue->slots->queue_wait(queue->context.queue));
 }
@@ -258,7 +279,7 @@ bool queue_settle(ag_queue *queue)
 {
     if (!is_reachable(queue))
         return false;
-    wait_locked(queue);
+    queue_wait_locked(queue);
     return true;
 }
 
@@ -282,6 +303,17 @@ void queue_reclaim(ag_queue *queue)
     queue_trim(queue);
 }
 
+ag_status queue_acquire(ag_queue *queue, uint64_t bytes, block **memory)
+{
+    ag_status status = pool_acquire(queue, bytes, memory);
+    int rounds = bytes <= queue->context.info->max_buffer_bytes ? 3 : 0; /* others refill it */
+    while (status == AG_ERR_NO_MEMORY && rounds-- > 0) {
+        queue_reclaim(queue);
+        status = pool_acquire(queue, bytes, memory);
+    }
+    return status;
+}
+
 void queue_reclaim_in_slot(ag_queue *queue)
 {
     pool_shrink(queue, 0);
@@ -297,16 +329,25 @@ static ag_status leave_after_wait(ag_queue *queue, ag_status status)
     return status;
 }
 
-ag_status ag_queue_wait(ag_queue *queue)
+ag_status ag_queue_flush(ag_queue *queue)
 {
     REQUIRE(queue);
+    const pending_hooks *hooks = queue->hooks;
+    return queue->is_deferred && hooks ? hooks->flush(queue) : AG_OK;
+}
+
+ag_status ag_queue_wait(ag_queue *queue)
+{
+    TRY(ag_queue_flush(queue));
     TRY(queue_enter(queue));
-    return leave_after_wait(queue, wait_locked(queue));
+    return leave_after_wait(queue, queue_wait_locked(queue));
 }
 
 ag_status ag_queue_trim(ag_queue *queue)
 {
-    REQUIRE(queue);
+    TRY(ag_queue_flush(queue));
+    if (queue->hooks)
+        queue->hooks->forget_schedules(queue);
     TRY(queue_enter(queue));
     queue_trim(queue);
     return leave_after_wait(queue, queue->fault[0] ? report_fault(queue) : AG_OK);

@@ -11,6 +11,13 @@
 #include <pthread.h>
 #include <sys/queue.h>
 
+/* How the runtime reaches the work that a queue's graph holds. They take the graph lock. */
+typedef struct pending_hooks {
+    ag_status (*flush)(ag_queue *queue);
+    void (*forget_schedules)(ag_queue *queue);
+    void (*close)(ag_queue *queue);
+} pending_hooks;
+
 struct ag_queue {
     ag_context context; /* first, so that a plugin's context is the queue */
     atomic_size_t references;
@@ -24,8 +31,13 @@ struct ag_queue {
     ag_trace_fn *trace;
     void *trace_data;
     ag_compile_policy compile; /* never the default */
+    bool is_deferred;
     LIST_ENTRY(ag_queue) among_open;
     bool was_busy_at_fork; /* so that its plugin's state may be half changed */
+
+    pthread_mutex_t graph_lock; /* recursive; held through a call, and taken before `lock` */
+    struct pending_work *work;  /* made by the first call that builds a graph */
+    _Atomic(const pending_hooks *) hooks; /* set with `work` */
 
     pthread_mutex_t lock; /* held around every slot call on the queue; guards the rest */
     portable_state portable_state;
@@ -73,8 +85,14 @@ void queues_after_fork(bool in_child);
 /* Passes through the status of a wait, and keeps a fault for every later call. */
 ag_status queue_note_wait(ag_queue *queue, ag_status status);
 
+/* Waits for the work that is enqueued. */
+ag_status queue_wait_locked(ag_queue *queue);
+
 /* Waits, so that things may be freed. False where the plugin must not be called at all. */
 bool queue_settle(ag_queue *queue);
+
+/* Takes a block from the pool, reclaiming what is idle if it must. Not from inside a slot. */
+ag_status queue_acquire(ag_queue *queue, uint64_t bytes, block **memory);
 
 /* Frees plans and unused memory. Not from inside a slot, which may be using a plan. */
 void queue_trim(ag_queue *queue);

@@ -1,12 +1,11 @@
 /* Convolution and correlation: one direct job, or a product of spectra, which that job may repair.
  */
 #include "core/arrays/arrays.h"
-#include "core/ops/result.h"
 
 #include <sys/param.h>
 
 /* Sets the job's shapes, and which part of the full convolution it makes. */
-static ag_status place_result(const lazy *a, const lazy *b, ag_convolve_mode mode, bool correlates,
+static ag_status place_result(lazy *a, lazy *b, ag_convolve_mode mode, bool correlates,
                               ag_convolve_job *job)
 {
     bool a_covers = true, b_covers = true, is_empty = false;
@@ -56,7 +55,7 @@ typedef struct spectra {
 
 /* An axis on which either array has one value needs no transform. On the others, what wraps around
  * may land anywhere outside the result. */
-static void plan_spectra(const lazy *a, const lazy *b, const ag_convolve_job *job, spectra *s)
+static void plan_spectra(lazy *a, lazy *b, const ag_convolve_job *job, spectra *s)
 {
     s->rank = 0;
     s->points = 1;
@@ -90,11 +89,9 @@ typedef ag_status transform_fn(const ag_array *x, const ag_fft_options *options,
 
 static lazy *transformed(graph *g, transform_fn *transform, lazy *x, const spectra *s)
 {
-    const ag_array *input = lazy_computed(g, x);
     const ag_fft_options options = {sizeof options, s->axes, s->rank, s->lengths, s->rank, 0};
     ag_array *made = NULL;
-    return input && graph_check(g, transform(input, &options, &made)) ? lazy_adopt_new(g, made)
-                                                                      : NULL;
+    return x ? lazy_adopt(g, transform(x, &options, &made), &made) : NULL;
 }
 
 static lazy *zero_nonfinite(graph *g, lazy *x)
@@ -102,48 +99,31 @@ static lazy *zero_nonfinite(graph *g, lazy *x)
     return lazy_where(g, APPLY1(ISFINITE, x), x, weak_integer(g, 0));
 }
 
-/* Frees all else in the graph but a and b. For a job that repairs, they are read as it describes.
- */
+/* For a job that repairs, a and b are read as it describes. */
 static lazy *multiply_spectra(graph *g, lazy *a, lazy *b, const ag_convolve_job *job,
                               const spectra *s)
 {
     bool is_complex = dtype_is_complex(job->dtype);
-    lazy *live[] = {a, b, NULL};
-    for (int i = 0; i < 2; i++) {
-        lazy *values = job->repairs ? zero_nonfinite(g, live[i]) : live[i];
-        lazy *spectrum = transformed(g, is_complex ? ag_fftn : ag_rfftn, values, s);
-        live[2] = i == 0 ? spectrum : APPLY(MULTIPLY, live[2], spectrum);
-        if (!lazy_computed(g, live[2]))
-            return NULL;
-        graph_collect(g, ARRAY_LENGTH(live), live);
-    }
-    lazy *x = transformed(g, is_complex ? ag_ifftn : ag_irfftn, live[2], s);
+    transform_fn *forward = is_complex ? ag_fftn : ag_rfftn;
+    a = transformed(g, forward, job->repairs ? zero_nonfinite(g, a) : a, s);
+    b = transformed(g, forward, job->repairs ? zero_nonfinite(g, b) : b, s);
+    lazy *x = transformed(g, is_complex ? ag_ifftn : ag_irfftn, APPLY(MULTIPLY, a, b), s);
     for (int d = 0; d < job->ndim; d++)
         x = in_range(g, x, d, job->start[d], job->start[d] + job->shape[d]);
-    /* The result must not keep the padding alive. */
-    if (x)
-        x->is_new = false;
     return x;
 }
 
 /* `estimate` is what a job that repairs starts from. */
-static lazy *sum_directly(graph *g, lazy *a, lazy *b, lazy *estimate, ag_convolve_job *job,
-                          ag_array *const *out)
+static lazy *sum_directly(graph *g, lazy *a, lazy *b, lazy *estimate, ag_convolve_job *job)
 {
-    const ag_array *signal = packed(g, a), *weights = packed(g, b);
-    if (!signal || !weights)
-        return NULL;
-    ag_array layout = *signal;
-    memcpy(layout.shape, job->shape, sizeof job->shape);
-    lazy *result = result_array(g, out, &layout, signal, weights);
-    if (!result || (estimate && !graph_check(g, array_assign(result->array, estimate->array))))
-        return NULL;
-    memcpy(job->a_shape, signal->shape, sizeof job->a_shape);
-    memcpy(job->b_shape, weights->shape, sizeof job->b_shape);
-    job->a = array_address(signal);
-    job->b = array_address(weights);
-    job->output = array_address(result->array);
-    return filled_by(g, result, AG_DOMAIN_CONVOLVE, job);
+    memcpy(job->a_shape, a->shape, a->ndim * sizeof *a->shape);
+    memcpy(job->b_shape, b->shape, b->ndim * sizeof *b->shape);
+    const job_input inputs[] = {{&job->a, make_contiguous(g, a)},
+                                {&job->b, make_contiguous(g, b)},
+                                {&job->output, lazy_copy(g, estimate)}};
+    const job_result result = {&job->output, job->dtype, job->ndim, job->shape,
+                               estimate ? RESULT_UPDATES : RESULT_APART};
+    return lazy_job(g, AG_DOMAIN_CONVOLVE, job, estimate ? 3 : 2, inputs, result);
 }
 
 static lazy *read_operand(graph *g, const ag_array *x, bool mirrors, ag_dtype dtype)
@@ -152,9 +132,10 @@ static lazy *read_operand(graph *g, const ag_array *x, bool mirrors, ag_dtype dt
     /* In the wider type, so that sums of extents cannot overflow. */
     if (!graph_check(g, shape_check(x->ndim, x->shape, dtype)))
         return NULL;
-    if (mirrors && !graph_check(g, ag_flip(x, 0, NULL, &flipped)))
-        return NULL;
-    lazy *values = lazy_cast(g, mirrors ? lazy_adopt(g, flipped) : lazy_array(g, x), dtype);
+    lazy *values = lazy_array(g, x);
+    if (values && mirrors)
+        values = lazy_adopt(g, ag_flip(x, 0, NULL, &flipped), &flipped);
+    values = lazy_cast(g, values, dtype);
     if (mirrors && dtype_is_complex(x->dtype))
         values = APPLY1(CONJ, values);
     return x->ndim ? values : as_vector(g, values);
@@ -194,8 +175,8 @@ static ag_status convolve(const ag_array *first, const ag_array *second,
     job.repairs = uses_fft && has_choice;
     lazy *result = uses_fft ? multiply_spectra(g, a, b, &job, &s) : NULL;
     if (!uses_fft || (result && job.repairs))
-        result = sum_directly(g, swaps ? b : a, swaps ? a : b, result, &job, out);
-    return deliver(g, DELIVERIES({lazy_cast(g, result, dtype), out}));
+        result = sum_directly(g, swaps ? b : a, swaps ? a : b, result, &job);
+    return deliver_one(g, lazy_cast(g, result, dtype), out);
 }
 
 ag_status ag_convolve(const ag_array *a, const ag_array *b, const ag_convolve_options *options,

@@ -1,7 +1,5 @@
 /* scipy.fft's cosine and sine transforms, as a job for each axis. */
-#include "core/ops/result.h"
 #include "core/ops/transform.h"
-#include "core/runtime/dispatch.h"
 
 #include <anygpu/signals.h>
 #include <math.h>
@@ -42,35 +40,20 @@ static ag_status read_options(int form, const ag_array *x, const ag_dct_options 
     return AG_OK;
 }
 
-static ag_status run_jobs(const transform *t, ag_dct_job *job, const ag_array *input,
-                          const ag_array *output)
+static lazy *add_jobs(graph *g, const transform *t, ag_dct_job *job, lazy *x)
 {
-    if (!t->axes || ag_array_size(output) == 0)
-        return array_assign(output, input);
-    job->input = array_address(input);
-    job->output = array_address(output);
+    const job_result result = {&job->output, t->dtype, t->ndim, t->signal, RESULT_MAY_REPLACE};
     job->inner = dtype_is_complex(t->dtype) ? 2 : 1;
     for (int d = t->ndim - 1; d >= 0; job->inner *= t->signal[d--]) {
         if (!axis_set_has(t->axes, d))
             continue;
         job->outer = shape_size(d, t->signal);
         job->length = t->signal[d];
-        TRY(dispatch(output->queue, AG_DOMAIN_DCT, job));
-        job->input = job->output;
+        x = lazy_job(g, AG_DOMAIN_DCT, job, JOB_INPUTS({&job->input, make_contiguous(g, x)}),
+                     result);
         job->scale = 1;
     }
-    return AG_OK;
-}
-
-static ag_status compute(const transform *t, ag_dct_job *job, const ag_array *x, ag_array **spare,
-                         ag_array **out)
-{
-    TRY(result_check(out, x->queue, t->dtype, t->ndim, t->signal));
-    TRY(transform_prepare(t, x, spare));
-    const ag_array *input = *spare ? *spare : x;
-    ag_array *target;
-    TRY(transform_target(t, input, *spare, out, &target));
-    return result_end(out, target, run_jobs(t, job, input, target));
+    return x;
 }
 
 static ag_status dct(const ag_array *x, const ag_dct_options *options, ag_array **out, int form)
@@ -79,10 +62,9 @@ static ag_status dct(const ag_array *x, const ag_dct_options *options, ag_array 
     transform t = {.default_rank = form & N_D ? ALL_AXES : 1};
     ag_dct_job job = {.size = sizeof job, .is_sine = form & SINE};
     TRY(read_options(form, x, options, &t, &job));
-    ag_array *spare = NULL;
-    ag_status status = out ? compute(&t, &job, x, &spare, out) : AG_OK;
-    ag_array_release(spare);
-    return status;
+    graph g;
+    graph_begin(&g, x->queue);
+    return deliver_one(&g, add_jobs(&g, &t, &job, transform_input(&g, &t, lazy_array(&g, x))), out);
 }
 
 #define DEFINE(name, form)                                                                         \

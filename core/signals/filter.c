@@ -1,63 +1,62 @@
-/* ifft(fft(x) * response), as one job where a slot takes it, and else as those three steps. */
-#include "core/ops/compose.h"
-#include "core/ops/result.h"
+/* ifft(fft(x) * response). However it is written, it becomes one job, which need not store the
+ * spectrum. */
 #include "core/ops/transform.h"
-#include "core/runtime/dispatch.h"
 
 #include <anygpu/elementwise.h>
 #include <anygpu/signals.h>
+#include <math.h>
 
-/* Whether the response is whole rows that repeat down the signal, and leaves its type alone. */
-static bool is_one_job(const transform *t, const ag_array *response)
+/* The forward transform along rows that a factor is all of, if t undoes it. Otherwise NULL. */
+static const node *find_forward_fft(const node_list *list, const transform *t,
+                                    const operand *factor)
 {
-    int first = 0, ndim = response->ndim;
-    while (first < ndim - 1 && response->shape[first] == 1)
-        first++;
-    return ndim >= 1 && ndim <= t->ndim && t->axes == 1U << (t->ndim - 1) &&
-           shape_equal(ndim - first, response->shape + first, ndim - first,
-                       t->signal + t->ndim - ndim + first) &&
-           dtype_promote(t->dtype, response->dtype) == t->dtype &&
-           shape_size(t->ndim, t->signal) > 0;
-}
-
-/* `spare` is the input, where that is a temporary. */
-static ag_status run_job(const transform *t, const ag_array *input, ag_array *spare,
-                         const ag_array *given, ag_array **out)
-{
-    graph g;
-    graph_begin(&g, input->queue);
-    const ag_array *response = packed(&g, lazy_cast(&g, lazy_array(&g, given), t->dtype));
-    ag_array *none = NULL, *target;
-    bool spoils_response = response && *out && array_overlaps(*out, response);
-    if (!response ||
-        !graph_check(&g, transform_target(t, input, spare, spoils_response ? &none : out, &target)))
-        return graph_end(&g, g.status);
+    if (!operand_covers(list, factor) || list->nodes[factor->node].kind != NODE_RESULT)
+        return NULL;
+    const node *n = &list->nodes[list->nodes[factor->node].result.job];
+    if (n->op != AG_DOMAIN_FFT)
+        return NULL;
+    ag_fft_job job;
+    memcpy(&job, node_job(list, n), sizeof job);
     int64_t length = t->signal[t->ndim - 1];
-    const ag_filter_job job = {
-        .size = sizeof job,
-        .dtype = t->dtype,
-        .rows = ag_array_size(input) / length,
-        .responses = ag_array_size(response) / length,
-        .length = length,
-        .input = array_address(input),
-        .response = array_address(response),
-        .output = array_address(target),
-    };
-    return graph_end(&g, result_end(out, target, dispatch(g.queue, AG_DOMAIN_FILTER, &job)));
+    bool is_undone = job.kind == AG_FFT_FORWARD && job.rank == 1 && job.inner == 1 &&
+                     job.lengths[0] == length &&
+                     fabs(job.scale * t->scale * (double)length - 1) < 1e-12;
+    return is_undone ? n : NULL;
 }
 
-static ag_status run_steps(const ag_array *x, const ag_array *response,
-                           const ag_fft_options *options, ag_array **out)
+/* Without the leading axes that it repeats along. */
+static operand distinct_rows(operand response)
 {
-    ag_array *spectrum = NULL, *product = NULL;
-    ag_status status = ag_fft(x, options, &spectrum);
-    if (status == AG_OK)
-        status = ag_multiply(spectrum, response, &product);
-    ag_array_release(spectrum);
-    if (status == AG_OK)
-        status = ag_ifft(product, options, out);
-    ag_array_release(product);
-    return status;
+    for (int d = 0; d < response.ndim - 1 && response.strides[d] == 0; d++)
+        response.shape[d] = 1;
+    return response;
+}
+
+lazy *fuse_filter(graph *g, const transform *t, lazy *product)
+{
+    const node *n = graph_node_of(g, product);
+    if (!n || n->kind != NODE_MAP || n->op != AG_OP_MULTIPLY || t->kind != AG_FFT_BACKWARD ||
+        t->ndim == 0 || t->axes != 1U << (t->ndim - 1) ||
+        !shape_equal(n->ndim, n->shape, t->ndim, t->signal))
+        return NULL;
+    const node_list *list = graph_nodes(g);
+    const operand *factors = node_inputs(list, n);
+    int side = find_forward_fft(list, t, &factors[0]) ? 0 : 1;
+    const node *forward = find_forward_fft(list, t, &factors[side]);
+    if (!forward)
+        return NULL;
+
+    const operand rows = distinct_rows(factors[!side]);
+    lazy *signal = lazy_operand(g, *node_inputs(list, forward)), *response = lazy_operand(g, rows);
+    int64_t length = t->signal[t->ndim - 1];
+    const ag_filter_job job = {.size = sizeof job,
+                               .dtype = t->dtype,
+                               .rows = ag_array_size(product) / length,
+                               .responses = operand_size(&rows) / length,
+                               .length = length};
+    return lazy_job(g, AG_DOMAIN_FILTER, &job,
+                    JOB_INPUTS({&job.response, response}, {&job.input, signal}),
+                    (job_result){&job.output, t->dtype, t->ndim, t->signal, RESULT_MAY_REPLACE});
 }
 
 ag_status ag_fft_filter(const ag_array *x, const ag_array *response, const ag_fft_options *options,
@@ -65,18 +64,10 @@ ag_status ag_fft_filter(const ag_array *x, const ag_array *response, const ag_ff
 {
     REQUIRE(x);
     REQUIRE(response);
-    transform t = {.default_rank = 1};
-    TRY(transform_read(x, options, &t));
-    if (!out || !is_one_job(&t, response))
-        return run_steps(x, response, options, out);
-    TRY(result_check(out, x->queue, t.dtype, t.ndim, t.signal));
-    ag_array *spare = NULL;
-    ag_status status = transform_prepare(&t, x, &spare);
-    const ag_array *input = spare ? spare : x;
-    if (status == AG_OK)
-        status = run_job(&t, input, spare, response, out);
-    if (status == AG_ERR_UNSUPPORTED)
-        status = run_steps(input, response, options, out);
-    ag_array_release(spare);
-    return status;
+    graph whole, *g = &whole;
+    graph_begin(g, x->queue);
+    ag_array *made = NULL;
+    lazy *spectrum = lazy_adopt(g, ag_fft(x, options, &made), &made);
+    lazy *product = APPLY(MULTIPLY, spectrum, lazy_array(g, response));
+    return graph_end(g, product ? ag_ifft(product, options, out) : g->status);
 }

@@ -26,6 +26,9 @@ typedef struct ag_queue_options {
     ag_trace_fn *trace;
     void *trace_data;
     ag_compile_policy compile;
+    uint32_t : 32; /* padding in 1.0, so it may hold anything */
+    /* Calls only note their work, which is fused as a whole when the queue is flushed. */
+    bool deferred;
 } ag_queue_options;
 
 /* Opens a queue on the best device that the selectors allow. */
@@ -36,6 +39,11 @@ AG_API ag_queue *ag_queue_retain(ag_queue *queue);
 AG_API void ag_queue_release(ag_queue *queue);
 
 AG_API const ag_device *ag_queue_device(const ag_queue *queue);
+
+/* Enqueues the work that a deferred queue has noted, and does not wait. Whatever looks at data or
+ * time does so too: a wait, a download, an event, a native handle, or a kernel of your own. If it
+ * fails, the arrays that it was to compute cannot be read. On other queues it does nothing. */
+AG_API ag_status ag_queue_flush(ag_queue *queue);
 
 /* Blocks until all work is done. A device fault shows here, and fails every later call. */
 AG_API ag_status ag_queue_wait(ag_queue *queue);

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 LAYERS = ["precompile", "expr", "interop", "kernels", "signals", "arrays", "linalg", "ops"]
-LAYERS += ["schedule", "runtime", "loader", "packs", "base", "shared"]
+LAYERS += ["graph", "schedule", "runtime", "loader", "packs", "base", "shared"]
 HANDED_TO_PLUGINS = {"host_services", "host_portable_services"}
 
 

@@ -8,12 +8,9 @@ enum { EMPTY, ZEROS, ONES, FULL, LIKE = 4 };
 
 static ag_status make_empty(call *c, ag_dtype dtype, const integers *shape)
 {
-    ag_array *array;
-    TRY(ag_empty(call_queue(c), dtype, shape->count, shape->items, &array));
-    return value_adopt(call_heap(c), array, true, &c->result);
+    return ag_empty(call_queue(c), dtype, shape->count, shape->items, c->out);
 }
 
-/* A number fills lazily, so that it fuses with the work that follows. */
 static ag_status fill_with(call *c, ag_number number, ag_dtype dtype, const integers *shape)
 {
     if (!dtype)
@@ -27,10 +24,9 @@ static ag_status make_full(call *c, ag_dtype dtype, const integers *shape)
     if (fill->kind == VALUE_NUMBER)
         return fill_with(c, fill->number, dtype, shape);
     value typed;
-    const ag_array *pattern;
+    graph *g = call_graph(c);
     TRY(value_to_array(call_heap(c), fill, dtype, &typed));
-    TRY(value_force(call_heap(c), &typed, &pattern));
-    return ag_broadcast_to(pattern, shape->count, shape->items, &c->view);
+    return call_return(c, lazy_copy(g, lazy_broadcast(g, typed.array, shape->count, shape->items)));
 }
 
 static ag_status run_filled(call *c)
@@ -41,7 +37,7 @@ static ag_status run_filled(call *c)
     integers shape = {0};
     if (c->function->variant & LIKE) {
         lazy *model;
-        TRY(arg_lazy(c, 0, &model));
+        TRY(arg_array(c, 0, &model));
         dtype = model->dtype;
         shape.count = model->ndim;
         memcpy(shape.items, model->shape, model->ndim * sizeof *shape.items);
@@ -107,11 +103,10 @@ const function create_functions[] = {
     {"zeros", "shape dtype?", run_filled, AS_FUNCTION, ZEROS},
     {"ones", "shape dtype?", run_filled, AS_FUNCTION, ONES},
     {"full", "shape fill_value dtype?", run_filled, AS_FUNCTION, FULL},
-    {"empty_like", "a|x dtype? * shape?", run_filled, AS_FUNCTION | INSPECTS, EMPTY | LIKE},
-    {"zeros_like", "a|x dtype? * shape?", run_filled, AS_FUNCTION | INSPECTS, ZEROS | LIKE},
-    {"ones_like", "a|x dtype? * shape?", run_filled, AS_FUNCTION | INSPECTS, ONES | LIKE},
-    {"full_like", "a|x fill_value dtype? * shape?", run_filled, AS_FUNCTION | INSPECTS,
-     FULL | LIKE},
+    {"empty_like", "a|x dtype? * shape?", run_filled, AS_FUNCTION, EMPTY | LIKE},
+    {"zeros_like", "a|x dtype? * shape?", run_filled, AS_FUNCTION, ZEROS | LIKE},
+    {"ones_like", "a|x dtype? * shape?", run_filled, AS_FUNCTION, ONES | LIKE},
+    {"full_like", "a|x fill_value dtype? * shape?", run_filled, AS_FUNCTION, FULL | LIKE},
     {"arange", "start? stop? step? dtype?", run_arange, AS_FUNCTION, 0},
     {"linspace", "start stop num? endpoint? * dtype?", run_linspace, AS_FUNCTION, 0},
     {"eye", "N|n_rows M|n_cols? k? dtype?", run_eye, AS_FUNCTION, 0},

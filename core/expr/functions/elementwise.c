@@ -11,7 +11,7 @@ ag_status apply_unary(call *c)
 
 /* The unary operation that gives x to this power with the same type, else AG_OP_POWER. Only a
  * literal counts: an argument must be able to change without changing the kernel. */
-static ag_op simplify_power(const lazy *x, const value *exponent)
+static ag_op simplify_power(lazy *x, const value *exponent)
 {
     if (!exponent->is_literal || exponent->kind != VALUE_NUMBER || x->is_weak)
         return AG_OP_POWER;
@@ -68,7 +68,7 @@ static ag_status run_where(call *c)
 static ag_status run_clip(call *c)
 {
     lazy *x, *bounds[2] = {NULL, NULL};
-    TRY(arg_lazy(c, 0, &x));
+    TRY(arg_array(c, 0, &x));
     for (int i = 0; i < 2; i++)
         if (arg_given(c, 1 + i))
             TRY(arg_operand(c, 1 + i, &bounds[i]));
@@ -85,7 +85,7 @@ static ag_status run_angle(call *c)
     graph *g = call_graph(c);
     lazy *z;
     bool degrees = false;
-    TRY(arg_lazy(c, 0, &z));
+    TRY(arg_array(c, 0, &z));
     TRY(arg_bool(c, 1, &degrees));
     lazy *angle = lazy_angle(g, z);
     return call_return(c, degrees ? apply_real(g, AG_OP_MULTIPLY, angle, 180 / M_PI) : angle);
@@ -115,7 +115,7 @@ static ag_status run_round(call *c)
     graph *g = call_graph(c);
     lazy *x;
     int64_t decimals = 0;
-    TRY(arg_lazy(c, 0, &x));
+    TRY(arg_array(c, 0, &x));
     TRY(arg_integer(c, 1, &decimals));
     if (decimals == 0 || (decimals > 0 && dtype_is_integer(x->dtype)))
         return call_return(c, lazy_apply(g, AG_OP_ROUND, x, NULL));
@@ -131,7 +131,7 @@ static ag_status run_rint(call *c)
 {
     graph *g = call_graph(c);
     lazy *x;
-    TRY(arg_lazy(c, 0, &x));
+    TRY(arg_array(c, 0, &x));
     if (!dtype_is_inexact(x->dtype)) {
         ag_dtype real = dtype_promote(x->dtype, AG_F16);
         x = lazy_cast(g, x, dtype_on_device(ag_queue_device(g->queue), real));
@@ -139,12 +139,21 @@ static ag_status run_rint(call *c)
     return call_return(c, lazy_apply(g, AG_OP_ROUND, x, NULL));
 }
 
-/* The `copy` parameters mean nothing where no value can change. */
+/* NumPy's is a view, which here cannot be assigned through. */
+static ag_status run_part(call *c)
+{
+    TRY(apply_unary(c));
+    lazy *part = c->result.array;
+    if (part->storage && c->args[0]->kind == VALUE_ARRAY && part != c->args[0]->array)
+        part->storage->is_read_only = true;
+    return AG_OK;
+}
+
 static ag_status run_astype(call *c)
 {
     lazy *x;
     ag_dtype dtype = AG_DTYPE_DEFAULT;
-    TRY(arg_lazy(c, 0, &x));
+    TRY(arg_array(c, 0, &x));
     TRY(arg_dtype(c, 1, &dtype));
     return value_to_array(call_heap(c), c->args[0], dtype, &c->result);
 }
@@ -155,28 +164,32 @@ static ag_status run_asarray(call *c)
     TRY(arg_dtype(c, 1, &dtype));
     if (dtype)
         TRY(dtype_check(ag_queue_device(call_queue(c)), dtype));
-    return value_to_array(call_heap(c), c->args[0], dtype, &c->result);
+    bool copies = false;
+    TRY(arg_bool(c, 2, &copies));
+    TRY(value_to_array(call_heap(c), c->args[0], dtype, &c->result));
+    return copies ? call_return(c, lazy_copy(call_graph(c), c->result.array)) : AG_OK;
 }
 
 #define PARAMETERS_1 "x", apply_unary
 #define PARAMETERS_2 "x1 x2", apply_binary
-#define ROW(names, arity, ID) {names, PARAMETERS_##arity, AS_FUNCTION | FUSES, AG_OP_##ID},
+#define ROW(names, arity, ID) {names, PARAMETERS_##arity, AS_FUNCTION, AG_OP_##ID},
 #define OPERATION_ROW(ID, name, arity, ...) ROW(#name, arity, ID)
-#define TYPE_ROW(ID, tag, name, ...) {name, "x", run_asarray, AS_FUNCTION | FUSES, AG_##ID},
+#define TYPE_ROW(ID, tag, name, ...) {name, "x", run_asarray, AS_FUNCTION, AG_##ID},
 
 /* clang-format off */
 const function elementwise_functions[] = {
-    {"where", "condition x|x1 y|x2", run_where, AS_FUNCTION | FUSES, 0},
-    {"clip", "a|x min|a_min? max|a_max?", run_clip, AS_EITHER | FUSES, 0},
-    {"angle", "z deg?", run_angle, AS_FUNCTION | FUSES, 0},
-    {"round|around", "a|x decimals?", run_round, AS_EITHER | FUSES, 0},
-    {"rint", "x", run_rint, AS_FUNCTION | FUSES, 0},
-    {"astype", "x dtype * copy?", run_astype, AS_EITHER | FUSES, 0},
-    {"array|asarray", "object|a|obj dtype? * copy?", run_asarray, AS_FUNCTION | FUSES, 0},
-    {"copy", "a", run_asarray, AS_EITHER | FUSES, 0},
-    {"conj|conjugate", "x", apply_unary, AS_EITHER | FUSES, AG_OP_CONJ},
-    {"real", "val|x", apply_unary, AS_FUNCTION | AS_ATTRIBUTE | FUSES, AG_OP_REAL},
-    {"imag", "val|x", apply_unary, AS_FUNCTION | AS_ATTRIBUTE | FUSES, AG_OP_IMAG},
+    {"where", "condition x|x1 y|x2", run_where, AS_FUNCTION, 0},
+    {"clip", "a|x min|a_min? max|a_max?", run_clip, AS_EITHER, 0},
+    {"angle", "z deg?", run_angle, AS_FUNCTION, 0},
+    {"round|around", "a|x decimals?", run_round, AS_EITHER, 0},
+    {"rint", "x", run_rint, AS_FUNCTION, 0},
+    {"astype", "x dtype * copy?", run_astype, AS_EITHER, 0},
+    {"array", "object|a|obj dtype? * copy?", run_asarray, AS_FUNCTION, 0},
+    {"asarray", "a|object|obj dtype? * copy?", run_asarray, AS_FUNCTION | MAKES_VIEW, 0},
+    {"copy", "a", run_asarray, AS_EITHER, 0},
+    {"conj|conjugate", "x", apply_unary, AS_EITHER, AG_OP_CONJ},
+    {"real", "val|x", run_part, AS_FUNCTION | AS_ATTRIBUTE | MAKES_VIEW, AG_OP_REAL},
+    {"imag", "val|x", run_part, AS_FUNCTION | AS_ATTRIBUTE | MAKES_VIEW, AG_OP_IMAG},
     AG_OPERATIONS(OPERATION_ROW)
     AG_TYPES(TYPE_ROW)
 

@@ -2,39 +2,22 @@
 
 #define MANY_AXES "a|x s? axes? norm?"
 
-/* X(name, parameters, kind), where the kind says which sides are real. */
-#define FAMILY(X, name, kind)                                                                      \
-    X(name, FFT_ON_ONE_AXIS, kind) X(name##2, MANY_AXES, kind) X(name##n, MANY_AXES, kind)
+/* X(name, parameters) */
+#define FAMILY(X, name) X(name, FFT_ON_ONE_AXIS) X(name##2, MANY_AXES) X(name##n, MANY_AXES)
 #define TRANSFORMS(X)                                                                              \
-    FAMILY(X, fft, FORWARD)                                                                        \
-    FAMILY(X, ifft, BACKWARD)                                                                      \
-    FAMILY(X, rfft, FROM_REAL)                                                                     \
-    FAMILY(X, irfft, TO_REAL)                                                                      \
-    FAMILY(X, hfft, TO_REAL)                                                                       \
-    FAMILY(X, ihfft, FROM_REAL)
+    FAMILY(X, fft)                                                                                 \
+    FAMILY(X, ifft)                                                                                \
+    FAMILY(X, rfft)                                                                                \
+    FAMILY(X, irfft)                                                                               \
+    FAMILY(X, hfft)                                                                                \
+    FAMILY(X, ihfft)
 
-#define VARIANT(name, parameters, kind) VARIANT_##name,
+#define VARIANT(name, parameters) VARIANT_##name,
 enum { TRANSFORMS(VARIANT) };
 
-#define ENTRY(name, parameters, kind) {ag_##name, AG_FFT_##kind},
-static const struct transform {
-    ag_status (*run)(const ag_array *x, const ag_fft_options *options, ag_array **out);
-    ag_fft_kind kind;
-} transforms[] = {TRANSFORMS(ENTRY)};
-
-/* Unfinished work is stored in the type that the transform reads, which saves it a pass. */
-ag_status read_fft_signal(call *c, ag_fft_kind kind, const ag_array **signal)
-{
-    lazy *x;
-    TRY(arg_lazy(c, 0, &x));
-    if (x->op != AG_OP_INPUT && kind != AG_FFT_TO_REAL && !dtype_is_complex(x->dtype)) {
-        ag_dtype dtype = dtype_is_inexact(x->dtype) ? dtype_promote(x->dtype, AG_C64) : AG_C128;
-        dtype = dtype_on_device(ag_queue_device(call_queue(c)),
-                                kind == AG_FFT_FROM_REAL ? dtype_part(dtype) : dtype);
-        TRY(value_to_array(call_heap(c), c->args[0], dtype, c->args[0]));
-    }
-    return arg_array(c, 0, signal);
-}
+#define ENTRY(name, parameters) ag_##name,
+static ag_status (*const transforms[])(const ag_array *x, const ag_fft_options *options,
+                                       ag_array **out) = {TRANSFORMS(ENTRY)};
 
 ag_status read_fft_options(call *c, int first, fft_arguments *read)
 {
@@ -56,12 +39,11 @@ ag_status read_fft_options(call *c, int first, fft_arguments *read)
 
 static ag_status run_transform(call *c)
 {
-    const struct transform *transform = &transforms[c->function->variant];
     const ag_array *x;
     fft_arguments read;
     TRY(read_fft_options(c, 1, &read));
-    TRY(read_fft_signal(c, transform->kind, &x));
-    return transform->run(x, &read.options, c->out);
+    TRY(arg_array(c, 0, &x));
+    return transforms[c->function->variant](x, &read.options, c->out);
 }
 
 enum { SHIFT, UNSHIFT };
@@ -90,7 +72,7 @@ static ag_status run_frequencies(call *c)
                                                                          dtype, c->out);
 }
 
-#define ROW(name, parameters, kind) {#name, parameters, run_transform, AS_FUNCTION, VARIANT_##name},
+#define ROW(name, parameters) {#name, parameters, run_transform, AS_FUNCTION, VARIANT_##name},
 
 const function fft_functions[] = {
     {"fftshift", "x axes?", run_shift, AS_FUNCTION, SHIFT},

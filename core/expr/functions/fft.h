@@ -16,7 +16,4 @@ typedef struct fft_arguments {
 /* Reads the lengths, the axes and the norm, which are the parameters from `first` on. */
 ag_status read_fft_options(call *c, int first, fft_arguments *read);
 
-/* The first argument, computed. */
-ag_status read_fft_signal(call *c, ag_fft_kind kind, const ag_array **signal);
-
 #endif

@@ -71,7 +71,7 @@ static ag_status run_sliding_window_view(call *c)
     if (axes.axes && axes.count != windows.count)
         return FAIL(AG_ERR_SHAPE, "`window_shape` and `axis` must be as long");
     TRY(arg_array(c, 0, &x));
-    return ag_sliding_window_view(x, windows.count, windows.items, axes.axes, &c->view);
+    return ag_sliding_window_view(x, windows.count, windows.items, axes.axes, c->out);
 }
 
 const function indexing_functions[] = {
@@ -79,6 +79,7 @@ const function indexing_functions[] = {
     {"take_along_axis", "arr|x indices axis? * mode?", run_take, AS_FUNCTION, TAKE_ALONG},
     {"bincount", "x weights? minlength?", run_bincount, AS_FUNCTION, 0},
     {"pad", "array pad_width mode? * constant_values?", run_pad, AS_FUNCTION, 0},
-    {"sliding_window_view", "x window_shape axis?", run_sliding_window_view, AS_FUNCTION, 0},
+    {"sliding_window_view", "x window_shape axis?", run_sliding_window_view,
+     AS_FUNCTION | MAKES_VIEW, 0},
     {0},
 };

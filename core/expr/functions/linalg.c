@@ -31,7 +31,7 @@ static ag_status results_pack(call *c, results *r, ag_status status)
         status = sequence_new(call_heap(c), r->count, &tuple);
     for (int i = 0; i < r->count; i++) {
         if (status == AG_OK)
-            status = value_adopt(call_heap(c), r->arrays[i], true, &tuple->items[i]);
+            status = value_adopt(call_heap(c), r->arrays[i], &tuple->items[i]);
         else
             ag_array_release(r->arrays[i]);
     }
@@ -79,7 +79,7 @@ static ag_status run_plain(call *c)
 static ag_status run_scipy_det(call *c)
 {
     lazy *a;
-    TRY(arg_lazy(c, 0, &a));
+    TRY(arg_array(c, 0, &a));
     ag_dtype wide =
         dtype_on_device(ag_queue_device(call_queue(c)), dtype_promote(a->dtype, AG_F64));
     TRY(value_to_array(call_heap(c), c->args[0], wide, c->args[0]));
@@ -134,8 +134,8 @@ static ag_status run_lu_solve(call *c)
     TRY(arg_trans(c, 2, &options.trans));
     TRY(results_begin(c, 1, 3, &r));
     TRY(arg_array(c, 1, &b));
-    TRY(value_force(call_heap(c), &pair[0], &lu));
-    TRY(value_force(call_heap(c), &pair[1], &pivots));
+    TRY(value_get_array(call_heap(c), &pair[0], &lu));
+    TRY(value_get_array(call_heap(c), &pair[1], &pivots));
     return results_end(c, &r, ag_lu_solve(lu, pivots, b, &options, r.outs[0], r.info));
 }
 
@@ -289,10 +289,10 @@ static ag_status run_scipy_pinv(call *c)
 }
 
 /* NumPy and SciPy give no residuals unless the system is tall and has full rank. */
-static ag_status drop_residuals(const ag_array *a, results *r)
+static ag_status drop_residuals(graph *g, const ag_array *a, results *r)
 {
     int64_t rank;
-    TRY(ag_download(r->arrays[2], &rank, sizeof rank));
+    TRY(fetch(g, r->arrays[2], &rank, sizeof rank));
     if (rank < a->shape[1] || a->shape[0] <= a->shape[1]) {
         r->arrays[1]->ndim = 1;
         r->arrays[1]->shape[0] = 0;
@@ -316,7 +316,7 @@ static ag_status run_lstsq(call *c)
     if (status == AG_OK && is_scipy(c) && b->ndim == 1)
         r.arrays[1]->ndim--; /* a vector's residual is a number there */
     if (status == AG_OK && !r.info && a->ndim == 2 && b->ndim <= 2)
-        status = drop_residuals(a, &r);
+        status = drop_residuals(call_graph(c), a, &r);
     return results_end(c, &r, status);
 }
 

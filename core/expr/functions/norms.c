@@ -79,7 +79,7 @@ static ag_status norm_over_two_axes(call *c, const ag_array *x, const axis_list 
     if (!norms)
         return status;
     array_reshape_in_place(norms, x->ndim, kept);
-    return value_adopt(call_heap(c), norms, true, &c->result);
+    return value_adopt(call_heap(c), norms, &c->result);
 }
 
 static ag_status run_norm(call *c)

@@ -77,11 +77,11 @@ static ag_status run_complex(call *c)
 
 #define PREFIX(symbol, ID)                                                                         \
     {                                                                                              \
-        symbol, "x", run_prefix, AS_PREFIX | FUSES, AG_OP_##ID                                     \
+        symbol, "x", run_prefix, AS_PREFIX, AG_OP_##ID                                             \
     }
 #define INFIX(symbol, ID)                                                                          \
     {                                                                                              \
-        symbol, "x1 x2", run_infix, AS_INFIX | FUSES, AG_OP_##ID                                   \
+        symbol, "x1 x2", run_infix, AS_INFIX, AG_OP_##ID                                           \
     }
 
 const function operator_functions[] = {

@@ -35,20 +35,15 @@ static ag_status product_shape(const ag_array *a, const ag_array *b, integers *s
     return AG_OK;
 }
 
-/* Accumulates in a copy of the addend, unless the caller wants the result in that very array. */
+/* Accumulates in a copy of the addend. */
 static ag_status add_product(call *c, const ag_array *a, const ag_array *b, const ag_array *addend,
                              const ag_gemm_options *options)
 {
     integers shape;
     TRY(product_shape(a, b, &shape));
-    if (*c->out == addend)
-        return ag_gemm(a, b, options, c->out);
-    ag_array *spread, *sum = NULL;
-    TRY(ag_broadcast_to(addend, shape.count, shape.items, &spread));
-    ag_status status = ag_copy(spread, &sum);
-    ag_array_release(spread);
-    TRY(status);
-    TRY(value_adopt(call_heap(c), sum, true, &c->result));
+    graph *g = call_graph(c);
+    TRY(call_return(c, lazy_copy(g, lazy_broadcast(g, addend, shape.count, shape.items))));
+    ag_array *sum = (ag_array *)c->result.array;
     return ag_gemm(a, b, options, &sum);
 }
 
@@ -58,7 +53,7 @@ static ag_status promote_arguments(call *c, int count)
     ag_dtype dtype = AG_BOOL;
     for (int i = 0; i < count; i++) {
         lazy *x;
-        TRY(arg_lazy(c, i, &x));
+        TRY(arg_array(c, i, &x));
         dtype = dtype_promote(dtype, x->dtype);
     }
     dtype = dtype_on_device(ag_queue_device(call_queue(c)), dtype);
@@ -162,9 +157,9 @@ static ag_status run_trace(call *c)
     }
     TRY(arg_array(c, 0, &a));
     ag_array *diagonal;
-    TRY(ag_diagonal(a, offset, first, second, &diagonal));
-    return lazy_reduce(call_graph(c), REDUCE_SUM, lazy_adopt(call_graph(c), diagonal), &options,
-                       c->out);
+    graph *g = call_graph(c);
+    lazy *line = lazy_adopt(g, ag_diagonal(a, offset, first, second, &diagonal), &diagonal);
+    return call_return(c, lazy_reduce(g, REDUCE_SUM, line, &options));
 }
 
 const function product_functions[] = {

@@ -62,7 +62,8 @@ static ag_status run_scaled(call *c)
     TRY(read_request(c, 2, &r));
     ag_array *drawn = NULL;
     TRY(draw(c, &r, &drawn));
-    lazy *x = lazy_adopt(g, drawn), *start = x ? lazy_cast(g, parameters[0], x->dtype) : NULL;
+    lazy *x = lazy_adopt(g, AG_OK, &drawn),
+         *start = x ? lazy_cast(g, parameters[0], x->dtype) : NULL;
     lazy *scale = x ? lazy_cast(g, parameters[1], x->dtype) : NULL;
     if (c->function->variant == UNIFORM)
         scale = APPLY(SUBTRACT, scale, start);

@@ -7,7 +7,7 @@ static ag_status reduce(call *c, int dtype, int ddof, int keepdims)
     ag_reduce_options options = {.size = sizeof options};
     lazy *x;
     axis_list axes;
-    TRY(arg_lazy(c, 0, &x));
+    TRY(arg_array(c, 0, &x));
     TRY(arg_axes(c, 1, &axes));
     options.axes = axes.axes;
     options.axis_count = axes.count;
@@ -16,7 +16,7 @@ static ag_status reduce(call *c, int dtype, int ddof, int keepdims)
     if (ddof)
         TRY(arg_real(c, ddof, &options.ddof));
     TRY(arg_bool(c, keepdims, &options.keepdims));
-    return lazy_reduce(call_graph(c), c->function->variant, x, &options, c->out);
+    return call_return(c, lazy_reduce(call_graph(c), c->function->variant, x, &options));
 }
 
 #define PLAIN "a|x axis? * keepdims?", run_plain

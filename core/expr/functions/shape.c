@@ -5,7 +5,7 @@
 
 enum { ASK_SHAPE, ASK_NDIM, ASK_SIZE, ASK_DTYPE, ASK_LENGTH };
 
-static ag_status return_shape(call *c, const lazy *x)
+static ag_status return_shape(call *c, lazy *x)
 {
     sequence *shape;
     TRY(sequence_new(call_heap(c), x->ndim, &shape));
@@ -22,7 +22,7 @@ static ag_status run_ask(call *c)
         return AG_OK;
     }
     lazy *x;
-    TRY(arg_lazy(c, 0, &x));
+    TRY(arg_array(c, 0, &x));
     if (question == ASK_SHAPE)
         return return_shape(c, x);
     if (question == ASK_LENGTH && x->ndim == 0)
@@ -42,12 +42,7 @@ static ag_status run_reshape(call *c)
     TRY(arg_array(c, 0, &x));
     integers shape = {1, {ag_array_size(x)}};
     TRY(arg_integers(c, 1, &shape));
-    ag_array *reshaped;
-    TRY(ag_reshape(x, shape.count, shape.items, &reshaped));
-    if (!array_overlaps(reshaped, x))
-        return value_adopt(call_heap(c), reshaped, true, &c->result);
-    c->view = reshaped;
-    return AG_OK;
+    return ag_reshape(x, shape.count, shape.items, c->out);
 }
 
 enum { TRANSPOSE, FLIP };
@@ -59,14 +54,14 @@ static ag_status run_reorder(call *c)
     TRY(arg_array(c, 0, &x));
     TRY(arg_axes(c, 1, &axes));
     return (c->function->variant == FLIP ? ag_flip : ag_transpose)(x, axes.count, axes.axes,
-                                                                   &c->view);
+                                                                   c->out);
 }
 
 static ag_status run_matrix_transpose(call *c)
 {
     const ag_array *x;
     TRY(arg_array(c, 0, &x));
-    return ag_matrix_transpose(x, &c->view);
+    return ag_matrix_transpose(x, c->out);
 }
 
 /* Unlike axes_resolve, takes a missing list as an empty one. */
@@ -82,7 +77,7 @@ static ag_status run_swapaxes(call *c)
     TRY(arg_array(c, 0, &x));
     TRY(arg_axis(c, 1, &first));
     TRY(arg_axis(c, 2, &second));
-    return array_swap_axes(x, first, second, &c->view);
+    return array_swap_axes(x, first, second, c->out);
 }
 
 static ag_status run_moveaxis(call *c)
@@ -105,7 +100,7 @@ static ag_status run_moveaxis(call *c)
             order[d] = __builtin_ctz(~moved);
             moved |= 1U << order[d];
         }
-    return ag_transpose(x, x->ndim, order, &c->view);
+    return ag_transpose(x, x->ndim, order, c->out);
 }
 
 /* Indexes the axes in the set with `special`, and takes the others whole. */
@@ -114,7 +109,7 @@ static ag_status index_axes(call *c, const ag_array *x, int count, axis_set set,
     ag_index indices[AG_MAX_DIMS];
     for (int d = 0; d < count; d++)
         indices[d] = axis_set_has(set, d) ? special : (ag_index)AG_ALL;
-    return ag_slice(x, count, indices, &c->view);
+    return ag_slice(x, count, indices, c->out);
 }
 
 static ag_status run_expand_dims(call *c)
@@ -154,7 +149,7 @@ static ag_status run_broadcast_to(call *c)
     integers shape = {0};
     TRY(arg_array(c, 0, &x));
     TRY(arg_integers(c, 1, &shape));
-    return ag_broadcast_to(x, shape.count, shape.items, &c->view);
+    return ag_broadcast_to(x, shape.count, shape.items, c->out);
 }
 
 /* The variant is the first of the two default axes. */
@@ -167,19 +162,14 @@ static ag_status run_diagonal(call *c)
     TRY(arg_integer(c, 1, &offset));
     TRY(arg_axis(c, 2, &axis1));
     TRY(arg_axis(c, 3, &axis2));
-    return ag_diagonal(x, offset, axis1, axis2, &c->view);
+    return ag_diagonal(x, offset, axis1, axis2, c->out);
 }
 
-static ag_status force_part(heap *h, const value *item, bool flatten, const ag_array **part)
+static ag_status read_part(heap *h, const value *item, bool flatten, const ag_array **part)
 {
-    TRY(value_force(h, item, part));
-    if (!flatten)
-        return AG_OK;
-    ag_array *view;
-    value flat;
-    TRY(ag_reshape(*part, AG_SHAPE(ag_array_size(*part)), &view));
-    TRY(value_adopt(h, view, false, &flat));
-    return value_force(h, &flat, part);
+    TRY(value_get_array(h, item, part));
+    *part = flatten ? as_vector(&h->graph, *part) : *part;
+    return h->graph.status;
 }
 
 enum { CONCATENATE, STACK };
@@ -195,7 +185,7 @@ static ag_status run_join(call *c)
     const ag_array **parts = calloc(items->count + 1, sizeof *parts);
     ag_status status = parts ? AG_OK : FAIL_NO_MEMORY();
     for (int i = 0; i < items->count && status == AG_OK; i++)
-        status = force_part(call_heap(c), &items->items[i], flatten, &parts[i]);
+        status = read_part(call_heap(c), &items->items[i], flatten, &parts[i]);
     if (status == AG_OK)
         status = (stacks ? ag_stack : ag_concatenate)(items->count, parts, axis, c->out);
     free(parts);
@@ -240,14 +230,14 @@ static ag_status run_diag(call *c)
     TRY(arg_axis(c, 1, &k));
     TRY(arg_array(c, 0, &v));
     if (v->ndim == 2)
-        return ag_diagonal(v, k, 0, 1, &c->view);
+        return ag_diagonal(v, k, 0, 1, c->out);
     if (v->ndim != 1)
         return FAIL(AG_ERR_SHAPE, "diag takes a vector or a matrix, not the shape %s",
                     shape_format(v->ndim, v->shape).text);
     uint64_t n = (uint64_t)v->shape[0] + (k < 0 ? -k : k);
     ag_array *matrix = NULL, *diagonal;
     TRY(ag_zeros(call_queue(c), v->dtype, AG_SHAPE((int64_t)n, (int64_t)n), &matrix));
-    TRY(value_adopt(call_heap(c), matrix, true, &c->result));
+    TRY(value_adopt(call_heap(c), matrix, &c->result));
     TRY(ag_diagonal(matrix, k, 0, 1, &diagonal));
     ag_status status = ag_copy(v, &diagonal);
     ag_array_release(diagonal);
@@ -255,29 +245,29 @@ static ag_status run_diag(call *c)
 }
 
 const function shape_functions[] = {
-    {"shape", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE | INSPECTS, ASK_SHAPE},
-    {"ndim", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE | INSPECTS, ASK_NDIM},
-    {"size", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE | INSPECTS, ASK_SIZE},
-    {"dtype", "a", run_ask, AS_ATTRIBUTE | INSPECTS, ASK_DTYPE},
-    {"len", "a", run_ask, AS_FUNCTION | INSPECTS, ASK_LENGTH},
-    {"reshape", "a|x shape|newshape", run_reshape, AS_FUNCTION, 0},
-    {"reshape", "a *shape", run_reshape, AS_METHOD, 0},
-    {"ravel", "a", run_reshape, AS_EITHER, 0},
+    {"shape", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_SHAPE},
+    {"ndim", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_NDIM},
+    {"size", "a", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_SIZE},
+    {"dtype", "a", run_ask, AS_ATTRIBUTE, ASK_DTYPE},
+    {"len", "a", run_ask, AS_FUNCTION, ASK_LENGTH},
+    {"reshape", "a|x shape|newshape", run_reshape, AS_FUNCTION | MAKES_VIEW, 0},
+    {"reshape", "a *shape", run_reshape, AS_METHOD | MAKES_VIEW, 0},
+    {"ravel", "a", run_reshape, AS_EITHER | MAKES_VIEW, 0},
     {"flatten", "a", run_reshape, AS_METHOD, 0},
-    {"transpose|permute_dims", "a|x axes?", run_reorder, AS_FUNCTION, TRANSPOSE},
-    {"transpose", "a *axes?", run_reorder, AS_METHOD, TRANSPOSE},
-    {"T", "a", run_reorder, AS_ATTRIBUTE, TRANSPOSE},
-    {"flip", "m|x axis?", run_reorder, AS_FUNCTION, FLIP},
-    {"matrix_transpose", "x", run_matrix_transpose, AS_FUNCTION, 0},
-    {"mT", "x", run_matrix_transpose, AS_ATTRIBUTE, 0},
-    {"swapaxes", "a axis1 axis2", run_swapaxes, AS_EITHER, 0},
-    {"moveaxis", "a|x source destination", run_moveaxis, AS_FUNCTION, 0},
-    {"expand_dims", "a|x axis?", run_expand_dims, AS_FUNCTION, 0},
-    {"squeeze", "a|x axis?", run_squeeze, AS_EITHER, 0},
-    {"broadcast_to", "array|x shape", run_broadcast_to, AS_FUNCTION, 0},
-    {"diagonal", "a offset? axis1? axis2?", run_diagonal, AS_EITHER, 0},
-    {"diagonal", "x * offset?", run_diagonal, AS_LINALG, -2},
-    {"diag", "v k?", run_diag, AS_FUNCTION, 0},
+    {"transpose|permute_dims", "a|x axes?", run_reorder, AS_FUNCTION | MAKES_VIEW, TRANSPOSE},
+    {"transpose", "a *axes?", run_reorder, AS_METHOD | MAKES_VIEW, TRANSPOSE},
+    {"T", "a", run_reorder, AS_ATTRIBUTE | MAKES_VIEW, TRANSPOSE},
+    {"flip", "m|x axis?", run_reorder, AS_FUNCTION | MAKES_VIEW, FLIP},
+    {"matrix_transpose", "x", run_matrix_transpose, AS_FUNCTION | MAKES_VIEW, 0},
+    {"mT", "x", run_matrix_transpose, AS_ATTRIBUTE | MAKES_VIEW, 0},
+    {"swapaxes", "a axis1 axis2", run_swapaxes, AS_EITHER | MAKES_VIEW, 0},
+    {"moveaxis", "a|x source destination", run_moveaxis, AS_FUNCTION | MAKES_VIEW, 0},
+    {"expand_dims", "a|x axis?", run_expand_dims, AS_FUNCTION | MAKES_VIEW, 0},
+    {"squeeze", "a|x axis?", run_squeeze, AS_EITHER | MAKES_VIEW, 0},
+    {"broadcast_to", "array|x shape", run_broadcast_to, AS_FUNCTION | MAKES_VIEW, 0},
+    {"diagonal", "a offset? axis1? axis2?", run_diagonal, AS_EITHER | MAKES_VIEW, 0},
+    {"diagonal", "x * offset?", run_diagonal, AS_LINALG | MAKES_VIEW, -2},
+    {"diag", "v k?", run_diag, AS_FUNCTION | MAKES_VIEW, 0},
     {"concatenate|concat", "arrays axis?", run_join, AS_FUNCTION, CONCATENATE},
     {"stack", "arrays axis?", run_join, AS_FUNCTION, STACK},
     {"roll", "a|x shift axis?", run_roll, AS_FUNCTION, 0},

@@ -25,7 +25,7 @@ static ag_status run_cosines(call *c)
         return FAIL(AG_ERR_ARGUMENT, "`type` must be 1, 2, 3 or 4");
     TRY(read_fft_options(c, 2, &read));
     TRY(arg_bool(c, 5, &orthogonalizes));
-    TRY(read_fft_signal(c, AG_FFT_FROM_REAL, &x));
+    TRY(arg_array(c, 0, &x));
     const ag_fft_options *o = &read.options;
     ag_dct_options options = {sizeof options,  o->axes, o->axis_count, o->lengths,
                               o->length_count, o->norm, (int)type,     AG_ORTHOGONALIZE_DEFAULT};

@@ -1,4 +1,5 @@
-/* x[...]: NumPy's indexing of arrays, with at most one array of indices, and Python's of tuples. */
+/* x[...]: NumPy's indexing of arrays, with at most one array of indices, and Python's of tuples.
+ * Also assignment, to a subscript or in place. */
 #include "core/expr/call.h"
 
 /* Every axis indexed, as many added, and an ellipsis. */
@@ -91,8 +92,8 @@ static bool is_array_index(const value *v)
 
 /* Takes the view's axis that stands for indices[place]. Where an integer stands apart from that,
  * NumPy would move the new axes to the front. */
-static ag_status take_indexed(call *c, ag_array *view, int count, const ag_index *indices,
-                              int place, const ag_array *chosen)
+static ag_status take_indexed(call *c, lazy *view, int count, const ag_index *indices, int place,
+                              const ag_array *chosen)
 {
     int before = 0, after = 0;
     bool counts_back = false, is_apart = false;
@@ -108,48 +109,127 @@ static ag_status take_indexed(call *c, ag_array *view, int count, const ag_index
     }
     const ag_take_options *options =
         AG_OPTIONS(ag_take_options, AG_AXIS(counts_back ? -1 - after : before));
-    ag_status status = is_apart ? FAIL(AG_ERR_UNSUPPORTED, "an array index cannot stand apart from "
-                                                           "an integer one: index in two steps")
-                                : ag_take(view, chosen, options, c->out);
-    ag_array_release(view);
-    return status;
+    if (is_apart)
+        return FAIL(AG_ERR_UNSUPPORTED,
+                    "an array index cannot stand apart from an integer one: index in two steps");
+    return ag_take(view, chosen, options, c->out);
+}
+
+/* A subscript's items. An array among them stands as a whole axis. */
+typedef struct subscript {
+    int count;
+    ag_index indices[MAX_INDICES];
+    int place; /* of that array, or -1 */
+    const value *items;
+} subscript;
+
+static ag_status read_subscript(call *c, subscript *s)
+{
+    s->items = c->args[1];
+    s->count = 1;
+    s->place = -1;
+    if (s->items->kind == VALUE_TUPLE) {
+        s->count = s->items->sequence->count;
+        s->items = s->items->sequence->items;
+    }
+    if (s->count > MAX_INDICES)
+        return FAIL(AG_ERR_SHAPE, "too many indices: an array has at most %d axes", AG_MAX_DIMS);
+    for (int i = 0; i < s->count; i++) {
+        s->indices[i] = (ag_index)AG_ALL;
+        if (s->place < 0 && is_array_index(&s->items[i]))
+            s->place = i;
+        else
+            TRY(read_index(c, &s->items[i], &s->indices[i]));
+    }
+    return AG_OK;
+}
+
+static lazy *view_subscript(call *c, const subscript *s)
+{
+    lazy *x;
+    ag_array *view;
+    graph *g = call_graph(c);
+    return graph_check(g, arg_array(c, 0, &x))
+               ? lazy_adopt(g, ag_slice(x, s->count, s->indices, &view), &view)
+               : NULL;
 }
 
 static ag_status run_subscript(call *c)
 {
     if (c->args[0]->kind == VALUE_TUPLE)
         return index_tuple(c, c->args[0]->sequence);
-    const value *items = c->args[1];
-    int count = 1;
-    if (items->kind == VALUE_TUPLE) {
-        count = items->sequence->count;
-        items = items->sequence->items;
+    subscript s;
+    TRY(read_subscript(c, &s));
+    lazy *view = view_subscript(c, &s), *chosen;
+    if (!view || s.place < 0) {
+        /* As in NumPy, one element keeps its value when the array changes. */
+        bool is_element = view && view->ndim == 0 && c->machine->script->assigns;
+        return call_return(c, is_element ? lazy_copy(call_graph(c), view) : view);
     }
-    if (count > MAX_INDICES)
-        return FAIL(AG_ERR_SHAPE, "too many indices: an array has at most %d axes", AG_MAX_DIMS);
-    ag_index indices[MAX_INDICES];
-    int place = -1;
-    for (int i = 0; i < count; i++) {
-        indices[i] = (ag_index)AG_ALL;
-        if (place < 0 && is_array_index(&items[i]))
-            place = i;
-        else
-            TRY(read_index(c, &items[i], &indices[i]));
-    }
-    const ag_array *x, *chosen;
-    TRY(arg_array(c, 0, &x));
-    if (place < 0)
-        return ag_slice(x, count, indices, &c->view);
-
-    ag_array *view;
-    TRY(value_force(call_heap(c), &items[place], &chosen));
+    TRY(value_get_array(call_heap(c), &s.items[s.place], &chosen));
     if (chosen->dtype == AG_BOOL)
         return refuse_mask();
-    TRY(ag_slice(x, count, indices, &view));
-    return take_indexed(c, view, count, indices, place, chosen);
+    return take_indexed(c, view, s.count, s.indices, s.place, chosen);
+}
+
+/* How a value is assigned: by `=`, or as the result of `+=` and its kin. */
+enum { PLAINLY, AUGMENTED };
+
+static ag_status check_assignment(lazy *to, lazy *from, int manner)
+{
+    if (array_check_writable(to) != AG_OK)
+        return FAIL(
+            AG_ERR_ARGUMENT,
+            "this cannot be assigned to: it is broadcast, a view of windows, or the real or "
+            "imaginary part of an array. Assign to a copy of it");
+    bool drops_imaginary = dtype_is_complex(from->dtype) && !dtype_is_complex(to->dtype);
+    if (drops_imaginary ||
+        (manner == AUGMENTED && to->ndim && !dtype_casts_within_kind(from->dtype, to->dtype)))
+        return FAIL(AG_ERR_TYPE, "the value is %s, but the array is %s: cast one with astype",
+                    ag_type(from->dtype)->name, ag_type(to->dtype)->name);
+    return AG_OK;
+}
+
+static ag_status assign(call *c, lazy *to, const value *v)
+{
+    graph *g = call_graph(c);
+    lazy *from;
+    TRY(value_to_operand(call_heap(c), v, &from));
+    TRY(check_assignment(to, from, c->function->variant));
+    from = lazy_cast(g, from, to->dtype);
+    while (c->function->variant == PLAINLY && from && from->ndim > to->ndim && from->shape[0] == 1)
+        from = at_index(g, from, 0, 0);
+    return graph_assign(g, to, lazy_broadcast(g, from, to->ndim, to->shape));
+}
+
+static ag_status run_assign_subscript(call *c)
+{
+    if (c->args[0]->kind != VALUE_ARRAY)
+        return FAIL(AG_ERR_TYPE, "only an array's elements can be assigned to, and this is %s",
+                    value_describe(c->args[0]));
+    subscript s;
+    TRY(read_subscript(c, &s));
+    if (s.place >= 0)
+        return FAIL(AG_ERR_UNSUPPORTED, "assigning through an array of indices or a mask is not "
+                                        "supported: use where(mask, a, b)");
+    lazy *to = view_subscript(c, &s);
+    c->result = *c->args[0];
+    return to ? assign(c, to, c->args[2]) : call_graph(c)->status;
+}
+
+/* The end of `x += y`. Numbers and 0-d arrays, like NumPy's scalars, are replaced instead. */
+static ag_status run_assign_name(call *c)
+{
+    const value *x = c->args[0];
+    bool is_in_place = x->kind == VALUE_ARRAY && x->array->ndim > 0;
+    c->result = is_in_place ? *x : *c->args[1];
+    return is_in_place ? assign(c, x->array, c->args[1]) : AG_OK;
 }
 
 const function subscript_functions[] = {
-    {"[", "x index", run_subscript, AS_INFIX, 0},
+    {"[", "x index", run_subscript, AS_INFIX | MAKES_VIEW, 0},
+    {"[]=", "x index value", run_assign_subscript, AS_INFIX | MAKES_VIEW, PLAINLY},
+    {"[]+=", "x index value", run_assign_subscript, AS_INFIX | MAKES_VIEW, AUGMENTED},
+    {"+=", "x value", run_assign_name, AS_INFIX | MAKES_VIEW, AUGMENTED},
     {0},
 };

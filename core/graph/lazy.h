@@ -1,0 +1,85 @@
+/* The kinds of pending work. Each function adds a node, and gives its value as a new C-contiguous
+ * array. Arguments have been checked, and have the right types. graph.h says how failures pass. */
+#ifndef GRAPH_LAZY_H
+#define GRAPH_LAZY_H
+
+#include "core/base/number.h"
+#include "graph.h"
+#include "node.h"
+
+/* A weak number. lazy_cast makes a 0-d array of one, and fails where it does not fit. */
+lazy *lazy_number(graph *g, ag_number number);
+
+/* The same for a number that may differ in the next call, without changing the kernels. */
+lazy *lazy_argument(graph *g, ag_number number);
+
+/* The number as an array of this type and shape. */
+lazy *lazy_fill(graph *g, ag_number number, ag_dtype dtype, int ndim, const int64_t *shape);
+
+/* int64 values: `first` plus the sum of index times stride. */
+lazy *lazy_iota(graph *g, int ndim, const int64_t *shape, int64_t first, const int64_t *strides);
+
+/* Random numbers, as the job would give them. `repeats` is false where the next call would choose
+ * another stream. */
+lazy *lazy_draw(graph *g, const ag_random_job *job, bool repeats, int ndim, const int64_t *shape);
+
+/* x's values as they are now, in a storage of their own. It costs nothing unless it is kept. */
+lazy *lazy_copy(graph *g, lazy *x);
+
+/* x itself if it has the type. */
+lazy *lazy_cast(graph *g, lazy *x, ag_dtype dtype);
+
+/* One operation, on arguments that broadcast. Those beyond its arity are NULL. */
+lazy *lazy_map(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b, lazy *c);
+
+/* The reduced axes, of which none is empty, stay with an extent of 1. */
+lazy *lazy_combine(graph *g, ag_reduction kind, lazy *x, axis_set axes);
+
+/* A roll or a pad of x, which is not empty: see NODE_FOLD. `outside` may be NULL. */
+lazy *lazy_fold(graph *g, lazy *x, fold_mode mode, const int64_t *shifts, const int64_t *shape,
+                lazy *outside);
+
+/* Parts of one type, side by side along an axis. `joined` gives the result's type and shape. */
+lazy *lazy_join(graph *g, int count, lazy *const *parts, int axis, const ag_array *joined);
+
+/* `first` and `indices` broadcast together: see NODE_GATHER. The indices are int32 or int64. */
+lazy *lazy_gather(graph *g, lazy *first, lazy *indices, int64_t extent, int64_t stride,
+                  fold_mode mode);
+
+/* to[...] = from, of the same type, which broadcasts. `to` may be written. */
+ag_status graph_assign(graph *g, const ag_array *to, lazy *from);
+
+/* An array that a job reads, as it lies, and the address in the job that stands for it. */
+typedef struct job_input {
+    const ag_address *field;
+    lazy *array;
+} job_input;
+
+/* An array that a job writes, which is C-contiguous. */
+typedef struct job_result {
+    const ag_address *field;
+    ag_dtype dtype;
+    int ndim;
+    const int64_t *shape;
+    result_memory memory;
+} job_result;
+
+#define JOB_INPUTS(...) AG_LIST(job_input, __VA_ARGS__)
+
+/* A public job whose addresses are zeros. It is left out where its first result is empty. */
+ag_status graph_add_job(graph *g, ag_domain domain, const void *job, int input_count,
+                        const job_input *inputs, int result_count, const job_result *results,
+                        lazy **values);
+
+/* The same for a job with one result. */
+lazy *lazy_job(graph *g, ag_domain domain, const void *job, int input_count,
+               const job_input *inputs, job_result result);
+
+/* For rewrites: the node that x is all of, or NULL. It is valid until the next node is added. */
+const node *graph_node_of(const graph *g, lazy *x);
+const node_list *graph_nodes(const graph *g);
+
+/* For rewrites: an operand of some node, as an array. */
+lazy *lazy_operand(graph *g, operand view);
+
+#endif

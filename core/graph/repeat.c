@@ -1,0 +1,229 @@
+#include "repeat.h"
+
+#include "core/runtime/queue.h"
+#include "core/shared/hash.h"
+#include "work.h"
+
+#include <stdlib.h>
+
+enum { KNOWN_SETS = 32, KNOWN_WAYS = 4, MOST_SCALARS = 256 };
+
+/* A terminal of the schedule: one of the outline's storages, or a new result. */
+typedef struct known_terminal {
+    int storage; /* or -1 */
+    int result;  /* the delivery */
+    ag_dtype dtype;
+    int ndim;
+    int64_t shape[AG_MAX_DIMS];
+} known_terminal;
+
+typedef struct known_call {
+    uint64_t hash;
+    schedule *schedule; /* NULL while it is empty */
+    int word_count, number_word_count;
+    uint64_t *words; /* then the numbers, the scalars and the terminals, in one allocation */
+    ag_scalar *scalars;
+    known_terminal *terminals;
+} known_call;
+
+void outline_begin(call_outline *call)
+{
+    memset(call, 0, offsetof(call_outline, words));
+}
+
+void outline_add_word(call_outline *call, uint64_t word)
+{
+    if (call->word_count < OUTLINE_WORDS)
+        call->words[call->word_count++] = word;
+    else
+        call->overflows = true;
+}
+
+void outline_add_name(call_outline *call, const char *name)
+{
+    uint64_t word = 0;
+    for (int i = 1; name && *name && !call->overflows; name++, i++) {
+        word = word << 8 | (unsigned char)*name;
+        if (i % 8 == 0) {
+            outline_add_word(call, word);
+            word = 0;
+        }
+    }
+    outline_add_word(call, word);
+}
+
+void outline_add_number(call_outline *call, const ag_number *number)
+{
+    outline_add_word(call, number->kind);
+    call->overflows |= call->number_word_count + 2 > OUTLINE_NUMBER_WORDS;
+    if (call->overflows)
+        return;
+    uint64_t *words = &call->number_words[call->number_word_count];
+    call->number_word_count += 2;
+    bool is_whole = number->kind <= AG_NUMBER_BOOL;
+    double parts[] = {is_whole ? 0 : number->real,
+                      number->kind == AG_NUMBER_COMPLEX ? number->imag : 0};
+    memcpy(words, parts, sizeof parts);
+    words[0] = is_whole ? (uint64_t)number->integer : words[0];
+}
+
+static int find_storage(const call_outline *call, const storage *s)
+{
+    for (int i = 0; i < call->storage_count; i++)
+        if (call->storages[i] == s)
+            return i;
+    return -1;
+}
+
+void outline_add_array(call_outline *call, const ag_array *x)
+{
+    if (!x) {
+        outline_add_word(call, UINT64_MAX);
+        return;
+    }
+    /* Borrowed memory may overlap in other ways next time. */
+    storage *s = x->storage;
+    call->overflows |= !s || s->is_borrowed || call->storage_count == OUTLINE_ARRAYS;
+    if (call->overflows)
+        return;
+    int place = find_storage(call, s);
+    if (place < 0)
+        call->storages[place = call->storage_count++] = s;
+    outline_add_word(call, (uint64_t)1 << 63 | (uint64_t)place << 32 | x->dtype << 16 |
+                               x->ndim << 8 | s->is_fixed << 1 | x->is_windowed);
+    outline_add_word(call, x->offset);
+    outline_add_word(call, s->bytes);
+    for (int d = 0; d < x->ndim; d++) {
+        outline_add_word(call, x->shape[d]);
+        outline_add_word(call, x->strides[d]);
+    }
+}
+
+static uint64_t hash_of(const call_outline *call)
+{
+    uint64_t sum = 0;
+    for (int i = 0; i < call->word_count; i++)
+        sum = sum * 31 + call->words[i];
+    return hash_word(0, sum);
+}
+
+/* The entry for this outline, whatever its numbers; or else the one to replace. */
+static known_call *find_place(known_call *all, const call_outline *call, uint64_t hash,
+                              bool *is_same)
+{
+    known_call *set = &all[hash % KNOWN_SETS * KNOWN_WAYS], *spare = NULL;
+    for (known_call *k = set; k < set + KNOWN_WAYS; k++) {
+        *is_same = k->schedule && k->hash == hash && k->word_count == call->word_count &&
+                   memcmp(k->words, call->words, call->word_count * sizeof *k->words) == 0;
+        if (*is_same)
+            return k;
+        spare = k->schedule ? spare : k;
+    }
+    return spare ? spare : &set[(hash >> 32) % KNOWN_WAYS];
+}
+
+static void forget(known_call *k)
+{
+    schedule_release(k->schedule);
+    free(k->words);
+    *k = (known_call){0};
+}
+
+void work_forget_calls(pending_work *w)
+{
+    for (int i = 0; w->known_calls && i < KNOWN_SETS * KNOWN_WAYS; i++)
+        forget(&w->known_calls[i]);
+    free(w->known_calls);
+    w->known_calls = NULL;
+}
+
+/* False where the work uses memory that the outline does not name, or a new result is empty. */
+static bool trace_terminals(const pending_work *w, known_terminal *terminals)
+{
+    const call_outline *call = w->outline;
+    int results = 0;
+    for (int r = 0; r < call->result_count; r++)
+        results += w->deliveries[r].value != NULL;
+    for (int i = 0; i < w->list.terminal_count; i++) {
+        known_terminal *t = &terminals[i];
+        *t = (known_terminal){.storage = find_storage(call, w->storages[i]), .result = -1};
+        for (int r = 0; r < call->result_count; r++) {
+            lazy *x = w->deliveries[r].value;
+            if (!x || x->storage != w->storages[i])
+                continue;
+            *t = (known_terminal){-1, r, x->dtype, x->ndim, {0}};
+            memcpy(t->shape, x->shape, sizeof t->shape);
+            results--;
+        }
+        if (t->storage < 0 && t->result < 0)
+            return false;
+    }
+    return results == 0;
+}
+
+void work_remember_call(pending_work *w, schedule *s)
+{
+    const call_outline *call = w->outline;
+    known_terminal terminals[OUTLINE_ARRAYS];
+    int count = w->list.terminal_count;
+    if (count > OUTLINE_ARRAYS || w->scalar_count > MOST_SCALARS || !schedule_is_small(s) ||
+        !trace_terminals(w, terminals))
+        return;
+    if (!w->known_calls)
+        w->known_calls = calloc(KNOWN_SETS * KNOWN_WAYS, sizeof *w->known_calls);
+    size_t key_bytes = call->word_count * sizeof(uint64_t);
+    size_t number_bytes = call->number_word_count * sizeof(uint64_t);
+    size_t scalar_bytes = w->scalar_count * sizeof(ag_scalar);
+    size_t terminal_bytes = count * sizeof *terminals;
+    uint64_t *words =
+        w->known_calls ? malloc(key_bytes + number_bytes + scalar_bytes + terminal_bytes) : NULL;
+    if (!words)
+        return;
+
+    bool unused;
+    uint64_t hash = hash_of(call);
+    known_call *k = find_place(w->known_calls, call, hash, &unused);
+    schedule_retain(s);
+    forget(k);
+    *k = (known_call){hash, s, call->word_count, call->number_word_count, words, NULL, NULL};
+    k->scalars = mempcpy(mempcpy(words, call->words, key_bytes), call->number_words, number_bytes);
+    k->terminals = scalar_bytes ? mempcpy(k->scalars, w->scalars, scalar_bytes) : k->scalars;
+    memcpy(k->terminals, terminals, terminal_bytes);
+}
+
+static ag_status run_known(graph *g, const known_call *k, const call_outline *call,
+                           const delivery *deliveries)
+{
+    storage *storages[OUTLINE_ARRAYS];
+    block *memories[OUTLINE_ARRAYS];
+    ag_array *made[OUTLINE_ARRAYS];
+    int count = schedule_terminal_count(k->schedule);
+    for (int i = 0; i < count; i++) {
+        const known_terminal *t = &k->terminals[i];
+        if (t->storage < 0 &&
+            !lazy_adopt(g, array_new_pending(g->queue, t->dtype, t->ndim, t->shape, &made[i]),
+                        &made[i]))
+            return g->status;
+        storages[i] = t->storage < 0 ? made[i]->storage : call->storages[t->storage];
+    }
+    TRY(work_run(g->queue, k->schedule, storages, memories, k->scalars));
+    for (int i = 0; i < count; i++)
+        if (k->terminals[i].storage < 0)
+            *deliveries[k->terminals[i].result].out = ag_array_retain(made[i]);
+    return AG_OK;
+}
+
+ag_status graph_repeat(graph *g, call_outline *call, int count, const delivery *deliveries)
+{
+    if (!graph_is_direct(g) || call->overflows)
+        return AG_DECLINED;
+    bool is_same = false;
+    known_call *all = g->work->known_calls;
+    const known_call *k = all ? find_place(all, call, hash_of(call), &is_same) : NULL;
+    if (is_same && memcmp(k->words + k->word_count, call->number_words,
+                          call->number_word_count * sizeof *k->words) == 0)
+        return run_known(g, k, call, deliveries);
+    call->result_count = count;
+    g->work->outline = call;
+    return AG_DECLINED;
+}

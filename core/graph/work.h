@@ -1,0 +1,78 @@
+/* A queue's pending work, for the files of this folder. The queue's graph lock guards it. */
+#ifndef GRAPH_WORK_H
+#define GRAPH_WORK_H
+
+#include "core/schedule/cache.h"
+#include "graph.h"
+#include "node.h"
+
+/* Where a node is found again by what it computes. */
+typedef struct node_link {
+    uint32_t hash;
+    int next; /* in its bucket */
+} node_link;
+
+typedef struct pending_work {
+    node_list list;
+    ag_scalar *scalars;
+    storage **storages; /* all that have a node, each with a reference */
+    node_link *links;   /* by node */
+    int *buckets;       /* as many as there is room for nodes */
+    block **memories;   /* by terminal, for a run */
+    int scalar_count, storage_count;
+    struct {
+        int nodes, operands, job_words, scalars, storages;
+    } room;
+
+    int depth;       /* of the calls that are open */
+    bool must_flush; /* it writes memory that others can see */
+    storage *unused; /* borrowed ones, to release outside the lock */
+    schedule_cache schedules;
+
+    /* The outermost call, while its work may still be repeated as it stands. */
+    const struct call_outline *outline;
+    const delivery *deliveries;
+    struct known_call *known_calls;
+} pending_work;
+
+/* nodes.c */
+
+/* Gives a storage a node, and a leaf for any memory that it has. */
+ag_status work_touch(pending_work *w, const ag_array *x);
+
+/* Room for the inputs of the next node, until that is added. */
+ag_status work_reserve_inputs(pending_work *w, int count, operand **inputs);
+
+/* x broadcast to a shape, as a view of its present node. */
+ag_status work_read(pending_work *w, const ag_array *x, int ndim, const int64_t *shape,
+                    operand *view);
+
+/* Adds a node whose inputs are the reserved ones, or finds its equal. `job` is for a NODE_JOB. */
+ag_status work_add_node(pending_work *w, node *n, const void *job, int *id);
+
+/* The node of a scalar. Equal constants share one, so that the work on them can be merged. */
+ag_status work_add_scalar(pending_work *w, ag_dtype dtype, ag_scalar value, bool is_constant,
+                          int *id);
+
+/* A place among the scalars that is no node's. */
+ag_status work_keep_scalar(pending_work *w, ag_scalar value, int *place);
+
+/* Forgets the nodes, and lets go of the storages. */
+void work_clear(ag_queue *queue);
+void work_free_nodes(pending_work *w);
+
+/* flush.c */
+
+ag_status work_flush(ag_queue *queue);
+
+/* Runs a schedule on the storages of its terminals, and leaves the results in them. */
+ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages, block **memories,
+                   const ag_scalar *scalars);
+
+/* repeat.c */
+
+/* Notes the outermost call's schedule, whose terminals are the first of the work's storages. */
+void work_remember_call(pending_work *w, schedule *s);
+void work_forget_calls(pending_work *w);
+
+#endif
