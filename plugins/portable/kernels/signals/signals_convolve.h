@@ -32,8 +32,9 @@ ALWAYS_INLINE tile_span find_span(convolve_axis axis, i64 index, i32 most_output
     i64 in_full = span.first + axis.start;
     span.first_tap = in_full < axis.a_extent ? 0 : in_full - axis.a_extent + 1;
     span.end_tap = at_most(in_full + span.outputs, axis.b_extent);
-    span.steps = span.end_tap - span.first_tap + most_taps - 1;
-    take_digit(&span.steps, most_taps);
+    i64 last_step = span.end_tap - span.first_tap - 1;
+    take_digit(&last_step, most_taps);
+    span.steps = last_step + 1;
     return span;
 }
 

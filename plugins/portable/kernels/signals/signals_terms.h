@@ -65,6 +65,7 @@ ALWAYS_INLINE void clear_sums(lane_sums *sums)
 
 ALWAYS_INLINE ELEMENT finished_sum(const lane_sums *sums, i32 s)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): every lane of a tile is cleared */
     return sum_of(sums->total[s], sums->partial[s]);
 }
 
