@@ -29,6 +29,7 @@ command_sources += files(
   'groups/matmul.c',
   'groups/norms.c',
   'groups/plans.c',
+  'groups/programs.c',
   'groups/promotion.c',
   'groups/qr.c',
   'groups/random.c',

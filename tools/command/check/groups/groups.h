@@ -22,6 +22,7 @@
     X(reals,      true,  "every elementwise function on the real floating types")               \
     X(complexes,  true,  "every elementwise function on the complex types")                     \
     X(fusion,     true,  "fusing changes no result, and needs no temporaries")                  \
+    X(programs,   true,  "whole programs with every kind of fusion, compiled or not")           \
     X(layouts,    true,  "tails, strides, broadcasts, transposes and overlapping outputs")      \
     X(reductions, true,  "every reduction over every pattern of axes")                          \
     X(matmul,     true,  "matmul, gemm, vecdot, outer, tensordot, cross and trace")             \
