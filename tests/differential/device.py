@@ -10,7 +10,7 @@ CODES = [None, "?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", None]
 CODES += ["f4", "f8", "c8", "c16"]
 DTYPES = {np.dtype(code): number for number, code in enumerate(CODES) if code}
 OPEN = -(2**63)
-RANGE, AT = 0, 1
+RANGE, AT, NEW_AXIS, ELLIPSIS = range(4)
 
 library.ag_array_shape.restype = POINTER(c_int64)
 
@@ -34,18 +34,23 @@ def upload(queue, x):
     return array
 
 
+def shape_of(array):
+    return tuple(library.ag_array_shape(array.handle)[: library.ag_array_ndim(array.handle)])
+
+
 def download(array):
-    shape = library.ag_array_shape(array.handle)[: library.ag_array_ndim(array.handle)]
-    x = np.empty(shape, CODES[library.ag_array_dtype(array.handle)])
+    x = np.empty(shape_of(array), CODES[library.ag_array_dtype(array.handle)])
     call("ag_download", array.handle, *memory_of(x))
     return x
 
 
 def index_of(item):
+    if item is None or item is ...:
+        return Index(NEW_AXIS if item is None else ELLIPSIS)
     if not isinstance(item, slice):
         return Index(AT, item)
     ends = (OPEN if end is None else end for end in (item.start, item.stop))
-    return Index(RANGE, *ends, item.step)
+    return Index(RANGE, *ends, item.step or 1)
 
 
 def view(array, window):

@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from ctypes import Structure, byref, c_char_p, c_int32, c_size_t, c_void_p
+from ctypes import Structure, byref, c_bool, c_char_p, c_int32, c_size_t, c_void_p
 
 library = ctypes.CDLL(os.environ["ANYGPU_LIBRARY"])
 library.ag_error_message.restype = c_char_p
@@ -42,16 +42,13 @@ def call(name, *arguments):
 class Queue:
     """Around a stream, or with `stream=None` on one of anygpu's own."""
 
-    def __init__(self, backend, stream=None):
+    def __init__(self, backend, stream=None, deferred=False):
         self.handle = c_void_p()
         self.consumers = {}
         self.native = NativeQueue(ctypes.sizeof(NativeQueue), backend.encode(), stream)
         if stream is None:
-            call(
-                "ag_queue_open",
-                byref(QueueOptions(ctypes.sizeof(QueueOptions), backend.encode())),
-                byref(self.handle),
-            )
+            options = QueueOptions(ctypes.sizeof(QueueOptions), backend.encode(), deferred=deferred)
+            call("ag_queue_open", byref(options), byref(self.handle))
         else:
             call("ag_queue_wrap", byref(self.native), None, byref(self.handle))
         call("ag_queue_get_native", self.handle, byref(self.native))
@@ -82,7 +79,16 @@ class Queue:
 
 
 class QueueOptions(Structure):
-    _fields_ = (("size", c_size_t), ("selector", c_char_p))
+    _fields_ = (
+        ("size", c_size_t),
+        ("selector", c_char_p),
+        ("pool_bytes", c_void_p),
+        ("trace", c_void_p),
+        ("trace_data", c_void_p),
+        ("compile", c_int32),
+        ("padding", c_int32),
+        ("deferred", c_bool),
+    )
 
 
 class Array:
