@@ -10,7 +10,6 @@
 
 typedef enum step_kind {
     STEP_ELEMENTWISE,
-    STEP_MOVE, /* an elementwise job that only copies, between equal layouts */
     STEP_ORDERED_REDUCTION,
     STEP_GATHER,
     STEP_RANDOM,
@@ -145,12 +144,6 @@ static void add_operand(step_list *list, step *s, const placed_operand *x, ag_op
     memcpy(operand->strides, x->strides, sizeof operand->strides);
 }
 
-static bool is_move(const ag_elementwise_job *job, const ag_operand *inputs)
-{
-    return !job->reduction && job->map.count == 1 && job->input_count == 1 && inputs->at.buffer &&
-           memcmp(inputs->strides, job->output.strides, job->ndim * sizeof(int64_t)) == 0;
-}
-
 ag_status steps_add_elementwise(step_list *list, const job_draft *draft)
 {
     const job_size size = draft->size;
@@ -187,8 +180,6 @@ ag_status steps_add_elementwise(step_list *list, const job_draft *draft)
         return AG_OK;
     }
     simplify_elementwise(job, inputs);
-    if (is_move(job, inputs))
-        s->kind = STEP_MOVE;
     return AG_OK;
 }
 
@@ -325,6 +316,14 @@ static ag_status run_job(const binding *b, ag_domain domain, const void *job)
                                     : dispatch_nested(b->queue, domain, job);
 }
 
+/* Whether the job only copies, between equal layouts. */
+static bool is_move(const ag_elementwise_job *job)
+{
+    return job->map.count == 1 && job->input_count == 1 && !job->reduction &&
+           job->inputs->at.buffer &&
+           memcmp(job->inputs->strides, job->output.strides, job->ndim * sizeof(int64_t)) == 0;
+}
+
 static ag_status run_move(const binding *b, const ag_elementwise_job *job)
 {
     const ag_address to = job->output.at, from = job->inputs->at;
@@ -383,9 +382,9 @@ static ag_status run_elementwise(const binding *b, const step *s)
         job.identity = b->arguments->scalars[s->scalar];
         job.finish.nodes = job.map.nodes + job.map.count;
     }
-    if (s->kind == STEP_ELEMENTWISE)
-        return run_job(b, AG_DOMAIN_ELEMENTWISE, &job);
-    return s->kind == STEP_MOVE ? run_move(b, &job) : run_ordered_reduction(b, &job);
+    if (s->kind == STEP_ORDERED_REDUCTION)
+        return run_ordered_reduction(b, &job);
+    return is_move(&job) ? run_move(b, &job) : run_job(b, AG_DOMAIN_ELEMENTWISE, &job);
 }
 
 static ag_status run_gather(const binding *b, const step *s)

@@ -7,7 +7,7 @@
 int64_t sample_pick(sample *s, int64_t count)
 {
     s->state += UINT64_C(0x2545f4914f6cdd1d);
-    return (int64_t)(hash_word(hash_word(1, s->state), 2) % count);
+    return count > 1 ? (int64_t)(hash_word(hash_word(1, s->state), 2) % count) : 0;
 }
 
 static bool one_in(sample *s, int count)

@@ -52,7 +52,7 @@ static void add_scaled_term(tensor *t, int64_t at, real term, real scale)
 
 static int64_t wrap(int64_t i, int64_t extent)
 {
-    return (i % extent + extent) % extent;
+    return extent > 1 ? (i % extent + extent) % extent : 0;
 }
 
 static int64_t clamp(int64_t i, int64_t extent)
