@@ -22,7 +22,8 @@ int lowering_job_count(const lowering *jobs);
 /* The host memory that it takes. */
 size_t lowering_bytes(const lowering *jobs);
 
-/* Needs the queue's lock. Temporaries come from the pool, and go back to it. */
+/* Needs the queue's lock, and may drop it for a while when memory runs out. Temporaries come from
+ * the pool, and go back to it. */
 ag_status lowering_run(ag_queue *queue, const lowering *jobs, const group_arguments *arguments);
 
 #endif

@@ -309,13 +309,6 @@ static void bind_address(const binding *b, int place, ag_address *address)
     }
 }
 
-/* Between the jobs of a longer list the lock is never dropped, so no other work comes between. */
-static ag_status run_job(const binding *b, ag_domain domain, const void *job)
-{
-    return b->jobs->step_count == 1 ? dispatch_locked(b->queue, domain, job)
-                                    : dispatch_nested(b->queue, domain, job);
-}
-
 /* Whether the job only copies, between equal layouts. */
 static bool is_move(const ag_elementwise_job *job)
 {
@@ -330,7 +323,7 @@ static ag_status run_move(const binding *b, const ag_elementwise_job *job)
     if (to.buffer == from.buffer && to.offset == from.offset)
         return AG_OK;
     if (job->ndim > 1 || job->output.strides[0] != 1)
-        return run_job(b, AG_DOMAIN_ELEMENTWISE, job);
+        return dispatch_locked(b->queue, AG_DOMAIN_ELEMENTWISE, job);
     return dispatch_copy_locked(b->queue, to, from,
                                 (uint64_t)job->shape[0] * ag_type(job->output.dtype)->bytes);
 }
@@ -353,10 +346,7 @@ static ag_status run_ordered_reduction(const binding *b, const ag_elementwise_jo
     ag_status status = reduce_in_order(b, job);
     if (status != AG_ERR_NO_MEMORY)
         return status;
-    if (b->jobs->step_count == 1)
-        queue_reclaim(b->queue);
-    else
-        queue_reclaim_in_slot(b->queue);
+    queue_reclaim(b->queue);
     return reduce_in_order(b, job);
 }
 
@@ -384,7 +374,8 @@ static ag_status run_elementwise(const binding *b, const step *s)
     }
     if (s->kind == STEP_ORDERED_REDUCTION)
         return run_ordered_reduction(b, &job);
-    return is_move(&job) ? run_move(b, &job) : run_job(b, AG_DOMAIN_ELEMENTWISE, &job);
+    return is_move(&job) ? run_move(b, &job)
+                         : dispatch_locked(b->queue, AG_DOMAIN_ELEMENTWISE, &job);
 }
 
 static ag_status run_gather(const binding *b, const step *s)
@@ -393,7 +384,7 @@ static ag_status run_gather(const binding *b, const step *s)
     bind_address(b, s->places[0], &job.output);
     bind_address(b, s->places[1], &job.source.at);
     bind_address(b, s->places[2], &job.indices.at);
-    return run_job(b, AG_DOMAIN_GATHER, &job);
+    return dispatch_locked(b->queue, AG_DOMAIN_GATHER, &job);
 }
 
 static ag_status run_random(const binding *b, const step *s)
@@ -402,7 +393,7 @@ static ag_status run_random(const binding *b, const step *s)
     bind_address(b, s->places[0], &job.output);
     job.seed = b->arguments->scalars[s->scalar].bits[0];
     job.stream = b->arguments->scalars[s->scalar].bits[1];
-    return run_job(b, AG_DOMAIN_RANDOM, &job);
+    return dispatch_locked(b->queue, AG_DOMAIN_RANDOM, &job);
 }
 
 static ag_status run_steps(const binding *b)
@@ -410,8 +401,8 @@ static ag_status run_steps(const binding *b)
     for (size_t at = 0; at < b->jobs->step_bytes;) {
         const step *s = (const step *)(b->jobs->steps + at);
         if (s->acquired_bytes)
-            TRY(pool_acquire(b->queue, s->acquired_bytes,
-                             &b->temporaries[s->places[0] - FIRST_TEMPORARY]));
+            TRY(queue_acquire(b->queue, s->acquired_bytes,
+                              &b->temporaries[s->places[0] - FIRST_TEMPORARY]));
         TRY(s->kind == STEP_GATHER   ? run_gather(b, s)
             : s->kind == STEP_RANDOM ? run_random(b, s)
                                      : run_elementwise(b, s));
