@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from chains import PAD_MODES
 from layouts import Window, random_window
-from reference import Ambiguous, Reference, require
+from reference import MOST_ELEMENTS, Ambiguous, Reference, require
 
 SHORT, LONG = [1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 16, 17], [32, 33, 64, 100, 129, 257, 1024, 4099]
 TYPES = ["float32"] * 6 + ["float64", "float64", "int32", "int64", "float16", "complex64", "uint8"]
@@ -189,6 +189,8 @@ class Writer:
     def pairs(self):
         a, b = self.pick(1), self.pick(1)
         b = self.random.choice([a, b])
+        require(self.value(a).size * len(self.value(b)) <= MOST_ELEMENTS)
+        require(self.value(a).shape[1:] == self.value(b).shape[1:])
         dtypes = [self.value(a).dtype, self.value(b).dtype]
         self.bind(self.combine(f"{a}[:, None]", f"{b}[None]", dtypes))
 
@@ -208,6 +210,8 @@ class Writer:
         x = self.pick(1)
         choices = [0, 0, 1, 1, 2, 3] + [70] * (self.value(x).size < 200)
         widths = tuple(tuple(self.random.choices(choices, k=2)) for _ in self.value(x).shape)
+        padded = [n + sum(pair) for pair, n in zip(widths, self.value(x).shape, strict=True)]
+        require(math.prod(padded) <= MOST_ELEMENTS)
         mode = self.random.choice(PAD_MODES + ["constant"])
         # Before 2.0, NumPy reflects and wraps wide borders of unequal widths in its own way.
         is_wide = any(max(pair) >= n for pair, n in zip(widths, self.value(x).shape, strict=True))
@@ -240,9 +244,11 @@ class Writer:
             self.bind(f"take_along_axis({x}, {places}, axis={axis})")
             return
         if self.random.random() < 0.5:
-            by = self.new_argument(self.random.choice([(7,), (2, 3), (extent,)]), "int32")
+            name = by = self.new_argument(self.random.choice([(7,), (2, 3), (extent,)]), "int32")
         else:
-            by = self.small_whole(self.pick(), self.random.choice(["int32", "int64"]))
+            name = self.pick()
+            by = self.small_whole(name, self.random.choice(["int32", "int64"]))
+        require(self.value(x).size // extent * self.value(name).size <= MOST_ELEMENTS)
         mode = self.random.choice(["wrap", "clip"])
         self.bind(f"take({x}, {by} * {extent // 3 + 1} - 1, axis={axis}, mode='{mode}')")
 
@@ -281,10 +287,12 @@ class Writer:
         x, axis, _ = self.pick_axis()
         length, whole = self.value(x).shape[-1], self.small_whole(x)
         require(self.value(x).size and length <= 300)
-        other = self.small_whole(self.fitting((length, 3), lambda shape: shape[:1] == (length,)))
+        matrix = self.fitting((length, 3), lambda shape: shape[:1] == (length,) and len(shape) < 3)
+        require(self.value(x).size * self.value(matrix).size <= MOST_ELEMENTS * length**2)
         kernel = self.small_whole(self.fitting((length,), lambda shape: shape == (length,)))
         circular = f"astype(rint(real(ifft(fft({whole}) * fft({kernel})))), float32)"
-        self.bind(self.random.choice([f"{whole} @ {other}", circular, f"cumsum({x}, axis={axis})"]))
+        product = f"{whole} @ {self.small_whole(matrix)}"
+        self.bind(self.random.choice([product, circular, f"cumsum({x}, axis={axis})"]))
 
     def assign(self):
         x = self.pick(1)
