@@ -8,8 +8,7 @@ const node_list *graph_nodes(const graph *g)
     return &g->work->list;
 }
 
-/* An array for a node's value, which has no storage if it is empty. */
-static ag_array *new_value(graph *g, ag_dtype dtype, int ndim, const int64_t *shape)
+lazy *new_value(graph *g, ag_dtype dtype, int ndim, const int64_t *shape)
 {
     ag_array *x;
     if (g->status != AG_OK)
@@ -17,7 +16,7 @@ static ag_array *new_value(graph *g, ag_dtype dtype, int ndim, const int64_t *sh
     return lazy_adopt(g, array_new_pending(g->queue, dtype, ndim, shape, &x), &x) ? x : NULL;
 }
 
-static lazy *bind(graph *g, lazy *x, int id)
+lazy *bind_node(graph *g, lazy *x, int id)
 {
     if (!x || !graph_check(g, work_touch(g->work, x)))
         return NULL;
@@ -25,7 +24,7 @@ static lazy *bind(graph *g, lazy *x, int id)
     return x;
 }
 
-static node node_like(node_kind kind, int op, const ag_array *x, int input_count)
+node node_like(node_kind kind, int op, const ag_array *x, int input_count)
 {
     node n = {.kind = kind, .op = op, .dtype = x->dtype, .ndim = x->ndim, input_count};
     for (int d = 0; d < x->ndim; d++)
@@ -33,23 +32,21 @@ static node node_like(node_kind kind, int op, const ag_array *x, int input_count
     return n;
 }
 
-/* Makes x the value of a node whose inputs are in place. */
-static lazy *complete(graph *g, lazy *x, node *n)
+lazy *complete_node(graph *g, lazy *x, node *n)
 {
     int id;
     return g->status == AG_OK && graph_check(g, work_add_node(g->work, n, NULL, &id))
-               ? bind(g, x, id)
+               ? bind_node(g, x, id)
                : NULL;
 }
 
-static operand *reserve_inputs(graph *g, int count)
+operand *reserve_inputs(graph *g, int count)
 {
     operand *inputs;
     return graph_check(g, work_reserve_inputs(g->work, count, &inputs)) ? inputs : NULL;
 }
 
-/* x broadcast to the shape of `like`. What was just assigned to x is read where it came from. */
-static bool read_input(graph *g, lazy *x, const ag_array *like, operand *view)
+bool read_input(graph *g, lazy *x, const ag_array *like, operand *view)
 {
     const node_list *list = &g->work->list;
     if (g->status != AG_OK || !graph_check(g, work_read(g->work, x, like->ndim, like->shape, view)))
@@ -86,17 +83,16 @@ lazy *lazy_argument(graph *g, ag_number number)
     return weak_number(g, number, true);
 }
 
-/* Makes x, which is not empty, a copy of a view of its shape. */
-static lazy *copy_view(graph *g, lazy *x, const operand *view)
+lazy *copy_view(graph *g, lazy *x, const operand *view)
 {
     if (operand_covers(&g->work->list, view))
-        return bind(g, x, view->node);
+        return bind_node(g, x, view->node);
     operand *input = reserve_inputs(g, 1);
     if (!input)
         return NULL;
     *input = *view;
     node n = node_like(NODE_COPY, 0, x, 1);
-    return complete(g, x, &n);
+    return complete_node(g, x, &n);
 }
 
 static operand broadcast_view(int id, const ag_array *like)
@@ -155,7 +151,7 @@ lazy *lazy_draw(graph *g, const ag_random_job *job, bool repeats, int ndim, cons
     n.draw.span = job->span;
     n.draw.count = job->count;
     ag_scalar key = {{job->seed, job->stream}};
-    return graph_check(g, work_keep_scalar(g->work, key, &n.draw.scalar)) ? complete(g, x, &n)
+    return graph_check(g, work_keep_scalar(g->work, key, &n.draw.scalar)) ? complete_node(g, x, &n)
                                                                           : NULL;
 }
 
@@ -200,7 +196,7 @@ lazy *lazy_map(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b, lazy *c)
     if (!x || !x->storage)
         return x;
     node n = node_like(NODE_MAP, op, x, count);
-    return complete(g, x, &n);
+    return complete_node(g, x, &n);
 }
 
 lazy *lazy_gather(graph *g, lazy *first, lazy *indices, int64_t extent, int64_t stride,
@@ -216,7 +212,7 @@ lazy *lazy_gather(graph *g, lazy *first, lazy *indices, int64_t extent, int64_t 
     node n = node_like(NODE_GATHER, mode, x, 2);
     n.gather.extent = extent;
     n.gather.stride = stride;
-    return complete(g, x, &n);
+    return complete_node(g, x, &n);
 }
 
 lazy *lazy_combine(graph *g, ag_reduction kind, lazy *x, axis_set axes)
@@ -238,7 +234,7 @@ lazy *lazy_combine(graph *g, ag_reduction kind, lazy *x, axis_set axes)
     operand *input = reserve_inputs(g, 1);
     node n = node_like(NODE_REDUCE, kind, result, 1);
     n.axes = axes;
-    return input && read_input(g, x, x, input) ? complete(g, result, &n) : NULL;
+    return input && read_input(g, x, x, input) ? complete_node(g, result, &n) : NULL;
 }
 
 lazy *lazy_fold(graph *g, lazy *x, fold_mode mode, const int64_t *shifts, const int64_t *shape,
@@ -252,7 +248,7 @@ lazy *lazy_fold(graph *g, lazy *x, fold_mode mode, const int64_t *shifts, const 
     node n = node_like(NODE_FOLD, mode, result, outside ? 2 : 1);
     for (int d = 0; d < x->ndim; d++)
         n.shifts[d] = shifts[d];
-    return complete(g, result, &n);
+    return complete_node(g, result, &n);
 }
 
 lazy *lazy_join(graph *g, int count, lazy *const *parts, int axis, const ag_array *joined)
@@ -266,101 +262,7 @@ lazy *lazy_join(graph *g, int count, lazy *const *parts, int axis, const ag_arra
     for (int i = 0; inputs && i < count; i++)
         if (parts[i]->shape[axis] > 0)
             read_input(g, parts[i], parts[i], &inputs[n.input_count++]);
-    return inputs ? complete(g, x, &n) : NULL;
-}
-
-/* The scheduler may have to store the value first, so it needs a node of its own. */
-static ag_status assign_part(graph *g, const ag_array *to, lazy *from)
-{
-    operand region, value, *inputs;
-    TRY(work_read(g->work, to, to->ndim, to->shape, &region));
-    if (!read_input(g, from, to, &value) || memcmp(&region, &value, sizeof region) == 0)
-        return g->status;
-    if (value.node == region.node) {
-        lazy *copy = new_value(g, to->dtype, to->ndim, to->shape);
-        if (!copy || !(inputs = reserve_inputs(g, 1)))
-            return g->status;
-        *inputs = value;
-        node n = node_like(NODE_COPY, 0, copy, 1);
-        if (!complete(g, copy, &n) || !read_input(g, copy, to, &value))
-            return g->status;
-    }
-    TRY(work_reserve_inputs(g->work, 2, &inputs));
-    inputs[0] = region;
-    inputs[1] = value;
-    node n = {.kind = NODE_ASSIGN, .dtype = to->dtype, .ndim = 1, .input_count = 2};
-    n.shape[0] = node_size(&g->work->list.nodes[region.node]);
-    int id;
-    TRY(work_add_node(g->work, &n, NULL, &id));
-    to->storage->node = id;
-    return AG_OK;
-}
-
-ag_status graph_assign(graph *g, const ag_array *to, lazy *from)
-{
-    if (!from || ag_array_size(to) == 0)
-        return g->status;
-    g->work->must_flush |= to->storage->is_fixed;
-    if (!array_covers_storage(to))
-        return assign_part(g, to, from);
-    operand view;
-    if (!read_input(g, from, to, &view) || !copy_view(g, to, &view))
-        return g->status;
-    to->storage->is_lost = false;
-    return AG_OK;
-}
-
-static uint16_t field_of(const void *job, const ag_address *field)
-{
-    return (uint16_t)((const char *)field - (const char *)job);
-}
-
-ag_status graph_add_job(graph *g, ag_domain domain, const void *job, int input_count,
-                        const job_input *inputs, int result_count, const job_result *results,
-                        lazy **values)
-{
-    node n = {.kind = NODE_JOB, .op = domain, .input_count = input_count};
-    n.job.result_count = result_count;
-    for (int i = 0; i < result_count; i++) {
-        values[i] = new_value(g, results[i].dtype, results[i].ndim, results[i].shape);
-        n.job.fields[i] = field_of(job, results[i].field);
-    }
-    if (g->status != AG_OK || !values[0]->storage)
-        return g->status;
-
-    /* The job has the strides of its inputs, so they must be read from their own storages. */
-    operand *views;
-    TRY(work_reserve_inputs(g->work, input_count, &views));
-    for (int i = 0; i < input_count; i++) {
-        lazy *x = inputs[i].array;
-        TRY(work_read(g->work, x, x->ndim, x->shape, &views[i]));
-        views[i].field = field_of(job, inputs[i].field);
-    }
-    int id, first_new = g->work->list.node_count;
-    TRY(work_add_node(g->work, &n, job, &id));
-    for (int i = 0; i < result_count; i++) {
-        node result = node_like(NODE_RESULT, 0, values[i], 0);
-        result.result.job = id;
-        result.result.place = i;
-        result.result.memory = results[i].memory;
-        if (id >= first_new)
-            complete(g, values[i], &result);
-        else
-            bind(g, values[i], id + 1 + i);
-    }
-    /* A job that lacks its results must never be found again. */
-    if (g->status != AG_OK && id >= first_new)
-        g->work->list.nodes[id].op = UINT8_MAX;
-    return g->status;
-}
-
-lazy *lazy_job(graph *g, ag_domain domain, const void *job, int input_count,
-               const job_input *inputs, job_result result)
-{
-    lazy *value;
-    return graph_check(g, graph_add_job(g, domain, job, input_count, inputs, 1, &result, &value))
-               ? value
-               : NULL;
+    return inputs ? complete_node(g, x, &n) : NULL;
 }
 
 const node *graph_node_of(const graph *g, lazy *x)

@@ -8,7 +8,8 @@
 #include "core/runtime/array.h"
 #include "core/shared/group.h"
 
-/* An operand of this node reads no memory: its int64 elements are their own positions. */
+/* An operand of this node, which only a NODE_COPY has, reads no memory: its int64 elements are
+ * their own positions. */
 enum { IOTA = -2 };
 
 /* A view of a node. The offset and strides are in elements, and an extent of 1 has a stride of 0.
@@ -29,7 +30,8 @@ typedef enum node_kind {
     NODE_MAP,    /* `op` on inputs of the node's shape */
     NODE_REDUCE, /* the ag_reduction `op`; the node keeps the reduced axes, with an extent of 1 */
     /* A roll or a pad: element i is the input's element i - shift, folded by the mode `op`. With a
-     * second input, which is 0-d, that stands wherever the first does not reach. */
+     * second input, which is 0-d or has the node's shape, that stands wherever the first does not
+     * reach. */
     NODE_FOLD,
     NODE_JOIN, /* its inputs, one after another along an axis */
     /* Two inputs of the node's shape. Each element is the first's, moved on by a stride times the

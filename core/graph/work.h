@@ -61,6 +61,23 @@ ag_status work_keep_scalar(pending_work *w, ag_scalar value, int *place);
 void work_clear(ag_queue *queue);
 void work_free_nodes(pending_work *w);
 
+/* lazy.c: the steps of making a node. As in graph.h, a failure stays in the graph. */
+
+/* An array for a node's value, which has no storage if it is empty. */
+lazy *new_value(graph *g, ag_dtype dtype, int ndim, const int64_t *shape);
+
+node node_like(node_kind kind, int op, const ag_array *x, int input_count);
+operand *reserve_inputs(graph *g, int count);
+
+/* x broadcast to the shape of `like`. What was just assigned to x is read where it came from. */
+bool read_input(graph *g, lazy *x, const ag_array *like, operand *view);
+
+/* These give all of x's storage a value: that of a node whose inputs are in place, of a node that
+ * exists, or of a view of x's shape. */
+lazy *complete_node(graph *g, lazy *x, node *n);
+lazy *bind_node(graph *g, lazy *x, int id);
+lazy *copy_view(graph *g, lazy *x, const operand *view);
+
 /* flush.c */
 
 ag_status work_flush(ag_queue *queue);

@@ -8,7 +8,7 @@
 static bool are_alike_and_dense(const ag_array *a, const ag_array *b)
 {
     return a->queue == b->queue && shape_equal(a->ndim, a->shape, b->ndim, b->shape) &&
-           ag_array_size(b) > 0 && b->storage && !b->storage->is_lost && array_is_contiguous(b);
+           ag_array_size(b) > 0 && ag_array_size(b) > 0 && !b->storage->is_lost && array_is_contiguous(b);
 }
 
 static bool can_write_over(const ag_array *out, const ag_array *x)

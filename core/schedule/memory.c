@@ -192,6 +192,14 @@ static bool is_temporary(const allocator *a, int slot)
     return slot >= list->terminal_count || list->terminals[slot].value == NO_NODE;
 }
 
+/* A value that was moved aside may have only a part of itself there. */
+static bool is_whole_temporary(const allocator *a, int id)
+{
+    int slot = a->lives[id].at.slot;
+    return is_temporary(a, slot) && (slot < a->p->list->terminal_count ||
+                                     a->s->slot_bytes[slot] == node_bytes(node_at(a->p, id)));
+}
+
 static ag_status add_step(allocator *a, int binding_count, step **added)
 {
     schedule *s = a->s;
@@ -333,6 +341,28 @@ static ag_status place_change(allocator *a, int id, int base)
     return AG_OK;
 }
 
+/* The slot of a temporary that the present draft reads last, if the value can replace it there. A
+ * group must write nothing else, or its public jobs would have to stage their results. */
+static int find_donor(const allocator *a, int id)
+{
+    const planner *p = a->p;
+    const draft *d = p->drafts[a->now];
+    int replaced = replaceable_input(p, id), count = replaced != NO_NODE;
+    const int *inputs = &replaced;
+    if (d->job == NO_NODE && d->fused.store_count == 1 && !d->reduced) {
+        inputs = d->buffer_nodes;
+        count = d->fused.buffer_count;
+    }
+    for (const int *old = inputs; old < inputs + count; old++) {
+        const node *n = node_at(p, *old);
+        if (*old != id && n->dtype == node_at(p, id)->dtype &&
+            node_size(n) == node_size(node_at(p, id)) && is_whole_temporary(a, *old) &&
+            can_overwrite(a, *old, id))
+            return a->lives[*old].at.slot;
+    }
+    return NO_SLOT;
+}
+
 static ag_status place_value(allocator *a, int id)
 {
     const planner *p = a->p;
@@ -341,12 +371,11 @@ static ag_status place_value(allocator *a, int id)
         return AG_OK;
     if (base_of(p, id) != NO_NODE)
         return place_change(a, id, base_of(p, id));
-    int replaced = replaceable_input(p, id), slot = life->home;
+    int slot = life->home;
     if (slot != NO_SLOT && !can_overwrite(a, a->slots[slot].occupant, id))
         slot = NO_SLOT;
-    if (slot == NO_SLOT && replaced != NO_NODE && is_temporary(a, a->lives[replaced].at.slot) &&
-        can_overwrite(a, replaced, id))
-        slot = a->lives[replaced].at.slot;
+    if (slot == NO_SLOT)
+        slot = find_donor(a, id);
     if (slot == NO_SLOT)
         TRY(new_slot(a, node_bytes(node_at(p, id)), id, &slot));
     occupy(a, id, slot);

@@ -171,8 +171,7 @@ static double own_operations(const planner *p, int id)
     const node *n = node_at(p, id);
     switch (n->kind) {
     case NODE_MAP:
-        return operation_cost(
-            n->op, node_at(p, inputs_of(p, id)->node < 0 ? id : inputs_of(p, id)->node)->dtype);
+        return operation_cost(n->op, node_at(p, inputs_of(p, id)->node)->dtype);
     case NODE_DRAW:
         return DRAW_COST;
     case NODE_FOLD:
@@ -183,6 +182,19 @@ static double own_operations(const planner *p, int id)
     default:
         return 0;
     }
+}
+
+/* Numbers and iotas with little done to them, and the caller's arrays in a wider type. */
+static bool is_free(const planner *p, int id, const cone *c)
+{
+    const node *n = node_at(p, id);
+    if (n->kind == NODE_MAP && n->op == AG_OP_CAST) {
+        const node *from = node_at(p, inputs_of(p, id)->node);
+        if (from->kind == NODE_MEMORY && ag_type(from->dtype)->bytes < ag_type(n->dtype)->bytes)
+            return true;
+    }
+    bool is_plain = n->kind == NODE_SCALAR || n->kind == NODE_COPY || n->kind == NODE_MAP;
+    return is_plain && !c->source_count && c->operations <= FREE_OPERATIONS;
 }
 
 static void measure_cone(planner *p, cone *cones, int id)
@@ -202,12 +214,10 @@ static void measure_cone(planner *p, cone *cones, int id)
         c->operations = (c->operations + 1) * (double)term_count(p, id);
     else if (n->kind == NODE_REDUCE)
         require(p, id, STORED_AS_REDUCTION);
-    bool is_plain = n->kind == NODE_SCALAR || n->kind == NODE_COPY || n->kind == NODE_MAP;
     if (++c->depth > MOST_DEPTH)
         require(p, id, STORED_FOR_SIZE);
     else
-        facts->is_free = is_plain && !c->source_count && c->operations <= FREE_OPERATIONS &&
-                         facts->reason != STORED_FOR_GATHER;
+        facts->is_free = is_free(p, id, c);
 }
 
 static bool is_cheaper_stored(const planner *p, const node *n, const cone *c, const demand *uses)
