@@ -244,7 +244,7 @@ def measure(arguments: argparse.Namespace, command: bench.Command, run: Run) -> 
         if arguments.ptx_pack:
             run.facts |= facts.first_results_from(arguments.ptx_pack, command)
         if arguments.case == [] and run.table == "cpu":
-            run.facts |= facts.core_size(command)
+            run.facts |= facts.core_size(command) | facts.scheduling_times(command)
         contest.save()
 
 

@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
 from .bench import Command
+from .binding import Queue
 from .report import figure
 
 
@@ -30,6 +32,26 @@ def core_size(command: Command) -> dict[str, str]:
         output_of("strip", "-o", stripped, command.library())
         size = stripped.stat().st_size if stripped.exists() else 0
     return {"the stripped core": f"{size / 1000:.0f} KB"} if size else {}
+
+
+def scheduling_times(command: Command) -> dict[str, str]:
+    """A text's first call on a new size builds, schedules and runs its graph, on tiny arrays."""
+    step = "r = sum(x * x); y = y + x / r; x = x - a * (roll(y, 1) + roll(y, -1)) * y\n"
+    nodes_a_step = 10
+    queue = Queue(command.library(), "cpu")
+    facts = {}
+    for nodes in (1000, 10000):
+        run = queue.function("x = a; y = a\n" + step * (nodes // nodes_a_step) + "x + y", ["a"])
+        seconds = []
+        for size in range(40, 48):
+            a = queue.function(f"linspace(1, 2, {size})", [])()
+            start = time.thread_time()
+            run(a)
+            seconds.append(time.thread_time() - start)
+        facts[f"scheduling and running a new graph of {nodes:,} nodes"] = (
+            f"{figure(min(seconds) * 1e3)} ms"
+        )
+    return facts
 
 
 def first_results_from(pack: Path, command: Command) -> dict[str, str]:
