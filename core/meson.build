@@ -12,16 +12,6 @@ core_sources = files(
   'loader/search.c',
   'loader/selection.c',
   'loader/selector.c',
-  'ops/compose.c',
-  'ops/create.c',
-  'ops/elementwise.c',
-  'ops/fft.c',
-  'ops/matmul.c',
-  'ops/products.c',
-  'ops/promote.c',
-  'ops/rearrange.c',
-  'ops/reduce.c',
-  'ops/transfer.c',
   'runtime/abi_gate.c',
   'runtime/array.c',
   'runtime/borrowed.c',
@@ -41,10 +31,8 @@ core_sources = files(
 )
 subdir('schedule')
 subdir('graph')
+subdir('ops')
 subdir('expr')
-subdir('linalg')
-subdir('arrays')
-subdir('signals')
 subdir('packs')
 subdir('precompile')
 subdir('kernels')

@@ -2,7 +2,7 @@
 #ifndef EXPR_LEXER_H
 #define EXPR_LEXER_H
 
-#include "value.h"
+#include "core/ops/table/value.h"
 
 typedef enum token_kind {
     TOKEN_END,

@@ -1,6 +1,6 @@
 #include "machine.h"
 
-#include "call.h"
+#include "core/ops/table/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,7 +117,12 @@ static ag_status run_call(machine *m, const instruction *step)
     ag_array *made = NULL;
     const value *given = &m->stack[m->depth - step->count];
     value args[MAX_PARAMETERS]; /* which the function may change */
-    call c = {.machine = m, .function = step->function, .out = &made};
+    call c = {.heap = &m->heap,
+              .function = step->function,
+              .out = &made,
+              .allow_tf32 = m->options->allow_tf32,
+              .text_assigns = m->script->assigns,
+              .draws = &m->draws};
     for (int i = 0; i < step->count; i++) {
         args[i] = given[i];
         c.args[step->parameters[i]] = &args[i];

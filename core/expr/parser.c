@@ -337,7 +337,7 @@ static ag_status parse_name(parser *p)
     if (!is(&p->token, "("))
         return emit_name(p, name, m);
 
-    const function *f = m ? module_find_function(m, name) : function_find(name, AS_FUNCTION);
+    const function *f = function_find(name, m ? m->flags : AS_FUNCTION);
     if (f)
         return parse_call(p, name, f, false);
     return m && function_find(name, AS_FUNCTION) ? refuse_member(p, m, name)

@@ -2,7 +2,7 @@
 #ifndef EXPR_SCRIPT_H
 #define EXPR_SCRIPT_H
 
-#include "names.h"
+#include "core/ops/table/table.h"
 
 #include <stdatomic.h>
 

@@ -1,9 +1,7 @@
 /* New arrays: each is a fill, or a few operations on an iota. */
-#include "compose.h"
 #include "core/runtime/queue.h"
+#include "table/call.h"
 
-#include <anygpu/create.h>
-#include <anygpu/fft.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -34,15 +32,15 @@ ag_status ag_empty(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *sha
     return graph_end_with_handle(&g, made, array);
 }
 
-ag_status ag_full(ag_queue *queue, const ag_number *value, ag_dtype dtype, int ndim,
+ag_status ag_full(ag_queue *queue, const ag_number *fill, ag_dtype dtype, int ndim,
                   const int64_t *shape, ag_array **out)
 {
     REQUIRE(queue);
-    TRY(number_check(value));
-    dtype = chosen_type(queue, dtype, number_dtype(value));
+    TRY(number_check(fill));
+    dtype = chosen_type(queue, dtype, number_dtype(fill));
     graph g;
     graph_begin(&g, queue);
-    return deliver_one(&g, lazy_fill(&g, *value, dtype, ndim, shape), out);
+    return deliver_one(&g, lazy_fill(&g, *fill, dtype, ndim, shape), out);
 }
 
 ag_status ag_zeros(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape, ag_array **out)
@@ -53,15 +51,6 @@ ag_status ag_zeros(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *sha
 ag_status ag_ones(ag_queue *queue, ag_dtype dtype, int ndim, const int64_t *shape, ag_array **out)
 {
     return ag_full(queue, AG_REAL_VALUE(1), dtype, ndim, shape, out);
-}
-
-__extension__ typedef __int128 wide_int;
-
-static wide_int wide_value(const ag_number *whole)
-{
-    if (whole->kind == AG_NUMBER_BOOL)
-        return whole->integer != 0;
-    return whole->kind == AG_NUMBER_UINT ? (wide_int)(uint64_t)whole->integer : whole->integer;
 }
 
 /* A range's length, and its first two elements. */
@@ -78,13 +67,14 @@ static ag_status refuse_zero_step(void)
 static ag_status measure_whole(const ag_number *start, const ag_number *stop, const ag_number *step,
                                progression *p)
 {
-    wide_int span = wide_value(stop) - wide_value(start), stride = wide_value(step);
+    wide_int distance = number_wide_value(stop) - number_wide_value(start),
+             stride = number_wide_value(step);
     if (stride == 0)
         return refuse_zero_step();
-    wide_int count = (span + stride - (stride > 0 ? 1 : -1)) / stride;
+    wide_int count = (distance + stride - (stride > 0 ? 1 : -1)) / stride;
     if (count > INT64_MAX)
         return FAIL(AG_ERR_SHAPE, "the length of this range overflows 64 bits");
-    wide_int second = wide_value(start) + (count > 1 ? stride : 0);
+    wide_int second = number_wide_value(start) + (count > 1 ? stride : 0);
     p->count = count > 0 ? (int64_t)count : 0;
     p->second = (ag_number){second < 0 ? AG_NUMBER_INT : AG_NUMBER_UINT, (int64_t)second, 0, 0};
     return AG_OK;
@@ -215,3 +205,144 @@ ag_status ag_rfftfreq(ag_queue *queue, int64_t n, double spacing, ag_dtype dtype
 {
     return frequencies(queue, n, spacing, n / 2 + 1, n / 2 + 1, dtype, out);
 }
+
+/* The variant of a function that fills a shape: one of these, perhaps with LIKE. */
+enum { EMPTY, ZEROS, ONES, FULL, LIKE = 4 };
+
+static ag_status make_empty(call *c, ag_dtype dtype, const integers *shape)
+{
+    return ag_empty(call_queue(c), dtype, shape->count, shape->items, c->out);
+}
+
+static ag_status fill_with(call *c, ag_number number, ag_dtype dtype, const integers *shape)
+{
+    if (!dtype)
+        dtype = dtype_on_device(ag_queue_device(call_queue(c)), number_dtype(&number));
+    return call_return(c, lazy_fill(call_graph(c), number, dtype, shape->count, shape->items));
+}
+
+static ag_status make_full(call *c, ag_dtype dtype, const integers *shape)
+{
+    const value *fill = c->args[1];
+    if (fill->kind == VALUE_NUMBER)
+        return fill_with(c, fill->number, dtype, shape);
+    value typed;
+    graph *g = call_graph(c);
+    TRY(value_to_array(c->heap, fill, dtype, &typed));
+    return call_return(c, lazy_copy(g, lazy_broadcast(g, typed.array, shape->count, shape->items)));
+}
+
+static ag_status run_filled(call *c)
+{
+    int content = c->function->variant & ~LIKE;
+    int dtype_at = content == FULL ? 2 : 1, shape_at = 0;
+    ag_dtype dtype = AG_DTYPE_DEFAULT;
+    integers shape = {0};
+    if (c->function->variant & LIKE) {
+        lazy *model;
+        TRY(arg_array(c, 0, &model));
+        dtype = model->dtype;
+        shape.count = model->ndim;
+        memcpy(shape.items, model->shape, model->ndim * sizeof *shape.items);
+        shape_at = dtype_at + 1;
+    }
+    TRY(arg_integers(c, shape_at, &shape));
+    TRY(arg_dtype(c, dtype_at, &dtype));
+    if (content == EMPTY || content == FULL)
+        return (content == EMPTY ? make_empty : make_full)(c, dtype, &shape);
+    return fill_with(c, number_real(content == ONES), dtype, &shape);
+}
+
+static ag_status run_arange(call *c)
+{
+    ag_number start = number_int(0), stop = number_int(0), step = number_int(1);
+    ag_dtype dtype = AG_DTYPE_DEFAULT;
+    if (!arg_given(c, 0) && !arg_given(c, 1))
+        return FAIL(AG_ERR_ARGUMENT, "arange needs a value for `stop`");
+    TRY(arg_number(c, 0, arg_given(c, 1) ? &start : &stop));
+    TRY(arg_number(c, 1, &stop));
+    TRY(arg_number(c, 2, &step));
+    TRY(arg_dtype(c, 3, &dtype));
+    return ag_arange(call_queue(c), &start, &stop, &step, dtype, c->out);
+}
+
+static ag_status run_linspace(call *c)
+{
+    ag_number start, stop;
+    int64_t count = 50;
+    bool endpoint = true;
+    ag_dtype dtype = AG_DTYPE_DEFAULT;
+    TRY(arg_number(c, 0, &start));
+    TRY(arg_number(c, 1, &stop));
+    TRY(arg_integer(c, 2, &count));
+    TRY(arg_bool(c, 3, &endpoint));
+    TRY(arg_dtype(c, 4, &dtype));
+    return ag_linspace(call_queue(c), &start, &stop, count, endpoint, dtype, c->out);
+}
+
+static ag_status run_eye(call *c)
+{
+    int64_t rows = 0, k = 0;
+    ag_dtype dtype = AG_DTYPE_DEFAULT;
+    TRY(arg_integer(c, 0, &rows));
+    int64_t columns = rows;
+    TRY(arg_integer(c, 1, &columns));
+    TRY(arg_integer(c, 2, &k));
+    TRY(arg_dtype(c, 3, &dtype));
+    return ag_eye(call_queue(c), rows, columns, k, dtype, c->out);
+}
+
+static ag_status run_identity(call *c)
+{
+    int64_t n = 0;
+    ag_dtype dtype = AG_DTYPE_DEFAULT;
+    TRY(arg_integer(c, 0, &n));
+    TRY(arg_dtype(c, 1, &dtype));
+    return ag_eye(call_queue(c), n, n, 0, dtype, c->out);
+}
+
+enum { ALL_BINS, HALF_BINS };
+
+static ag_status run_frequencies(call *c)
+{
+    int64_t n = 0;
+    double spacing = 1;
+    ag_dtype dtype = AG_DTYPE_DEFAULT;
+    TRY(arg_integer(c, 0, &n));
+    TRY(arg_real(c, 1, &spacing));
+    TRY(arg_dtype(c, 2, &dtype));
+    return (c->function->variant == ALL_BINS ? ag_fftfreq : ag_rfftfreq)(call_queue(c), n, spacing,
+                                                                         dtype, c->out);
+}
+
+const function create_functions[] = {
+    {"empty(shape dtype?)", "An array whose elements are not set", run_filled, AS_FUNCTION, EMPTY},
+    {"zeros(shape dtype?)", "An array of zeros", run_filled, AS_FUNCTION, ZEROS},
+    {"ones(shape dtype?)", "An array of ones", run_filled, AS_FUNCTION, ONES},
+    {"full(shape fill_value dtype?)", "An array filled with one value", run_filled, AS_FUNCTION,
+     FULL},
+    {"empty_like(a|x dtype? * shape?)", "Unset elements, in a's shape and type", run_filled,
+     AS_FUNCTION, EMPTY | LIKE},
+    {"zeros_like(a|x dtype? * shape?)", "Zeros, in a's shape and type", run_filled, AS_FUNCTION,
+     ZEROS | LIKE},
+    {"ones_like(a|x dtype? * shape?)", "Ones, in a's shape and type", run_filled, AS_FUNCTION,
+     ONES | LIKE},
+    {"full_like(a|x fill_value dtype? * shape?)", "One value, in a's shape and type", run_filled,
+     AS_FUNCTION, FULL | LIKE},
+    {"arange(start? stop? step? dtype?)", "Numbers a step apart, without stop itself", run_arange,
+     AS_FUNCTION, 0},
+    {"linspace(start stop num? endpoint? * dtype?)", "num evenly spaced numbers, 50 by default",
+     run_linspace, AS_FUNCTION, 0},
+    {"eye(N|n_rows M|n_cols? k? dtype?)", "A matrix with ones on diagonal k", run_eye, AS_FUNCTION,
+     0},
+    {"identity(n dtype?)", "The n by n identity matrix", run_identity, AS_FUNCTION, 0},
+    {0},
+};
+
+const function frequency_functions[] = {
+    {"fftfreq(n d? * dtype?)", "The frequencies of fft's bins, for samples d apart",
+     run_frequencies, AS_FUNCTION | IN_BOTH_FFTS, ALL_BINS},
+    {"rfftfreq(n d? * dtype?)", "The frequencies of rfft's bins, for samples d apart",
+     run_frequencies, AS_FUNCTION | IN_BOTH_FFTS, HALF_BINS},
+    {0},
+};

@@ -1,9 +1,7 @@
 /* numpy.fft, as jobs on contiguous data over runs of neighbouring axes. */
-#include "compose.h"
 #include "core/runtime/queue.h"
 #include "transform.h"
 
-#include <anygpu/fft.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -202,20 +200,66 @@ static ag_status fft(transform t, const ag_array *x, const ag_fft_options *optio
     return deliver_one(g, result, out);
 }
 
+/* X(name, kind, is_hermitian, the modules of its 2-D and N-D forms, help) */
+#define FAMILIES(X)                                                                                \
+    X(fft, FORWARD, false, IN_BOTH_FFTS, "The Fourier transform")                                  \
+    X(ifft, BACKWARD, false, IN_BOTH_FFTS, "The inverse Fourier transform")                        \
+    X(rfft, FROM_REAL, false, IN_BOTH_FFTS, "The half spectrum of real values")                    \
+    X(irfft, TO_REAL, false, IN_BOTH_FFTS, "Real values from a half spectrum")                     \
+    X(hfft, TO_REAL, true, IN_SCIPY_FFT, "The real spectrum of half a Hermitian signal")           \
+    X(ihfft, FROM_REAL, true, IN_SCIPY_FFT, "Half a Hermitian signal from its real spectrum")
+
 #define DEFINE(name, ID, hermitian, rank)                                                          \
     ag_status ag_##name(const ag_array *x, const ag_fft_options *options, ag_array **out)          \
     {                                                                                              \
         transform t = {.kind = AG_FFT_##ID, .is_hermitian = hermitian, .default_rank = rank};      \
         return fft(t, x, options, out);                                                            \
     }
-#define DEFINE_FORMS(name, ID, hermitian)                                                          \
+#define DEFINE_FORMS(name, ID, hermitian, ...)                                                     \
     DEFINE(name, ID, hermitian, 1)                                                                 \
     DEFINE(name##2, ID, hermitian, 2)                                                              \
     DEFINE(name##n, ID, hermitian, ALL_AXES)
+FAMILIES(DEFINE_FORMS)
 
-DEFINE_FORMS(fft, FORWARD, false)
-DEFINE_FORMS(ifft, BACKWARD, false)
-DEFINE_FORMS(rfft, FROM_REAL, false)
-DEFINE_FORMS(irfft, TO_REAL, false)
-DEFINE_FORMS(hfft, TO_REAL, true)
-DEFINE_FORMS(ihfft, FROM_REAL, true)
+#define VARIANTS(name, ...) VARIANT_##name, VARIANT_##name##2, VARIANT_##name##n,
+enum { FAMILIES(VARIANTS) };
+
+#define ENTRIES(name, ...) ag_##name, ag_##name##2, ag_##name##n,
+static ag_status (*const transforms[])(const ag_array *x, const ag_fft_options *options,
+                                       ag_array **out) = {FAMILIES(ENTRIES)};
+
+ag_status read_fft_options(call *c, int first, fft_arguments *read)
+{
+    static const char *const norms[] = {
+        [AG_NORM_BACKWARD] = "backward", [AG_NORM_ORTHO] = "ortho", [AG_NORM_FORWARD] = "forward"};
+    int norm = AG_NORM_BACKWARD;
+    read->lengths.count = 0;
+    TRY(arg_integers(c, first, &read->lengths));
+    TRY(arg_axes(c, first + 1, &read->axes));
+    TRY(arg_choice(c, first + 2, ARRAY_LENGTH(norms), norms, &norm));
+    read->options = (ag_fft_options){.size = sizeof read->options,
+                                     .axes = read->axes.axes,
+                                     .axis_count = read->axes.count,
+                                     .lengths = arg_given(c, first) ? read->lengths.items : NULL,
+                                     .length_count = read->lengths.count,
+                                     .norm = norm};
+    return AG_OK;
+}
+
+static ag_status run_transform(call *c)
+{
+    const ag_array *x;
+    fft_arguments read;
+    TRY(read_fft_options(c, 1, &read));
+    TRY(arg_array(c, 0, &x));
+    return transforms[c->function->variant](x, &read.options, c->out);
+}
+
+#define ROW(name, parameters, help, modules)                                                       \
+    {#name parameters, help, run_transform, AS_FUNCTION | (modules), VARIANT_##name},
+#define ROWS(name, ID, hermitian, modules, help)                                                   \
+    ROW(name, "(a|x n? axis? norm?)", help, IN_BOTH_FFTS)                                          \
+    ROW(name##2, "(a|x s? axes? norm?)", "As " #name ", in 2-D", modules)                          \
+    ROW(name##n, "(a|x s? axes? norm?)", "As " #name ", in N-D", modules)
+
+const function fft_functions[] = {FAMILIES(ROWS){0}};

@@ -1,10 +1,7 @@
 /* Matrix products, as jobs for the matmul slot. */
-#include "compose.h"
 #include "core/base/simplify.h"
 #include "core/runtime/queue.h"
-
-#include <anygpu/create.h>
-#include <anygpu/products.h>
+#include "table/call.h"
 
 /* The job's sizes, and the result's shape, which lacks the unit axis that a vector gets. */
 typedef struct product {
@@ -137,3 +134,96 @@ lazy *lazy_matmul(graph *g, lazy *a, lazy *b)
     ag_array *made = NULL;
     return a && b ? lazy_adopt(g, ag_matmul(a, b, &made), &made) : NULL;
 }
+
+static ag_gemm_options gemm_options(const call *c)
+{
+    return (ag_gemm_options){.size = sizeof(ag_gemm_options), .allow_tf32 = c->allow_tf32};
+}
+
+static ag_status run_matmul(call *c)
+{
+    const ag_array *a, *b;
+    ag_gemm_options options = gemm_options(c);
+    TRY(arg_two_arrays(c, &a, &b));
+    return ag_gemm(a, b, &options, c->out);
+}
+
+static ag_status product_shape(const ag_array *a, const ag_array *b, integers *shape)
+{
+    shape->count = a->ndim > 2 ? a->ndim - 2 : 0;
+    memcpy(shape->items, a->shape, sizeof shape->items);
+    TRY(shape_broadcast(&shape->count, shape->items, b->ndim > 2 ? b->ndim - 2 : 0, b->shape));
+    if (a->ndim > 1)
+        shape->items[shape->count++] = a->shape[a->ndim - 2];
+    if (b->ndim > 1)
+        shape->items[shape->count++] = b->shape[b->ndim - 1];
+    return AG_OK;
+}
+
+/* Accumulates in a copy of the addend. */
+static ag_status add_product(call *c, const ag_array *a, const ag_array *b, const ag_array *addend,
+                             const ag_gemm_options *options)
+{
+    integers shape;
+    TRY(product_shape(a, b, &shape));
+    graph *g = call_graph(c);
+    TRY(call_return(c, lazy_copy(g, lazy_broadcast(g, addend, shape.count, shape.items))));
+    ag_array *sum = (ag_array *)c->result.array;
+    return ag_gemm(a, b, options, &sum);
+}
+
+/* Gives the first `count` arguments the type that they promote to. */
+static ag_status promote_arguments(call *c, int count)
+{
+    ag_dtype dtype = AG_BOOL;
+    for (int i = 0; i < count; i++) {
+        lazy *x;
+        TRY(arg_array(c, i, &x));
+        dtype = dtype_promote(dtype, x->dtype);
+    }
+    dtype = dtype_on_device(ag_queue_device(call_queue(c)), dtype);
+    for (int i = 0; i < count; i++)
+        TRY(value_to_array(c->heap, c->args[i], dtype, c->args[i]));
+    return AG_OK;
+}
+
+static ag_status run_gemm(call *c)
+{
+    const ag_array *a, *b, *addend;
+    ag_number alpha = number_int(1), beta = number_int(0);
+    TRY(arg_number(c, 3, &alpha));
+    TRY(arg_number(c, 4, &beta));
+    bool adds = number_real_part(&beta) != 0 || number_imag_part(&beta) != 0;
+    if (adds && !arg_given(c, 2))
+        return FAIL(AG_ERR_ARGUMENT, "a `beta` other than 0 needs a `c`");
+    if (arg_given(c, 2))
+        TRY(promote_arguments(c, 3));
+    TRY(arg_two_arrays(c, &a, &b));
+
+    ag_gemm_options options = gemm_options(c);
+    options.alpha = &alpha;
+    if (!adds)
+        return ag_gemm(a, b, &options, c->out);
+    options.beta = &beta;
+    TRY(arg_array(c, 2, &addend));
+    return add_product(c, a, b, addend, &options);
+}
+
+static ag_status run_dot(call *c)
+{
+    const ag_array *a, *b;
+    TRY(arg_two_arrays(c, &a, &b));
+    if (a->ndim == 0 || b->ndim == 0)
+        return ag_multiply(a, b, c->out);
+    if (b->ndim <= 2)
+        return run_matmul(c);
+    return ag_tensordot(a, b, 1, (int[]){-1}, (int[]){-2}, c->out);
+}
+
+const function matmul_functions[] = {
+    {"@(x1 x2)", "As matmul", run_matmul, AS_INFIX, 0},
+    {"matmul(x1 x2)", "The matrix product, x1 @ x2", run_matmul, AS_FUNCTION | IN_NUMPY_LINALG, 0},
+    {"gemm(a b c? alpha? beta?)", "alpha * a @ b + beta * c", run_gemm, AS_FUNCTION, 0},
+    {"dot(a b)", "The product of numbers, vectors or matrices", run_dot, AS_EITHER, 0},
+    {0},
+};

@@ -1,9 +1,6 @@
 /* Products that are made of elementwise work, reductions and matmul. */
-#include "compose.h"
 #include "core/runtime/queue.h"
-
-#include <anygpu/products.h>
-#include <anygpu/rearrange.h>
+#include "table/call.h"
 
 static ag_status move_axis_last(const ag_array *x, int axis, ag_array *moved)
 {
@@ -152,3 +149,85 @@ ag_status ag_trace(const ag_array *a, int64_t offset, ag_array **out)
     ag_array_release(diagonal);
     return status;
 }
+
+static ag_status run_vecdot(call *c)
+{
+    const ag_array *a, *b;
+    int axis = -1;
+    TRY(arg_axis(c, 2, &axis));
+    TRY(arg_two_arrays(c, &a, &b));
+    return ag_vecdot(a, b, axis, c->out);
+}
+
+static ag_status run_outer(call *c)
+{
+    const ag_array *a, *b;
+    TRY(arg_two_arrays(c, &a, &b));
+    return ag_outer(a, b, c->out);
+}
+
+static ag_status run_cross(call *c)
+{
+    const ag_array *a, *b;
+    int axis = -1;
+    TRY(arg_axis(c, 2, &axis));
+    TRY(arg_two_arrays(c, &a, &b));
+    return ag_cross(a, b, axis, c->out);
+}
+
+static ag_status run_tensordot(call *c)
+{
+    const ag_array *a, *b;
+    TRY(arg_two_arrays(c, &a, &b));
+    if (!c->args[2] || !value_is_sequence(c->args[2])) {
+        int count = 2;
+        TRY(arg_axis(c, 2, &count));
+        return ag_tensordot(a, b, count, NULL, NULL, c->out);
+    }
+
+    axis_list axes[2];
+    value pair[2];
+    TRY(arg_pair(c, 2, "a number, or a pair of lists of axes", pair));
+    for (int i = 0; i < 2; i++) {
+        *c->args[2] = pair[i];
+        TRY(arg_axes(c, 2, &axes[i]));
+    }
+    if (axes[0].count != axes[1].count)
+        return FAIL(AG_ERR_SHAPE, "`axes` must name as many axes of each array");
+    return ag_tensordot(a, b, axes[0].count, axes[0].axes, axes[1].axes, c->out);
+}
+
+/* The variant is the first of the two default axes. */
+static ag_status run_trace(call *c)
+{
+    const ag_array *a;
+    int64_t offset = 0;
+    int first = c->function->variant, second = first + 1;
+    ag_reduce_options options = {.size = sizeof options, AG_AXES(-1)};
+    TRY(arg_integer(c, 1, &offset));
+    TRY(arg_dtype(c, first ? 2 : 4, &options.dtype));
+    if (first == 0) {
+        TRY(arg_axis(c, 2, &first));
+        TRY(arg_axis(c, 3, &second));
+    }
+    TRY(arg_array(c, 0, &a));
+    ag_array *diagonal;
+    graph *g = call_graph(c);
+    lazy *line = lazy_adopt(g, ag_diagonal(a, offset, first, second, &diagonal), &diagonal);
+    return call_return(c, lazy_reduce(g, REDUCE_SUM, line, &options));
+}
+
+const function product_functions[] = {
+    {"vecdot(x1 x2 * axis?)", "sum(conj(x1) * x2) along an axis", run_vecdot,
+     AS_FUNCTION | IN_NUMPY_LINALG, 0},
+    {"outer(a|x1 b|x2)", "The matrix of every a[i] * b[j]", run_outer,
+     AS_FUNCTION | IN_NUMPY_LINALG, 0},
+    {"cross(a|x1 b|x2 * axis?)", "The cross product of vectors of 3", run_cross,
+     AS_FUNCTION | IN_NUMPY_LINALG, 0},
+    {"tensordot(a|x1 b|x2 axes?)", "Sums products over pairs of axes", run_tensordot,
+     AS_FUNCTION | IN_NUMPY_LINALG, 0},
+    {"trace(a offset? axis1? axis2? dtype?)", "The sum of a diagonal", run_trace, AS_EITHER, 0},
+    {"trace(x * offset? dtype?)", "The sum of a diagonal of the last two axes", run_trace,
+     IN_NUMPY_LINALG, -2},
+    {0},
+};

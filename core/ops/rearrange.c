@@ -1,50 +1,8 @@
-/* Rearrangements that may copy: reshaping, joining, rolling and masking. */
-#include "compose.h"
+/* Rearrangements that copy: joining, rolling and masking. */
 #include "core/runtime/queue.h"
+#include "table/call.h"
 
-#include <anygpu/create.h>
-#include <anygpu/fft.h>
-#include <anygpu/rearrange.h>
 #include <stdlib.h>
-
-/* Copies the shape, working out an extent of -1. */
-static ag_status complete_shape(const ag_array *x, int ndim, const int64_t *given, int64_t *shape)
-{
-    TRY(shape_check_ndim(ndim));
-    if (ndim)
-        REQUIRE(given);
-    int unknown = -1;
-    for (int d = 0; d < ndim; d++) {
-        if (given[d] == -1 && unknown >= 0)
-            return FAIL(AG_ERR_SHAPE, "only one extent of %s can be -1",
-                        shape_format(ndim, given).text);
-        if (given[d] == -1)
-            unknown = d;
-        shape[d] = given[d] == -1 ? 1 : given[d];
-    }
-    TRY(shape_check(ndim, shape, x->dtype));
-    int64_t size = ag_array_size(x), known = shape_size(ndim, shape);
-    if (unknown < 0 ? known != size : known == 0 || size % known != 0)
-        return FAIL(AG_ERR_SHAPE, "the shape %s cannot be reshaped to %s",
-                    shape_format(x->ndim, x->shape).text, shape_format(ndim, given).text);
-    if (unknown >= 0)
-        shape[unknown] = size / known;
-    return AG_OK;
-}
-
-ag_status ag_reshape(const ag_array *x, int ndim, const int64_t *shape, ag_array **view)
-{
-    REQUIRE(x);
-    REQUIRE(view);
-    int64_t complete[AG_MAX_DIMS] = {0};
-    TRY(complete_shape(x, ndim, shape, complete));
-    ag_array reshaped = *x;
-    if (array_reshape_in_place(&reshaped, ndim, complete))
-        return array_share(&reshaped, view);
-    graph g;
-    graph_begin(&g, x->queue);
-    return graph_end_with_handle(&g, lazy_reshape(&g, x, ndim, complete), view);
-}
 
 /* A part as it lies in the joined array: with a new axis of extent 1 where it is stacked. */
 static ag_array as_part(const ag_array *x, int axis, bool stacks)
@@ -206,3 +164,114 @@ ag_status ag_triu(const ag_array *x, int64_t k, ag_array **out)
 {
     return triangle(x, AG_OP_GREATER_EQUAL, k, out);
 }
+
+static ag_status read_part(heap *h, const value *item, bool flatten, const ag_array **part)
+{
+    TRY(value_get_array(h, item, part));
+    *part = flatten ? as_vector(&h->graph, *part) : *part;
+    return h->graph.status;
+}
+
+enum { CONCATENATE, STACK };
+
+static ag_status run_join(call *c)
+{
+    bool stacks = c->function->variant == STACK;
+    bool flatten = !stacks && c->args[1] && !arg_given(c, 1);
+    const sequence *items;
+    int axis = 0;
+    TRY(arg_axis(c, 1, &axis));
+    TRY(value_items(c->heap, c->args[0], &items));
+    const ag_array **parts = calloc(items->count + 1, sizeof *parts);
+    ag_status status = parts ? AG_OK : FAIL_NO_MEMORY();
+    for (int i = 0; i < items->count && status == AG_OK; i++)
+        status = read_part(c->heap, &items->items[i], flatten, &parts[i]);
+    if (status == AG_OK)
+        status = (stacks ? ag_stack : ag_concatenate)(items->count, parts, axis, c->out);
+    free(parts);
+    return status;
+}
+
+/* One shift goes with every axis, and one axis with every shift. */
+static ag_status run_roll(call *c)
+{
+    const ag_array *x;
+    integers shifts = {0};
+    axis_list axes;
+    TRY(arg_array(c, 0, &x));
+    TRY(arg_integers(c, 1, &shifts));
+    TRY(arg_axes(c, 2, &axes));
+    int count = shifts.count == 1 && axes.axes ? axes.count : shifts.count;
+    if (axes.axes && axes.count != 1 && axes.count != count)
+        return FAIL(AG_ERR_SHAPE, "%d shifts do not go with %d axes", shifts.count, axes.count);
+    for (int i = shifts.count; i < count; i++)
+        shifts.items[i] = shifts.items[0];
+    for (int i = axes.count; i < count; i++)
+        axes.items[i] = axes.items[0];
+    return ag_roll(x, count, shifts.items, axes.axes, c->out);
+}
+
+enum { LOWER, UPPER };
+
+static ag_status run_triangle(call *c)
+{
+    const ag_array *x;
+    int64_t k = 0;
+    TRY(arg_array(c, 0, &x));
+    TRY(arg_integer(c, 1, &k));
+    return (c->function->variant == UPPER ? ag_triu : ag_tril)(x, k, c->out);
+}
+
+/* A matrix's diagonal, or the matrix that has a vector for its diagonal. */
+static ag_status run_diag(call *c)
+{
+    const ag_array *v;
+    int k = 0;
+    TRY(arg_axis(c, 1, &k));
+    TRY(arg_array(c, 0, &v));
+    if (v->ndim == 2)
+        return ag_diagonal(v, k, 0, 1, c->out);
+    if (v->ndim != 1)
+        return FAIL(AG_ERR_SHAPE, "diag takes a vector or a matrix, not the shape %s",
+                    shape_format(v->ndim, v->shape).text);
+    uint64_t n = (uint64_t)v->shape[0] + (k < 0 ? -k : k);
+    ag_array *matrix = NULL, *diagonal;
+    TRY(ag_zeros(call_queue(c), v->dtype, AG_SHAPE((int64_t)n, (int64_t)n), &matrix));
+    TRY(value_adopt(c->heap, matrix, &c->result));
+    TRY(ag_diagonal(matrix, k, 0, 1, &diagonal));
+    ag_status status = ag_copy(v, &diagonal);
+    ag_array_release(diagonal);
+    return status;
+}
+
+enum { SHIFT, UNSHIFT };
+
+static ag_status run_shift(call *c)
+{
+    const ag_array *x;
+    axis_list axes;
+    TRY(arg_axes(c, 1, &axes));
+    TRY(arg_array(c, 0, &x));
+    return (c->function->variant == SHIFT ? ag_fftshift : ag_ifftshift)(x, axes.count, axes.axes,
+                                                                        c->out);
+}
+
+const function rearrange_functions[] = {
+    {"diag(v k?)", "A matrix's diagonal, or a matrix with a vector as its diagonal", run_diag,
+     AS_FUNCTION | MAKES_VIEW, 0},
+    {"concatenate|concat(arrays axis?)", "Joins arrays along an axis that they have", run_join,
+     AS_FUNCTION, CONCATENATE},
+    {"stack(arrays axis?)", "Joins arrays along a new axis", run_join, AS_FUNCTION, STACK},
+    {"roll(a|x shift axis?)", "Shifts elements, which wrap around", run_roll, AS_FUNCTION, 0},
+    {"tril(m|x k?)", "Zeroes the elements above diagonal k", run_triangle, AS_FUNCTION, LOWER},
+    {"triu(m|x k?)", "Zeroes the elements below diagonal k", run_triangle, AS_FUNCTION, UPPER},
+    {0},
+};
+
+const function shift_functions[] = {
+    {"fftshift(x axes?)", "Moves the zero frequency to the middle", run_shift,
+     AS_FUNCTION | IN_BOTH_FFTS, SHIFT},
+    {"ifftshift(x axes?)", "The inverse of fftshift", run_shift, AS_FUNCTION | IN_BOTH_FFTS,
+     UNSHIFT},
+    {0},
+};

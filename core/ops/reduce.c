@@ -1,27 +1,41 @@
 /* Reductions: NumPy's types and rules, in terms of the six ways in which a job combines values. */
-#include "compose.h"
 #include "core/runtime/queue.h"
+#include "table/call.h"
 
+typedef enum parameter_set { PLAIN, TYPED, SPREAD } parameter_set;
+
+#define PARAMETERS_PLAIN "(a|x axis? * keepdims?)"
+#define PARAMETERS_TYPED "(a|x axis? dtype? * keepdims?)"
+#define PARAMETERS_SPREAD "(a|x axis? dtype? * ddof|correction? keepdims?)"
+
+enum { UNDEFINED = -1 };
+
+/* X(ID, name, other names, how values combine, their result if there are none, parameters, how text
+ * writes it, help) */
+/* clang-format off */
 #define REDUCTIONS(X)                                                                              \
-    X(SUM, sum, ADD)                                                                               \
-    X(PROD, prod, MULTIPLY)                                                                        \
-    X(MEAN, mean, ADD)                                                                             \
-    X(VAR, var, ADD)                                                                               \
-    X(STD, std, ADD)                                                                               \
-    X(ANY, any, MAXIMUM)                                                                           \
-    X(ALL, all, MINIMUM)                                                                           \
-    X(COUNT_NONZERO, count_nonzero, ADD)                                                           \
-    X(MIN, min, MINIMUM)                                                                           \
-    X(MAX, max, MAXIMUM)                                                                           \
-    X(ARGMIN, argmin, ARGMIN)                                                                      \
-    X(ARGMAX, argmax, ARGMAX)
+    X(SUM,    sum,    "",      ADD,      0,         TYPED,  EITHER, "The sum")                     \
+    X(PROD,   prod,   "",      MULTIPLY, 1,         TYPED,  EITHER, "The product")                 \
+    X(MEAN,   mean,   "",      ADD,      0,         TYPED,  EITHER, "The average")                 \
+    X(VAR,    var,    "",      ADD,      0,         SPREAD, EITHER, "The variance")                \
+    X(STD,    std,    "",      ADD,      0,         SPREAD, EITHER, "The standard deviation")      \
+    X(ANY,    any,    "",      MAXIMUM,  0,         PLAIN,  EITHER, "Whether any value is true")   \
+    X(ALL,    all,    "",      MINIMUM,  1,         PLAIN,  EITHER, "Whether all values are true") \
+    X(COUNT_NONZERO, count_nonzero, "", ADD, 0,     PLAIN,  FUNCTION, "How many are not zero")     \
+    X(MIN,    min,    "|amin", MINIMUM,  UNDEFINED, PLAIN,  EITHER, "The least value")             \
+    X(MAX,    max,    "|amax", MAXIMUM,  UNDEFINED, PLAIN,  EITHER, "The greatest value")          \
+    X(ARGMIN, argmin, "",      ARGMIN,   UNDEFINED, PLAIN,  EITHER, "The index of the least")      \
+    X(ARGMAX, argmax, "",      ARGMAX,   UNDEFINED, PLAIN,  EITHER, "The index of the greatest")
+/* clang-format on */
 
-#define ROW(ID, name, combine) [REDUCE_##ID] = {#name, AG_REDUCE_##combine},
+#define PROPERTIES(ID, name, others, combine, identity, parameters, ...)                           \
+    [REDUCE_##ID] = {#name, AG_REDUCE_##combine, identity, parameters},
 static const struct {
     const char *name;
     ag_reduction combine;
-} reductions[] = {REDUCTIONS(ROW)};
-#undef ROW
+    int identity;
+    parameter_set parameters;
+} reductions[] = {REDUCTIONS(PROPERTIES)};
 
 typedef struct request {
     reduce_kind kind;
@@ -38,7 +52,7 @@ static ag_dtype accumulator_of(ag_dtype dtype)
 /* The type that x is cast to before it is reduced. */
 static ag_dtype operand_type(const graph *g, const request *r, ag_dtype dtype)
 {
-    bool is_spread = r->kind == REDUCE_VAR || r->kind == REDUCE_STD;
+    bool is_spread = reductions[r->kind].parameters == SPREAD;
     if (r->options.dtype && is_spread && dtype_is_complex(dtype) &&
         dtype_is_valid(r->options.dtype))
         return dtype_promote(r->options.dtype, AG_C64);
@@ -70,8 +84,8 @@ static lazy *combine(graph *g, const request *r, lazy *values)
     int64_t shape[AG_MAX_DIMS];
     for (int d = 0; d < values->ndim; d++)
         shape[d] = axis_set_has(r->axes, d) ? 1 : values->shape[d];
-    bool is_one = r->kind == REDUCE_PROD || r->kind == REDUCE_ALL;
-    return lazy_fill(g, number_int(is_one), values->dtype, values->ndim, shape);
+    return lazy_fill(g, number_int(reductions[r->kind].identity), values->dtype, values->ndim,
+                     shape);
 }
 
 static lazy *average(graph *g, const request *r, lazy *values, double ddof)
@@ -118,10 +132,10 @@ static ag_status read_request(lazy *x, const ag_reduce_options *options, request
     const char *name = reductions[r->kind].name;
     TRY(options_read(options, &r->options, sizeof r->options));
     TRY(axes_resolve(r->options.axis_count, r->options.axes, x->ndim, &r->axes, NULL));
-    bool is_spread = r->kind == REDUCE_VAR || r->kind == REDUCE_STD;
+    bool is_spread = reductions[r->kind].parameters == SPREAD;
     if (r->options.ddof != 0 && !is_spread)
         return FAIL(AG_ERR_ARGUMENT, "%s takes no ddof", name);
-    if (r->options.dtype && r->kind > REDUCE_STD)
+    if (r->options.dtype && reductions[r->kind].parameters == PLAIN)
         return FAIL(AG_ERR_ARGUMENT, "%s takes no dtype", name);
     if (r->options.dtype && is_spread && !dtype_is_inexact(r->options.dtype))
         return FAIL(AG_ERR_TYPE, "%s computes in a real or complex type", name);
@@ -130,7 +144,7 @@ static ag_status read_request(lazy *x, const ag_reduce_options *options, request
     for (int d = 0; d < x->ndim; d++)
         if (axis_set_has(r->axes, d))
             r->count *= x->shape[d];
-    if (r->count == 0 && r->kind >= REDUCE_MIN)
+    if (r->count == 0 && reductions[r->kind].identity == UNDEFINED)
         return FAIL(AG_ERR_SHAPE, "%s of no elements is not defined: the shape is %s", name,
                     shape_format(x->ndim, x->shape).text);
     return AG_OK;
@@ -161,9 +175,33 @@ static ag_status reduce(reduce_kind kind, const ag_array *x, const ag_reduce_opt
     return deliver_one(&g, lazy_reduce(&g, kind, lazy_array(&g, x), options), out);
 }
 
-#define DEFINE(ID, name, combine)                                                                  \
+#define DEFINE(ID, name, ...)                                                                      \
     ag_status ag_##name(const ag_array *x, const ag_reduce_options *options, ag_array **out)       \
     {                                                                                              \
         return reduce(REDUCE_##ID, x, options, out);                                               \
     }
 REDUCTIONS(DEFINE)
+
+static ag_status run_reduce(call *c)
+{
+    reduce_kind kind = c->function->variant;
+    ag_reduce_options options = {.size = sizeof options};
+    lazy *x;
+    axis_list axes;
+    int next = 2;
+    TRY(arg_array(c, 0, &x));
+    TRY(arg_axes(c, 1, &axes));
+    options.axes = axes.axes;
+    options.axis_count = axes.count;
+    if (reductions[kind].parameters != PLAIN)
+        TRY(arg_dtype(c, next++, &options.dtype));
+    if (reductions[kind].parameters == SPREAD)
+        TRY(arg_real(c, next++, &options.ddof));
+    TRY(arg_bool(c, next, &options.keepdims));
+    return call_return(c, lazy_reduce(call_graph(c), kind, x, &options));
+}
+
+#define ROW(ID, name, others, combine, identity, parameters, form, help)                           \
+    {#name others PARAMETERS_##parameters, help, run_reduce, AS_##form, REDUCE_##ID},
+
+const function reduce_functions[] = {REDUCTIONS(ROW){0}};

@@ -2,9 +2,7 @@
 #ifndef OPS_TRANSFORM_H
 #define OPS_TRANSFORM_H
 
-#include "compose.h"
-
-#include <anygpu/fft.h>
+#include "table/call.h"
 
 enum { ALL_AXES = -1 };
 
@@ -27,6 +25,16 @@ ag_status transform_read(const ag_array *x, const ag_fft_options *options, trans
 
 /* x as the first job reads it: cast, and cut or padded to the lengths. It may be strided. */
 lazy *transform_input(graph *g, const transform *t, lazy *x);
+
+/* The options point into the lists. */
+typedef struct fft_arguments {
+    ag_fft_options options;
+    integers lengths;
+    axis_list axes;
+} fft_arguments;
+
+/* Reads the lengths, the axes and the norm, which are the parameters from `first` on. */
+ag_status read_fft_options(call *c, int first, fft_arguments *read);
 
 /* filter.c. The inverse transform t of a spectrum times a response, as one job that starts from the
  * spectrum's own signal. NULL where `product` is anything else. */

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-LAYERS = ["precompile", "expr", "interop", "kernels", "signals", "arrays", "linalg", "ops"]
+LAYERS = ["precompile", "expr", "interop", "kernels", "ops"]
 LAYERS += ["graph", "schedule", "runtime", "loader", "packs", "base", "shared"]
 HANDED_TO_PLUGINS = {"host_services", "host_portable_services"}
 

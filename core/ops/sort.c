@@ -1,0 +1,206 @@
+/* Sorting, and what is built on it: medians and searches. */
+#include "arrays.h"
+
+typedef enum sort_result { VALUES, POSITIONS } sort_result;
+
+/* Along the last axis of real numbers or integers. */
+static lazy *sorted_rows(graph *g, lazy *x, sort_result wanted)
+{
+    lazy *input = x ? make_contiguous(g, lazy_cast(g, x, widened(x->dtype))) : NULL;
+    if (!input)
+        return NULL;
+    const ag_sort_job job = {
+        .size = sizeof job,
+        .dtype = input->dtype,
+        .bits = 8 * ag_type(dtype_is_half(x->dtype) ? AG_F32 : x->dtype)->bytes,
+        .rows = shape_size(input->ndim - 1, input->shape),
+        .length = input->shape[input->ndim - 1],
+    };
+    const job_result values = {&job.values, input->dtype, x->ndim, x->shape, RESULT_APART};
+    const job_result positions = {&job.positions, AG_I64, x->ndim, x->shape, RESULT_APART};
+    lazy *result = lazy_job(g, AG_DOMAIN_SORT, &job, JOB_INPUTS({&job.input, input}),
+                            wanted == POSITIONS ? positions : values);
+    return wanted == POSITIONS ? result : lazy_cast(g, result, x->dtype);
+}
+
+/* Sorts by each key in turn, from the least significant. NumPy puts those with a NaN last: first
+ * where it is the imaginary part, then the real one, then both. */
+static lazy *complex_order(graph *g, lazy *z)
+{
+    int last = z->ndim - 1;
+    lazy *real = APPLY1(REAL, z), *imag = APPLY1(IMAG, z);
+    lazy *kind = APPLY(MULTIPLY, lazy_cast(g, APPLY1(ISNAN, real), AG_I32), weak_integer(g, 2));
+    kind = APPLY(ADD, kind, APPLY1(ISNAN, imag));
+    lazy *order = sorted_rows(g, imag, POSITIONS), *const keys[] = {real, kind};
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        lazy *moves = sorted_rows(g, take_along(g, keys[i], order, last, AG_TAKE_CLIP), POSITIONS);
+        order = take_along(g, order, moves, last, AG_TAKE_CLIP);
+    }
+    return order;
+}
+
+static lazy *in_order(graph *g, lazy *x, sort_result wanted)
+{
+    if (!x || !dtype_is_complex(x->dtype))
+        return sorted_rows(g, x, wanted);
+    lazy *order = complex_order(g, x);
+    return wanted == POSITIONS ? order : take_along(g, x, order, x->ndim - 1, AG_TAKE_CLIP);
+}
+
+static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_options *options,
+                      ag_array **out)
+{
+    REQUIRE(x);
+    ag_sort_options chosen;
+    int axis;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    TRY(axis_resolve(chosen.axis ? *chosen.axis : -1, x->ndim, &axis));
+    graph g;
+    graph_begin(&g, x->queue);
+    lazy *result = lazy_array(&g, x);
+    if (axis == x->ndim - 1)
+        return deliver_one(&g, in_order(&g, result, wanted), out);
+    result = in_order(&g, with_axes_swapped(&g, result, axis, -1), wanted);
+    return deliver_one(&g, with_axes_swapped(&g, result, axis, -1), out);
+}
+
+ag_status ag_sort(const ag_array *x, const ag_sort_options *options, ag_array **out)
+{
+    return sort(VALUES, x, options, out);
+}
+
+ag_status ag_argsort(const ag_array *x, const ag_sort_options *options, ag_array **out)
+{
+    return sort(POSITIONS, x, options, out);
+}
+
+static lazy *median_of_rows(graph *g, lazy *rows)
+{
+    if (!rows)
+        return NULL;
+    int64_t length = rows->shape[1];
+    rows = in_order(g, rows, VALUES);
+    lazy *middle = in_range(g, rows, 1, (length - 1) / 2, length / 2 + 1);
+    lazy *median = reduced_along(g, REDUCE_MEAN, middle, 1, false);
+    if (!median || length == 0 || !dtype_is_inexact(rows->dtype))
+        return median;
+    lazy *last = at_index(g, rows, 1, -1);
+    return lazy_where(g, APPLY1(ISNAN, last), last, median);
+}
+
+ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_array **out)
+{
+    REQUIRE(x);
+    ag_reduce_options chosen;
+    axis_set axes;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    TRY(axes_resolve(chosen.axis_count, chosen.axes, x->ndim, &axes, NULL));
+    if (chosen.dtype || chosen.ddof != 0)
+        return FAIL(AG_ERR_ARGUMENT, "median takes no dtype and no ddof");
+
+    /* The kept axes go first, and the others last. */
+    int order[AG_MAX_DIMS], next[2] = {0, x->ndim - __builtin_popcount(axes)}, ndim = 0;
+    int64_t shape[AG_MAX_DIMS], flat[2] = {1, 1};
+    for (int d = 0; d < x->ndim; d++) {
+        bool is_reduced = axis_set_has(axes, d);
+        order[next[is_reduced]++] = d;
+        flat[is_reduced] *= x->shape[d];
+        if (!is_reduced || chosen.keepdims)
+            shape[ndim++] = is_reduced ? 1 : x->shape[d];
+    }
+    graph g;
+    graph_begin(&g, x->queue);
+    lazy *medians =
+        median_of_rows(&g, lazy_reshape(&g, lazy_transpose(&g, lazy_array(&g, x), order), 2, flat));
+    return deliver_one(&g, lazy_reshape(&g, medians, ndim, shape), out);
+}
+
+static lazy *searched(graph *g, lazy *x, lazy *values, bool right)
+{
+    if (!x || !values)
+        return NULL;
+    ag_dtype dtype =
+        dtype_on_device(g->queue->context.info, dtype_promote(x->dtype, values->dtype));
+    const ag_array *among =
+        make_contiguous(g, lazy_cast(g, lazy_cast(g, x, dtype), widened(dtype)));
+    const ag_array *sought =
+        make_contiguous(g, lazy_cast(g, lazy_cast(g, values, dtype), widened(dtype)));
+    if (!among || !sought)
+        return NULL;
+    if (among->shape[0] == 0)
+        return lazy_fill(g, number_int(0), AG_I64, sought->ndim, sought->shape);
+    const ag_search_job job = {
+        .size = sizeof job,
+        .dtype = among->dtype,
+        .right = right,
+        .length = among->shape[0],
+        .count = ag_array_size(sought),
+    };
+    return lazy_job(g, AG_DOMAIN_SEARCH, &job,
+                    JOB_INPUTS({&job.sorted, among}, {&job.values, sought}),
+                    (job_result){&job.places, AG_I64, sought->ndim, sought->shape, RESULT_APART});
+}
+
+ag_status ag_searchsorted(const ag_array *sorted, const ag_array *values,
+                          const ag_search_options *options, ag_array **out)
+{
+    REQUIRE(sorted);
+    REQUIRE(values);
+    ag_search_options chosen;
+    TRY(options_read(options, &chosen, sizeof chosen));
+    if (sorted->ndim != 1)
+        return FAIL(AG_ERR_SHAPE, "searchsorted searches a vector, not the shape %s",
+                    shape_format(sorted->ndim, sorted->shape).text);
+    graph g;
+    graph_begin(&g, sorted->queue);
+    lazy *places = searched(&g, lazy_array(&g, sorted), lazy_array(&g, values), chosen.right);
+    return deliver_one(&g, places, out);
+}
+
+/* Every kind of sort is the stable one. */
+static ag_status run_sort(call *c)
+{
+    const ag_array *x;
+    int axis, kind = 0;
+    bool is_stable = true;
+    ag_sort_options options = {.size = sizeof options};
+    TRY(arg_optional_axis(c, 1, &axis, &options.axis));
+    TRY(arg_choice(c, 2, AG_LIST(const char *, "stable", "quicksort", "mergesort", "heapsort"),
+                   &kind));
+    TRY(arg_bool(c, 3, &is_stable));
+    TRY(arg_array_for_axis(c, 0, 1, &x));
+    return sort(c->function->variant, x, &options, c->out);
+}
+
+static ag_status run_median(call *c)
+{
+    const ag_array *x;
+    axis_list axes;
+    ag_reduce_options options = {.size = sizeof options};
+    TRY(arg_axes(c, 1, &axes));
+    TRY(arg_bool(c, 2, &options.keepdims));
+    TRY(arg_array(c, 0, &x));
+    options.axes = axes.axes;
+    options.axis_count = axes.count;
+    return ag_median(x, &options, c->out);
+}
+
+static ag_status run_searchsorted(call *c)
+{
+    const ag_array *sorted, *values;
+    int side = 0;
+    TRY(arg_choice(c, 2, AG_LIST(const char *, "left", "right"), &side));
+    TRY(arg_two_arrays(c, &sorted, &values));
+    return ag_searchsorted(sorted, values, AG_OPTIONS(ag_search_options, .right = side), c->out);
+}
+
+const function sort_functions[] = {
+    {"sort(a|x axis? kind? * stable?)", "The values in rising order", run_sort, AS_FUNCTION,
+     VALUES},
+    {"argsort(a|x axis? kind? * stable?)", "The indices that would sort an array", run_sort,
+     AS_EITHER, POSITIONS},
+    {"median(a axis? * keepdims?)", "The middle value", run_median, AS_FUNCTION, 0},
+    {"searchsorted(a|x1 v|x2 side?)", "Where each of v belongs in the sorted vector a",
+     run_searchsorted, AS_EITHER, 0},
+    {0},
+};

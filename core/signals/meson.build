@@ -1,1 +1,0 @@
-core_sources += files('convolve.c', 'dct.c', 'filter.c')
