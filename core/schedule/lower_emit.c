@@ -8,7 +8,6 @@
 typedef struct emitter {
     term_graph *g;
     step_list *list;
-    int axis_order[AG_MAX_DIMS]; /* of a temporary, from the farthest in memory to the closest */
 
     /* Of the current slab. */
     box slab;
@@ -26,40 +25,6 @@ static view store_view(const group *fused, int s)
 {
     const group_store *store = &fused->stores[s];
     return (view){store->buffer, fused->buffers[store->buffer].dtype, fused->indices[store->index]};
-}
-
-static void add_distances(const group *fused, const affine *index, uint64_t *distances)
-{
-    for (int i = 0; index_axes(fused, index) == all_axes(fused) && i < index->count; i++) {
-        const affine one = {0, {1}, {index->variables[i]}, 1};
-        axis_set axes = index_axes(fused, &one);
-        if (axes)
-            distances[31 - __builtin_clz(axes)] += llabs(index->steps[i]);
-    }
-}
-
-/* Sorts the axes by falling distance, and leaves equal ones in order. */
-static void sort_axes(const uint64_t *distances, int ndim, int *order)
-{
-    for (int d = 0; d < ndim; d++) {
-        int at = d;
-        for (; at > 0 && distances[order[at - 1]] < distances[d]; at--)
-            order[at] = order[at - 1];
-        order[at] = d;
-    }
-}
-
-/* Temporaries are laid out like the arrays that cover the whole domain. */
-static void choose_axis_order(emitter *e)
-{
-    const group *fused = e->g->fused;
-    uint64_t distances[AG_MAX_DIMS] = {0};
-    for (int i = 0; i < fused->value_count; i++)
-        if (fused->values[i].kind == GROUP_LOAD || fused->values[i].kind == GROUP_DRAW)
-            add_distances(fused, &fused->indices[fused->values[i].index], distances);
-    for (int s = 0; s < fused->store_count; s++)
-        add_distances(fused, &fused->indices[fused->stores[s].index], distances);
-    sort_axes(distances, fused->ndim, e->axis_order);
 }
 
 static void find_reads(term_graph *g)
@@ -98,7 +63,7 @@ static ag_status new_temporary(emitter *e, const term *t, view *made)
     if (box_points(&t->needed, t->value.axes) * (double)bytes >= 0x1p62)
         return FAIL(AG_ERR_NO_MEMORY, "an intermediate result is too large for any memory");
     for (int i = e->g->fused->ndim - 1; i >= 0; i--) {
-        int d = e->axis_order[i];
+        int d = e->g->axis_order[i];
         strides[d] = size;
         size *= axis_set_has(t->value.axes, d) ? t->needed.end[d] - t->needed.start[d] : 1;
     }
@@ -373,7 +338,6 @@ static ag_status emit_slab(emitter *e)
 ag_status emit_terms(term_graph *g, step_list *list)
 {
     emitter e = {.g = g, .list = list, .slab = g->domain};
-    choose_axis_order(&e);
     find_reads(g);
     int64_t length = g->domain.end[g->slab_axis];
     for (int64_t start = 0; start < length; start += g->slab_width) {

@@ -4,25 +4,14 @@
 
 #include "core/shared/cost.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 /* What a reduction may add to the program of its argument: a finish, and the position. */
 enum { FINISH_NODES = 12, FINISH_SCALARS = 4 };
-
-/* A temporary that would take more slabs than the first is computed again instead, if it can be. */
-enum { MOST_SLABS_BY_CHOICE = 256, MOST_SLABS = 1024 };
 
 enum { SEVERAL_USERS = NO_TERM - 1, JOB_BITS = 64 };
 
 static term *argument(const term_graph *g, const term *t, int a)
 {
     return &g->terms[t->value.args[a]];
-}
-
-static const affine *store_index(const term_graph *g, int store)
-{
-    return &g->fused->indices[g->fused->stores[store].index];
 }
 
 /* Whether a job can read it as it is. */
@@ -34,11 +23,6 @@ static bool is_in_memory(const term *t)
 static bool is_leaf(const term *t)
 {
     return t->is_kept || t->value.kind == GROUP_SCALAR || is_in_memory(t);
-}
-
-static double bytes_of(const term *t, const box *within)
-{
-    return box_points(within, t->value.axes) * ag_type(t->value.dtype)->bytes;
 }
 
 static void find_users(term_graph *g)
@@ -144,27 +128,6 @@ static void keep_pieces_of_reductions(term_graph *g)
     }
 }
 
-/* No temporary should be larger than this: about the group's buffers, or what a cache holds. */
-static double temporary_limit(const term_graph *g)
-{
-    enum { LEAST_BYTES = 1 << 21, LEAST_LAUNCHES = 8 };
-    double largest = 0;
-    for (int i = 0; i < g->count; i++) {
-        const term *t = &g->terms[i];
-        bool reads = t->value.kind == GROUP_LOAD || t->value.kind == TERM_GATHER;
-        if (!reads || t->source.place == NO_PLACE || is_draw(t))
-            continue;
-        int64_t least, most;
-        source_range(g, t, &g->domain, &least, &most);
-        largest =
-            fmax(largest, fmin((double)(most - least + 1), box_points(&g->domain, t->value.axes)));
-    }
-    for (int s = 0; s < g->fused->store_count; s++)
-        largest = fmax(largest, box_points(&g->domain, index_axes(g->fused, store_index(g, s))));
-    return fmax(largest * sizeof(ag_scalar),
-                fmax(LEAST_BYTES, LEAST_LAUNCHES * launch_bytes(g->device)));
-}
-
 /* About what one element costs to compute, in float32 additions. Looks only so far. */
 static double cost_of_program(term_graph *g, int root)
 {
@@ -194,16 +157,7 @@ static double cost_of_program(term_graph *g, int root)
     return cost;
 }
 
-static bool fits_in_slabs(const term_graph *g, const term *t, double limit)
-{
-    double slabs = 1;
-    for (int d = 0; d < g->fused->kept_ndim; d++)
-        if (axis_set_has(t->value.axes, d))
-            slabs = fmax(slabs, fmin((double)g->fused->shape[d], MOST_SLABS_BY_CHOICE));
-    return bytes_of(t, &t->needed) <= limit * slabs;
-}
-
-/* The points of each job, and the axes that it runs along. */
+/* The axes that each job runs along. */
 typedef struct job_table {
     axis_set axes[JOB_BITS];
     int count;
@@ -354,51 +308,6 @@ static void keep_terms_of_wrapped_stores(term_graph *g)
             const box whole = box_along(&g->domain, index_axes(g->fused, &output.index));
             t->is_kept =
                 measure_boxes(g, g->stored[s], true, &output, &whole).boxes > g->most_boxes;
-        }
-    }
-}
-
-static double largest_temporary(const term_graph *g, int axis, int64_t width)
-{
-    double largest = 0;
-    for (int i = 0; i < g->count; i++) {
-        const term *t = &g->terms[i];
-        if (!t->is_needed)
-            continue;
-        box part = t->needed;
-        if (part.end[axis] - part.start[axis] > width)
-            part.end[axis] = part.start[axis] + width;
-        if (t->is_kept && t->store == NO_STORE)
-            largest = fmax(largest, bytes_of(t, &part));
-        if (is_draw(t)) {
-            int64_t least, most;
-            source_range(g, t, &part, &least, &most);
-            largest = fmax(largest, (double)(most - least + 1) * ag_type(t->value.dtype)->bytes);
-        }
-    }
-    return largest;
-}
-
-/* Halves the slabs along each kept axis for as long as that helps, and takes the best axis. */
-static void choose_slabs(term_graph *g, double limit)
-{
-    g->slab_axis = 0;
-    g->slab_width = g->domain.end[0];
-    double whole = largest_temporary(g, 0, g->slab_width), best = whole;
-    for (int d = 0; d < g->fused->kept_ndim && best > limit; d++) {
-        int64_t width = g->fused->shape[d];
-        double bytes = whole;
-        for (int slabs = 1; slabs < MOST_SLABS && bytes > limit; slabs *= 2) {
-            double halved = largest_temporary(g, d, (width + 1) / 2);
-            if (halved > 0.75 * bytes)
-                break;
-            bytes = halved;
-            width = (width + 1) / 2;
-        }
-        if (bytes < best) {
-            best = bytes;
-            g->slab_axis = d;
-            g->slab_width = width;
         }
     }
 }

@@ -1,10 +1,11 @@
-/* Lowering a group that is more than one job, in three passes:
+/* Lowering a group that is more than one job, in four passes:
  *
  *   lower_terms.c  rewrites its values as terms, with no coordinate that boxes cannot make affine;
  *   lower_plan.c   chooses the terms that are kept in memory, each of which ends a job's program;
- *   lower_emit.c   orders those and the stores, and writes their jobs.
+ *   lower_slabs.c  cuts the domain into slabs, where that keeps their temporaries small;
+ *   lower_emit.c   orders those terms and the stores, and writes their jobs.
  *
- * lower_boxes.c serves the last two: it cuts a term's domain into boxes, and lists their programs.
+ * lower_boxes.c serves them: it cuts a term's domain into boxes, and lists their programs.
  */
 #ifndef SCHEDULE_LOWER_TERMS_H
 #define SCHEDULE_LOWER_TERMS_H
@@ -76,6 +77,8 @@ typedef struct term_graph {
     box domain;
     int most_boxes; /* for one term */
 
+    int axis_order[AG_MAX_DIMS]; /* of a temporary, from the farthest in memory to the closest */
+
     /* The domain is run in slabs of this width along a kept axis. */
     int slab_axis;
     int64_t slab_width;
@@ -127,6 +130,11 @@ static inline axis_set reduced_axes(const group *fused)
     return all_axes(fused) >> fused->kept_ndim << fused->kept_ndim;
 }
 
+static inline const affine *store_index(const term_graph *g, int store)
+{
+    return &g->fused->indices[g->fused->stores[store].index];
+}
+
 /* lower_terms.c */
 
 ag_status term_graph_new(const ag_device *device, const group *fused, term_graph **made);
@@ -151,6 +159,11 @@ void source_range(const term_graph *g, const term *t, const box *within, int64_t
 box box_along(const box *whole, axis_set axes);
 double box_points(const box *b, axis_set axes);
 
+static inline double bytes_of(const term *t, const box *within)
+{
+    return box_points(within, t->value.axes) * ag_type(t->value.dtype)->bytes;
+}
+
 /* Sets `needed` and `is_needed` of every term, for the stores within a slab. */
 void find_needed_boxes(term_graph *g, const box *slab);
 
@@ -165,6 +178,20 @@ program_size measure_boxes(term_graph *g, int root, bool computes, const view *o
                            const box *whole);
 ag_status emit_boxes(term_graph *g, int root, bool computes, const view *output, const box *whole,
                      step_list *list);
+
+/* lower_slabs.c */
+
+/* No temporary should have more bytes than this: about the group's buffers, or what a cache holds.
+ */
+double temporary_limit(const term_graph *g);
+
+/* Whether a fair number of slabs would bring the term's temporary within the limit. */
+bool fits_in_slabs(const term_graph *g, const term *t, double limit);
+
+void choose_slabs(term_graph *g, double limit);
+
+/* Sorts the axes by falling distance, and leaves equal ones in order. */
+void sort_axes(const uint64_t *distances, int ndim, int *order);
 
 /* lower_plan.c and lower_emit.c */
 

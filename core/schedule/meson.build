@@ -9,6 +9,7 @@ core_sources += files(
   'lower_boxes.c',
   'lower_emit.c',
   'lower_plan.c',
+  'lower_slabs.c',
   'lower_steps.c',
   'lower_terms.c',
   'memory.c',

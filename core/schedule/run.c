@@ -4,6 +4,9 @@
 #include "core/runtime/queue.h"
 #include "steps.h"
 
+/* The cache does not count lowerings. A larger one has so many jobs that making it costs little. */
+enum { MOST_KEPT_LOWERING_BYTES = 128 << 10 };
+
 /* Where no slot takes a filter, its three steps run in the output. */
 static ag_status run_filter_in_steps(ag_queue *queue, const ag_filter_job *job)
 {
@@ -66,7 +69,12 @@ ag_status run_group(ag_queue *queue, step *s, const group_arguments *arguments, 
     }
     if (!s->jobs)
         TRY(lowering_new(queue->context.info, s->fused, s->plan, &s->jobs));
-    return lowering_run(queue, s->jobs, arguments);
+    ag_status status = lowering_run(queue, s->jobs, arguments);
+    if (lowering_bytes(s->jobs) > MOST_KEPT_LOWERING_BYTES) {
+        lowering_free(s->jobs);
+        s->jobs = NULL;
+    }
+    return status;
 }
 
 static ag_status run_step(ag_queue *queue, schedule *all, step *s, const ag_scalar *graph_scalars)

@@ -419,30 +419,33 @@ static void add_store(maker *m, int value)
                  any_store_index(m, is_kept ? s->fused.kept_ndim : s->fused.ndim, m->pieces));
 }
 
-static sample *any_domain(uint64_t seed, bool is_wide)
+/* A large domain is run in slabs. */
+static sample *any_domain(uint64_t seed, bool is_large, bool is_wide)
 {
     sample *s = sample_new(seed, 0, NULL, 0);
     group *fused = &s->fused;
-    fused->ndim = is_wide ? 2 : (int)sample_pick(s, 5);
-    fused->kept_ndim = is_wide        ? 1
-                       : one_in(s, 2) ? fused->ndim
-                                      : (int)sample_pick(s, fused->ndim + 1);
+    fused->ndim = is_large ? 2 : (int)sample_pick(s, 5);
+    int least_kept = is_large, most_kept = is_wide ? 1 : fused->ndim;
+    fused->kept_ndim =
+        one_in(s, 2) ? most_kept : least_kept + (int)sample_pick(s, most_kept - least_kept + 1);
     int64_t longest = fused->ndim > 2 ? 6 : one_in(s, 8) ? 100 : 12;
+    int64_t shortest = is_wide ? 530 : is_large ? 900 : 2;
     for (int d = 0; d < fused->ndim; d++)
-        fused->shape[d] = is_wide ? 530 + sample_pick(s, 100) : 2 + sample_pick(s, longest);
+        fused->shape[d] = shortest + sample_pick(s, longest);
     return s;
 }
 
 sample *sample_random(uint64_t seed)
 {
+    bool is_large = seed % 250 == 249;
     maker m = {.is_wide = seed % 500 == 499};
-    sample *s = m.s = any_domain(seed, m.is_wide);
+    sample *s = m.s = any_domain(seed, is_large, m.is_wide);
     m.pieces = one_in(s, 3) ? 0 : 3 + (int)sample_pick(s, 8);
     m.wide = one_in(s, 2) ? 4 : 100;
     for (int b = 0; b < FREE_BUFFERS; b++)
         sample_buffer(s, any_type(s));
     add_states(&m);
-    int64_t most = !m.is_wide && one_in(s, 25) ? 880 : one_in(s, 2) ? 30 : 6;
+    int64_t most = is_large ? 24 : one_in(s, 25) ? 880 : one_in(s, 2) ? 30 : 6;
     int64_t count = 1 + sample_pick(s, most),
             store_count = one_in(s, 2) ? 1 : 1 + sample_pick(s, 4);
     while (s->fused.value_count + 2 * m.unused_count < count) {

@@ -280,6 +280,17 @@ START_TEST(a_table_of_pairs_is_never_stored_whole)
 }
 END_TEST
 
+START_TEST(a_cpu_passes_over_large_arrays_in_slabs)
+{
+    enum { ROWS = 1501, COLUMNS = 1103 };
+    sample *s = sample_new(1, AG_SHAPE(ROWS, COLUMNS), 1);
+    int x = load_whole(s, 3);
+    int shifted = sample_apply(s, AG_OP_SUBTRACT, x, sample_reduce(s, AG_REDUCE_MAXIMUM, x));
+    store_over(s, x, shifted);
+    ck_assert_int_eq(count_jobs(s), 2 * 2);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests;
@@ -290,6 +301,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_very_wide_pad_is_a_gather);
     tcase_add_test(tests, stores_in_place_are_ordered_and_a_cycle_stages_one);
     tcase_add_test(tests, a_table_of_pairs_is_never_stored_whole);
+    tcase_add_test(tests, a_cpu_passes_over_large_arrays_in_slabs);
     tcase_add_loop_test(tests, random_groups_match_the_interpreter, 0, BATCHES);
     return suite;
 }
