@@ -36,6 +36,7 @@ class Program:
     buffers: dict
     arguments: dict
     outputs: dict
+    memory: str
 
     def used_arguments(self):
         names = set(re.findall(r"\w+", " ".join(self.statements)))
@@ -54,7 +55,7 @@ class Program:
         lines += [
             f"# {name} -> {self.describe(x) if x else 'new'}" for name, x in self.outputs.items()
         ]
-        return "\n".join(f"    {line}" for line in lines)
+        return "\n".join(f"    {line}" for line in [f"# in {self.memory} memory", *lines])
 
 
 class Expected:
@@ -78,9 +79,8 @@ class Expected:
             require((given.shape, given.dtype) == (x.shape, x.dtype))
 
 
-def assert_same(what, array, wanted):
+def assert_same(what, got, wanted):
     """Zeros of either sign are equal: NumPy's own sign for a tie depends on the processor."""
-    got = device.download(array)
     assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), (
         f"{what} is {got.dtype} {got.shape} for {wanted.dtype} {wanted.shape}"
     )
@@ -90,15 +90,38 @@ def assert_same(what, array, wanted):
         raise AssertionError(f"{what}{list(at)} is {got[at]} for {wanted[at]}; {len(wrong)} differ")
 
 
+class Memory:
+    """A buffer on the device. The scheduler may move one that is "private", but not one whose
+    address is "known". One that is "borrowed" stays NumPy's, and each view of it is imported."""
+
+    def __init__(self, queue, data, kind):
+        can_borrow = (
+            queue.native.backend == b"cpu" and np.lib.NumpyVersion(np.__version__) >= "2.1.0"
+        )
+        self.queue = queue
+        self.borrowed = data.copy() if kind == "borrowed" and can_borrow else None
+        self.array = device.upload(queue, data)
+        if kind == "known":
+            self.array.address()
+
+    def view(self, window):
+        if self.borrowed is None:
+            return device.view(self.array, window)
+        return self.queue.from_dlpack(window.of(self.borrowed))
+
+    def contents(self):
+        self.queue.wait()
+        return device.download(self.array) if self.borrowed is None else self.borrowed
+
+
 def run_as_text(program, expected, queue):
     """Only the outputs change the caller's memory."""
-    buffers = {name: device.upload(queue, x) for name, x in program.buffers.items()}
+    buffers = {name: Memory(queue, x, program.memory) for name, x in program.buffers.items()}
     arrays = {
-        name: device.view(buffers[x.buffer], x.window)
-        for name, x in program.used_arguments().items()
+        name: buffers[x.buffer].view(x.window) for name, x in program.used_arguments().items()
     }
     results = {
-        name: device.view(buffers[x.buffer], x.window) if x else binding.Array(queue)
+        name: buffers[x.buffer].view(x.window) if x else binding.Array(queue)
         for name, x in program.outputs.items()
     }
     arguments = [binding.Argument(name.encode(), x.handle) for name, x in arrays.items()]
@@ -113,46 +136,45 @@ def run_as_text(program, expected, queue):
     )
     wanted = {name: x.copy() for name, x in program.buffers.items()}
     for name, place in program.outputs.items():
-        assert_same(name, results[name], expected.values[name])
+        assert_same(name, device.download(results[name]), expected.values[name])
         if place:
             place.window.of(wanted[place.buffer])[...] = expected.values[name]
     for name, buffer in buffers.items():
-        assert_same(name, buffer, wanted[name])
+        assert_same(name, buffer.contents(), wanted[name])
 
 
 def run_as_calls(program, expected, queue):
     """Assignments change the arguments. An array is released after its last use, or else reused."""
     calls, random = Calls(queue), Random(program.seed)
-    arguments = program.used_arguments()
-    copies = {
-        name: device.upload(queue, program.buffers[x.buffer]) for name, x in arguments.items()
-    }
-    variables = {
-        name: Value(calls, device.view(copies[name], x.window)) for name, x in arguments.items()
-    }
+    copies, variables = {}, {}
+    for name, x in program.used_arguments().items():
+        copies[name] = Memory(queue, program.buffers[x.buffer], program.memory)
+        variables[name] = Value(calls, copies[name].view(x.window))
+        if random.random() < 0.3:
+            del copies[name]
     functions = calls.names() | TYPE_NAMES
     words = [set(re.findall(r"\w+", statement)) for statement in program.statements]
     for i, statement in enumerate(program.statements):
         exec(statement, functions, variables)
-        for name in sorted(
-            variables.keys() - program.outputs.keys() - set().union(*words[i + 1 :])
-        ):
-            dead = variables.pop(name)
-            if dead.is_alone and random.random() < 0.5:
-                calls.spares.append(dead)
-            del dead
+        live = set(program.outputs).union(*words[i + 1 :])
+        for name in sorted(variables.keys() - live):
+            if variables[name].is_alone and random.random() < 0.5:
+                calls.spares.append(variables[name])
+            del variables[name]
         if random.random() < 0.04:
             binding.call("ag_queue_flush", queue.handle)
     calls.spares.clear()
     for name in program.outputs:
-        assert_same(name, variables[name], expected.values[name])
+        assert_same(name, device.download(variables[name]), expected.values[name])
     for name, buffer in copies.items():
-        assert_same(f"the memory of {name}", buffer, expected.copies[name])
+        assert_same(f"the memory of {name}", buffer.contents(), expected.copies[name])
 
 
 def find_failure(program, expected, run, queue):
+    """The second run finds its schedule in a cache."""
     try:
-        run(program, expected, queue)
+        for _ in range(2):
+            run(program, expected, queue)
     except (AssertionError, RuntimeError) as failure:
         return str(failure)
     return None
@@ -189,7 +211,8 @@ def write_program(seed, queue):
     while not writer.statements:
         writer.write()
     outputs = writer.choose_outputs()
-    return Program(seed, writer.statements, writer.buffers, writer.arguments, outputs)
+    memory = writer.random.choice(["private", "private", "known", "borrowed"])
+    return Program(seed, writer.statements, writer.buffers, writer.arguments, outputs, memory)
 
 
 def main():
@@ -198,6 +221,7 @@ def main():
     parser.add_argument("count", type=int)
     parser.add_argument("--seed", type=int, default=0, help="of the first case; each has its own")
     parser.add_argument("--verbose", action="store_true", help="print each program before it runs")
+    parser.add_argument("--text", action="store_true", help="only as text, which compiles least")
     arguments = parser.parse_args()
     faulthandler.enable()
     plain = binding.Queue(arguments.device)
@@ -208,6 +232,8 @@ def main():
         "as calls": (run_as_calls, plain),
         "as deferred calls": (run_as_calls, deferred),
     }
+    if arguments.text:
+        ways = {"as text": ways["as text"]}
     tally = collections.Counter()
     for seed in range(arguments.seed, arguments.seed + arguments.count):
         program = write_program(seed, plain)
