@@ -2,14 +2,18 @@
 #include "lazy.h"
 #include "work.h"
 
-/* Whether fused work leads from one node to another. It gives up when the budget is spent. */
-static bool reads_node(const node_list *list, int id, int read, int *budget)
+/* Whether fused work for an element of x reads the region's node anywhere but at the element that
+ * it replaces. `is_aligned` says that x's index is the region's. It gives up when the budget is
+ * spent. */
+static bool reads_elsewhere(const node_list *list, const operand *x, bool is_aligned,
+                            const operand *region, int *budget)
 {
-    if (id <= read || --*budget < 0)
-        return id == read;
-    const node *n = &list->nodes[id];
+    if (x->node <= region->node || --*budget < 0)
+        return x->node == region->node && !(is_aligned && memcmp(x, region, sizeof *x) == 0);
+    const node *n = &list->nodes[x->node];
+    is_aligned &= (n->kind == NODE_MAP || n->kind == NODE_COPY) && operand_covers(list, x);
     for (int i = 0; n->kind != NODE_REDUCE && i < n->input_count; i++)
-        if (reads_node(list, node_inputs(list, n)[i].node, read, budget))
+        if (reads_elsewhere(list, &node_inputs(list, n)[i], is_aligned, region, budget))
             return true;
     return false;
 }
@@ -33,9 +37,9 @@ static bool find_frame(const node *whole, const operand *box, operand *frame, in
     return outer == 1;
 }
 
-/* Most of an array is better replaced as a whole, with its old border, where the new part reads the
- * old values anyway, as a stencil does, or where those are one number. A write in place would then
- * take a second kernel. Gives false for any other assignment. */
+/* Most of an array is better replaced as a whole, with its old border, where the new part reads its
+ * old neighbours, as a stencil does, or where the old values are one number. A write in place would
+ * then take a second kernel. Gives false for any other assignment. */
 static bool replace_whole(graph *g, const ag_array *to, const operand *region, const operand *value)
 {
     enum { NODES_TO_SEARCH = 128 };
@@ -48,7 +52,7 @@ static bool replace_whole(graph *g, const ag_array *to, const operand *region, c
                    list->nodes[node_inputs(list, old)->node].kind == NODE_SCALAR;
     if (to->storage->is_fixed || 2 * operand_size(region) <= node_size(old) ||
         !find_frame(old, region, &frame, n.shifts) ||
-        !(is_fill || reads_node(list, value->node, region->node, &budget)))
+        !(is_fill || reads_elsewhere(list, value, true, region, &budget)))
         return false;
     if ((inputs = reserve_inputs(g, 2))) {
         inputs[0] = *value;
