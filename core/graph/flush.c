@@ -52,12 +52,15 @@ ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages, block
     return status;
 }
 
-/* After a failure on an ordinary queue, a caller's array keeps what its memory holds. */
+/* An array keeps what its memory holds where the call that writes it reports the failure: on an
+ * ordinary queue, and for fixed memory. */
 static void mark_lost(const ag_queue *queue, const pending_work *w)
 {
-    for (int i = 0; i < w->list.terminal_count; i++)
+    for (int i = 0; i < w->list.terminal_count; i++) {
+        storage *s = w->storages[i];
         if (is_written(&w->list.terminals[i]))
-            w->storages[i]->is_lost = queue->is_deferred || !w->storages[i]->memory;
+            s->is_lost = !s->memory || (queue->is_deferred && !s->is_fixed);
+    }
 }
 
 static ag_status schedule_and_run(ag_queue *queue, pending_work *w)

@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-/* A deferred queue is flushed when its graph has this many nodes. */
-enum { MOST_DEFERRED_NODES = 1024 };
+/* A deferred queue is flushed when its graph has this many nodes, or this many arrays: a copy or a
+ * repeated call adds no node. */
+enum { MOST_DEFERRED_NODES = 1024, MOST_DEFERRED_STORAGES = 4096 };
 
 /* It is also flushed when it alone keeps this much memory from the pool. */
 enum { MOST_ORPHANED_BYTES = 256 << 20, SMALL_ARRAY_BYTES = 64 << 10 };
@@ -78,13 +79,17 @@ void graph_begin(graph *g, ag_queue *queue)
         g->status = check_for_fault(queue);
 }
 
+static bool is_full(const pending_work *w)
+{
+    return w->list.node_count >= MOST_DEFERRED_NODES || w->storage_count >= MOST_DEFERRED_STORAGES;
+}
+
 static ag_status end_outermost_call(ag_queue *queue, ag_status status)
 {
     pending_work *w = queue->work;
     if (!queue->is_deferred && status != AG_OK)
         work_clear(queue);
-    else if (status == AG_OK &&
-             (!queue->is_deferred || w->must_flush || w->list.node_count >= MOST_DEFERRED_NODES))
+    else if (status == AG_OK && (!queue->is_deferred || w->must_flush || is_full(w)))
         status = work_flush(queue);
     w->outline = NULL;
     return status;
