@@ -3,21 +3,14 @@
 
 #include <pthread.h>
 
-static uint64_t allocations(void)
-{
-    ag_queue_info usage = {.size = sizeof usage};
-    assert_ok(ag_queue_describe(queue, &usage));
-    return usage.device_allocations;
-}
-
 /* Runs the text on a vector `a`, with an empty pool, and gives the number of buffers it needed. */
 static uint64_t buffers_for(const char *text, ag_array **out)
 {
     ag_array *a = array("linspace(1, 2, 4096, dtype=float32)");
     assert_ok(ag_queue_trim(queue));
-    uint64_t before = allocations();
+    uint64_t before = usage().device_allocations;
     assert_ok(ag_eval(queue, text, AG_ARGS(AG_ARRAY("a", a), AG_INT("two", 2)), out));
-    return allocations() - before;
+    return usage().device_allocations - before;
 }
 
 static int times_run(const char *operation)
@@ -99,7 +92,7 @@ START_TEST(a_costly_shared_value_is_computed_once)
     buffers_for("t = exp(sin(a) * log(a)); t * 2 / sum(t)", &y);
     ck_assert_int_eq(times_run("exp"), 1);
     buffers_for("t = a * a; t / sum(t)", &y);
-    ck_assert_int_eq(steps.count, 2);
+    ck_assert_uint_lt(usage().bytes_pooled, 4096 * sizeof(float)); /* a cheap one is not stored */
 }
 END_TEST
 

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define VALUES(...) AG_LIST(double, __VA_ARGS__)
-
 static const struct {
     const char *text;
     ag_dtype dtype;

@@ -1,7 +1,6 @@
 /* Where results go, and what stays as it was. */
 #include "fixture.h"
 
-#define VALUES(...) AG_LIST(double, __VA_ARGS__)
 #define EVAL(text, args, ...) ag_eval_outputs(queue, text, args, NULL, AG_OUTPUTS(__VA_ARGS__))
 
 static const char *const borrowed[] = {"a", "a.T.T", "+a", "a.real", "asarray(a)", "b = a; b[:]"};

@@ -40,3 +40,31 @@ test(
   depends: all_plugins,
   timeout: 300,
 )
+
+hollow_plugin = shared_module(
+  'hollow',
+  'hollow_plugin.c',
+  name_prefix: '',
+  dependencies: plugin_common_dep,
+)
+on_hollow_gpu = {
+  'ANYGPU_CACHE_DIR': '/dev/null',
+  'ANYGPU_PLUGIN_PATH': meson.current_build_dir(),
+  'HOLLOW_PLUGIN': hollow_plugin.full_path(),
+  'MOCK_hollow': 'gpu',
+}
+foreach name, settings : {
+  'assignment': {},
+  'caches': {},
+  'deferred': {},
+  'kernel_counts': on_hollow_gpu,
+}
+  test(
+    'schedule ' + name.replace('_', ' '),
+    executable('test_' + name, f'test_@name@.c', dependencies: test_support_dep),
+    protocol: 'tap',
+    env: test_environment + settings,
+    depends: [all_plugins, hollow_plugin],
+    timeout: 300,
+  )
+endforeach
