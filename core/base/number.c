@@ -14,6 +14,16 @@ ag_status number_check(const ag_number *number)
     return AG_OK;
 }
 
+ag_status number_copy(const ag_number *given, ag_number *copy)
+{
+    TRY(number_check(given));
+    copy->kind = given->kind;
+    copy->integer = number_is_whole(given) ? given->integer : 0;
+    copy->real = number_is_whole(given) ? 0 : given->real;
+    copy->imag = number_imag_part(given);
+    return AG_OK;
+}
+
 double number_real_part(const ag_number *number)
 {
     switch (number->kind) {

@@ -23,6 +23,9 @@ static inline bool number_is_whole(const ag_number *number)
 /* Fails for NULL or an unknown kind. */
 ag_status number_check(const ag_number *number);
 
+/* Checks a caller's number, and copies the fields that its kind uses. The others become zeros. */
+ag_status number_copy(const ag_number *given, ag_number *copy);
+
 double number_real_part(const ag_number *number);
 double number_imag_part(const ag_number *number);
 

@@ -2,6 +2,7 @@
 #include "machine.h"
 
 #include "core/graph/repeat.h"
+#include "core/ops/fold.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,7 @@ static ag_status read_result(heap *h, const value *v, delivery *d)
         return FAIL(AG_ERR_ARGUMENT, "a tuple of arrays is not one result: bind each to a name "
                                      "and ask for those, or stack them");
     lazy *x;
+    formulas_pin(graph_formulas(g), v->formula);
     if (v->kind == VALUE_NUMBER && *d->out)
         x = spread_number(g, v->number, *d->out);
     else
@@ -101,9 +103,10 @@ static ag_status run(machine *m, const request *r)
     return AG_OK;
 }
 
-static void outline_request(const request *r, const ag_queue *queue, call_outline *call)
+static void outline_request(const request *r, ag_queue *queue, call_outline *call)
 {
-    outline_begin(call);
+    outline_begin(call, queue);
+    call->formulas.fold = fold_again;
     outline_add_word(call, r->script->serial);
     outline_add_word(call, (uint64_t)r->arg_count << 1 | r->options.allow_tf32);
     for (const ag_arg *arg = r->args; arg < r->args + r->arg_count && !call->overflows; arg++) {
@@ -117,7 +120,6 @@ static void outline_request(const request *r, const ag_queue *queue, call_outlin
         outline_add_word(call, (output->name != NULL) << 1 | (output->out != NULL));
         outline_add_name(call, output->name);
         outline_add_array(call, output->out ? *output->out : NULL);
-        call->overflows |= output->out && *output->out && (*output->out)->queue != queue;
     }
 }
 

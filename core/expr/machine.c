@@ -1,5 +1,6 @@
 #include "machine.h"
 
+#include "core/graph/repeat.h"
 #include "core/ops/table/call.h"
 
 #include <stdlib.h>
@@ -79,6 +80,9 @@ static ag_status bind_input(machine *m, const variable *input, int arg_count, co
     if (found && found->array)
         return bind_array(m, found->array, bound);
     *bound = found ? value_of_number(*found->number) : input->otherwise;
+    /* The call's outline has numbered these in order. */
+    for (const ag_arg *arg = args; found && graph_formulas(&m->heap.graph) && arg <= found; arg++)
+        bound->formula += arg->number != NULL;
     if (bound->kind == VALUE_ABSENT)
         return FAIL(AG_ERR_ARGUMENT, "`%.*s` is not defined: pass it as an argument%s",
                     SPAN_ARGS(name), function_find(name, AS_FUNCTION) ? ", or call it" : "");
@@ -112,6 +116,25 @@ static bool shares_an_argument(const call *c, const value *args, int count)
     return false;
 }
 
+/* Notes what a call made of numbers that follow from the caller's. */
+static void trace_numbers(machine *m, const instruction *step, const value *given, value *result)
+{
+    formula_list *formulas = graph_formulas(&m->heap.graph);
+    bool takes_scalars = step->function->flags & TAKES_SCALARS;
+    bool is_operator = takes_scalars && result->kind == VALUE_NUMBER &&
+                       given[0].kind == VALUE_NUMBER && given[step->count - 1].kind == VALUE_NUMBER;
+    result->formula = 0;
+    if (is_operator) {
+        const value *last = &given[step->count - 1];
+        result->formula = formulas_add_operator(
+            formulas, step->function->variant, step->count, (int[]){given->formula, last->formula},
+            (ag_number[]){given->number, last->number}, &result->number);
+    } else if (!takes_scalars || result->kind != VALUE_ARRAY) {
+        for (int i = 0; i < step->count; i++)
+            formulas_pin(formulas, given[i].formula);
+    }
+}
+
 static ag_status run_call(machine *m, const instruction *step)
 {
     ag_array *made = NULL;
@@ -133,6 +156,7 @@ static ag_status run_call(machine *m, const instruction *step)
     if (m->script->assigns && !(step->function->flags & MAKES_VIEW) &&
         shares_an_argument(&c, given, step->count))
         TRY(call_return(&c, lazy_copy(&m->heap.graph, c.result.array)));
+    trace_numbers(m, step, given, &c.result);
     replace(m, step->count, c.result);
     return AG_OK;
 }
@@ -143,6 +167,8 @@ static ag_status pack(machine *m, const instruction *step)
     value packed;
     TRY(sequence_new(&m->heap, step->count, &made));
     memcpy(made->items, &m->stack[m->depth - step->count], step->count * sizeof(value));
+    for (int i = 0; i < step->count; i++)
+        formulas_pin(graph_formulas(&m->heap.graph), made->items[i].formula);
     TRY(sequence_seal(made, step->sequence_kind, &packed));
     replace(m, step->count, packed);
     return AG_OK;

@@ -1,6 +1,7 @@
 #include "lazy.h"
 
 #include "core/runtime/queue.h"
+#include "repeat.h"
 #include "work.h"
 
 const node_list *graph_nodes(const graph *g)
@@ -61,7 +62,7 @@ bool read_input(graph *g, lazy *x, const ag_array *like, operand *view)
     return true;
 }
 
-static lazy *weak_number(graph *g, ag_number number, bool is_argument)
+static lazy *weak_number(graph *g, ag_number number, bool is_argument, int id)
 {
     if (g->status != AG_OK || !graph_check(g, number_check(&number)))
         return NULL;
@@ -69,18 +70,24 @@ static lazy *weak_number(graph *g, ag_number number, bool is_argument)
                            .dtype = dtype_on_device(g->queue->context.info, number_dtype(&number)),
                            .is_weak = true,
                            .is_argument = is_argument,
+                           .formula = id,
                            .number = number};
     return lazy_view(g, &weak);
 }
 
 lazy *lazy_number(graph *g, ag_number number)
 {
-    return weak_number(g, number, false);
+    return weak_number(g, number, false, 0);
 }
 
 lazy *lazy_argument(graph *g, ag_number number)
 {
-    return weak_number(g, number, true);
+    return weak_number(g, number, true, 0);
+}
+
+lazy *lazy_formula(graph *g, ag_number number, int id)
+{
+    return weak_number(g, number, true, id);
 }
 
 lazy *copy_view(graph *g, lazy *x, const operand *view)
@@ -166,10 +173,18 @@ lazy *lazy_copy(graph *g, lazy *x)
     return read_input(g, x, x, &view) ? copy_view(g, copy, &view) : NULL;
 }
 
+static lazy *cast_number(graph *g, lazy *x, ag_dtype dtype)
+{
+    lazy *cast = fill(g, &x->number, !x->is_argument, dtype, 0, NULL);
+    if (cast && x->formula)
+        formulas_add_use(graph_formulas(g), x->formula, dtype, graph_node_of(g, cast)->scalar);
+    return cast;
+}
+
 lazy *lazy_cast(graph *g, lazy *x, ag_dtype dtype)
 {
     if (x && x->is_weak)
-        return fill(g, &x->number, !x->is_argument, dtype, 0, NULL);
+        return cast_number(g, x, dtype);
     return !x || x->dtype == dtype ? x : lazy_map(g, AG_OP_CAST, dtype, x, NULL, NULL);
 }
 

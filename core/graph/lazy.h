@@ -13,6 +13,9 @@ lazy *lazy_number(graph *g, ag_number number);
 /* The same for a number that may differ in the next call, without changing the kernels. */
 lazy *lazy_argument(graph *g, ag_number number);
 
+/* The same where one of the call's formulas gives it. */
+lazy *lazy_formula(graph *g, ag_number number, int id);
+
 /* The number as an array of this type and shape. */
 lazy *lazy_fill(graph *g, ag_number number, ag_dtype dtype, int ndim, const int64_t *shape);
 

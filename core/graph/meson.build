@@ -1,1 +1,1 @@
-core_sources += files('assign.c', 'flush.c', 'graph.c', 'jobs.c', 'lazy.c', 'nodes.c', 'repeat.c')
+core_sources += files('assign.c', 'flush.c', 'formulas.c', 'graph.c', 'jobs.c', 'lazy.c', 'nodes.c', 'repeat.c')

@@ -20,15 +20,19 @@ typedef struct known_terminal {
 typedef struct known_call {
     uint64_t hash;
     schedule *schedule; /* NULL while it is empty */
-    int word_count, number_word_count;
-    uint64_t *words; /* then the numbers, the scalars and the terminals, in one allocation */
+    int word_count;
+    uint64_t *words; /* then all the other arrays, in one allocation */
+    formula_list formulas;
     ag_scalar *scalars;
     known_terminal *terminals;
 } known_call;
 
-void outline_begin(call_outline *call)
+void outline_begin(call_outline *call, ag_queue *queue)
 {
     memset(call, 0, offsetof(call_outline, words));
+    call->queue = queue;
+    call->formulas.items = call->formula_room;
+    call->formulas.uses = call->use_room;
 }
 
 void outline_add_word(call_outline *call, uint64_t word)
@@ -55,16 +59,7 @@ void outline_add_name(call_outline *call, const char *name)
 void outline_add_number(call_outline *call, const ag_number *number)
 {
     outline_add_word(call, number->kind);
-    call->overflows |= call->number_word_count + 2 > OUTLINE_NUMBER_WORDS;
-    if (call->overflows)
-        return;
-    uint64_t *words = &call->number_words[call->number_word_count];
-    call->number_word_count += 2;
-    bool is_whole = number->kind <= AG_NUMBER_BOOL;
-    double parts[] = {is_whole ? 0 : number->real,
-                      number->kind == AG_NUMBER_COMPLEX ? number->imag : 0};
-    memcpy(words, parts, sizeof parts);
-    words[0] = is_whole ? (uint64_t)number->integer : words[0];
+    call->overflows |= !formulas_add_argument(&call->formulas, number);
 }
 
 static int find_storage(const call_outline *call, const storage *s)
@@ -81,16 +76,17 @@ void outline_add_array(call_outline *call, const ag_array *x)
         outline_add_word(call, UINT64_MAX);
         return;
     }
-    /* Borrowed memory may overlap in other ways next time. */
     storage *s = x->storage;
-    call->overflows |= !s || s->is_borrowed || call->storage_count == OUTLINE_ARRAYS;
+    call->overflows |= !s || x->queue != call->queue || call->storage_count == OUTLINE_ARRAYS;
     if (call->overflows)
         return;
     int place = find_storage(call, s);
     if (place < 0)
         call->storages[place = call->storage_count++] = s;
     outline_add_word(call, (uint64_t)1 << 63 | (uint64_t)place << 32 | x->dtype << 16 |
-                               x->ndim << 8 | s->is_fixed << 1 | x->is_windowed);
+                               x->ndim << 8 | s->is_borrowed << 3 | s->is_read_only << 2 |
+                               s->is_fixed << 1 | x->is_windowed);
+    call->has_borrowed |= s->is_borrowed;
     outline_add_word(call, x->offset);
     outline_add_word(call, s->bytes);
     for (int d = 0; d < x->ndim; d++) {
@@ -161,6 +157,14 @@ static bool trace_terminals(const pending_work *w, known_terminal *terminals)
     return results == 0;
 }
 
+/* Copies some items to *next, moves that on, and gives the copy. */
+static void *append(char **next, const void *items, size_t bytes)
+{
+    void *copy = *next;
+    *next = bytes ? mempcpy(copy, items, bytes) : copy;
+    return copy;
+}
+
 void work_remember_call(pending_work *w, schedule *s)
 {
     const call_outline *call = w->outline;
@@ -171,24 +175,29 @@ void work_remember_call(pending_work *w, schedule *s)
         return;
     if (!w->known_calls)
         w->known_calls = calloc(KNOWN_SETS * KNOWN_WAYS, sizeof *w->known_calls);
-    size_t key_bytes = call->word_count * sizeof(uint64_t);
-    size_t number_bytes = call->number_word_count * sizeof(uint64_t);
+    size_t word_bytes = call->word_count * sizeof *call->words;
+    size_t formula_bytes = call->formulas.count * sizeof(formula);
+    size_t use_bytes = call->formulas.use_count * sizeof(formula_use);
     size_t scalar_bytes = w->scalar_count * sizeof(ag_scalar);
     size_t terminal_bytes = count * sizeof *terminals;
-    uint64_t *words =
-        w->known_calls ? malloc(key_bytes + number_bytes + scalar_bytes + terminal_bytes) : NULL;
-    if (!words)
+    char *next =
+        w->known_calls
+            ? malloc(word_bytes + formula_bytes + use_bytes + scalar_bytes + terminal_bytes)
+            : NULL;
+    if (!next)
         return;
 
+    known_call made = {hash_of(call), s, call->word_count, .formulas = call->formulas};
+    made.words = append(&next, call->words, word_bytes);
+    made.formulas.items = append(&next, call->formulas.items, formula_bytes);
+    made.formulas.uses = append(&next, call->formulas.uses, use_bytes);
+    made.scalars = append(&next, w->scalars, scalar_bytes);
+    made.terminals = append(&next, terminals, terminal_bytes);
     bool unused;
-    uint64_t hash = hash_of(call);
-    known_call *k = find_place(w->known_calls, call, hash, &unused);
+    known_call *k = find_place(w->known_calls, call, made.hash, &unused);
     schedule_retain(s);
     forget(k);
-    *k = (known_call){hash, s, call->word_count, call->number_word_count, words, NULL, NULL};
-    k->scalars = mempcpy(mempcpy(words, call->words, key_bytes), call->number_words, number_bytes);
-    k->terminals = scalar_bytes ? mempcpy(k->scalars, w->scalars, scalar_bytes) : k->scalars;
-    memcpy(k->terminals, terminals, terminal_bytes);
+    *k = made;
 }
 
 static ag_status run_known(graph *g, const known_call *k, const call_outline *call,
@@ -213,17 +222,66 @@ static ag_status run_known(graph *g, const known_call *k, const call_outline *ca
     return AG_OK;
 }
 
+/* The outline does not say how wrapped arrays overlap. */
+static bool has_aliases(const call_outline *call)
+{
+    for (int i = 0; call->has_borrowed && i < call->storage_count; i++)
+        for (int other = 0; other < i; other++)
+            if (storages_overlap(call->queue, call->storages[i], call->storages[other]))
+                return true;
+    return false;
+}
+
 ag_status graph_repeat(graph *g, call_outline *call, int count, const delivery *deliveries)
 {
-    if (!graph_is_direct(g) || call->overflows)
+    if (!graph_is_direct(g) || call->overflows || has_aliases(call))
         return AG_DECLINED;
     bool is_same = false;
     known_call *all = g->work->known_calls;
-    const known_call *k = all ? find_place(all, call, hash_of(call), &is_same) : NULL;
-    if (is_same && memcmp(k->words + k->word_count, call->number_words,
-                          call->number_word_count * sizeof *k->words) == 0)
+    known_call *k = all ? find_place(all, call, hash_of(call), &is_same) : NULL;
+    if (is_same && (formulas_are_current(&k->formulas, &call->formulas) ||
+                    formulas_update(&k->formulas, &call->formulas, k->scalars)))
         return run_known(g, k, call, deliveries);
+    if (is_same)
+        forget(k);
     call->result_count = count;
     g->work->outline = call;
     return AG_DECLINED;
+}
+
+formula_list *graph_formulas(const graph *g)
+{
+    return g->work && g->work->outline ? &g->work->outline->formulas : NULL;
+}
+
+static void outline_add_bytes(call_outline *call, const char *bytes, size_t count)
+{
+    for (size_t done = 0; done < count; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + done, count - done < sizeof word ? count - done : sizeof word);
+        outline_add_word(call, word);
+    }
+}
+
+ag_status graph_call(build_fn *build, const void *request, size_t request_bytes, int count,
+                     const ag_array *const *arrays, ag_array **out)
+{
+    graph g;
+    call_outline call;
+    delivery result = {NULL, out};
+    graph_begin(&g, arrays[0]->queue);
+    for (int i = 1; i < count; i++)
+        lazy_array(&g, arrays[i]);
+    if (out && graph_is_direct(&g)) {
+        outline_begin(&call, g.queue);
+        outline_add_word(&call, (uintptr_t)build);
+        outline_add_bytes(&call, request, request_bytes);
+        for (int i = 0; i <= count; i++)
+            outline_add_array(&call, i < count ? arrays[i] : *out);
+        ag_status status = graph_repeat(&g, &call, 1, &result);
+        if (status != AG_DECLINED)
+            return graph_end(&g, status);
+    }
+    result.value = g.status == AG_OK ? build(&g, request, arrays) : NULL;
+    return deliver(&g, 1, &result);
 }

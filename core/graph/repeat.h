@@ -3,21 +3,25 @@
 #ifndef GRAPH_REPEAT_H
 #define GRAPH_REPEAT_H
 
+#include "formulas.h"
 #include "graph.h"
 
-enum { OUTLINE_WORDS = 384, OUTLINE_NUMBER_WORDS = 96, OUTLINE_ARRAYS = 40 };
+enum { OUTLINE_WORDS = 384, OUTLINE_ARRAYS = 40 };
 
 /* All that a call's graph depends on. One that does not fit is never repeated. */
 typedef struct call_outline {
-    int word_count, number_word_count, storage_count;
-    bool overflows;
+    ag_queue *queue;
+    int word_count, storage_count;
+    bool overflows, has_borrowed;
     int result_count;
+    formula_list formulas; /* its numbers, which may differ from call to call */
     uint64_t words[OUTLINE_WORDS];
-    uint64_t number_words[OUTLINE_NUMBER_WORDS]; /* a call with other numbers takes its place */
     storage *storages[OUTLINE_ARRAYS];
+    formula formula_room[MOST_FORMULAS];
+    formula_use use_room[MOST_FORMULA_USES];
 } call_outline;
 
-void outline_begin(call_outline *call);
+void outline_begin(call_outline *call, ag_queue *queue);
 void outline_add_word(call_outline *call, uint64_t word);
 void outline_add_name(call_outline *call, const char *name);
 void outline_add_number(call_outline *call, const ag_number *number);
@@ -29,5 +33,14 @@ void outline_add_array(call_outline *call, const ag_array *x);
  * deliveries. Otherwise gives AG_DECLINED, and learns it when `deliver` gets those same ones; the
  * outline must last until then. */
 ag_status graph_repeat(graph *g, call_outline *call, int count, const delivery *deliveries);
+
+/* The formulas of the call that is being learnt, or NULL. */
+formula_list *graph_formulas(const graph *g);
+
+/* A whole function of a few arrays and one result, which repeats itself in this way. What is built
+ * must depend only on the request's bytes and on the arrays' layouts. */
+typedef lazy *build_fn(graph *g, const void *request, lazy *const *arrays);
+ag_status graph_call(build_fn *build, const void *request, size_t request_bytes, int count,
+                     const ag_array *const *arrays, ag_array **out);
 
 #endif

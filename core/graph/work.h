@@ -30,7 +30,7 @@ typedef struct pending_work {
     schedule_cache schedules;
 
     /* The outermost call, while its work may still be repeated as it stands. */
-    const struct call_outline *outline;
+    struct call_outline *outline;
     const delivery *deliveries;
     struct known_call *known_calls;
 } pending_work;

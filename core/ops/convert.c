@@ -1,12 +1,17 @@
 /* Making an array of a value, copying one, and changing its type. */
+#include "core/graph/repeat.h"
 #include "table/call.h"
+
+static lazy *build_cast(graph *g, const void *dtype, lazy *const *arrays)
+{
+    return lazy_cast(g, arrays[0], *(const ag_dtype *)dtype);
+}
 
 ag_status ag_astype(const ag_array *x, ag_dtype dtype, ag_array **out)
 {
     REQUIRE(x);
-    graph g;
-    graph_begin(&g, x->queue);
-    return deliver_one(&g, lazy_cast(&g, lazy_array(&g, x), dtype ? dtype : x->dtype), out);
+    dtype = dtype ? dtype : x->dtype;
+    return graph_call(build_cast, &dtype, sizeof dtype, 1, &x, out);
 }
 
 ag_status ag_copy(const ag_array *x, ag_array **out)

@@ -1,6 +1,7 @@
 /* The elementwise functions. promote.c gives them their types. */
 #include "elementwise.h"
 
+#include "core/graph/repeat.h"
 #include "core/runtime/dispatch.h"
 
 #include <math.h>
@@ -8,8 +9,7 @@
 static bool are_alike_and_dense(const ag_array *a, const ag_array *b)
 {
     return a->queue == b->queue && shape_equal(a->ndim, a->shape, b->ndim, b->shape) &&
-           ag_array_size(b) > 0 && ag_array_size(b) > 0 && !b->storage->is_lost &&
-           array_is_contiguous(b);
+           ag_array_size(b) > 0 && array_is_contiguous(b);
 }
 
 static bool can_write_over(const ag_array *out, const ag_array *x)
@@ -63,16 +63,24 @@ static ag_status apply_dense(ag_op op, const ag_array *a, const ag_array *b, ag_
     return status;
 }
 
+static lazy *build_operation(graph *g, const void *op, lazy *const *args)
+{
+    return lazy_apply(g, *(const ag_op *)op, args[0], args[1]);
+}
+
 static ag_status apply(ag_op op, const ag_array *a, const ag_array *b, ag_array **out)
 {
     REQUIRE(a);
     REQUIRE(b);
-    graph g;
-    graph_begin(&g, a->queue);
     ag_dtype result = native_result_type(op, a->dtype);
-    if (out && graph_is_direct(&g) && is_one_dense_job(a, b, result, *out))
-        return graph_end(&g, apply_dense(op, a, b, result, out));
-    return deliver_one(&g, lazy_apply(&g, op, lazy_array(&g, a), lazy_array(&g, b)), out);
+    if (out && is_one_dense_job(a, b, result, *out)) {
+        graph g;
+        graph_begin(&g, a->queue);
+        ag_status status = graph_is_direct(&g) ? apply_dense(op, a, b, result, out) : AG_DECLINED;
+        if (graph_end(&g, status) != AG_DECLINED)
+            return status;
+    }
+    return graph_call(build_operation, &op, sizeof op, AG_LIST(lazy *, a, b), out);
 }
 
 #define DEFINE_1(ID, name)                                                                         \
@@ -263,16 +271,17 @@ static ag_status run_part(call *c)
 }
 
 /* clang-format off */
-#define UNARY(names, help, ID) {names "(x)", help, apply_unary, AS_FUNCTION, AG_OP_##ID}
-#define BINARY(names, help, ID) {names "(x1 x2)", help, apply_binary, AS_FUNCTION, AG_OP_##ID}
+#define UNARY(names, help, ID) {names "(x)", help, apply_unary, AS_FUNCTION | TAKES_SCALARS, AG_OP_##ID}
+#define BINARY(names, help, ID) {names "(x1 x2)", help, apply_binary, AS_FUNCTION | TAKES_SCALARS, AG_OP_##ID}
 #define SPECIAL(names, help, ID) \
-    {names "(x)", help, apply_unary, AS_FUNCTION | IN_SPECIAL, AG_OP_##ID}
+    {names "(x)", help, apply_unary, AS_FUNCTION | TAKES_SCALARS | IN_SPECIAL, AG_OP_##ID}
 /* clang-format on */
 
 const function elementwise_functions[] = {
-    {"where(condition x|x1 y|x2)", "x where the condition holds, else y", run_where, AS_FUNCTION,
-     0},
-    {"clip(a|x min|a_min? max|a_max?)", "Limits values to a range", run_clip, AS_EITHER, 0},
+    {"where(condition x|x1 y|x2)", "x where the condition holds, else y", run_where,
+     AS_FUNCTION | TAKES_SCALARS, 0},
+    {"clip(a|x min|a_min? max|a_max?)", "Limits values to a range", run_clip,
+     AS_EITHER | TAKES_SCALARS, 0},
     {"angle(z deg?)", "The angle of a complex number", run_angle, AS_FUNCTION, 0},
     {"round|around(a|x decimals?)", "Rounds to some decimals, with ties to even", run_round,
      AS_EITHER, 0},

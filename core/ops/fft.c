@@ -1,4 +1,5 @@
 /* numpy.fft, as jobs on contiguous data over runs of neighbouring axes. */
+#include "core/graph/repeat.h"
 #include "core/runtime/queue.h"
 #include "transform.h"
 
@@ -183,21 +184,24 @@ static lazy *add_jobs(graph *g, const transform *t, lazy *x)
     return x;
 }
 
+static lazy *build_transform(graph *g, const void *request, lazy *const *arrays)
+{
+    const transform *t = request;
+    lazy *x = arrays[0], *input = transform_input(g, t, x), *result = fuse_filter(g, t, input);
+    result = result ? result : add_jobs(g, t, input);
+    if (t->is_hermitian && t->kind != AG_FFT_TO_REAL)
+        result = APPLY1(CONJ, result);
+    /* As in NumPy, one transform to real keeps the type of a half input. */
+    if (t->kind == AG_FFT_TO_REAL && dtype_is_half(x->dtype) && t->axes == 1U << t->real_axis)
+        result = lazy_cast(g, result, x->dtype);
+    return result;
+}
+
 static ag_status fft(transform t, const ag_array *x, const ag_fft_options *options, ag_array **out)
 {
     REQUIRE(x);
     TRY(transform_read(x, options, &t));
-    graph whole, *g = &whole;
-    graph_begin(g, x->queue);
-    lazy *input = transform_input(g, &t, lazy_array(g, x));
-    lazy *result = fuse_filter(g, &t, input);
-    result = result ? result : add_jobs(g, &t, input);
-    if (t.is_hermitian && t.kind != AG_FFT_TO_REAL)
-        result = APPLY1(CONJ, result);
-    /* As in NumPy, one transform to real keeps the type of a half input. */
-    if (t.kind == AG_FFT_TO_REAL && dtype_is_half(x->dtype) && t.axes == 1U << t.real_axis)
-        result = lazy_cast(g, result, x->dtype);
-    return deliver_one(g, result, out);
+    return graph_call(build_transform, &t, sizeof t, 1, &x, out);
 }
 
 /* X(name, kind, is_hermitian, the modules of its 2-D and N-D forms, help) */

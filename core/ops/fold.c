@@ -304,3 +304,14 @@ ag_status fold_unary(ag_op op, const value *x, value *result)
     result->is_literal = x->is_literal;
     return AG_OK;
 }
+
+bool fold_again(ag_op op, const ag_number *a, const ag_number *b, ag_number *result)
+{
+    value first = value_of_number(*a), second = value_of_number(b ? *b : *a), folded;
+    ag_status status =
+        b ? fold_binary(op, &first, &second, &folded) : fold_unary(op, &first, &folded);
+    if (status != AG_OK || folded.kind != VALUE_NUMBER)
+        return false;
+    *result = folded.number;
+    return true;
+}

@@ -1,5 +1,6 @@
 /* Matrix products, as jobs for the matmul slot. */
 #include "core/base/simplify.h"
+#include "core/graph/repeat.h"
 #include "core/runtime/queue.h"
 #include "table/call.h"
 
@@ -73,7 +74,6 @@ static lazy *multiply(graph *g, product *p, lazy *a, lazy *b, lazy *addend)
 
 static ag_status read_factor(const ag_number *factor, ag_dtype dtype, ag_scalar *scalar)
 {
-    TRY(number_check(factor));
     double real = number_real_part(factor);
     if (!dtype_is_inexact(dtype) && !number_is_whole(factor) && real != __builtin_trunc(real))
         return FAIL(AG_ERR_TYPE, "alpha and beta must be whole numbers for a product of %s",
@@ -81,30 +81,36 @@ static ag_status read_factor(const ag_number *factor, ag_dtype dtype, ag_scalar 
     return number_to_scalar(factor, dtype_is_half(dtype) ? AG_F32 : dtype, scalar);
 }
 
-static ag_status gemm(graph *g, const ag_array *a, const ag_array *b,
-                      const ag_gemm_options *options, ag_array *const *out, lazy **result)
-{
-    product p = {.job = {.size = sizeof p.job, .allow_tf32 = options->allow_tf32}};
-    ag_dtype dtype = dtype_on_device(g->queue->context.info, dtype_promote(a->dtype, b->dtype));
-    TRY(array_check_queue(b, g->queue));
-    TRY(measure(a, b, &p));
-    TRY(read_factor(options->alpha, dtype, &p.job.alpha));
-    TRY(read_factor(options->beta, dtype, &p.job.beta));
-    if (!out)
-        return AG_OK;
-    bool adds = number_real_part(options->beta) != 0 || number_imag_part(options->beta) != 0;
-    if (adds && !*out)
-        return FAIL(AG_ERR_ARGUMENT, "a beta other than 0 needs an output array to add to");
-    if (adds)
-        TRY(array_check_output(*out, g->queue, dtype, p.ndim, p.shape));
+typedef struct gemm_request {
+    ag_number alpha, beta;
+    bool allow_tf32, adds;
+} gemm_request;
 
-    bool job_adds = adds && p.job.k > 0 && (*out)->dtype == dtype;
-    *result = p.job.k == 0 ? lazy_fill(g, number_int(0), dtype, p.ndim, p.shape)
-                           : multiply(g, &p, lazy_cast(g, a, dtype), lazy_cast(g, b, dtype),
-                                      job_adds ? lazy_copy(g, *out) : NULL);
-    if (adds && !job_adds)
-        *result = APPLY(ADD, *result, APPLY(MULTIPLY, *out, lazy_argument(g, *options->beta)));
-    return g->status;
+static ag_status plan_product(const gemm_request *r, lazy *const *arrays, ag_dtype dtype,
+                              product *p)
+{
+    TRY(measure(arrays[0], arrays[1], p));
+    TRY(read_factor(&r->alpha, dtype, &p->job.alpha));
+    TRY(read_factor(&r->beta, dtype, &p->job.beta));
+    return r->adds ? array_check_output(arrays[2], arrays[0]->queue, dtype, p->ndim, p->shape)
+                   : AG_OK;
+}
+
+/* The arrays are a and b, and what beta multiplies if the product adds. */
+static lazy *build_product(graph *g, const void *request, lazy *const *arrays)
+{
+    const gemm_request *r = request;
+    lazy *a = arrays[0], *b = arrays[1], *c = r->adds ? arrays[2] : NULL;
+    product p = {.job = {.size = sizeof p.job, .allow_tf32 = r->allow_tf32}};
+    ag_dtype dtype = dtype_on_device(g->queue->context.info, dtype_promote(a->dtype, b->dtype));
+    if (!graph_check(g, plan_product(r, arrays, dtype, &p)))
+        return NULL;
+    bool job_adds = c && p.job.k > 0 && c->dtype == dtype;
+    lazy *result = p.job.k == 0 ? lazy_fill(g, number_int(0), dtype, p.ndim, p.shape)
+                                : multiply(g, &p, lazy_cast(g, a, dtype), lazy_cast(g, b, dtype),
+                                           job_adds ? lazy_copy(g, c) : NULL);
+    return c && !job_adds ? APPLY(ADD, result, APPLY(MULTIPLY, c, lazy_argument(g, r->beta)))
+                          : result;
 }
 
 ag_status ag_gemm(const ag_array *a, const ag_array *b, const ag_gemm_options *options,
@@ -112,16 +118,21 @@ ag_status ag_gemm(const ag_array *a, const ag_array *b, const ag_gemm_options *o
 {
     REQUIRE(a);
     REQUIRE(b);
-    const ag_number zero = number_int(0), one = number_int(1);
     ag_gemm_options chosen;
     TRY(options_read(options, &chosen, sizeof chosen));
-    chosen.alpha = chosen.alpha ? chosen.alpha : &one;
-    chosen.beta = chosen.beta ? chosen.beta : &zero;
-    graph g;
-    graph_begin(&g, a->queue);
-    lazy *result = NULL;
-    graph_check(&g, gemm(&g, a, b, &chosen, out, &result));
-    return deliver_one(&g, result, out);
+    gemm_request r;
+    memset(&r, 0, sizeof r); /* its bytes are compared */
+    r.alpha.integer = 1;
+    r.allow_tf32 = chosen.allow_tf32;
+    if (chosen.alpha)
+        TRY(number_copy(chosen.alpha, &r.alpha));
+    if (chosen.beta)
+        TRY(number_copy(chosen.beta, &r.beta));
+    r.adds = out && (number_real_part(&r.beta) != 0 || number_imag_part(&r.beta) != 0);
+    if (r.adds && !*out)
+        return FAIL(AG_ERR_ARGUMENT, "a beta other than 0 needs an output array to add to");
+    lazy *arrays[] = {a, b, r.adds ? *out : NULL};
+    return graph_call(build_product, &r, sizeof r, 2 + r.adds, arrays, out);
 }
 
 ag_status ag_matmul(const ag_array *a, const ag_array *b, ag_array **out)

@@ -75,8 +75,8 @@ static ag_status run_complex(call *c)
 }
 
 /* clang-format off */
-#define PREFIX(symbol, name, ID) {symbol "(x)", "As " name, run_prefix, AS_PREFIX, AG_OP_##ID}
-#define INFIX(symbol, name, ID) {symbol "(x1 x2)", "As " name, run_infix, AS_INFIX, AG_OP_##ID}
+#define PREFIX(symbol, name, ID) {symbol "(x)", "As " name, run_prefix, AS_PREFIX | TAKES_SCALARS, AG_OP_##ID}
+#define INFIX(symbol, name, ID) {symbol "(x1 x2)", "As " name, run_infix, AS_INFIX | TAKES_SCALARS, AG_OP_##ID}
 /* clang-format on */
 
 const function operator_functions[] = {

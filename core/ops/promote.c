@@ -2,6 +2,7 @@
  */
 #include "compose.h"
 
+#include "core/graph/repeat.h"
 #include "core/runtime/queue.h"
 
 /* The classes of operations.h. The half types ride with the real ones. */
@@ -97,16 +98,20 @@ static bool is_comparison(ag_op op)
     return op >= AG_OP_EQUAL && op <= AG_OP_GREATER_EQUAL;
 }
 
-static bool is_out_of_range(lazy *x, ag_dtype dtype)
+/* The work then depends on the number, as it does on a shape. */
+static bool is_out_of_range(graph *g, lazy *x, ag_dtype dtype)
 {
-    return x->is_weak && !number_fits(&x->number, dtype);
+    if (!x->is_weak || number_fits(&x->number, dtype))
+        return false;
+    formulas_pin(graph_formulas(g), x->formula);
+    return true;
 }
 
 /* Integers compare exactly, even where no integer type holds both. */
 static lazy *compare_integers(graph *g, ag_op op, lazy *a, lazy *b)
 {
     ag_dtype common = common_type(a, b);
-    if (is_out_of_range(a, common) || is_out_of_range(b, common))
+    if (is_out_of_range(g, a, common) || is_out_of_range(g, b, common))
         common = dtype_promote(a->dtype, b->dtype);
     if (dtype_is_integer(common))
         return apply_in(g, op, common, a, b);
@@ -185,9 +190,9 @@ lazy *lazy_clip(graph *g, lazy *x, lazy *min, lazy *max)
     if (!x || g->status != AG_OK)
         return NULL;
     /* A bound beyond the range of an integer type clips nothing. */
-    if (min && is_out_of_range(min, x->dtype) && number_real_part(&min->number) < 0)
+    if (min && is_out_of_range(g, min, x->dtype) && number_real_part(&min->number) < 0)
         min = NULL;
-    if (max && is_out_of_range(max, x->dtype) && number_real_part(&max->number) > 0)
+    if (max && is_out_of_range(g, max, x->dtype) && number_real_part(&max->number) > 0)
         max = NULL;
     x = lazy_cast(g, x, x->dtype);
     /* So that a weak `min` is rounded once, to the type of all three. */

@@ -1,4 +1,5 @@
 /* Reductions: NumPy's types and rules, in terms of the six ways in which a job combines values. */
+#include "core/graph/repeat.h"
 #include "core/runtime/queue.h"
 #include "table/call.h"
 
@@ -39,8 +40,10 @@ static const struct {
 
 typedef struct request {
     reduce_kind kind;
-    ag_reduce_options options;
+    ag_dtype dtype;
+    bool keepdims;
     axis_set axes;
+    double ddof;
     int64_t count; /* of the values that go into one result */
 } request;
 
@@ -53,11 +56,10 @@ static ag_dtype accumulator_of(ag_dtype dtype)
 static ag_dtype operand_type(const graph *g, const request *r, ag_dtype dtype)
 {
     bool is_spread = reductions[r->kind].parameters == SPREAD;
-    if (r->options.dtype && is_spread && dtype_is_complex(dtype) &&
-        dtype_is_valid(r->options.dtype))
-        return dtype_promote(r->options.dtype, AG_C64);
-    if (r->options.dtype)
-        return r->options.dtype;
+    if (r->dtype && is_spread && dtype_is_complex(dtype) && dtype_is_valid(r->dtype))
+        return dtype_promote(r->dtype, AG_C64);
+    if (r->dtype)
+        return r->dtype;
     switch (r->kind) {
     case REDUCE_SUM:
     case REDUCE_PROD:
@@ -107,7 +109,7 @@ static lazy *squared_magnitude(graph *g, lazy *x)
 static lazy *variance(graph *g, const request *r, lazy *values)
 {
     lazy *deviations = APPLY(SUBTRACT, values, average(g, r, values, 0));
-    return average(g, r, squared_magnitude(g, deviations), r->options.ddof);
+    return average(g, r, squared_magnitude(g, deviations), r->ddof);
 }
 
 static lazy *reduce_values(graph *g, const request *r, lazy *values, ag_dtype result)
@@ -127,17 +129,24 @@ static lazy *reduce_values(graph *g, const request *r, lazy *values, ag_dtype re
     }
 }
 
-static ag_status read_request(lazy *x, const ag_reduce_options *options, request *r)
+static ag_status read_request(reduce_kind kind, lazy *x, const ag_reduce_options *options,
+                              request *r)
 {
-    const char *name = reductions[r->kind].name;
-    TRY(options_read(options, &r->options, sizeof r->options));
-    TRY(axes_resolve(r->options.axis_count, r->options.axes, x->ndim, &r->axes, NULL));
+    const char *name = reductions[kind].name;
+    ag_reduce_options given;
+    TRY(options_read(options, &given, sizeof given));
+    memset(r, 0, sizeof *r); /* its bytes are compared */
+    r->kind = kind;
+    r->dtype = given.dtype;
+    r->ddof = given.ddof;
+    r->keepdims = given.keepdims;
+    TRY(axes_resolve(given.axis_count, given.axes, x->ndim, &r->axes, NULL));
     bool is_spread = reductions[r->kind].parameters == SPREAD;
-    if (r->options.ddof != 0 && !is_spread)
+    if (r->ddof != 0 && !is_spread)
         return FAIL(AG_ERR_ARGUMENT, "%s takes no ddof", name);
-    if (r->options.dtype && reductions[r->kind].parameters == PLAIN)
+    if (r->dtype && reductions[r->kind].parameters == PLAIN)
         return FAIL(AG_ERR_ARGUMENT, "%s takes no dtype", name);
-    if (r->options.dtype && is_spread && !dtype_is_inexact(r->options.dtype))
+    if (r->dtype && is_spread && !dtype_is_inexact(r->dtype))
         return FAIL(AG_ERR_TYPE, "%s computes in a real or complex type", name);
 
     r->count = 1;
@@ -150,29 +159,35 @@ static ag_status read_request(lazy *x, const ag_reduce_options *options, request
     return AG_OK;
 }
 
-lazy *lazy_reduce(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options)
+static lazy *build_reduction(graph *g, const void *given, lazy *const *arrays)
 {
-    request r = {.kind = kind};
-    if (!x || !graph_check(g, read_request(x, options, &r)))
-        return NULL;
-    ag_dtype operand_dtype = operand_type(g, &r, x->dtype);
-    ag_dtype result = kind == REDUCE_COUNT_NONZERO ? AG_I64 : operand_dtype;
+    const request *r = given;
+    lazy *x = arrays[0];
+    ag_dtype operand_dtype = operand_type(g, r, x->dtype);
+    ag_dtype result = r->kind == REDUCE_COUNT_NONZERO ? AG_I64 : operand_dtype;
     lazy *values = lazy_cast(g, lazy_cast(g, x, operand_dtype), accumulator_of(result));
     int ndim = 0;
     int64_t shape[AG_MAX_DIMS];
     for (int d = 0; d < x->ndim; d++)
-        if (r.options.keepdims || !axis_set_has(r.axes, d))
-            shape[ndim++] = axis_set_has(r.axes, d) ? 1 : x->shape[d];
-    return lazy_reshape(g, reduce_values(g, &r, values, result), ndim, shape);
+        if (r->keepdims || !axis_set_has(r->axes, d))
+            shape[ndim++] = axis_set_has(r->axes, d) ? 1 : x->shape[d];
+    return lazy_reshape(g, reduce_values(g, r, values, result), ndim, shape);
+}
+
+lazy *lazy_reduce(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options)
+{
+    request r;
+    return x && graph_check(g, read_request(kind, x, options, &r)) ? build_reduction(g, &r, &x)
+                                                                   : NULL;
 }
 
 static ag_status reduce(reduce_kind kind, const ag_array *x, const ag_reduce_options *options,
                         ag_array **out)
 {
     REQUIRE(x);
-    graph g;
-    graph_begin(&g, x->queue);
-    return deliver_one(&g, lazy_reduce(&g, kind, lazy_array(&g, x), options), out);
+    request r;
+    TRY(read_request(kind, x, options, &r));
+    return graph_call(build_reduction, &r, sizeof r, 1, &x, out);
 }
 
 #define DEFINE(ID, name, ...)                                                                      \

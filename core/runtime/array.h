@@ -41,6 +41,7 @@ struct ag_array {
     /* A plain number inside a call, whose dtype is only its default. */
     bool is_weak;
     bool is_argument; /* it may be another number in the next call */
+    uint8_t formula;  /* that gives it then, if there is one: see graph/formulas.h */
     ag_number number;
 
     struct ag_array *older; /* among those that a call holds */

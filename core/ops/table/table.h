@@ -32,6 +32,8 @@ enum function_flag {
     IN_BOTH_FFTS = IN_NUMPY_FFT | IN_SCIPY_FFT,
 
     MAKES_VIEW = 1 << 13, /* assigning to its result changes its argument, as in NumPy */
+    /* Numbers among its arguments only become scalars, and decide nothing else. */
+    TAKES_SCALARS = 1 << 14,
 };
 
 struct call;

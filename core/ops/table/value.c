@@ -252,9 +252,9 @@ ag_status value_to_operand(heap *h, const value *v, lazy **x)
     }
     if (v->kind != VALUE_ARRAY && v->kind != VALUE_NUMBER)
         return not_an_array(v);
-    *x = v->kind == VALUE_ARRAY
-             ? v->array
-             : (v->is_literal ? lazy_number : lazy_argument)(&h->graph, v->number);
+    *x = v->kind == VALUE_ARRAY ? v->array
+         : v->is_literal        ? lazy_number(&h->graph, v->number)
+                                : lazy_formula(&h->graph, v->number, v->formula);
     return *x ? AG_OK : failure(h);
 }
 

@@ -44,6 +44,7 @@ typedef enum value_kind {
 typedef struct value {
     value_kind kind;
     bool is_literal; /* a number that depends on the text alone */
+    uint8_t formula; /* how a number follows from the arguments: see graph/formulas.h */
     union {
         ag_number number;
         wide_int wide;
