@@ -39,13 +39,14 @@ static bool list_terminals(pending_work *w)
     return has_work;
 }
 
-ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages, block **memories,
-                   const ag_scalar *scalars)
+ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages,
+                   const schedule_arguments *arguments)
 {
+    block **memories = arguments->memories;
     int count = schedule_terminal_count(s);
     for (int i = 0; i < count; i++)
         memories[i] = storages[i]->memory;
-    ag_status status = schedule_run(queue, s, memories, scalars);
+    ag_status status = schedule_run(queue, s, arguments);
     for (int i = 0; i < count; i++)
         if (storages[i]->memory != memories[i])
             storages[i]->memory = memories[i];
@@ -68,7 +69,8 @@ static ag_status schedule_and_run(ag_queue *queue, pending_work *w)
     schedule *s;
     find_aliases(queue, w);
     TRY(schedule_cache_find(&w->schedules, queue, &w->list, &s));
-    ag_status status = work_run(queue, s, w->storages, w->memories, w->scalars);
+    ag_status status =
+        work_run(queue, s, w->storages, &(schedule_arguments){w->memories, NULL, w->scalars});
     if (status == AG_OK && w->outline)
         work_remember_call(w, s);
     schedule_release(s);

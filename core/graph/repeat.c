@@ -6,12 +6,13 @@
 
 #include <stdlib.h>
 
-enum { KNOWN_SETS = 32, KNOWN_WAYS = 4, MOST_SCALARS = 256 };
+enum { KNOWN_SETS = 32, KNOWN_WAYS = 4, MOST_SCALARS = 256, ALIGNMENT = 64 };
 
 /* A terminal of the schedule: one of the outline's storages, or a new result. */
 typedef struct known_terminal {
-    int storage; /* or -1 */
-    int result;  /* the delivery */
+    int storage;    /* or -1 */
+    int64_t origin; /* that the storage had in the outline */
+    int result;     /* the delivery */
     ag_dtype dtype;
     int ndim;
     int64_t shape[AG_MAX_DIMS];
@@ -81,13 +82,18 @@ void outline_add_array(call_outline *call, const ag_array *x)
     if (call->overflows)
         return;
     int place = find_storage(call, s);
-    if (place < 0)
+    if (place < 0) {
         call->storages[place = call->storage_count++] = s;
+        call->origins[place] = x->offset & -ALIGNMENT;
+    }
     outline_add_word(call, (uint64_t)1 << 63 | (uint64_t)place << 32 | x->dtype << 16 |
                                x->ndim << 8 | s->is_borrowed << 3 | s->is_read_only << 2 |
                                s->is_fixed << 1 | x->is_windowed);
     call->has_borrowed |= s->is_borrowed;
-    outline_add_word(call, x->offset);
+    /* A small part of an array, such as a row, is scheduled alike wherever it lies. */
+    bool is_small_part = ag_array_size(x) * ag_type(x->dtype)->bytes <= s->bytes / 2;
+    outline_add_word(call, x->offset - call->origins[place]);
+    outline_add_word(call, is_small_part ? -1 : call->origins[place]);
     outline_add_word(call, s->bytes);
     for (int d = 0; d < x->ndim; d++) {
         outline_add_word(call, x->shape[d]);
@@ -143,11 +149,12 @@ static bool trace_terminals(const pending_work *w, known_terminal *terminals)
     for (int i = 0; i < w->list.terminal_count; i++) {
         known_terminal *t = &terminals[i];
         *t = (known_terminal){.storage = find_storage(call, w->storages[i]), .result = -1};
+        t->origin = t->storage < 0 ? 0 : call->origins[t->storage];
         for (int r = 0; r < call->result_count; r++) {
             lazy *x = w->deliveries[r].value;
             if (!x || x->storage != w->storages[i])
                 continue;
-            *t = (known_terminal){-1, r, x->dtype, x->ndim, {0}};
+            *t = (known_terminal){-1, 0, r, x->dtype, x->ndim, {0}};
             memcpy(t->shape, x->shape, sizeof t->shape);
             results--;
         }
@@ -205,6 +212,7 @@ static ag_status run_known(graph *g, const known_call *k, const call_outline *ca
 {
     storage *storages[OUTLINE_ARRAYS];
     block *memories[OUTLINE_ARRAYS];
+    int64_t shifts[OUTLINE_ARRAYS];
     ag_array *made[OUTLINE_ARRAYS];
     int count = schedule_terminal_count(k->schedule);
     for (int i = 0; i < count; i++) {
@@ -214,8 +222,10 @@ static ag_status run_known(graph *g, const known_call *k, const call_outline *ca
                         &made[i]))
             return g->status;
         storages[i] = t->storage < 0 ? made[i]->storage : call->storages[t->storage];
+        shifts[i] = t->storage < 0 ? 0 : call->origins[t->storage] - t->origin;
     }
-    TRY(work_run(g->queue, k->schedule, storages, memories, k->scalars));
+    TRY(work_run(g->queue, k->schedule, storages,
+                 &(schedule_arguments){memories, shifts, k->scalars}));
     for (int i = 0; i < count; i++)
         if (k->terminals[i].storage < 0)
             *deliveries[k->terminals[i].result].out = ag_array_retain(made[i]);

@@ -17,6 +17,7 @@ typedef struct call_outline {
     formula_list formulas; /* its numbers, which may differ from call to call */
     uint64_t words[OUTLINE_WORDS];
     storage *storages[OUTLINE_ARRAYS];
+    int64_t origins[OUTLINE_ARRAYS]; /* in bytes; the offsets of each one's arrays count from it */
     formula formula_room[MOST_FORMULAS];
     formula_use use_room[MOST_FORMULA_USES];
 } call_outline;

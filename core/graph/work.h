@@ -82,9 +82,10 @@ lazy *copy_view(graph *g, lazy *x, const operand *view);
 
 ag_status work_flush(ag_queue *queue);
 
-/* Runs a schedule on the storages of its terminals, and leaves the results in them. */
-ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages, block **memories,
-                   const ag_scalar *scalars);
+/* Runs a schedule on the storages of its terminals, and leaves the results in them. It fills in
+ * the `memories` of the arguments. */
+ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages,
+                   const schedule_arguments *arguments);
 
 /* repeat.c */
 

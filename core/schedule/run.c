@@ -77,13 +77,15 @@ ag_status run_group(ag_queue *queue, step *s, const group_arguments *arguments, 
     return status;
 }
 
-static ag_status run_step(ag_queue *queue, schedule *all, step *s, const ag_scalar *graph_scalars)
+static ag_status run_step(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
 {
     ag_address addresses[GROUP_MAX_BUFFERS];
     for (int i = 0; i < s->binding_count; i++) {
         place at = s->bindings[i].at;
         if (!all->blocks[at.slot])
             TRY(queue_acquire(queue, all->slot_bytes[at.slot], &all->blocks[at.slot]));
+        if (given->shifts && at.slot < all->list.terminal_count)
+            at.offset += given->shifts[at.slot];
         addresses[i] = (ag_address){all->blocks[at.slot]->memory.buffer, at.offset};
     }
     if (s->job)
@@ -92,7 +94,7 @@ static ag_status run_step(ag_queue *queue, schedule *all, step *s, const ag_scal
     ag_scalar scalars[GROUP_MAX_SCALARS];
     for (int i = 0; i < s->fused->scalar_count; i++)
         scalars[i] =
-            s->scalars[i].place < 0 ? s->scalars[i].constant : graph_scalars[s->scalars[i].place];
+            s->scalars[i].place < 0 ? s->scalars[i].constant : given->scalars[s->scalars[i].place];
     const group_arguments arguments = {addresses, scalars};
     bool is_fused;
     return queue->trace ? explain_group(queue, s, &arguments)
@@ -106,10 +108,10 @@ static void give_back(ag_queue *queue, block **memory)
     *memory = NULL;
 }
 
-static ag_status run_steps(ag_queue *queue, schedule *s, const ag_scalar *scalars)
+static ag_status run_steps(ag_queue *queue, schedule *s, const schedule_arguments *arguments)
 {
     for (step *next = s->steps; next < s->steps + s->step_count; next++) {
-        TRY(run_step(queue, s, next, scalars));
+        TRY(run_step(queue, s, next, arguments));
         for (int i = 0; i < next->binding_count; i++)
             if (next->bindings[i].is_last_use)
                 give_back(queue, &s->blocks[next->bindings[i].at.slot]);
@@ -117,12 +119,13 @@ static ag_status run_steps(ag_queue *queue, schedule *s, const ag_scalar *scalar
     return AG_OK;
 }
 
-ag_status schedule_run(ag_queue *queue, schedule *s, block **memories, const ag_scalar *scalars)
+ag_status schedule_run(ag_queue *queue, schedule *s, const schedule_arguments *arguments)
 {
+    block **memories = arguments->memories;
     TRY(queue_enter(queue));
     int count = s->list.terminal_count;
     memcpy(s->blocks, memories, count * sizeof *memories);
-    ag_status status = run_steps(queue, s, scalars);
+    ag_status status = run_steps(queue, s, arguments);
     for (int i = 0; i < count; i++) {
         int slot = s->result_slots[i];
         block **result = slot == NO_SLOT ? NULL : &s->blocks[status == AG_OK ? slot : i];

@@ -24,9 +24,15 @@ static inline bool schedule_is_small(const schedule *s)
     return schedule_bytes(s) <= 256 << 10;
 }
 
-/* Enqueues the steps. `memories` has each terminal's block, or NULL, and is left with the block of
- * its value. Blocks that no terminal keeps go back to the pool. After a failure, the terminals that
- * are held have the blocks that they had. */
-ag_status schedule_run(ag_queue *queue, schedule *s, block **memories, const ag_scalar *scalars);
+typedef struct schedule_arguments {
+    block **memories;      /* each terminal's, or NULL */
+    const int64_t *shifts; /* NULL, or for each terminal the bytes to add to its addresses */
+    const ag_scalar *scalars;
+} schedule_arguments;
+
+/* Enqueues the steps, and leaves in `memories` the block of each terminal's value. Blocks that no
+ * terminal keeps go back to the pool. After a failure, the terminals that are held have the blocks
+ * that they had. */
+ag_status schedule_run(ag_queue *queue, schedule *s, const schedule_arguments *arguments);
 
 #endif

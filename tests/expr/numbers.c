@@ -1,4 +1,4 @@
-/* A text that is repeated with other numbers gives what it gives the first time. */
+/* A text that is repeated with other numbers, or other rows, gives what it gives the first time. */
 #include "fixture.h"
 
 #include <math.h>
@@ -73,10 +73,35 @@ START_TEST(other_numbers_give_their_own_results)
 }
 END_TEST
 
+/* Rows of 24 bytes meet every alignment, and come back to each further on. */
+START_TEST(other_rows_give_their_own_results)
+{
+    enum { ROWS = 40 };
+    ag_array *x = array("float32(arange(240)).reshape(40, 6)"), *total = NULL;
+    for (int i = 1; i < ROWS; i++) {
+        ag_array *above, *row;
+        assert_ok(ag_slice(x, AG_INDEX(AG_AT(i - 1)), &above));
+        assert_ok(ag_slice(x, AG_INDEX(AG_AT(i)), &row));
+        assert_ok(ag_sum(row, NULL, &total));
+        assert_values(total, AG_LIST(double, 36 * i + 15));
+        assert_ok(ag_eval(queue, "row[::-1] + above[0]",
+                          AG_ARGS(AG_ARRAY("above", above), AG_ARRAY("row", row)), &row));
+        ag_array_release(above);
+        ag_array_release(row);
+    }
+    ag_array *corner = NULL;
+    assert_ok(ag_eval(queue, "x[-1, :2]", AG_ARGS(AG_ARRAY("x", x)), &corner));
+    double first = 3 * (ROWS - 1) * ROWS + 5 * (ROWS - 1);
+    assert_values(keep(corner), AG_LIST(double, first, first - 1));
+    keep(total);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_with_fixture("numbers", &tests);
     tcase_add_loop_test(tests, other_numbers_give_their_own_results, 0, ARRAY_LENGTH(texts));
+    tcase_add_test(tests, other_rows_give_their_own_results);
     return suite;
 }
