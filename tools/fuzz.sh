@@ -34,8 +34,8 @@ build() {
 # tables, which are their names and parameters.
 dictionary() {
     cat "tests/fuzz/words/$1"
-    [ "$1" != expression ] || grep -rohE '"[a-zA-Z0-9_|?* ()]+"' core/ops |
-        grep -E '^"[^ ]*("|\()' | grep -oE '\w{2,}' | sort -u | sed 's/.*/"&"/'
+    [ "$1" != expression ] || grep -rohE '[{(]"[a-zA-Z0-9_|?* (]+' core/ops |
+        grep -oE '\w{2,}' | sort -u | sed 's/.*/"&"/'
     [ "$1" != expression ] || sed -nE 's/^ *X\([A-Z0-9_]+, (\w+),.*/"\1("/p' include/anygpu/operations.h
 }
 

@@ -1,5 +1,9 @@
 #include "dtype.h"
 
+#define ROW(ID, tag, name, bytes, kind) [AG_##ID] = {#tag, name, bytes, kind},
+const ag_type_info type_table[] = {AG_TYPES(ROW)};
+#undef ROW
+
 size_t ag_dtype_size(ag_dtype dtype)
 {
     return dtype_is_valid(dtype) ? (size_t)ag_type(dtype)->bytes : 0;

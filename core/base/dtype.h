@@ -4,6 +4,10 @@
 
 #include "error.h"
 
+/* The public ag_type is inline, and would give each file its own copy of this table. */
+extern const ag_type_info type_table[];
+#define ag_type(dtype) (&type_table[dtype])
+
 static inline bool dtype_is_valid(ag_dtype dtype)
 {
     return dtype >= AG_BOOL && dtype <= AG_C128;

@@ -8,7 +8,7 @@
 
 enum { MESSAGE_BYTES = 4096 };
 
-void error_set(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Sets this thread's message and gives `status`. The arguments may include the old message. */
 #define FAIL(status, ...) (error_set(__VA_ARGS__), (status))

@@ -70,7 +70,7 @@ static int64_t least(ag_dtype integer)
 
 bool number_fits(const ag_number *number, ag_dtype dtype)
 {
-    if (!dtype_is_integer(dtype) || number->kind > AG_NUMBER_UINT)
+    if (!dtype_is_integer(dtype) || !number_is_integer(number))
         return true;
     if (number->kind == AG_NUMBER_INT && number->integer < 0)
         return number->integer >= least(dtype);
@@ -120,8 +120,8 @@ ag_status number_to_scalar(const ag_number *number, ag_dtype dtype, ag_scalar *s
     if (dtype == AG_BOOL) {
         scalar->bits[0] = real != 0 || imag != 0;
     } else if (dtype_is_integer(dtype)) {
-        bool is_integer = number->kind <= AG_NUMBER_UINT;
-        uint64_t bits = is_integer ? (uint64_t)number->integer : saturate(real, dtype);
+        uint64_t bits =
+            number_is_integer(number) ? (uint64_t)number->integer : saturate(real, dtype);
         memcpy(scalar, &bits, type->bytes);
     } else if (dtype_is_half(dtype)) {
         scalar->bits[0] = half_bits(real, dtype == AG_F16 ? 10 : 7);

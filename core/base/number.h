@@ -14,10 +14,15 @@ static inline ag_number number_real(double value)
     return (ag_number){.kind = AG_NUMBER_REAL, .real = value};
 }
 
+static inline bool number_is_integer(const ag_number *number)
+{
+    return number->kind == AG_NUMBER_INT || number->kind == AG_NUMBER_UINT;
+}
+
 /* An integer or a bool. */
 static inline bool number_is_whole(const ag_number *number)
 {
-    return number->kind <= AG_NUMBER_BOOL;
+    return number_is_integer(number) || number->kind == AG_NUMBER_BOOL;
 }
 
 /* Fails for NULL or an unknown kind. */

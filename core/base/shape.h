@@ -2,7 +2,7 @@
 #ifndef BASE_SHAPE_H
 #define BASE_SHAPE_H
 
-#include "error.h"
+#include "dtype.h"
 
 typedef struct shape_text {
     char text[AG_MAX_DIMS * 22 + 4];

@@ -26,6 +26,11 @@ static inline lexer lexer_begin(const char *text)
     return (lexer){.text = {text, 0}};
 }
 
+static inline bool ends_statement(const lexer *l)
+{
+    return l->kind == TOKEN_END || l->kind == TOKEN_BREAK;
+}
+
 /* Moves to the next token. On failure, `text` starts at the fault. */
 ag_status lexer_next(lexer *l);
 

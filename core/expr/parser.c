@@ -119,7 +119,7 @@ static ag_status parse_items(parser *p, ag_status (*parse_item)(parser *), int *
 {
     *count = 0;
     *has_comma = false;
-    while (p->token.kind > TOKEN_BREAK && !is(&p->token, ")|]")) {
+    while (!ends_statement(&p->token) && !is(&p->token, ")|]")) {
         TRY(parse_item(p));
         ++*count;
         if (!is(&p->token, ","))
@@ -498,14 +498,14 @@ OWN_FRAME static void find_assignment(const parser *p, assignment *a)
     *a = (assignment){.first = p->token};
     int commas[2] = {0}, closings = 0; /* outside brackets, and inside one pair */
     lexer at = p->token, previous = at;
-    for (; at.kind > TOKEN_BREAK && !(at.brackets == 0 && is(&at, "=")); at = peek(at)) {
+    for (; !ends_statement(&at) && !(at.brackets == 0 && is(&at, "=")); at = peek(at)) {
         if (at.brackets == 0 || at.brackets == 1)
             commas[at.brackets] += is(&at, ",") && !next_is(&at, "=|)");
         a->unpacks |= at.brackets == 0 && is(&at, ",");
         closings += at.brackets == 0;
         previous = at;
     }
-    if (at.kind <= TOKEN_BREAK || at.text.start == p->token.text.start)
+    if (ends_statement(&at) || at.text.start == p->token.text.start)
         return;
     a->equals = at;
     a->count = 1 + commas[0];
@@ -625,7 +625,7 @@ static ag_status parse_statement(parser *p)
     TRY(parse_assigned_value(p, &a));
     if (is(&p->token, "="))
         return refuse_target(p, p->token.text.start);
-    if (p->token.kind > TOKEN_BREAK)
+    if (!ends_statement(&p->token))
         return unexpected(p, "an operator or the statement's end");
 
     int position = s->code[s->code_count - 1].position;

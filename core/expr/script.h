@@ -35,7 +35,9 @@ typedef struct instruction {
 
 static inline int instruction_pops(const instruction *step)
 {
-    return step->op == CALL || step->op == PACK ? step->count : step->op > PUSH_VARIABLE;
+    if (step->op == CALL || step->op == PACK)
+        return step->count;
+    return step->op == POP_VARIABLE || step->op == UNPACK;
 }
 
 /* Is bound once: a name that is bound again gets another variable. */

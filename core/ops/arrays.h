@@ -6,7 +6,7 @@
 #include "table/call.h"
 
 /* A type of 32 bits or more that holds all of this one's values, in their order. */
-static inline ag_dtype widened(ag_dtype dtype)
+static inline ag_dtype widened_type(ag_dtype dtype)
 {
     const ag_type_info *type = ag_type(dtype);
     return type->bytes >= 4    ? dtype

@@ -10,7 +10,7 @@ lazy *weak_real(graph *g, double value)
     return lazy_number(g, number_real(value));
 }
 
-static lazy *indexed(graph *g, lazy *x, int axis, ag_index item)
+static lazy *index_axis(graph *g, lazy *x, int axis, ag_index item)
 {
     ag_index index[AG_MAX_DIMS + 1] = {AG_ELLIPSIS};
     int count = axis < 0 ? 1 - axis : 1 + axis, place = axis < 0 ? 1 : axis;
@@ -22,20 +22,20 @@ static lazy *indexed(graph *g, lazy *x, int axis, ag_index item)
 
 lazy *with_axis(graph *g, lazy *x, int axis)
 {
-    return indexed(g, x, axis, (ag_index)AG_NEW_AXIS);
+    return index_axis(g, x, axis, (ag_index)AG_NEW_AXIS);
 }
 
 lazy *at_index(graph *g, lazy *x, int axis, int64_t index)
 {
-    return indexed(g, x, axis, (ag_index)AG_AT(index));
+    return index_axis(g, x, axis, (ag_index)AG_AT(index));
 }
 
 lazy *in_range(graph *g, lazy *x, int axis, int64_t start, int64_t stop)
 {
-    return indexed(g, x, axis, (ag_index)AG_RANGE(start, stop, 1));
+    return index_axis(g, x, axis, (ag_index)AG_RANGE(start, stop, 1));
 }
 
-lazy *with_axes_swapped(graph *g, lazy *x, int first, int second)
+lazy *swap_axes(graph *g, lazy *x, int first, int second)
 {
     ag_array *view;
     return x ? lazy_adopt(g, array_swap_axes(x, first, second, &view), &view) : NULL;
@@ -45,6 +45,29 @@ lazy *lazy_transpose(graph *g, lazy *x, const int *order)
 {
     ag_array *view;
     return x ? lazy_adopt(g, ag_transpose(x, x->ndim, order, &view), &view) : NULL;
+}
+
+lazy *lazy_move_axes(graph *g, lazy *x, int count, const int *from, const int *to)
+{
+    int sources[AG_MAX_DIMS], places[AG_MAX_DIMS], order[AG_MAX_DIMS];
+    axis_set moved, taken;
+    if (!x || !graph_check(g, axes_resolve(count, from, x->ndim, &moved, sources)) ||
+        !graph_check(g, axes_resolve(count, to, x->ndim, &taken, places)))
+        return NULL;
+    for (int i = 0; i < count; i++)
+        order[places[i]] = sources[i];
+    for (int d = 0; d < x->ndim; d++)
+        if (!axis_set_has(taken, d)) {
+            order[d] = __builtin_ctz(~moved);
+            moved |= 1U << order[d];
+        }
+    return lazy_transpose(g, x, order);
+}
+
+lazy *lazy_diagonal(graph *g, lazy *x, int64_t offset, int first, int second)
+{
+    ag_array *view;
+    return x ? lazy_adopt(g, ag_diagonal(x, offset, first, second, &view), &view) : NULL;
 }
 
 lazy *lazy_broadcast(graph *g, lazy *x, int ndim, const int64_t *shape)
@@ -73,13 +96,14 @@ lazy *make_contiguous(graph *g, lazy *x)
     return !x || array_is_contiguous(x) ? x : lazy_copy(g, x);
 }
 
-lazy *reduced(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options)
+lazy *reduce_or_zero(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options)
 {
     bool is_empty_maximum = x && kind == REDUCE_MAX && ag_array_size(x) == 0;
     return lazy_reduce(g, is_empty_maximum ? REDUCE_SUM : kind, x, options);
 }
 
-lazy *reduced_along(graph *g, reduce_kind kind, lazy *x, int axis, bool keepdims)
+lazy *reduce_along(graph *g, reduce_kind kind, lazy *x, int axis, bool keepdims)
 {
-    return reduced(g, kind, x, AG_OPTIONS(ag_reduce_options, AG_AXES(axis), .keepdims = keepdims));
+    return reduce_or_zero(g, kind, x,
+                          AG_OPTIONS(ag_reduce_options, AG_AXES(axis), .keepdims = keepdims));
 }

@@ -49,6 +49,11 @@ lazy *lazy_reduce(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *
 
 lazy *lazy_matmul(graph *g, lazy *a, lazy *b);
 
+/* sort.c */
+
+/* Along the last axis. */
+lazy *lazy_sort(graph *g, lazy *x);
+
 /* transfer.c */
 
 /* Downloads all of x, which waits. Every pending array that is held is computed on the way, so let
@@ -64,9 +69,13 @@ lazy *weak_real(graph *g, double value);
 lazy *with_axis(graph *g, lazy *x, int axis);
 lazy *at_index(graph *g, lazy *x, int axis, int64_t index);
 lazy *in_range(graph *g, lazy *x, int axis, int64_t start, int64_t stop);
-lazy *with_axes_swapped(graph *g, lazy *x, int first, int second);
+lazy *swap_axes(graph *g, lazy *x, int first, int second);
 lazy *lazy_transpose(graph *g, lazy *x, const int *order);
+lazy *lazy_diagonal(graph *g, lazy *x, int64_t offset, int first, int second);
 lazy *lazy_broadcast(graph *g, lazy *x, int ndim, const int64_t *shape);
+
+/* Axis from[i] becomes axis to[i], and the others keep their order. */
+lazy *lazy_move_axes(graph *g, lazy *x, int count, const int *from, const int *to);
 
 /* To a checked shape of the same size. These are views where they can be, and else copies. */
 lazy *lazy_reshape(graph *g, lazy *x, int ndim, const int64_t *shape);
@@ -74,7 +83,7 @@ lazy *as_vector(graph *g, lazy *x);
 lazy *make_contiguous(graph *g, lazy *x);
 
 /* As lazy_reduce, but the greatest of no values is 0, as suits magnitudes. */
-lazy *reduced(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options);
-lazy *reduced_along(graph *g, reduce_kind kind, lazy *x, int axis, bool keepdims);
+lazy *reduce_or_zero(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *options);
+lazy *reduce_along(graph *g, reduce_kind kind, lazy *x, int axis, bool keepdims);
 
 #endif

@@ -41,14 +41,14 @@ static ag_status run_asarray(call *c)
 }
 
 #define TYPE_ROW(ID, tag, name, ...)                                                               \
-    {name "(x)", "Converts to this type", run_asarray, AS_FUNCTION, AG_##ID},
+    {name "(x): Converts to this type", run_asarray, AS_FUNCTION, AG_##ID},
 
 const function convert_functions[] = {
-    {"astype(x dtype * copy?)", "Converts to another type", run_astype, AS_EITHER, 0},
-    {"array(object|a|obj dtype? * copy?)", "Makes a new array of a list, a number or an array",
+    {"astype(x dtype * copy?): Converts to another type", run_astype, AS_EITHER, 0},
+    {"array(object|a|obj dtype? * copy?): Makes a new array of a list, a number or an array",
      run_asarray, AS_FUNCTION, 0},
-    {"asarray(a|object|obj dtype? * copy?)", "As array, but with no copy of what is one already",
+    {"asarray(a|object|obj dtype? * copy?): As array, but with no copy of what is one already",
      run_asarray, AS_FUNCTION | MAKES_VIEW, 0},
-    {"copy(a)", "A copy", run_asarray, AS_EITHER, 0},
+    {"copy(a): A copy", run_asarray, AS_EITHER, 0},
     AG_TYPES(TYPE_ROW){0},
 };

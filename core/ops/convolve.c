@@ -87,7 +87,7 @@ static bool fft_is_faster(const ag_device *info, const ag_convolve_job *job, int
 
 typedef ag_status transform_fn(const ag_array *x, const ag_fft_options *options, ag_array **out);
 
-static lazy *transformed(graph *g, transform_fn *transform, lazy *x, const spectra *s)
+static lazy *apply_transform(graph *g, transform_fn *transform, lazy *x, const spectra *s)
 {
     const ag_fft_options options = {sizeof options, s->axes, s->rank, s->lengths, s->rank, 0};
     ag_array *made = NULL;
@@ -105,9 +105,9 @@ static lazy *multiply_spectra(graph *g, lazy *a, lazy *b, const ag_convolve_job 
 {
     bool is_complex = dtype_is_complex(job->dtype);
     transform_fn *forward = is_complex ? ag_fftn : ag_rfftn;
-    a = transformed(g, forward, job->repairs ? zero_nonfinite(g, a) : a, s);
-    b = transformed(g, forward, job->repairs ? zero_nonfinite(g, b) : b, s);
-    lazy *x = transformed(g, is_complex ? ag_ifftn : ag_irfftn, APPLY(MULTIPLY, a, b), s);
+    a = apply_transform(g, forward, job->repairs ? zero_nonfinite(g, a) : a, s);
+    b = apply_transform(g, forward, job->repairs ? zero_nonfinite(g, b) : b, s);
+    lazy *x = apply_transform(g, is_complex ? ag_ifftn : ag_irfftn, APPLY(MULTIPLY, a, b), s);
     for (int d = 0; d < job->ndim; d++)
         x = in_range(g, x, d, job->start[d], job->start[d] + job->shape[d]);
     return x;
@@ -154,7 +154,7 @@ static ag_status convolve(const ag_array *first, const ag_array *second,
     const ag_device *info = first->queue->context.info;
     ag_dtype dtype = dtype_on_device(info, dtype_promote(first->dtype, second->dtype));
     /* A count of truths must not wrap to zero. */
-    ag_convolve_job job = {sizeof job, .dtype = dtype == AG_BOOL ? AG_I64 : widened(dtype)};
+    ag_convolve_job job = {sizeof job, .dtype = dtype == AG_BOOL ? AG_I64 : widened_type(dtype)};
 
     graph whole, *g = &whole;
     graph_begin(g, first->queue);
@@ -213,13 +213,13 @@ static ag_status run_convolve(call *c)
 }
 
 const function convolve_functions[] = {
-    {"convolve(a|in1 v|in2 mode? method?)", "The convolution of two arrays", run_convolve,
+    {"convolve(a|in1 v|in2 mode? method?): The convolution of two arrays", run_convolve,
      AS_FUNCTION, CONVOLVE},
-    {"correlate(a|in1 v|in2 mode? method?)", "The cross-correlation of two arrays", run_convolve,
+    {"correlate(a|in1 v|in2 mode? method?): The cross-correlation of two arrays", run_convolve,
      AS_FUNCTION, CORRELATE},
-    {"convolve(a|in1 v|in2 mode? method?)", "As convolve, with SciPy's defaults", run_convolve,
+    {"convolve(a|in1 v|in2 mode? method?): As convolve, with SciPy's defaults", run_convolve,
      IN_SIGNAL, CONVOLVE},
-    {"correlate(a|in1 v|in2 mode? method?)", "As correlate, with SciPy's defaults", run_convolve,
+    {"correlate(a|in1 v|in2 mode? method?): As correlate, with SciPy's defaults", run_convolve,
      IN_SIGNAL, CORRELATE},
     {0},
 };

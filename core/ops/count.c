@@ -66,7 +66,7 @@ static ag_status run_bincount(call *c)
 }
 
 const function count_functions[] = {
-    {"bincount(x weights? minlength?)", "How often each integer from 0 occurs", run_bincount,
+    {"bincount(x weights? minlength?): How often each integer from 0 occurs", run_bincount,
      AS_FUNCTION, 0},
     {0},
 };

@@ -16,7 +16,7 @@ static lazy *positions(graph *g, int64_t count)
     return lazy_iota(g, 1, &count, 0, AG_ITEMS_(int64_t, 1));
 }
 
-static lazy *with_number(graph *g, ag_op op, lazy *x, ag_number number)
+static lazy *apply_with_number(graph *g, ag_op op, lazy *x, ag_number number)
 {
     return lazy_apply(g, op, x, lazy_argument(g, number));
 }
@@ -154,11 +154,11 @@ ag_status ag_linspace(ag_queue *queue, const ag_number *start, const ag_number *
     graph g;
     graph_begin(&g, queue);
     lazy *index = positions(&g, count);
-    lazy *distance = with_number(&g, AG_OP_MULTIPLY, lazy_cast(&g, index, computed), step);
+    lazy *distance = apply_with_number(&g, AG_OP_MULTIPLY, lazy_cast(&g, index, computed), step);
     ag_number last = number_int(endpoint && count > 1 ? count - 1 : -1);
     lazy *values =
-        lazy_where(&g, with_number(&g, AG_OP_EQUAL, index, last), lazy_argument(&g, *stop),
-                   with_number(&g, AG_OP_ADD, distance, *start));
+        lazy_where(&g, apply_with_number(&g, AG_OP_EQUAL, index, last), lazy_argument(&g, *stop),
+                   apply_with_number(&g, AG_OP_ADD, distance, *start));
     if (dtype_is_integer(dtype))
         values = lazy_apply(&g, AG_OP_FLOOR, values, NULL);
     return deliver_one(&g, lazy_cast(&g, values, dtype ? dtype : computed), out);
@@ -171,14 +171,14 @@ ag_status ag_eye(ag_queue *queue, int64_t rows, int64_t columns, int64_t k, ag_d
     graph g;
     graph_begin(&g, queue);
     lazy *diagonal = lazy_iota(&g, AG_SHAPE(rows, columns), 0, AG_ITEMS_(int64_t, -1, 1));
-    lazy *is_one = with_number(&g, AG_OP_EQUAL, diagonal, number_int(k));
+    lazy *is_one = apply_with_number(&g, AG_OP_EQUAL, diagonal, number_int(k));
     lazy *values = lazy_cast(&g, is_one, chosen_type(queue, dtype, AG_F64));
     return deliver_one(&g, values, out);
 }
 
 /* `count` bins, of which those from `first_negative` on stand for negative frequencies. */
-static ag_status frequencies(ag_queue *queue, int64_t n, double spacing, int64_t count,
-                             int64_t first_negative, ag_dtype dtype, ag_array **out)
+static ag_status make_frequencies(ag_queue *queue, int64_t n, double spacing, int64_t count,
+                                  int64_t first_negative, ag_dtype dtype, ag_array **out)
 {
     REQUIRE(queue);
     if (n < 1 || spacing == 0)
@@ -189,21 +189,22 @@ static ag_status frequencies(ag_queue *queue, int64_t n, double spacing, int64_t
     graph g;
     graph_begin(&g, queue);
     lazy *index = positions(&g, count);
-    lazy *bin = lazy_where(&g, with_number(&g, AG_OP_LESS, index, number_int(first_negative)),
-                           index, with_number(&g, AG_OP_SUBTRACT, index, number_int(n)));
-    lazy *values = with_number(&g, AG_OP_MULTIPLY, bin, number_real(1 / ((double)n * spacing)));
+    lazy *bin = lazy_where(&g, apply_with_number(&g, AG_OP_LESS, index, number_int(first_negative)),
+                           index, apply_with_number(&g, AG_OP_SUBTRACT, index, number_int(n)));
+    lazy *values =
+        apply_with_number(&g, AG_OP_MULTIPLY, bin, number_real(1 / ((double)n * spacing)));
     values = lazy_cast(&g, values, chosen_type(queue, dtype, AG_F64));
     return deliver_one(&g, values, out);
 }
 
 ag_status ag_fftfreq(ag_queue *queue, int64_t n, double spacing, ag_dtype dtype, ag_array **out)
 {
-    return frequencies(queue, n, spacing, n, n - n / 2, dtype, out);
+    return make_frequencies(queue, n, spacing, n, n - n / 2, dtype, out);
 }
 
 ag_status ag_rfftfreq(ag_queue *queue, int64_t n, double spacing, ag_dtype dtype, ag_array **out)
 {
-    return frequencies(queue, n, spacing, n / 2 + 1, n / 2 + 1, dtype, out);
+    return make_frequencies(queue, n, spacing, n / 2 + 1, n / 2 + 1, dtype, out);
 }
 
 /* The variant of a function that fills a shape: one of these, perhaps with LIKE. */
@@ -316,33 +317,33 @@ static ag_status run_frequencies(call *c)
 }
 
 const function create_functions[] = {
-    {"empty(shape dtype?)", "An array whose elements are not set", run_filled, AS_FUNCTION, EMPTY},
-    {"zeros(shape dtype?)", "An array of zeros", run_filled, AS_FUNCTION, ZEROS},
-    {"ones(shape dtype?)", "An array of ones", run_filled, AS_FUNCTION, ONES},
-    {"full(shape fill_value dtype?)", "An array filled with one value", run_filled, AS_FUNCTION,
+    {"empty(shape dtype?): An array whose elements are not set", run_filled, AS_FUNCTION, EMPTY},
+    {"zeros(shape dtype?): An array of zeros", run_filled, AS_FUNCTION, ZEROS},
+    {"ones(shape dtype?): An array of ones", run_filled, AS_FUNCTION, ONES},
+    {"full(shape fill_value dtype?): An array filled with one value", run_filled, AS_FUNCTION,
      FULL},
-    {"empty_like(a|x dtype? * shape?)", "Unset elements, in a's shape and type", run_filled,
+    {"empty_like(a|x dtype? * shape?): Unset elements, in a's shape and type", run_filled,
      AS_FUNCTION, EMPTY | LIKE},
-    {"zeros_like(a|x dtype? * shape?)", "Zeros, in a's shape and type", run_filled, AS_FUNCTION,
+    {"zeros_like(a|x dtype? * shape?): Zeros, in a's shape and type", run_filled, AS_FUNCTION,
      ZEROS | LIKE},
-    {"ones_like(a|x dtype? * shape?)", "Ones, in a's shape and type", run_filled, AS_FUNCTION,
+    {"ones_like(a|x dtype? * shape?): Ones, in a's shape and type", run_filled, AS_FUNCTION,
      ONES | LIKE},
-    {"full_like(a|x fill_value dtype? * shape?)", "One value, in a's shape and type", run_filled,
+    {"full_like(a|x fill_value dtype? * shape?): One value, in a's shape and type", run_filled,
      AS_FUNCTION, FULL | LIKE},
-    {"arange(start? stop? step? dtype?)", "Numbers a step apart, without stop itself", run_arange,
+    {"arange(start? stop? step? dtype?): Numbers a step apart, without stop itself", run_arange,
      AS_FUNCTION, 0},
-    {"linspace(start stop num? endpoint? * dtype?)", "num evenly spaced numbers, 50 by default",
+    {"linspace(start stop num? endpoint? * dtype?): num evenly spaced numbers, 50 by default",
      run_linspace, AS_FUNCTION, 0},
-    {"eye(N|n_rows M|n_cols? k? dtype?)", "A matrix with ones on diagonal k", run_eye, AS_FUNCTION,
+    {"eye(N|n_rows M|n_cols? k? dtype?): A matrix with ones on diagonal k", run_eye, AS_FUNCTION,
      0},
-    {"identity(n dtype?)", "The n by n identity matrix", run_identity, AS_FUNCTION, 0},
+    {"identity(n dtype?): The n by n identity matrix", run_identity, AS_FUNCTION, 0},
     {0},
 };
 
 const function frequency_functions[] = {
-    {"fftfreq(n d? * dtype?)", "The frequencies of fft's bins, for samples d apart",
-     run_frequencies, AS_FUNCTION | IN_BOTH_FFTS, ALL_BINS},
-    {"rfftfreq(n d? * dtype?)", "The frequencies of rfft's bins, for samples d apart",
+    {"fftfreq(n d? * dtype?): The frequencies of fft's bins, for samples d apart", run_frequencies,
+     AS_FUNCTION | IN_BOTH_FFTS, ALL_BINS},
+    {"rfftfreq(n d? * dtype?): The frequencies of rfft's bins, for samples d apart",
      run_frequencies, AS_FUNCTION | IN_BOTH_FFTS, HALF_BINS},
     {0},
 };

@@ -102,9 +102,9 @@ static ag_status run_cosines(call *c)
     return dct(x, &options, c->out, c->function->variant);
 }
 
-#define ROW(signature, help, form) {signature, help, run_cosines, AS_FUNCTION | IN_SCIPY_FFT, form},
+#define ROW(synopsis, form) {synopsis, run_cosines, AS_FUNCTION | IN_SCIPY_FFT, form},
 #define ROWS(name, form, help)                                                                     \
-    ROW(#name "(x type? n? axis? norm? * orthogonalize?)", help, form)                             \
-    ROW(#name "n(x type? s? axes? norm? * orthogonalize?)", "As " #name ", in N-D", (form) | N_D)
+    ROW(#name "(x type? n? axis? norm? * orthogonalize?): " help, form)                            \
+    ROW(#name "n(x type? s? axes? norm? * orthogonalize?): As " #name ", in N-D", (form) | N_D)
 
 const function dct_functions[] = {FAMILIES(ROWS){0}};

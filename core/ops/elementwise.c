@@ -196,11 +196,6 @@ static ag_status run_clip(call *c)
     return call_return(c, lazy_clip(call_graph(c), x, bounds[0], bounds[1]));
 }
 
-static lazy *apply_real(graph *g, ag_op op, lazy *x, double number)
-{
-    return lazy_apply(g, op, x, lazy_number(g, number_real(number)));
-}
-
 static ag_status run_angle(call *c)
 {
     graph *g = call_graph(c);
@@ -209,16 +204,19 @@ static ag_status run_angle(call *c)
     TRY(arg_array(c, 0, &z));
     TRY(arg_bool(c, 1, &degrees));
     lazy *angle = lazy_angle(g, z);
-    return call_return(c, degrees ? apply_real(g, AG_OP_MULTIPLY, angle, 180 / M_PI) : angle);
+    return call_return(c, degrees ? lazy_apply(g, AG_OP_MULTIPLY, angle, weak_real(g, 180 / M_PI))
+                                  : angle);
 }
 
 /* NumPy's method: scale, round, and scale back. */
 static lazy *round_real(graph *g, lazy *x, int64_t decimals)
 {
     double scale = pow(10, fabs((double)decimals));
-    lazy *scaled = apply_real(g, decimals > 0 ? AG_OP_MULTIPLY : AG_OP_DIVIDE, x, scale);
+    lazy *scaled =
+        lazy_apply(g, decimals > 0 ? AG_OP_MULTIPLY : AG_OP_DIVIDE, x, weak_real(g, scale));
     lazy *rounded = lazy_apply(g, AG_OP_ROUND, scaled, NULL);
-    return apply_real(g, decimals > 0 ? AG_OP_DIVIDE : AG_OP_MULTIPLY, rounded, scale);
+    return lazy_apply(g, decimals > 0 ? AG_OP_DIVIDE : AG_OP_MULTIPLY, rounded,
+                      weak_real(g, scale));
 }
 
 /* An imaginary part that is not finite would spoil the real one, so such elements are kept. */
@@ -231,33 +229,40 @@ static lazy *round_complex(graph *g, lazy *z, int64_t decimals)
     return lazy_where(g, lazy_apply(g, AG_OP_ISFINITE, im, NULL), joined, z);
 }
 
+static lazy *lazy_round(graph *g, lazy *x, int64_t decimals)
+{
+    if (decimals == 0 || (decimals > 0 && dtype_is_integer(x->dtype)))
+        return APPLY1(ROUND, x);
+    if (x->dtype == AG_BOOL) {
+        graph_check(g, FAIL(AG_ERR_TYPE, "bool has no decimals to round to"));
+        return NULL;
+    }
+    if (dtype_is_complex(x->dtype))
+        return round_complex(g, x, decimals);
+    return lazy_cast(g, round_real(g, x, decimals), x->dtype);
+}
+
 static ag_status run_round(call *c)
 {
-    graph *g = call_graph(c);
     lazy *x;
     int64_t decimals = 0;
     TRY(arg_array(c, 0, &x));
     TRY(arg_integer(c, 1, &decimals));
-    if (decimals == 0 || (decimals > 0 && dtype_is_integer(x->dtype)))
-        return call_return(c, lazy_apply(g, AG_OP_ROUND, x, NULL));
-    if (x->dtype == AG_BOOL)
-        return FAIL(AG_ERR_TYPE, "bool has no decimals to round to");
-    if (dtype_is_complex(x->dtype))
-        return call_return(c, round_complex(g, x, decimals));
-    return call_return(c, lazy_cast(g, round_real(g, x, decimals), x->dtype));
+    return call_return(c, lazy_round(call_graph(c), x, decimals));
 }
 
 /* Unlike round, it makes floats of integers. */
+static lazy *lazy_rint(graph *g, lazy *x)
+{
+    ag_dtype real = dtype_is_inexact(x->dtype) ? x->dtype : dtype_promote(x->dtype, AG_F16);
+    return APPLY1(ROUND, lazy_cast(g, x, dtype_on_device(ag_queue_device(g->queue), real)));
+}
+
 static ag_status run_rint(call *c)
 {
-    graph *g = call_graph(c);
     lazy *x;
     TRY(arg_array(c, 0, &x));
-    if (!dtype_is_inexact(x->dtype)) {
-        ag_dtype real = dtype_promote(x->dtype, AG_F16);
-        x = lazy_cast(g, x, dtype_on_device(ag_queue_device(g->queue), real));
-    }
-    return call_return(c, lazy_apply(g, AG_OP_ROUND, x, NULL));
+    return call_return(c, lazy_rint(call_graph(c), x));
 }
 
 /* NumPy's is a view, which here cannot be assigned through. */
@@ -271,24 +276,26 @@ static ag_status run_part(call *c)
 }
 
 /* clang-format off */
-#define UNARY(names, help, ID) {names "(x)", help, apply_unary, AS_FUNCTION | TAKES_SCALARS, AG_OP_##ID}
-#define BINARY(names, help, ID) {names "(x1 x2)", help, apply_binary, AS_FUNCTION | TAKES_SCALARS, AG_OP_##ID}
+#define UNARY(names, help, ID) \
+    {names "(x): " help, apply_unary, AS_FUNCTION | TAKES_SCALARS, AG_OP_##ID}
+#define BINARY(names, help, ID) \
+    {names "(x1 x2): " help, apply_binary, AS_FUNCTION | TAKES_SCALARS, AG_OP_##ID}
 #define SPECIAL(names, help, ID) \
-    {names "(x)", help, apply_unary, AS_FUNCTION | TAKES_SCALARS | IN_SPECIAL, AG_OP_##ID}
+    {names "(x): " help, apply_unary, AS_FUNCTION | TAKES_SCALARS | IN_SPECIAL, AG_OP_##ID}
 /* clang-format on */
 
 const function elementwise_functions[] = {
-    {"where(condition x|x1 y|x2)", "x where the condition holds, else y", run_where,
+    {"where(condition x|x1 y|x2): x where the condition holds, else y", run_where,
      AS_FUNCTION | TAKES_SCALARS, 0},
-    {"clip(a|x min|a_min? max|a_max?)", "Limits values to a range", run_clip,
+    {"clip(a|x min|a_min? max|a_max?): Limits values to a range", run_clip,
      AS_EITHER | TAKES_SCALARS, 0},
-    {"angle(z deg?)", "The angle of a complex number", run_angle, AS_FUNCTION, 0},
-    {"round|around(a|x decimals?)", "Rounds to some decimals, with ties to even", run_round,
+    {"angle(z deg?): The angle of a complex number", run_angle, AS_FUNCTION, 0},
+    {"round|around(a|x decimals?): Rounds to some decimals, with ties to even", run_round,
      AS_EITHER, 0},
-    {"rint(x)", "Rounds to a whole float, with ties to even", run_rint, AS_FUNCTION, 0},
-    {"conj|conjugate(x)", "The complex conjugate", apply_unary, AS_EITHER, AG_OP_CONJ},
-    {"real(val|x)", "The real part", run_part, AS_FUNCTION | AS_ATTRIBUTE | MAKES_VIEW, AG_OP_REAL},
-    {"imag(val|x)", "The imaginary part", run_part, AS_FUNCTION | AS_ATTRIBUTE | MAKES_VIEW,
+    {"rint(x): Rounds to a whole float, with ties to even", run_rint, AS_FUNCTION, 0},
+    {"conj|conjugate(x): The complex conjugate", apply_unary, AS_EITHER, AG_OP_CONJ},
+    {"real(val|x): The real part", run_part, AS_FUNCTION | AS_ATTRIBUTE | MAKES_VIEW, AG_OP_REAL},
+    {"imag(val|x): The imaginary part", run_part, AS_FUNCTION | AS_ATTRIBUTE | MAKES_VIEW,
      AG_OP_IMAG},
     BINARY("add", "x1 + x2", ADD),
     BINARY("subtract", "x1 - x2", SUBTRACT),

@@ -197,40 +197,35 @@ static lazy *build_transform(graph *g, const void *request, lazy *const *arrays)
     return result;
 }
 
-static ag_status fft(transform t, const ag_array *x, const ag_fft_options *options, ag_array **out)
+/* A function's form is its ag_fft_kind, plus any of these. */
+enum { KIND_BITS = 15, HERMITIAN = 16, TWO_D = 32, N_D = 64 };
+
+static ag_status fft(const ag_array *x, const ag_fft_options *options, ag_array **out, int form)
 {
     REQUIRE(x);
+    transform t = {.kind = form & KIND_BITS, .is_hermitian = form & HERMITIAN};
+    t.default_rank = form & N_D ? ALL_AXES : form & TWO_D ? 2 : 1;
     TRY(transform_read(x, options, &t));
     return graph_call(build_transform, &t, sizeof t, 1, &x, out);
 }
 
-/* X(name, kind, is_hermitian, the modules of its 2-D and N-D forms, help) */
+/* X(name, form, the modules of its 2-D and N-D forms, help) */
 #define FAMILIES(X)                                                                                \
-    X(fft, FORWARD, false, IN_BOTH_FFTS, "The Fourier transform")                                  \
-    X(ifft, BACKWARD, false, IN_BOTH_FFTS, "The inverse Fourier transform")                        \
-    X(rfft, FROM_REAL, false, IN_BOTH_FFTS, "The half spectrum of real values")                    \
-    X(irfft, TO_REAL, false, IN_BOTH_FFTS, "Real values from a half spectrum")                     \
-    X(hfft, TO_REAL, true, IN_SCIPY_FFT, "The real spectrum of half a Hermitian signal")           \
-    X(ihfft, FROM_REAL, true, IN_SCIPY_FFT, "Half a Hermitian signal from its real spectrum")
+    X(fft, AG_FFT_FORWARD, IN_BOTH_FFTS, "The Fourier transform")                                  \
+    X(ifft, AG_FFT_BACKWARD, IN_BOTH_FFTS, "The inverse Fourier transform")                        \
+    X(rfft, AG_FFT_FROM_REAL, IN_BOTH_FFTS, "The half spectrum of real values")                    \
+    X(irfft, AG_FFT_TO_REAL, IN_BOTH_FFTS, "Real values from a half spectrum")                     \
+    X(hfft, AG_FFT_TO_REAL | HERMITIAN, IN_SCIPY_FFT, "The spectrum of half a Hermitian signal")   \
+    X(ihfft, AG_FFT_FROM_REAL | HERMITIAN, IN_SCIPY_FFT, "The inverse of hfft")
 
-#define DEFINE(name, ID, hermitian, rank)                                                          \
+#define DEFINE(name, form)                                                                         \
     ag_status ag_##name(const ag_array *x, const ag_fft_options *options, ag_array **out)          \
     {                                                                                              \
-        transform t = {.kind = AG_FFT_##ID, .is_hermitian = hermitian, .default_rank = rank};      \
-        return fft(t, x, options, out);                                                            \
+        return fft(x, options, out, form);                                                         \
     }
-#define DEFINE_FORMS(name, ID, hermitian, ...)                                                     \
-    DEFINE(name, ID, hermitian, 1)                                                                 \
-    DEFINE(name##2, ID, hermitian, 2)                                                              \
-    DEFINE(name##n, ID, hermitian, ALL_AXES)
+#define DEFINE_FORMS(name, form, ...)                                                              \
+    DEFINE(name, form) DEFINE(name##2, (form) | TWO_D) DEFINE(name##n, (form) | N_D)
 FAMILIES(DEFINE_FORMS)
-
-#define VARIANTS(name, ...) VARIANT_##name, VARIANT_##name##2, VARIANT_##name##n,
-enum { FAMILIES(VARIANTS) };
-
-#define ENTRIES(name, ...) ag_##name, ag_##name##2, ag_##name##n,
-static ag_status (*const transforms[])(const ag_array *x, const ag_fft_options *options,
-                                       ag_array **out) = {FAMILIES(ENTRIES)};
 
 ag_status read_fft_options(call *c, int first, fft_arguments *read)
 {
@@ -256,14 +251,13 @@ static ag_status run_transform(call *c)
     fft_arguments read;
     TRY(read_fft_options(c, 1, &read));
     TRY(arg_array(c, 0, &x));
-    return transforms[c->function->variant](x, &read.options, c->out);
+    return fft(x, &read.options, c->out, c->function->variant);
 }
 
-#define ROW(name, parameters, help, modules)                                                       \
-    {#name parameters, help, run_transform, AS_FUNCTION | (modules), VARIANT_##name},
-#define ROWS(name, ID, hermitian, modules, help)                                                   \
-    ROW(name, "(a|x n? axis? norm?)", help, IN_BOTH_FFTS)                                          \
-    ROW(name##2, "(a|x s? axes? norm?)", "As " #name ", in 2-D", modules)                          \
-    ROW(name##n, "(a|x s? axes? norm?)", "As " #name ", in N-D", modules)
+#define ROW(synopsis, modules, form) {synopsis, run_transform, AS_FUNCTION | (modules), form},
+#define ROWS(name, form, modules, help)                                                            \
+    ROW(#name "(a|x n? axis? norm?): " help, IN_BOTH_FFTS, form)                                   \
+    ROW(#name "2(a|x s? axes? norm?): As " #name ", in 2-D", modules, (form) | TWO_D)              \
+    ROW(#name "n(a|x s? axes? norm?): As " #name ", in N-D", modules, (form) | N_D)
 
 const function fft_functions[] = {FAMILIES(ROWS){0}};

@@ -1,5 +1,7 @@
 #include "fold.h"
 
+#include "core/shared/properties.h"
+
 #include <math.h>
 
 typedef struct pair {
@@ -42,11 +44,6 @@ static ag_status too_large(void)
 {
     return FAIL(AG_ERR_ARGUMENT, "this integer would exceed %d bits; make one operand a float",
                 WIDE_BITS);
-}
-
-static bool is_comparison(ag_op op)
-{
-    return op >= AG_OP_EQUAL && op <= AG_OP_GREATER_EQUAL;
 }
 
 /* With none of the three, the numbers are unordered. */
@@ -134,11 +131,6 @@ static ag_status fold_complex(ag_op op, pair a, pair b, value *result)
     return AG_OK;
 }
 
-static bool divides(ag_op op)
-{
-    return op == AG_OP_DIVIDE || op == AG_OP_FLOOR_DIVIDE || op == AG_OP_REMAINDER;
-}
-
 /* Has the divisor's sign. */
 static double real_remainder(double a, double b)
 {
@@ -157,7 +149,8 @@ static double real_floor_divide(double a, double b)
 
 static ag_status fold_real(ag_op op, double a, double b, value *result)
 {
-    if ((divides(op) && b == 0) || (op == AG_OP_POWER && a == 0 && b < 0 && isfinite(b)))
+    if ((operation_is(op, FAMILY_QUOTIENT) && b == 0) ||
+        (op == AG_OP_POWER && a == 0 && b < 0 && isfinite(b)))
         return division_by_zero();
     double real;
     switch (op) {
@@ -209,7 +202,7 @@ static ag_status fold_integers(ag_op op, wide_int a, wide_int b, value *result)
 {
     if (op == AG_OP_DIVIDE || (op == AG_OP_POWER && b < 0))
         return fold_real(op, (double)a, (double)b, result);
-    if (divides(op) && b == 0)
+    if (operation_is(op, FAMILY_QUOTIENT) && b == 0)
         return division_by_zero();
     if ((op == AG_OP_LEFT_SHIFT || op == AG_OP_RIGHT_SHIFT) && b < 0)
         return FAIL(AG_ERR_ARGUMENT, "a plain number is shifted by a negative count");
@@ -265,15 +258,15 @@ static ag_status fold_numbers(ag_op op, const value *a, const value *b, value *r
     if (has_kind(a, AG_NUMBER_COMPLEX) || has_kind(b, AG_NUMBER_COMPLEX))
         return fold_complex(op, to_pair(a), to_pair(b), result);
     if (!value_get_integer(a, &i) || !value_get_integer(b, &j)) {
-        if (!is_comparison(op))
+        if (!operation_is(op, FAMILY_COMPARISON))
             return fold_real(op, to_pair(a).re, to_pair(b).re, result);
         long double x = exact_real(a), y = exact_real(b);
         *result = compare(op, y > x, x == y, x > y);
-    } else if (is_comparison(op)) {
+    } else if (operation_is(op, FAMILY_COMPARISON)) {
         *result = compare(op, j > i, i == j, i > j);
     } else {
         TRY(fold_integers(op, i, j, result));
-        bool is_logic = op >= AG_OP_BITWISE_AND && op <= AG_OP_BITWISE_XOR;
+        bool is_logic = operation_is(op, FAMILY_BITWISE);
         if (is_logic && has_kind(a, AG_NUMBER_BOOL) && has_kind(b, AG_NUMBER_BOOL))
             result->number.kind = AG_NUMBER_BOOL;
     }

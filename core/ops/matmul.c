@@ -159,26 +159,14 @@ static ag_status run_matmul(call *c)
     return ag_gemm(a, b, &options, c->out);
 }
 
-static ag_status product_shape(const ag_array *a, const ag_array *b, integers *shape)
-{
-    shape->count = a->ndim > 2 ? a->ndim - 2 : 0;
-    memcpy(shape->items, a->shape, sizeof shape->items);
-    TRY(shape_broadcast(&shape->count, shape->items, b->ndim > 2 ? b->ndim - 2 : 0, b->shape));
-    if (a->ndim > 1)
-        shape->items[shape->count++] = a->shape[a->ndim - 2];
-    if (b->ndim > 1)
-        shape->items[shape->count++] = b->shape[b->ndim - 1];
-    return AG_OK;
-}
-
 /* Accumulates in a copy of the addend. */
 static ag_status add_product(call *c, const ag_array *a, const ag_array *b, const ag_array *addend,
                              const ag_gemm_options *options)
 {
-    integers shape;
-    TRY(product_shape(a, b, &shape));
+    product p = {0};
+    TRY(measure(a, b, &p));
     graph *g = call_graph(c);
-    TRY(call_return(c, lazy_copy(g, lazy_broadcast(g, addend, shape.count, shape.items))));
+    TRY(call_return(c, lazy_copy(g, lazy_broadcast(g, addend, p.ndim, p.shape))));
     ag_array *sum = (ag_array *)c->result.array;
     return ag_gemm(a, b, options, &sum);
 }
@@ -232,9 +220,9 @@ static ag_status run_dot(call *c)
 }
 
 const function matmul_functions[] = {
-    {"@(x1 x2)", "As matmul", run_matmul, AS_INFIX, 0},
-    {"matmul(x1 x2)", "The matrix product, x1 @ x2", run_matmul, AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"gemm(a b c? alpha? beta?)", "alpha * a @ b + beta * c", run_gemm, AS_FUNCTION, 0},
-    {"dot(a b)", "The product of numbers, vectors or matrices", run_dot, AS_EITHER, 0},
+    {"@(x1 x2): As matmul", run_matmul, AS_INFIX, 0},
+    {"matmul(x1 x2): The matrix product, x1 @ x2", run_matmul, AS_FUNCTION | IN_NUMPY_LINALG, 0},
+    {"gemm(a b c? alpha? beta?): alpha * a @ b + beta * c", run_gemm, AS_FUNCTION, 0},
+    {"dot(a b): The product of numbers, vectors or matrices", run_dot, AS_EITHER, 0},
     {0},
 };

@@ -75,8 +75,10 @@ static ag_status run_complex(call *c)
 }
 
 /* clang-format off */
-#define PREFIX(symbol, name, ID) {symbol "(x)", "As " name, run_prefix, AS_PREFIX | TAKES_SCALARS, AG_OP_##ID}
-#define INFIX(symbol, name, ID) {symbol "(x1 x2)", "As " name, run_infix, AS_INFIX | TAKES_SCALARS, AG_OP_##ID}
+#define PREFIX(symbol, name, ID) \
+    {symbol "(x): As " name, run_prefix, AS_PREFIX | TAKES_SCALARS, AG_OP_##ID}
+#define INFIX(symbol, name, ID) \
+    {symbol "(x1 x2): As " name, run_infix, AS_INFIX | TAKES_SCALARS, AG_OP_##ID}
 /* clang-format on */
 
 const function operator_functions[] = {
@@ -101,8 +103,8 @@ const function operator_functions[] = {
     INFIX("<=", "less_equal", LESS_EQUAL),
     INFIX(">", "greater", GREATER),
     INFIX(">=", "greater_equal", GREATER_EQUAL),
-    {"int(x)", "A plain integer, rounded toward 0", run_int, AS_FUNCTION, 0},
-    {"float(x)", "A plain float", run_float, AS_FUNCTION, 0},
-    {"complex(real imag?)", "A plain complex number", run_complex, AS_FUNCTION, 0},
+    {"int(x): A plain integer, rounded toward 0", run_int, AS_FUNCTION, 0},
+    {"float(x): A plain float", run_float, AS_FUNCTION, 0},
+    {"complex(real imag?): A plain complex number", run_complex, AS_FUNCTION, 0},
     {0},
 };

@@ -113,7 +113,7 @@ static ag_status contract(const ag_array *x, int count, const int *axes, int fir
 }
 
 /* x as a matrix with a row for each term of the sum. */
-static lazy *terms_of(graph *g, const ag_array *x, const contraction *c)
+static lazy *arrange_terms(graph *g, const ag_array *x, const contraction *c)
 {
     lazy *ordered = lazy_transpose(g, lazy_array(g, x), c->order);
     return lazy_reshape(g, ordered, AG_SHAPE(c->summed, c->kept));
@@ -135,19 +135,24 @@ ag_status ag_tensordot(const ag_array *a, const ag_array *b, int count, const in
                         shape_format(b->ndim, b->shape).text);
     graph g;
     graph_begin(&g, a->queue);
-    lazy *flat = lazy_matmul(&g, with_axes_swapped(&g, terms_of(&g, a, &left), 0, 1),
-                             terms_of(&g, b, &right));
+    lazy *flat = lazy_matmul(&g, swap_axes(&g, arrange_terms(&g, a, &left), 0, 1),
+                             arrange_terms(&g, b, &right));
     return deliver_one(&g, lazy_reshape(&g, flat, layout.ndim, layout.shape), out);
+}
+
+static lazy *lazy_trace(graph *g, lazy *a, int64_t offset, int first, int second, ag_dtype dtype)
+{
+    const ag_reduce_options *along = AG_OPTIONS(ag_reduce_options, AG_AXES(-1), .dtype = dtype);
+    return lazy_reduce(g, REDUCE_SUM, lazy_diagonal(g, a, offset, first, second), along);
 }
 
 ag_status ag_trace(const ag_array *a, int64_t offset, ag_array **out)
 {
     REQUIRE(a);
-    ag_array *diagonal;
-    TRY(ag_diagonal(a, offset, -2, -1, &diagonal));
-    ag_status status = ag_sum(diagonal, AG_OPTIONS(ag_reduce_options, AG_AXES(-1)), out);
-    ag_array_release(diagonal);
-    return status;
+    graph g;
+    graph_begin(&g, a->queue);
+    lazy *sums = lazy_trace(&g, lazy_array(&g, a), offset, -2, -1, AG_DTYPE_DEFAULT);
+    return deliver_one(&g, sums, out);
 }
 
 static ag_status run_vecdot(call *c)
@@ -203,31 +208,28 @@ static ag_status run_trace(call *c)
     const ag_array *a;
     int64_t offset = 0;
     int first = c->function->variant, second = first + 1;
-    ag_reduce_options options = {.size = sizeof options, AG_AXES(-1)};
+    ag_dtype dtype = AG_DTYPE_DEFAULT;
     TRY(arg_integer(c, 1, &offset));
-    TRY(arg_dtype(c, first ? 2 : 4, &options.dtype));
+    TRY(arg_dtype(c, first ? 2 : 4, &dtype));
     if (first == 0) {
         TRY(arg_axis(c, 2, &first));
         TRY(arg_axis(c, 3, &second));
     }
     TRY(arg_array(c, 0, &a));
-    ag_array *diagonal;
-    graph *g = call_graph(c);
-    lazy *line = lazy_adopt(g, ag_diagonal(a, offset, first, second, &diagonal), &diagonal);
-    return call_return(c, lazy_reduce(g, REDUCE_SUM, line, &options));
+    return call_return(c, lazy_trace(call_graph(c), a, offset, first, second, dtype));
 }
 
 const function product_functions[] = {
-    {"vecdot(x1 x2 * axis?)", "sum(conj(x1) * x2) along an axis", run_vecdot,
+    {"vecdot(x1 x2 * axis?): sum(conj(x1) * x2) along an axis", run_vecdot,
      AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"outer(a|x1 b|x2)", "The matrix of every a[i] * b[j]", run_outer,
+    {"outer(a|x1 b|x2): The matrix of every a[i] * b[j]", run_outer, AS_FUNCTION | IN_NUMPY_LINALG,
+     0},
+    {"cross(a|x1 b|x2 * axis?): The cross product of vectors of 3", run_cross,
      AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"cross(a|x1 b|x2 * axis?)", "The cross product of vectors of 3", run_cross,
+    {"tensordot(a|x1 b|x2 axes?): Sums products over pairs of axes", run_tensordot,
      AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"tensordot(a|x1 b|x2 axes?)", "Sums products over pairs of axes", run_tensordot,
-     AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"trace(a offset? axis1? axis2? dtype?)", "The sum of a diagonal", run_trace, AS_EITHER, 0},
-    {"trace(x * offset? dtype?)", "The sum of a diagonal of the last two axes", run_trace,
+    {"trace(a offset? axis1? axis2? dtype?): The sum of a diagonal", run_trace, AS_EITHER, 0},
+    {"trace(x * offset? dtype?): The sum of a diagonal of the last two axes", run_trace,
      IN_NUMPY_LINALG, -2},
     {0},
 };

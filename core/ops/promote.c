@@ -4,8 +4,9 @@
 
 #include "core/graph/repeat.h"
 #include "core/runtime/queue.h"
+#include "core/shared/properties.h"
 
-/* The classes of operations.h. The half types ride with the real ones. */
+/* The classes of operations.h. The half types count as real. */
 enum type_class {
     TYPES_BOOL = 1,
     TYPES_INTEGER = 2,
@@ -21,7 +22,7 @@ enum type_class {
 };
 
 typedef struct operation {
-    const char *name;
+    char name[16];
     int arity;
     enum type_class types;
     enum { RESULT_SAME, RESULT_BOOL, RESULT_PART } result;
@@ -93,11 +94,6 @@ static lazy *apply_in(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b)
     return widens && o->result != RESULT_BOOL ? lazy_cast(g, value, dtype) : value;
 }
 
-static bool is_comparison(ag_op op)
-{
-    return op >= AG_OP_EQUAL && op <= AG_OP_GREATER_EQUAL;
-}
-
 /* The work then depends on the number, as it does on a shape. */
 static bool is_out_of_range(graph *g, lazy *x, ag_dtype dtype)
 {
@@ -146,7 +142,8 @@ lazy *lazy_apply(graph *g, ag_op op, lazy *a, lazy *b)
         return NULL;
     if (o->others == OTHERS_TRUTH)
         return apply_in(g, op, AG_BOOL, a, b);
-    if (is_comparison(op) && dtype_is_integer(a->dtype) && dtype_is_integer(b->dtype))
+    if (operation_is(op, FAMILY_COMPARISON) && dtype_is_integer(a->dtype) &&
+        dtype_is_integer(b->dtype))
         return compare_integers(g, op, a, b);
 
     ag_dtype common = common_type(a, b);

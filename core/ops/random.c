@@ -136,6 +136,23 @@ static ag_status run_standard(call *c)
     return draw_standard(c, &r, c->out);
 }
 
+/* start + scale * x, in the type of the draws. */
+static lazy *scale_draws(graph *g, lazy *x, lazy *start, lazy *scale)
+{
+    if (!x)
+        return NULL;
+    lazy *scaled = APPLY(MULTIPLY, lazy_cast(g, scale, x->dtype), x);
+    return APPLY(ADD, lazy_cast(g, start, x->dtype), scaled);
+}
+
+static lazy *scale_to_range(graph *g, lazy *x, lazy *low, lazy *high)
+{
+    if (!x)
+        return NULL;
+    low = lazy_cast(g, low, x->dtype);
+    return scale_draws(g, x, low, APPLY(SUBTRACT, lazy_cast(g, high, x->dtype), low));
+}
+
 /* uniform(low, high) and normal(loc, scale), whose parameters may be arrays. */
 static ag_status run_scaled(call *c)
 {
@@ -152,13 +169,9 @@ static ag_status run_scaled(call *c)
     }
     TRY(read_request(c, 2, &r));
     ag_array *drawn = NULL;
-    TRY(draw_standard(c, &r, &drawn));
-    lazy *x = lazy_adopt(g, AG_OK, &drawn),
-         *start = x ? lazy_cast(g, parameters[0], x->dtype) : NULL;
-    lazy *scale = x ? lazy_cast(g, parameters[1], x->dtype) : NULL;
-    if (c->function->variant == UNIFORM)
-        scale = APPLY(SUBTRACT, scale, start);
-    x = APPLY(ADD, start, APPLY(MULTIPLY, scale, x));
+    lazy *x = lazy_adopt(g, draw_standard(c, &r, &drawn), &drawn);
+    x = (c->function->variant == UNIFORM ? scale_to_range : scale_draws)(g, x, parameters[0],
+                                                                         parameters[1]);
     if (x && !shape_equal(x->ndim, x->shape, r.shape.count, r.shape.items))
         return FAIL(AG_ERR_SHAPE, "the parameters do not broadcast to `size`");
     return call_return(c, x);
@@ -183,16 +196,16 @@ static ag_status run_integers(call *c)
 #define DRAW "size? dtype? * seed? stream? offset?"
 
 const function random_functions[] = {
-    {"random(" DRAW ")", "Uniform numbers from 0 to below 1", run_standard, AS_FUNCTION | IN_RANDOM,
+    {"random(" DRAW "): Uniform numbers from 0 to below 1", run_standard, AS_FUNCTION | IN_RANDOM,
      UNIFORM},
-    {"standard_normal(" DRAW ")", "Normal numbers of mean 0 and variance 1", run_standard,
+    {"standard_normal(" DRAW "): Normal numbers of mean 0 and variance 1", run_standard,
      AS_FUNCTION | IN_RANDOM, NORMAL},
-    {"uniform(low? high? " DRAW ")", "Uniform numbers from low to high", run_scaled,
+    {"uniform(low? high? " DRAW "): Uniform numbers from low to high", run_scaled,
      AS_FUNCTION | IN_RANDOM, UNIFORM},
-    {"normal(loc? scale? " DRAW ")", "Normal numbers of mean loc and standard deviation scale",
+    {"normal(loc? scale? " DRAW "): Normal numbers of mean loc and standard deviation scale",
      run_scaled, AS_FUNCTION | IN_RANDOM, NORMAL},
-    {"integers|randint(low high? " DRAW ")",
-     "Uniform integers from low to below high, or from 0 to below low", run_integers,
-     AS_FUNCTION | IN_RANDOM, 0},
+    {"integers|randint(low high? " DRAW
+     "): Uniform integers from low to below high, or from 0 to below low",
+     run_integers, AS_FUNCTION | IN_RANDOM, 0},
     {0},
 };

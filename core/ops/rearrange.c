@@ -141,7 +141,7 @@ ag_status ag_ifftshift(const ag_array *x, int count, const int *axes, ag_array *
 }
 
 /* Keeps the elements whose diagonal compares so with k. As in NumPy, a vector is every row. */
-static ag_status triangle(const ag_array *x, ag_op comparison, int64_t k, ag_array **out)
+static ag_status mask_triangle(const ag_array *x, ag_op comparison, int64_t k, ag_array **out)
 {
     REQUIRE(x);
     if (x->ndim == 0)
@@ -157,12 +157,12 @@ static ag_status triangle(const ag_array *x, ag_op comparison, int64_t k, ag_arr
 
 ag_status ag_tril(const ag_array *x, int64_t k, ag_array **out)
 {
-    return triangle(x, AG_OP_LESS_EQUAL, k, out);
+    return mask_triangle(x, AG_OP_LESS_EQUAL, k, out);
 }
 
 ag_status ag_triu(const ag_array *x, int64_t k, ag_array **out)
 {
-    return triangle(x, AG_OP_GREATER_EQUAL, k, out);
+    return mask_triangle(x, AG_OP_GREATER_EQUAL, k, out);
 }
 
 static ag_status read_part(heap *h, const value *item, bool flatten, const ag_array **part)
@@ -222,26 +222,26 @@ static ag_status run_triangle(call *c)
     return (c->function->variant == UPPER ? ag_triu : ag_tril)(x, k, c->out);
 }
 
-/* A matrix's diagonal, or the matrix that has a vector for its diagonal. */
+/* The matrix that has this vector for its diagonal k. */
+static lazy *embed_diagonal(graph *g, lazy *v, int k)
+{
+    int64_t n = (int64_t)((uint64_t)v->shape[0] + (k < 0 ? -k : k));
+    lazy *matrix = lazy_fill(g, number_int(0), v->dtype, AG_SHAPE(n, n));
+    lazy *diagonal = lazy_diagonal(g, matrix, k, 0, 1);
+    return diagonal && graph_check(g, graph_assign(g, diagonal, v)) ? matrix : NULL;
+}
+
 static ag_status run_diag(call *c)
 {
-    const ag_array *v;
+    graph *g = call_graph(c);
+    lazy *v;
     int k = 0;
     TRY(arg_axis(c, 1, &k));
     TRY(arg_array(c, 0, &v));
-    if (v->ndim == 2)
-        return ag_diagonal(v, k, 0, 1, c->out);
-    if (v->ndim != 1)
+    if (v->ndim != 1 && v->ndim != 2)
         return FAIL(AG_ERR_SHAPE, "diag takes a vector or a matrix, not the shape %s",
                     shape_format(v->ndim, v->shape).text);
-    uint64_t n = (uint64_t)v->shape[0] + (k < 0 ? -k : k);
-    ag_array *matrix = NULL, *diagonal;
-    TRY(ag_zeros(call_queue(c), v->dtype, AG_SHAPE((int64_t)n, (int64_t)n), &matrix));
-    TRY(value_adopt(c->heap, matrix, &c->result));
-    TRY(ag_diagonal(matrix, k, 0, 1, &diagonal));
-    ag_status status = ag_copy(v, &diagonal);
-    ag_array_release(diagonal);
-    return status;
+    return call_return(c, v->ndim == 1 ? embed_diagonal(g, v, k) : lazy_diagonal(g, v, k, 0, 1));
 }
 
 enum { SHIFT, UNSHIFT };
@@ -257,21 +257,20 @@ static ag_status run_shift(call *c)
 }
 
 const function rearrange_functions[] = {
-    {"diag(v k?)", "A matrix's diagonal, or a matrix with a vector as its diagonal", run_diag,
+    {"diag(v k?): A matrix's diagonal, or a matrix with a vector as its diagonal", run_diag,
      AS_FUNCTION | MAKES_VIEW, 0},
-    {"concatenate|concat(arrays axis?)", "Joins arrays along an axis that they have", run_join,
+    {"concatenate|concat(arrays axis?): Joins arrays along an axis that they have", run_join,
      AS_FUNCTION, CONCATENATE},
-    {"stack(arrays axis?)", "Joins arrays along a new axis", run_join, AS_FUNCTION, STACK},
-    {"roll(a|x shift axis?)", "Shifts elements, which wrap around", run_roll, AS_FUNCTION, 0},
-    {"tril(m|x k?)", "Zeroes the elements above diagonal k", run_triangle, AS_FUNCTION, LOWER},
-    {"triu(m|x k?)", "Zeroes the elements below diagonal k", run_triangle, AS_FUNCTION, UPPER},
+    {"stack(arrays axis?): Joins arrays along a new axis", run_join, AS_FUNCTION, STACK},
+    {"roll(a|x shift axis?): Shifts elements, which wrap around", run_roll, AS_FUNCTION, 0},
+    {"tril(m|x k?): Zeroes the elements above diagonal k", run_triangle, AS_FUNCTION, LOWER},
+    {"triu(m|x k?): Zeroes the elements below diagonal k", run_triangle, AS_FUNCTION, UPPER},
     {0},
 };
 
 const function shift_functions[] = {
-    {"fftshift(x axes?)", "Moves the zero frequency to the middle", run_shift,
+    {"fftshift(x axes?): Moves the zero frequency to the middle", run_shift,
      AS_FUNCTION | IN_BOTH_FFTS, SHIFT},
-    {"ifftshift(x axes?)", "The inverse of fftshift", run_shift, AS_FUNCTION | IN_BOTH_FFTS,
-     UNSHIFT},
+    {"ifftshift(x axes?): The inverse of fftshift", run_shift, AS_FUNCTION | IN_BOTH_FFTS, UNSHIFT},
     {0},
 };

@@ -217,6 +217,6 @@ static ag_status run_reduce(call *c)
 }
 
 #define ROW(ID, name, others, combine, identity, parameters, form, help)                           \
-    {#name others PARAMETERS_##parameters, help, run_reduce, AS_##form, REDUCE_##ID},
+    {#name others PARAMETERS_##parameters ": " help, run_reduce, AS_##form, REDUCE_##ID},
 
 const function reduce_functions[] = {REDUCTIONS(ROW){0}};

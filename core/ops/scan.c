@@ -32,7 +32,7 @@ static ag_status scan(ag_reduction combine, const ag_array *x, const ag_scan_opt
     graph whole, *g = &whole;
     graph_begin(g, x->queue);
     /* A count of truths must not wrap to zero. */
-    ag_dtype computed = dtype == AG_BOOL ? AG_I64 : widened(dtype);
+    ag_dtype computed = dtype == AG_BOOL ? AG_I64 : widened_type(dtype);
     lazy *values = lazy_cast(g, lazy_cast(g, lazy_array(g, x), dtype), computed);
     values = accumulate(g, chosen.axis ? values : as_vector(g, values), axis, combine);
     return deliver_one(g, lazy_cast(g, values, dtype), out);
@@ -95,10 +95,8 @@ static ag_status run_diff(call *c)
 }
 
 const function scan_functions[] = {
-    {"cumsum|cumulative_sum(a|x axis? dtype?)", "Running sums", run_scan, AS_EITHER, SUMS},
-    {"cumprod|cumulative_prod(a|x axis? dtype?)", "Running products", run_scan, AS_EITHER,
-     PRODUCTS},
-    {"diff(a|x n? axis?)", "Differences between neighbours, taken n times", run_diff, AS_FUNCTION,
-     0},
+    {"cumsum|cumulative_sum(a|x axis? dtype?): Running sums", run_scan, AS_EITHER, SUMS},
+    {"cumprod|cumulative_prod(a|x axis? dtype?): Running products", run_scan, AS_EITHER, PRODUCTS},
+    {"diff(a|x n? axis?): Differences between neighbours, taken n times", run_diff, AS_FUNCTION, 0},
     {0},
 };

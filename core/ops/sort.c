@@ -4,9 +4,9 @@
 typedef enum sort_result { VALUES, POSITIONS } sort_result;
 
 /* Along the last axis of real numbers or integers. */
-static lazy *sorted_rows(graph *g, lazy *x, sort_result wanted)
+static lazy *sort_real_rows(graph *g, lazy *x, sort_result wanted)
 {
-    lazy *input = x ? make_contiguous(g, lazy_cast(g, x, widened(x->dtype))) : NULL;
+    lazy *input = x ? make_contiguous(g, lazy_cast(g, x, widened_type(x->dtype))) : NULL;
     if (!input)
         return NULL;
     const ag_sort_job job = {
@@ -25,26 +25,32 @@ static lazy *sorted_rows(graph *g, lazy *x, sort_result wanted)
 
 /* Sorts by each key in turn, from the least significant. NumPy puts those with a NaN last: first
  * where it is the imaginary part, then the real one, then both. */
-static lazy *complex_order(graph *g, lazy *z)
+static lazy *argsort_complex_rows(graph *g, lazy *z)
 {
     int last = z->ndim - 1;
     lazy *real = APPLY1(REAL, z), *imag = APPLY1(IMAG, z);
     lazy *kind = APPLY(MULTIPLY, lazy_cast(g, APPLY1(ISNAN, real), AG_I32), weak_integer(g, 2));
     kind = APPLY(ADD, kind, APPLY1(ISNAN, imag));
-    lazy *order = sorted_rows(g, imag, POSITIONS), *const keys[] = {real, kind};
+    lazy *order = sort_real_rows(g, imag, POSITIONS), *const keys[] = {real, kind};
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
-        lazy *moves = sorted_rows(g, take_along(g, keys[i], order, last, AG_TAKE_CLIP), POSITIONS);
+        lazy *moves =
+            sort_real_rows(g, take_along(g, keys[i], order, last, AG_TAKE_CLIP), POSITIONS);
         order = take_along(g, order, moves, last, AG_TAKE_CLIP);
     }
     return order;
 }
 
-static lazy *in_order(graph *g, lazy *x, sort_result wanted)
+static lazy *sort_rows(graph *g, lazy *x, sort_result wanted)
 {
     if (!x || !dtype_is_complex(x->dtype))
-        return sorted_rows(g, x, wanted);
-    lazy *order = complex_order(g, x);
+        return sort_real_rows(g, x, wanted);
+    lazy *order = argsort_complex_rows(g, x);
     return wanted == POSITIONS ? order : take_along(g, x, order, x->ndim - 1, AG_TAKE_CLIP);
+}
+
+lazy *lazy_sort(graph *g, lazy *x)
+{
+    return sort_rows(g, x, VALUES);
 }
 
 static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_options *options,
@@ -59,9 +65,9 @@ static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_optio
     graph_begin(&g, x->queue);
     lazy *result = lazy_array(&g, x);
     if (axis == x->ndim - 1)
-        return deliver_one(&g, in_order(&g, result, wanted), out);
-    result = in_order(&g, with_axes_swapped(&g, result, axis, -1), wanted);
-    return deliver_one(&g, with_axes_swapped(&g, result, axis, -1), out);
+        return deliver_one(&g, sort_rows(&g, result, wanted), out);
+    result = sort_rows(&g, swap_axes(&g, result, axis, -1), wanted);
+    return deliver_one(&g, swap_axes(&g, result, axis, -1), out);
 }
 
 ag_status ag_sort(const ag_array *x, const ag_sort_options *options, ag_array **out)
@@ -74,14 +80,14 @@ ag_status ag_argsort(const ag_array *x, const ag_sort_options *options, ag_array
     return sort(POSITIONS, x, options, out);
 }
 
-static lazy *median_of_rows(graph *g, lazy *rows)
+static lazy *find_row_medians(graph *g, lazy *rows)
 {
     if (!rows)
         return NULL;
     int64_t length = rows->shape[1];
-    rows = in_order(g, rows, VALUES);
+    rows = lazy_sort(g, rows);
     lazy *middle = in_range(g, rows, 1, (length - 1) / 2, length / 2 + 1);
-    lazy *median = reduced_along(g, REDUCE_MEAN, middle, 1, false);
+    lazy *median = reduce_along(g, REDUCE_MEAN, middle, 1, false);
     if (!median || length == 0 || !dtype_is_inexact(rows->dtype))
         return median;
     lazy *last = at_index(g, rows, 1, -1);
@@ -110,21 +116,21 @@ ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_arra
     }
     graph g;
     graph_begin(&g, x->queue);
-    lazy *medians =
-        median_of_rows(&g, lazy_reshape(&g, lazy_transpose(&g, lazy_array(&g, x), order), 2, flat));
+    lazy *medians = find_row_medians(
+        &g, lazy_reshape(&g, lazy_transpose(&g, lazy_array(&g, x), order), 2, flat));
     return deliver_one(&g, lazy_reshape(&g, medians, ndim, shape), out);
 }
 
-static lazy *searched(graph *g, lazy *x, lazy *values, bool right)
+static lazy *search_sorted(graph *g, lazy *x, lazy *values, bool right)
 {
     if (!x || !values)
         return NULL;
     ag_dtype dtype =
         dtype_on_device(g->queue->context.info, dtype_promote(x->dtype, values->dtype));
     const ag_array *among =
-        make_contiguous(g, lazy_cast(g, lazy_cast(g, x, dtype), widened(dtype)));
+        make_contiguous(g, lazy_cast(g, lazy_cast(g, x, dtype), widened_type(dtype)));
     const ag_array *sought =
-        make_contiguous(g, lazy_cast(g, lazy_cast(g, values, dtype), widened(dtype)));
+        make_contiguous(g, lazy_cast(g, lazy_cast(g, values, dtype), widened_type(dtype)));
     if (!among || !sought)
         return NULL;
     if (among->shape[0] == 0)
@@ -153,7 +159,7 @@ ag_status ag_searchsorted(const ag_array *sorted, const ag_array *values,
                     shape_format(sorted->ndim, sorted->shape).text);
     graph g;
     graph_begin(&g, sorted->queue);
-    lazy *places = searched(&g, lazy_array(&g, sorted), lazy_array(&g, values), chosen.right);
+    lazy *places = search_sorted(&g, lazy_array(&g, sorted), lazy_array(&g, values), chosen.right);
     return deliver_one(&g, places, out);
 }
 
@@ -195,12 +201,11 @@ static ag_status run_searchsorted(call *c)
 }
 
 const function sort_functions[] = {
-    {"sort(a|x axis? kind? * stable?)", "The values in rising order", run_sort, AS_FUNCTION,
-     VALUES},
-    {"argsort(a|x axis? kind? * stable?)", "The indices that would sort an array", run_sort,
+    {"sort(a|x axis? kind? * stable?): The values in rising order", run_sort, AS_FUNCTION, VALUES},
+    {"argsort(a|x axis? kind? * stable?): The indices that would sort an array", run_sort,
      AS_EITHER, POSITIONS},
-    {"median(a axis? * keepdims?)", "The middle value", run_median, AS_FUNCTION, 0},
-    {"searchsorted(a|x1 v|x2 side?)", "Where each of v belongs in the sorted vector a",
+    {"median(a axis? * keepdims?): The middle value", run_median, AS_FUNCTION, 0},
+    {"searchsorted(a|x1 v|x2 side?): Where each of v belongs in the sorted vector a",
      run_searchsorted, AS_EITHER, 0},
     {0},
 };

@@ -73,7 +73,8 @@ static ag_status slice_tuple(call *c, const sequence *tuple, const ag_index *ind
 static ag_status index_tuple(call *c, const sequence *tuple)
 {
     ag_index index;
-    if (c->args[1]->kind == VALUE_TUPLE || c->args[1]->kind < VALUE_NUMBER)
+    value_kind kind = c->args[1]->kind;
+    if (kind == VALUE_TUPLE || kind == VALUE_NONE || kind == VALUE_ELLIPSIS)
         return FAIL(AG_ERR_ARGUMENT, "a tuple takes one integer or one slice as its index");
     TRY(read_index(c, c->args[1], &index));
     if (index.kind == AG_INDEX_RANGE)
@@ -227,12 +228,11 @@ static ag_status run_assign_name(call *c)
 }
 
 const function subscript_functions[] = {
-    {"[(x index)", "x[index]", run_subscript, AS_INFIX | MAKES_VIEW, 0},
-    {"[]=(x index value)", "x[index] = value", run_assign_subscript, AS_INFIX | MAKES_VIEW,
-     PLAINLY},
-    {"[]+=(x index value)", "Stores the result of x[index] += y, or its kin", run_assign_subscript,
+    {"[(x index): x[index]", run_subscript, AS_INFIX | MAKES_VIEW, 0},
+    {"[]=(x index value): x[index] = value", run_assign_subscript, AS_INFIX | MAKES_VIEW, PLAINLY},
+    {"[]+=(x index value): Stores the result of x[index] += y, or its kin", run_assign_subscript,
      AS_INFIX | MAKES_VIEW, AUGMENTED},
-    {"+=(x value)", "Stores the result of x += y, or its kin", run_assign_name,
-     AS_INFIX | MAKES_VIEW, AUGMENTED},
+    {"+=(x value): Stores the result of x += y, or its kin", run_assign_name, AS_INFIX | MAKES_VIEW,
+     AUGMENTED},
     {0},
 };

@@ -79,8 +79,8 @@ static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
 }
 
 /* The gather itself wraps or clips them. */
-static lazy *checked_indices(graph *g, const char *name, const ag_array *given, int64_t extent,
-                             ag_take_mode mode)
+static lazy *check_indices(graph *g, const char *name, const ag_array *given, int64_t extent,
+                           ag_take_mode mode)
 {
     lazy *indices = read_indices(g, name, given);
     if (!indices || ag_array_size(given) == 0)
@@ -114,7 +114,7 @@ ag_status ag_take(const ag_array *x, const ag_array *indices, const ag_take_opti
     graph g;
     graph_begin(&g, x->queue);
     int64_t extent = chosen.axis ? x->shape[axis] : ag_array_size(x);
-    lazy *places = checked_indices(&g, "take", indices, extent, chosen.mode);
+    lazy *places = check_indices(&g, "take", indices, extent, chosen.mode);
     lazy *source = chosen.axis ? lazy_array(&g, x) : as_vector(&g, lazy_array(&g, x));
     return deliver_one(&g, take(&g, source, places, axis, chosen.mode), out);
 }
@@ -134,7 +134,7 @@ ag_status ag_take_along_axis(const ag_array *x, const ag_array *indices,
                     shape_format(x->ndim, x->shape).text);
     graph g;
     graph_begin(&g, x->queue);
-    lazy *places = checked_indices(&g, "take_along_axis", indices, x->shape[axis], chosen.mode);
+    lazy *places = check_indices(&g, "take_along_axis", indices, x->shape[axis], chosen.mode);
     return deliver_one(&g, take_along(&g, lazy_array(&g, x), places, axis, chosen.mode), out);
 }
 
@@ -155,9 +155,9 @@ static ag_status run_take(call *c)
 }
 
 const function take_functions[] = {
-    {"take(a|x indices axis? * mode?)", "The elements at some indices along an axis", run_take,
+    {"take(a|x indices axis? * mode?): The elements at some indices along an axis", run_take,
      AS_EITHER, TAKE},
-    {"take_along_axis(arr|x indices axis? * mode?)", "As take, with each row's own indices",
-     run_take, AS_FUNCTION, TAKE_ALONG},
+    {"take_along_axis(arr|x indices axis? * mode?): As take, with each row's own indices", run_take,
+     AS_FUNCTION, TAKE_ALONG},
     {0},
 };

@@ -121,23 +121,12 @@ static ag_status run_moveaxis(call *c)
 {
     const ag_array *x;
     axis_list from, to;
-    axis_set moved, taken;
     TRY(arg_array(c, 0, &x));
     TRY(arg_axes(c, 1, &from));
     TRY(arg_axes(c, 2, &to));
     if (from.count != to.count)
         return FAIL(AG_ERR_SHAPE, "`source` and `destination` must name as many axes");
-    TRY(resolve_axes(x->ndim, &from, &moved));
-    TRY(resolve_axes(x->ndim, &to, &taken));
-    int order[AG_MAX_DIMS];
-    for (int i = 0; i < from.count; i++)
-        order[to.items[i]] = from.items[i];
-    for (int d = 0; d < x->ndim; d++)
-        if (!axis_set_has(taken, d)) {
-            order[d] = __builtin_ctz(~moved);
-            moved |= 1U << order[d];
-        }
-    return ag_transpose(x, x->ndim, order, c->out);
+    return call_return(c, lazy_move_axes(call_graph(c), x, from.count, from.items, to.items));
 }
 
 /* Indexes the axes in the set with `special`, and takes the others whole. */
@@ -203,38 +192,37 @@ static ag_status run_diagonal(call *c)
 }
 
 const function view_functions[] = {
-    {"shape(a)", "The length of each axis", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_SHAPE},
-    {"ndim(a)", "The number of axes", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_NDIM},
-    {"size(a)", "The number of elements", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_SIZE},
-    {"dtype(a)", "The type of the elements", run_ask, AS_ATTRIBUTE, ASK_DTYPE},
-    {"len(a)", "The length of a list, a tuple or a first axis", run_ask, AS_FUNCTION, ASK_LENGTH},
-    {"reshape(a|x shape|newshape)", "The same elements in another shape", run_reshape,
+    {"shape(a): The length of each axis", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_SHAPE},
+    {"ndim(a): The number of axes", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_NDIM},
+    {"size(a): The number of elements", run_ask, AS_FUNCTION | AS_ATTRIBUTE, ASK_SIZE},
+    {"dtype(a): The type of the elements", run_ask, AS_ATTRIBUTE, ASK_DTYPE},
+    {"len(a): The length of a list, a tuple or a first axis", run_ask, AS_FUNCTION, ASK_LENGTH},
+    {"reshape(a|x shape|newshape): The same elements in another shape", run_reshape,
      AS_FUNCTION | MAKES_VIEW, 0},
-    {"reshape(a *shape)", "The same elements in another shape", run_reshape, AS_METHOD | MAKES_VIEW,
+    {"reshape(a *shape): The same elements in another shape", run_reshape, AS_METHOD | MAKES_VIEW,
      0},
-    {"ravel(a)", "The elements as one vector", run_reshape, AS_EITHER | MAKES_VIEW, 0},
-    {"flatten(a)", "The elements, copied to one vector", run_reshape, AS_METHOD, 0},
-    {"transpose|permute_dims(a|x axes?)", "Reorders the axes, or reverses their order", run_reorder,
+    {"ravel(a): The elements as one vector", run_reshape, AS_EITHER | MAKES_VIEW, 0},
+    {"flatten(a): The elements, copied to one vector", run_reshape, AS_METHOD, 0},
+    {"transpose|permute_dims(a|x axes?): Reorders the axes, or reverses their order", run_reorder,
      AS_FUNCTION | MAKES_VIEW, TRANSPOSE},
-    {"transpose(a *axes?)", "Reorders the axes, or reverses their order", run_reorder,
+    {"transpose(a *axes?): Reorders the axes, or reverses their order", run_reorder,
      AS_METHOD | MAKES_VIEW, TRANSPOSE},
-    {"T(a)", "Reverses the order of the axes", run_reorder, AS_ATTRIBUTE | MAKES_VIEW, TRANSPOSE},
-    {"flip(m|x axis?)", "Reverses the elements along axes", run_reorder, AS_FUNCTION | MAKES_VIEW,
+    {"T(a): Reverses the order of the axes", run_reorder, AS_ATTRIBUTE | MAKES_VIEW, TRANSPOSE},
+    {"flip(m|x axis?): Reverses the elements along axes", run_reorder, AS_FUNCTION | MAKES_VIEW,
      FLIP},
-    {"matrix_transpose(x)", "Swaps the last two axes", run_matrix_transpose,
+    {"matrix_transpose(x): Swaps the last two axes", run_matrix_transpose,
      AS_FUNCTION | IN_NUMPY_LINALG | MAKES_VIEW, 0},
-    {"mT(x)", "Swaps the last two axes", run_matrix_transpose, AS_ATTRIBUTE | MAKES_VIEW, 0},
-    {"swapaxes(a axis1 axis2)", "Swaps two axes", run_swapaxes, AS_EITHER | MAKES_VIEW, 0},
-    {"moveaxis(a|x source destination)", "Moves axes to new places", run_moveaxis,
+    {"mT(x): Swaps the last two axes", run_matrix_transpose, AS_ATTRIBUTE | MAKES_VIEW, 0},
+    {"swapaxes(a axis1 axis2): Swaps two axes", run_swapaxes, AS_EITHER | MAKES_VIEW, 0},
+    {"moveaxis(a|x source destination): Moves axes to new places", run_moveaxis,
      AS_FUNCTION | MAKES_VIEW, 0},
-    {"expand_dims(a|x axis?)", "Adds axes of length 1", run_expand_dims, AS_FUNCTION | MAKES_VIEW,
-     0},
-    {"squeeze(a|x axis?)", "Removes axes of length 1", run_squeeze, AS_EITHER | MAKES_VIEW, 0},
-    {"broadcast_to(array|x shape)", "Repeats an array to fill a shape", run_broadcast_to,
+    {"expand_dims(a|x axis?): Adds axes of length 1", run_expand_dims, AS_FUNCTION | MAKES_VIEW, 0},
+    {"squeeze(a|x axis?): Removes axes of length 1", run_squeeze, AS_EITHER | MAKES_VIEW, 0},
+    {"broadcast_to(array|x shape): Repeats an array to fill a shape", run_broadcast_to,
      AS_FUNCTION | MAKES_VIEW, 0},
-    {"diagonal(a offset? axis1? axis2?)", "The diagonal of two axes, by default the first",
+    {"diagonal(a offset? axis1? axis2?): The diagonal of two axes, by default the first",
      run_diagonal, AS_EITHER | MAKES_VIEW, 0},
-    {"diagonal(x * offset?)", "The diagonal of the last two axes", run_diagonal,
+    {"diagonal(x * offset?): The diagonal of the last two axes", run_diagonal,
      IN_NUMPY_LINALG | MAKES_VIEW, -2},
     {0},
 };

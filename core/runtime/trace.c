@@ -10,9 +10,9 @@
 const char *trace_operation_name(ag_op op)
 {
 #define NAME(ID, name, ...) [AG_OP_##ID] = #name,
-    static const char *const names[] = {[AG_OP_WHERE] = "where", AG_OPERATIONS(NAME)};
+    static const char names[][16] = {[AG_OP_WHERE] = "where", AG_OPERATIONS(NAME)};
 #undef NAME
-    return names[op];
+    return *names[op] ? names[op] : NULL;
 }
 
 const char *trace_reduction_name(ag_reduction reduction)

@@ -49,6 +49,10 @@ typedef struct ag_function_info {
     size_t size;       /* set by the caller */
     const char *topic; /* such as "linalg"; never freed */
     char name[32];
+    /* Such as "a|x axis? * keepdims?". `|` stands between a parameter's names, and `?` after an
+     * optional one. Those after `*` go by keyword only. */
+    char parameters[96];
+    const char *help; /* one line; never freed */
 } ag_function_info;
 
 /* The functions that a text may call, by topic. */

@@ -56,6 +56,16 @@ class Usage(CommandTest):
         example = shown.split("anygpu eval '")[1].split("'")[0]
         self.assertEqual(self.printed(example), "[2. 3.]")
 
+    def test_help_describes_a_function_or_a_topic(self):
+        self.assertEqual(
+            self.command("eval", "--help", "amax").stdout,
+            "amax(a, [axis], *, [keepdims])\n    The greatest value\n",
+        )
+        topic = self.command("eval", "--help", "scan").stdout
+        self.assertLessEqual({"cumsum", "diff"}, set(re.findall(r"^(\w+)\(", topic, re.M)))
+        self.assertNotIn("amax", topic)
+        self.assertIn("Usage:", self.command("eval", "x + 1", "--help").stdout)
+
     def test_help_has_every_name_of_numpy_that_works(self):
         def complaint(text):
             words = [COMMAND, "eval", "--device", "cpu", text]

@@ -9,6 +9,17 @@ foreach name : ['language', 'errors', 'execution', 'numbers', 'outputs']
   )
 endforeach
 
+test(
+  'expr table',
+  executable(
+    'table',
+    'table.c',
+    objects: libanygpu.extract_all_objects(recursive: false),
+    dependencies: [test_support_dep, threads_dep, dl_dep, m_dep],
+  ),
+  protocol: 'tap',
+)
+
 # A locale with decimal commas, built from the system's sources. The test skips without one.
 localedef = find_program('localedef', required: false)
 comma_locale = []

@@ -139,7 +139,7 @@ int eval_main(int argc, char **argv)
              .fetched = calloc(argc, sizeof *j.fetched)};
     int status = eval_request_parse(&j.request, argc, argv);
     if (status == EXIT_DONE && j.request.wants_help)
-        print_eval_help();
+        print_eval_help(j.request.text);
     else if (status == EXIT_DONE)
         status = j.args && j.outputs && j.results && j.fetched
                      ? run(&j)

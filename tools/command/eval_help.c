@@ -6,14 +6,21 @@
 
 enum { LINE_WIDTH = 80, INDENT = 15 };
 
+/* False after the last. */
+static bool get_function(size_t index, ag_function_info *f)
+{
+    size_t count = 0;
+    *f = (ag_function_info){.size = sizeof *f};
+    return ag_function_count(&count) == AG_OK && index < count &&
+           ag_function_describe(index, f) == AG_OK;
+}
+
 static void print_functions(void)
 {
     const char *topic = "";
     int column = 0;
-    ag_function_info f = {.size = sizeof f};
-    size_t count = 0;
-    ag_function_count(&count);
-    for (size_t i = 0; i < count && ag_function_describe(i, &f) == AG_OK; i++) {
+    ag_function_info f;
+    for (size_t i = 0; get_function(i, &f); i++) {
         bool is_new = strcmp(topic, f.topic) != 0;
         if (is_new || column + 1 + strlen(f.name) > LINE_WIDTH)
             column = printf("\n  %-*s", INDENT - 2, is_new ? f.topic : "") - 1;
@@ -23,8 +30,38 @@ static void print_functions(void)
     putchar('\n');
 }
 
-void print_eval_help(void)
+/* As `sum(a, [axis], *, [keepdims])`, with each parameter's first name. */
+static void print_synopsis(const ag_function_info *f)
 {
+    printf("%s(", f->name);
+    for (const char *at = f->parameters; *at; at += *at == ' ') {
+        size_t length = strcspn(at, " ");
+        bool is_optional = at[length - 1] == '?';
+        printf("%s%s%.*s%s", at == f->parameters ? "" : ", ", is_optional ? "[" : "",
+               (int)strcspn(at, "|? "), at, is_optional ? "]" : "");
+        at += length;
+    }
+    printf(")\n    %s\n", f->help);
+}
+
+/* False where no function has this name or topic. */
+static bool describe_functions(const char *subject)
+{
+    bool is_found = false;
+    ag_function_info f;
+    for (size_t i = 0; get_function(i, &f); i++) {
+        if (strcmp(subject, f.name) != 0 && strcmp(subject, f.topic) != 0)
+            continue;
+        print_synopsis(&f);
+        is_found = true;
+    }
+    return is_found;
+}
+
+void print_eval_help(const char *subject)
+{
+    if (subject && describe_functions(subject))
+        return;
     printf("Usage: anygpu eval EXPRESSION [NAME=FILE | NAME=NUMBER]... [OPTION]...\n"
            "Evaluates NumPy-style text, and prints the value of its last statement.\n\n"
            "  -o FILE              write that value to a file instead\n"
@@ -35,6 +72,7 @@ void print_eval_help(void)
            "  --stretch            write pictures from black at the least value to white at\n"
            "                       the greatest\n"
            "  --max-expansion MIB  let compressed files expand to this size (default: %d)\n"
+           "  --help NAME          describe the function, or the topic, of this name\n"
            "  --                   take no later argument as an option\n\n"
            "Text tables; what is not given is worked out, or refused where it is in doubt:\n"
            "  --columns LIST       read these, by name or by number from 1: time,3,5-7\n"

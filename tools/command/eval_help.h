@@ -2,6 +2,8 @@
 #ifndef COMMAND_EVAL_HELP_H
 #define COMMAND_EVAL_HELP_H
 
-void print_eval_help(void);
+/* Describes only the functions whose name or topic is `subject`, if there are any. It may be NULL.
+ */
+void print_eval_help(const char *subject);
 
 #endif

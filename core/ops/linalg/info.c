@@ -39,7 +39,7 @@ static ag_status check_statuses(graph *g, const char *name, lazy *info)
     int64_t count = ag_array_size(info);
     bool has_failure = count > 0;
     if (count > FEW)
-        TRY(fetch(g, reduced(g, REDUCE_ANY, info, NULL), &has_failure, sizeof has_failure));
+        TRY(fetch(g, reduce_or_zero(g, REDUCE_ANY, info, NULL), &has_failure, sizeof has_failure));
     if (!has_failure)
         return AG_OK;
 

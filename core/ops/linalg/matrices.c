@@ -9,7 +9,7 @@ ag_dtype working_type(const graph *g, ag_dtype dtype)
     return dtype_on_device(g->queue->context.info, AG_F64);
 }
 
-lazy *checked_matrices(graph *g, const char *name, const ag_array *a, matrix_form form)
+lazy *check_matrices(graph *g, const char *name, const ag_array *a, matrix_form form)
 {
     lazy *x = lazy_array(g, a);
     if (!x || (x->ndim >= 2 && (form == ANY_MATRIX || rows_of(x) == columns_of(x))))
@@ -22,7 +22,7 @@ lazy *checked_matrices(graph *g, const char *name, const ag_array *a, matrix_for
 
 lazy *read_matrices(graph *g, const char *name, const ag_array *a, matrix_form form)
 {
-    return lazy_cast(g, checked_matrices(g, name, a, form), working_type(g, a->dtype));
+    return lazy_cast(g, check_matrices(g, name, a, form), working_type(g, a->dtype));
 }
 
 static ag_status check_sides(const char *name, lazy *a, lazy *b)
@@ -42,7 +42,7 @@ static ag_status check_sides(const char *name, lazy *a, lazy *b)
 linear_system read_system(graph *g, const char *name, const ag_array *a, matrix_form form,
                           const ag_array *b)
 {
-    lazy *left = checked_matrices(g, name, a, form), *right = lazy_array(g, b);
+    lazy *left = check_matrices(g, name, a, form), *right = lazy_array(g, b);
     if (!left || !right || !graph_check(g, check_sides(name, left, right)))
         return (linear_system){0};
     ag_dtype dtype = dtype_promote(working_type(g, a->dtype), working_type(g, b->dtype));
@@ -52,19 +52,19 @@ linear_system read_system(graph *g, const char *name, const ag_array *a, matrix_
     return left && right ? (linear_system){left, right, is_vector} : (linear_system){0};
 }
 
-lazy *transposed(graph *g, lazy *x)
+lazy *transpose(graph *g, lazy *x)
 {
-    return with_axes_swapped(g, x, -2, -1);
+    return swap_axes(g, x, -2, -1);
 }
 
-lazy *conjugated(graph *g, lazy *x)
+lazy *conjugate(graph *g, lazy *x)
 {
     return x && dtype_is_complex(x->dtype) ? APPLY1(CONJ, x) : x;
 }
 
-lazy *adjoint(graph *g, lazy *x)
+lazy *conjugate_transpose(graph *g, lazy *x)
 {
-    return transposed(g, conjugated(g, x));
+    return transpose(g, conjugate(g, x));
 }
 
 lazy *on_diagonal(graph *g, int64_t n)
@@ -79,6 +79,5 @@ lazy *power_of_two_near(graph *g, lazy *magnitudes)
         return NULL;
     int limit = (magnitudes->dtype == AG_F32 ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
     lazy *exponent = APPLY1(FLOOR, APPLY1(LOG2, magnitudes));
-    lazy *power = APPLY1(EXP2, lazy_clip(g, exponent, weak_real(g, -limit), weak_real(g, limit)));
-    return power;
+    return APPLY1(EXP2, lazy_clip(g, exponent, weak_real(g, -limit), weak_real(g, limit)));
 }

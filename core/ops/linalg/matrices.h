@@ -33,7 +33,7 @@ ag_dtype working_type(const graph *g, ag_dtype dtype);
 typedef enum matrix_form { ANY_MATRIX, SQUARE_MATRIX } matrix_form;
 
 /* The caller's matrices as they are, or an error that names the function. */
-lazy *checked_matrices(graph *g, const char *name, const ag_array *a, matrix_form form);
+lazy *check_matrices(graph *g, const char *name, const ag_array *a, matrix_form form);
 
 /* The same, in their working type. */
 lazy *read_matrices(graph *g, const char *name, const ag_array *a, matrix_form form);
@@ -46,9 +46,9 @@ typedef struct linear_system {
 linear_system read_system(graph *g, const char *name, const ag_array *a, matrix_form form,
                           const ag_array *b);
 
-lazy *transposed(graph *g, lazy *x);
-lazy *conjugated(graph *g, lazy *x);
-lazy *adjoint(graph *g, lazy *x);
+lazy *transpose(graph *g, lazy *x);
+lazy *conjugate(graph *g, lazy *x);
+lazy *conjugate_transpose(graph *g, lazy *x);
 
 /* True on the diagonal of an n by n matrix. */
 lazy *on_diagonal(graph *g, int64_t n);

@@ -10,34 +10,34 @@ static lazy *vector_norm(graph *g, lazy *x, double ord, const ag_reduce_options 
     if (!sizes)
         return NULL;
     if (ord == 0)
-        return lazy_cast(g, reduced(g, REDUCE_COUNT_NONZERO, x, over), sizes->dtype);
+        return lazy_cast(g, reduce_or_zero(g, REDUCE_COUNT_NONZERO, x, over), sizes->dtype);
     if (ord == 1)
-        return reduced(g, REDUCE_SUM, sizes, over);
+        return reduce_or_zero(g, REDUCE_SUM, sizes, over);
     reduce_kind extreme = ord > 0 ? REDUCE_MAX : REDUCE_MIN;
     if (isinf(ord))
-        return reduced(g, extreme, sizes, over);
+        return reduce_or_zero(g, extreme, sizes, over);
 
     ag_reduce_options kept = *over;
     kept.keepdims = true;
     bool is_empty = shape_size(x->ndim, x->shape) == 0;
-    lazy *scale = reduced(g, is_empty ? REDUCE_SUM : extreme, sizes, &kept), *root;
+    lazy *scale = reduce_or_zero(g, is_empty ? REDUCE_SUM : extreme, sizes, &kept), *root;
     if (ord == 2) {
         scale = power_of_two_near(g, scale);
         lazy *squares = APPLY1(SQUARE, APPLY(DIVIDE, sizes, scale));
-        root = APPLY1(SQRT, reduced(g, REDUCE_SUM, squares, over));
+        root = APPLY1(SQRT, reduce_or_zero(g, REDUCE_SUM, squares, over));
     } else {
         lazy *is_usable = APPLY(LOGICAL_AND, APPLY1(ISFINITE, scale), scale);
         scale = lazy_where(g, is_usable, scale, weak_integer(g, 1));
         lazy *powers = APPLY(POWER, APPLY(DIVIDE, sizes, scale), weak_real(g, ord));
-        root = APPLY(POWER, reduced(g, REDUCE_SUM, powers, over), weak_real(g, 1 / ord));
+        root = APPLY(POWER, reduce_or_zero(g, REDUCE_SUM, powers, over), weak_real(g, 1 / ord));
     }
     return root ? APPLY(MULTIPLY, root, lazy_reshape(g, scale, root->ndim, root->shape)) : NULL;
 }
 
 /* As in NumPy, a half type is kept. */
-static ag_status deliver_norm(graph *g, lazy *norm, ag_dtype of, ag_array **out)
+static lazy *restore_half(graph *g, lazy *norm, ag_dtype of)
 {
-    return deliver_one(g, dtype_is_half(of) ? lazy_cast(g, norm, of) : norm, out);
+    return dtype_is_half(of) ? lazy_cast(g, norm, of) : norm;
 }
 
 ag_status ag_vector_norm(const ag_array *x, const ag_vector_norm_options *options, ag_array **out)
@@ -55,25 +55,26 @@ ag_status ag_vector_norm(const ag_array *x, const ag_vector_norm_options *option
     graph g;
     graph_begin(&g, x->queue);
     lazy *values = lazy_cast(&g, lazy_array(&g, x), working_type(&g, x->dtype));
-    return deliver_norm(&g, vector_norm(&g, values, ord, &over), x->dtype, out);
+    return deliver_one(&g, restore_half(&g, vector_norm(&g, values, ord, &over), x->dtype), out);
 }
 
 static lazy *matrix_norm(graph *g, lazy *a, ag_matrix_ord ord)
 {
-    reduce_kind extreme = ord >= AG_ORD_MINUS_1 ? REDUCE_MIN : REDUCE_MAX;
+    bool is_least = ord == AG_ORD_MINUS_1 || ord == AG_ORD_MINUS_2 || ord == AG_ORD_MINUS_INF;
+    reduce_kind extreme = is_least ? REDUCE_MIN : REDUCE_MAX;
     switch (ord) {
     case AG_ORD_DEFAULT:
     case AG_ORD_FROBENIUS:
         return vector_norm(g, a, 2, AG_OPTIONS(ag_reduce_options, AG_AXES(-2, -1)));
     case AG_ORD_NUCLEAR:
-        return reduced_along(g, REDUCE_SUM, singular_values(g, a).results[1], -1, false);
+        return reduce_along(g, REDUCE_SUM, find_singular_values(g, a).results[1], -1, false);
     case AG_ORD_2:
     case AG_ORD_MINUS_2:
-        return reduced_along(g, extreme, singular_values(g, a).results[1], -1, false);
+        return reduce_along(g, extreme, find_singular_values(g, a).results[1], -1, false);
     default: {
         int summed = ord == AG_ORD_1 || ord == AG_ORD_MINUS_1 ? -2 : -1;
-        lazy *sums = reduced_along(g, REDUCE_SUM, APPLY1(ABS, a), summed, false);
-        return reduced_along(g, extreme, sums, -1, false);
+        lazy *sums = reduce_along(g, REDUCE_SUM, APPLY1(ABS, a), summed, false);
+        return reduce_along(g, extreme, sums, -1, false);
     }
     }
 }
@@ -86,9 +87,15 @@ static ag_status read_options(const ag_matrix_norm_options *options, ag_matrix_n
     return AG_OK;
 }
 
-static lazy *with_kept_axes(graph *g, lazy *x, const ag_matrix_norm_options *options)
+static lazy *keep_axes(graph *g, lazy *x, const ag_matrix_norm_options *options)
 {
     return options->keepdims ? with_axis(g, with_axis(g, x, -1), -1) : x;
+}
+
+static lazy *lazy_matrix_norm(graph *g, const ag_array *a, const ag_matrix_norm_options *options)
+{
+    lazy *norm = matrix_norm(g, read_matrices(g, "matrix_norm", a, ANY_MATRIX), options->ord);
+    return restore_half(g, keep_axes(g, norm, options), a->dtype);
 }
 
 ag_status ag_matrix_norm(const ag_array *a, const ag_matrix_norm_options *options, ag_array **out)
@@ -98,8 +105,7 @@ ag_status ag_matrix_norm(const ag_array *a, const ag_matrix_norm_options *option
     TRY(read_options(options, &chosen));
     graph g;
     graph_begin(&g, a->queue);
-    lazy *norm = matrix_norm(&g, read_matrices(&g, "matrix_norm", a, ANY_MATRIX), chosen.ord);
-    return deliver_norm(&g, with_kept_axes(&g, norm, &chosen), a->dtype, out);
+    return deliver_one(&g, lazy_matrix_norm(&g, a, &chosen), out);
 }
 
 static bool is_spectral(ag_matrix_ord ord)
@@ -108,15 +114,15 @@ static bool is_spectral(ag_matrix_ord ord)
 }
 
 /* The matrix is scaled first, so that its inverse does not overflow for its size alone. */
-static lazy *condition(graph *g, lazy *a, ag_matrix_ord ord)
+static lazy *find_condition(graph *g, lazy *a, ag_matrix_ord ord)
 {
     const ag_reduce_options *both =
         AG_OPTIONS(ag_reduce_options, AG_AXES(-2, -1), .keepdims = true);
-    a = APPLY(DIVIDE, a, power_of_two_near(g, reduced(g, REDUCE_MAX, APPLY1(ABS, a), both)));
+    a = APPLY(DIVIDE, a, power_of_two_near(g, reduce_or_zero(g, REDUCE_MAX, APPLY1(ABS, a), both)));
     outcome o;
     lazy *ratio;
     if (is_spectral(ord)) {
-        o = singular_values(g, a);
+        o = find_singular_values(g, a);
         lazy *first = at_index(g, o.results[1], -1, 0), *last = at_index(g, o.results[1], -1, -1);
         ratio = ord == AG_ORD_MINUS_2 ? APPLY(DIVIDE, last, first) : APPLY(DIVIDE, first, last);
     } else {
@@ -139,7 +145,7 @@ ag_status ag_cond(const ag_array *a, const ag_matrix_norm_options *options, ag_a
     lazy *x = read_matrices(&g, "cond", a, is_spectral(chosen.ord) ? ANY_MATRIX : SQUARE_MATRIX);
     if (x && (rows_of(x) == 0 || columns_of(x) == 0))
         graph_check(&g, FAIL(AG_ERR_SHAPE, "cond is not defined for empty matrices"));
-    lazy *ratio = with_kept_axes(&g, condition(&g, x, chosen.ord), &chosen);
+    lazy *ratio = keep_axes(&g, find_condition(&g, x, chosen.ord), &chosen);
     return deliver_one(&g, ratio, out);
 }
 
@@ -194,32 +200,17 @@ static ag_status run_matrix_norm(call *c)
     return (c->function->variant == COND ? ag_cond : ag_matrix_norm)(a, &options, c->out);
 }
 
-static ag_status norm_over_two_axes(call *c, const ag_array *x, const axis_list *axes)
+static ag_status norm_over_two_axes(call *c, lazy *x, const axis_list *axes)
 {
+    graph *g = call_graph(c);
     ag_matrix_norm_options options = {.size = sizeof options};
-    bool keepdims = false;
-    int pair[2], order[AG_MAX_DIMS], count = 0;
-    int64_t kept[AG_MAX_DIMS];
-    axis_set both;
     TRY(arg_matrix_ord(c, 1, &options.ord));
-    TRY(arg_bool(c, 3, &keepdims));
-    TRY(axes_resolve(2, axes->axes ? axes->axes : (int[]){0, 1}, x->ndim, &both, pair));
-    for (int d = 0; d < x->ndim; d++) {
-        kept[d] = axis_set_has(both, d) ? 1 : x->shape[d];
-        if (!axis_set_has(both, d))
-            order[count++] = d;
-    }
-    order[count] = pair[0];
-    order[count + 1] = pair[1];
-
-    ag_array *matrices, *norms = NULL;
-    TRY(ag_transpose(x, x->ndim, order, &matrices));
-    ag_status status = ag_matrix_norm(matrices, &options, keepdims ? &norms : c->out);
-    ag_array_release(matrices);
-    if (!norms)
-        return status;
-    array_reshape_in_place(norms, x->ndim, kept);
-    return value_adopt(c->heap, norms, &c->result);
+    TRY(arg_bool(c, 3, &options.keepdims));
+    const int first_two[] = {0, 1}, last_two[] = {-2, -1},
+              *pair = axes->axes ? axes->axes : first_two;
+    lazy *matrices = lazy_move_axes(g, x, 2, pair, last_two);
+    lazy *norms = matrices ? lazy_matrix_norm(g, matrices, &options) : NULL;
+    return call_return(c, options.keepdims ? lazy_move_axes(g, norms, 2, last_two, pair) : norms);
 }
 
 static ag_status run_norm(call *c)
@@ -237,12 +228,12 @@ static ag_status run_norm(call *c)
 }
 
 const function norm_functions[] = {
-    {"norm(x|a ord? axis? keepdims?)", "The norm of a vector or a matrix", run_norm,
+    {"norm(x|a ord? axis? keepdims?): The norm of a vector or a matrix", run_norm,
      AS_FUNCTION | IN_BOTH_LINALGS, 0},
-    {"vector_norm(x * ord? axis? keepdims?)", "The norm of the elements along any axes",
+    {"vector_norm(x * ord? axis? keepdims?): The norm of the elements along any axes",
      run_vector_norm, AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"matrix_norm(x * ord? keepdims?)", "The norm of each matrix, by default Frobenius's",
+    {"matrix_norm(x * ord? keepdims?): The norm of each matrix, by default Frobenius's",
      run_matrix_norm, AS_FUNCTION | IN_NUMPY_LINALG, MATRIX_NORM},
-    {"cond(x p?)", "The condition number", run_matrix_norm, AS_FUNCTION | IN_NUMPY_LINALG, COND},
+    {"cond(x p?): The condition number", run_matrix_norm, AS_FUNCTION | IN_NUMPY_LINALG, COND},
     {0},
 };

@@ -34,18 +34,16 @@ static double default_rtol(lazy *a)
     return (double)MIN(MAX(m, n), MAX(longest_sum(a), 2 * MIN(m, n))) * epsilon_of(a);
 }
 
-static lazy *above_limits(graph *g, lazy *a, lazy *s, const ag_rank_options *options)
+static lazy *find_above_limits(graph *g, lazy *a, lazy *s, const ag_rank_options *options)
 {
     double rtol = options->rtol ? *options->rtol : options->atol ? 0 : default_rtol(a);
     lazy *sizes = APPLY1(ABS, s);
-    lazy *share =
-        APPLY(MULTIPLY, reduced_along(g, REDUCE_MAX, sizes, -1, true), weak_real(g, rtol));
+    lazy *share = APPLY(MULTIPLY, reduce_along(g, REDUCE_MAX, sizes, -1, true), weak_real(g, rtol));
     lazy *limit = APPLY(MAXIMUM, share, weak_real(g, options->atol ? *options->atol : 0));
-    lazy *is_above = APPLY(GREATER, sizes, limit);
-    return is_above;
+    return APPLY(GREATER, sizes, limit);
 }
 
-static spectrum spectrum_of(graph *g, lazy *a, const ag_rank_options *options, bool has_vectors)
+static spectrum find_spectrum(graph *g, lazy *a, const ag_rank_options *options, bool has_vectors)
 {
     spectrum found = {0};
     if (!a)
@@ -53,7 +51,7 @@ static spectrum spectrum_of(graph *g, lazy *a, const ag_rank_options *options, b
     if (options->hermitian) {
         problem p = {.routine = AG_ROUTINE_EIGH, .a = a, .skipped = has_vectors ? 0 : SKIP(1)};
         outcome o = routine_run(g, &p);
-        lazy *vh = has_vectors ? adjoint(g, o.results[1]) : NULL;
+        lazy *vh = has_vectors ? conjugate_transpose(g, o.results[1]) : NULL;
         found = (spectrum){o.results[1], o.results[0], vh, o.info, NULL};
     } else {
         problem p = {
@@ -62,17 +60,17 @@ static spectrum spectrum_of(graph *g, lazy *a, const ag_rank_options *options, b
         found = (spectrum){o.results[0], o.results[1], o.results[2], o.info, NULL};
     }
     if (g->status == AG_OK)
-        found.is_kept = above_limits(g, a, found.s, options);
+        found.is_kept = find_above_limits(g, a, found.s, options);
     return found;
 }
 
-static lazy *rank_of(graph *g, const spectrum *of)
+static lazy *count_rank(graph *g, const spectrum *of)
 {
-    return reduced_along(g, REDUCE_COUNT_NONZERO, of->is_kept, -1, false);
+    return reduce_along(g, REDUCE_COUNT_NONZERO, of->is_kept, -1, false);
 }
 
 /* Divides each row by its singular value, or makes it zero. */
-static lazy *divided(graph *g, const spectrum *by, lazy *rows)
+static lazy *divide_by_spectrum(graph *g, const spectrum *by, lazy *rows)
 {
     lazy *quotients = APPLY(DIVIDE, rows, with_axis(g, by->s, -1));
     return lazy_where(g, with_axis(g, by->is_kept, -1), quotients, weak_integer(g, 0));
@@ -105,10 +103,10 @@ static void prepare_shortest(graph *g, least_squares *ls, lazy *scales)
     if (g->status != AG_OK)
         return;
     ls->q = qr.results[0];
-    lazy *identity = on_diagonal(g, columns_of(ls->q)), *rh = adjoint(g, qr.results[1]);
+    lazy *identity = on_diagonal(g, columns_of(ls->q)), *rh = conjugate_transpose(g, qr.results[1]);
     ls->rh = lazy_where(g, with_axis(g, ls->scaled.is_kept, -1), rh, identity);
     lazy *ranks = with_axis(g, with_axis(g, ls->rank, -1), -1);
-    lazy *columns = reduced_along(g, REDUCE_COUNT_NONZERO, ls->weights, -2, true);
+    lazy *columns = reduce_along(g, REDUCE_COUNT_NONZERO, ls->weights, -2, true);
     ls->has_full_rank = APPLY(EQUAL, ranks, columns);
 }
 
@@ -120,13 +118,13 @@ static lazy *scale_columns(graph *g, lazy *a, column_scaling by)
 static least_squares prepare_fit(graph *g, lazy *a, column_scaling by,
                                  const ag_rank_options *options)
 {
-    least_squares ls = {.scaled = spectrum_of(g, scale_columns(g, a, by), options, true)};
-    ls.uh = adjoint(g, ls.scaled.u);
-    ls.v = adjoint(g, ls.scaled.vh);
-    ls.rank = rank_of(g, &ls.scaled);
+    least_squares ls = {.scaled = find_spectrum(g, scale_columns(g, a, by), options, true)};
+    ls.uh = conjugate_transpose(g, ls.scaled.u);
+    ls.v = conjugate_transpose(g, ls.scaled.vh);
+    ls.rank = count_rank(g, &ls.scaled);
     if (by.weights) {
-        ls.weights = transposed(g, by.weights);
-        prepare_shortest(g, &ls, transposed(g, by.scales));
+        ls.weights = transpose(g, by.weights);
+        prepare_shortest(g, &ls, transpose(g, by.scales));
     }
     return ls;
 }
@@ -134,7 +132,7 @@ static least_squares prepare_fit(graph *g, lazy *a, column_scaling by,
 /* The solution for the right-hand sides b, from U^H b. */
 static lazy *solve_projected(graph *g, const least_squares *ls, lazy *projected)
 {
-    lazy *c = divided(g, &ls->scaled, projected);
+    lazy *c = divide_by_spectrum(g, &ls->scaled, projected);
     lazy *x = lazy_matmul(g, ls->v, c);
     if (!ls->weights)
         return x;
@@ -159,7 +157,7 @@ static table read_table(graph *g, const char *name, const ag_array *given,
         return t;
     t.is_transposed = rows_of(t.a) < columns_of(t.a);
     if (t.is_transposed)
-        t.a = transposed(g, t.a);
+        t.a = transpose(g, t.a);
     t.scaling = choose_column_scaling(g, t.a, DROP_NEGLIGIBLE);
     return t;
 }
@@ -173,9 +171,9 @@ ag_status ag_matrix_rank(const ag_array *a, const ag_rank_options *options, ag_a
     graph g;
     graph_begin(&g, a->queue);
     table t = read_table(&g, "matrix_rank", a, &chosen);
-    spectrum found = spectrum_of(&g, scale_columns(&g, t.a, t.scaling), &chosen, false);
+    spectrum found = find_spectrum(&g, scale_columns(&g, t.a, t.scaling), &chosen, false);
     return deliver_checked(&g, "matrix_rank",
-                           DELIVERIES({rank_of(&g, &found), out}, {found.info, info}));
+                           DELIVERIES({count_rank(&g, &found), out}, {found.info, info}));
 }
 
 ag_status ag_pinv(const ag_array *a, const ag_rank_options *options, ag_array **out,
@@ -190,7 +188,7 @@ ag_status ag_pinv(const ag_array *a, const ag_rank_options *options, ag_array **
     least_squares ls = prepare_fit(&g, t.a, t.scaling, &chosen);
     lazy *inverse = solve_projected(&g, &ls, ls.uh);
     if (t.is_transposed)
-        inverse = transposed(&g, inverse);
+        inverse = transpose(&g, inverse);
     return deliver_checked(&g, "pinv", DELIVERIES({inverse, out}, {ls.scaled.info, info}));
 }
 
@@ -199,7 +197,7 @@ static lazy *fit(graph *g, const least_squares *ls, lazy *b)
     return solve_projected(g, ls, lazy_matmul(g, ls->uh, b));
 }
 
-static lazy *residual(graph *g, const linear_system *s, lazy *x)
+static lazy *find_residual(graph *g, const linear_system *s, lazy *x)
 {
     return APPLY(SUBTRACT, s->b, lazy_matmul(g, s->a, x));
 }
@@ -217,17 +215,17 @@ static ag_status lstsq(graph *g, const linear_system *s, const ag_rank_options *
     least_squares ls = prepare_fit(g, s->a, scaling, options);
     lazy *values = ls.scaled.s, *info = ls.scaled.info;
     if (ls.weights && outs->s) {
-        outcome unscaled = singular_values(g, s->a);
+        outcome unscaled = find_singular_values(g, s->a);
         values = unscaled.results[1];
         info = first_failure(g, info, unscaled.info);
     }
 
     /* One step of refinement recovers the small components of x. */
     lazy *x = fit(g, &ls, s->b), *squares = NULL;
-    x = APPLY(ADD, x, fit(g, &ls, residual(g, s, x)));
+    x = APPLY(ADD, x, fit(g, &ls, find_residual(g, s, x)));
     if (outs->residuals)
-        squares =
-            reduced_along(g, REDUCE_SUM, APPLY1(SQUARE, APPLY1(ABS, residual(g, s, x))), -2, false);
+        squares = reduce_along(g, REDUCE_SUM, APPLY1(SQUARE, APPLY1(ABS, find_residual(g, s, x))),
+                               -2, false);
     if (s->is_vector)
         x = at_index(g, x, -1, 0);
     return deliver_checked(g, "lstsq",
@@ -332,14 +330,14 @@ static ag_status run_lstsq(call *c)
 }
 
 const function rank_functions[] = {
-    {"lstsq(a b rcond|cond? * info?)", "Least squares: x, residuals, rank and singular values",
+    {"lstsq(a b rcond|cond? * info?): Least squares: x, residuals, rank and singular values",
      run_lstsq, AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"pinv(a|x rcond|rtol? hermitian? * atol? info?)", "The pseudo-inverse", run_ranked,
+    {"pinv(a|x rcond|rtol? hermitian? * atol? info?): The pseudo-inverse", run_ranked,
      AS_FUNCTION | IN_NUMPY_LINALG, PINV},
-    {"matrix_rank(A|x tol|atol? hermitian? * rtol? info?)",
-     "How many singular values are not negligible", run_ranked, AS_FUNCTION | IN_NUMPY_LINALG,
-     MATRIX_RANK},
-    {"lstsq(a b cond? * info?)", "As lstsq", run_lstsq, IN_SCIPY_LINALG, 0},
-    {"pinv(a * atol? rtol? info?)", "As pinv", run_scipy_pinv, IN_SCIPY_LINALG, 0},
+    {"matrix_rank(A|x tol|atol? hermitian? * rtol? info?): How many singular values are not "
+     "negligible",
+     run_ranked, AS_FUNCTION | IN_NUMPY_LINALG, MATRIX_RANK},
+    {"lstsq(a b cond? * info?): As lstsq", run_lstsq, IN_SCIPY_LINALG, 0},
+    {"pinv(a * atol? rtol? info?): As pinv", run_scipy_pinv, IN_SCIPY_LINALG, 0},
     {0},
 };

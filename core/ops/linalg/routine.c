@@ -89,7 +89,7 @@ static ag_status measure(plan *p)
     return AG_OK;
 }
 
-static lazy *empty_result(graph *g, const plan *p, int slot)
+static lazy *fill_empty_result(graph *g, const plan *p, int slot)
 {
     const ag_array *layout = &p->slots[slot];
     int value = slot == INFO_SLOT ? 0 : routines[p->job.routine].forms[slot].if_empty;
@@ -151,13 +151,13 @@ static outcome run_as_one_system(graph *g, const plan *p)
 {
     const ag_linalg_job *job = &p->job;
     const ag_array *layout = &p->slots[0];
-    lazy *sides = with_axes_swapped(g, flatten_batch(g, p, p->problem->b, 2), 0, 1);
+    lazy *sides = swap_axes(g, flatten_batch(g, p, p->problem->b, 2), 0, 1);
     problem one = *p->problem;
     one.b = lazy_reshape(g, sides, AG_SHAPE(job->n, job->batch * job->sides));
     outcome o = routine_run(g, &one);
     lazy *x = lazy_reshape(g, o.results[0], AG_SHAPE(job->n, job->batch, job->sides));
-    return (outcome){{lazy_reshape(g, with_axes_swapped(g, x, 0, 1), layout->ndim, layout->shape)},
-                     APPLY(ADD, o.info, empty_result(g, p, INFO_SLOT))};
+    return (outcome){{lazy_reshape(g, swap_axes(g, x, 0, 1), layout->ndim, layout->shape)},
+                     APPLY(ADD, o.info, fill_empty_result(g, p, INFO_SLOT))};
 }
 
 static bool has_one_matrix(const problem *p)
@@ -174,7 +174,7 @@ outcome routine_dispatch(graph *g, const problem *asked)
     lazy *values[OUTCOME_SLOTS] = {0};
     if (!p.job.batch || !p.job.m || !p.job.n || (asked->b && !p.job.sides)) {
         for (int i = 0; i < OUTCOME_SLOTS; i++)
-            values[i] = p.slots[i].dtype ? empty_result(g, &p, i) : NULL;
+            values[i] = p.slots[i].dtype ? fill_empty_result(g, &p, i) : NULL;
     } else if (p.job.batch > 1 && has_one_matrix(asked)) {
         return run_as_one_system(g, &p);
     } else {
@@ -194,7 +194,7 @@ outcome routine_run(graph *g, const problem *asked)
     return has_long_sums ? factor_by_blocks(g, asked, BLOCK_ROWS) : routine_dispatch(g, asked);
 }
 
-outcome singular_values(graph *g, lazy *a)
+outcome find_singular_values(graph *g, lazy *a)
 {
     return routine_run(g,
                        &(problem){.routine = AG_ROUTINE_SVD, .a = a, .skipped = SKIP(0) | SKIP(2)});

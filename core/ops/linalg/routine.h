@@ -32,7 +32,7 @@ outcome routine_dispatch(graph *g, const problem *asked);
 outcome factor_by_blocks(graph *g, const problem *p, int64_t block_rows);
 
 /* The singular values alone, as the second result. */
-outcome singular_values(graph *g, lazy *a);
+outcome find_singular_values(graph *g, lazy *a);
 
 /* The ag_info of the first of two steps that failed. */
 lazy *first_failure(graph *g, lazy *earlier, lazy *later);

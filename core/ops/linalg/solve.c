@@ -28,16 +28,16 @@ static outcome solve_with(graph *g, problem p, ag_trans trans)
     if ((unsigned)trans > AG_TRANS_ADJOINT)
         graph_check(g, FAIL(AG_ERR_ARGUMENT, "%d is not an ag_trans", (int)trans));
     if (trans == AG_TRANS_ADJOINT)
-        p.b = conjugated(g, p.b);
+        p.b = conjugate(g, p.b);
     if (trans != AG_TRANS_NONE && p.routine == AG_ROUTINE_LU_SOLVE) {
         p.transposed = true;
     } else if (trans != AG_TRANS_NONE) {
-        p.a = transposed(g, p.a);
+        p.a = transpose(g, p.a);
         p.upper = !p.upper;
     }
     outcome o = routine_run(g, &p);
     if (trans == AG_TRANS_ADJOINT)
-        o.results[0] = conjugated(g, o.results[0]);
+        o.results[0] = conjugate(g, o.results[0]);
     return o;
 }
 
@@ -94,7 +94,7 @@ static outcome lu_solve(graph *g, const linear_system *s, const ag_array *pivots
         return (outcome){0};
     lazy *given = lazy_cast(g, lazy_array(g, pivots), AG_I64);
     lazy *rows = lazy_clip(g, given, weak_integer(g, 0), weak_integer(g, rows_of(s->a) - 1));
-    lazy *is_bad = reduced_along(g, REDUCE_ANY, APPLY(NOT_EQUAL, rows, given), -1, false);
+    lazy *is_bad = reduce_along(g, REDUCE_ANY, APPLY(NOT_EQUAL, rows, given), -1, false);
     problem p = {
         .routine = AG_ROUTINE_LU_SOLVE, .a = s->a, .b = s->b, .pivots = lazy_cast(g, rows, AG_I32)};
     outcome o = solve_with(g, p, trans);
@@ -118,7 +118,7 @@ ag_status ag_lu_solve(const ag_array *lu, const ag_array *pivots, const ag_array
 }
 
 /* By repeated squaring, for a power of 1 or more. */
-static lazy *raised(graph *g, lazy *square, uint64_t power)
+static lazy *raise_to_power(graph *g, lazy *square, uint64_t power)
 {
     lazy *result = NULL;
     for (;; square = lazy_matmul(g, square, square)) {
@@ -137,17 +137,17 @@ ag_status ag_matrix_power(const ag_array *a, int64_t power, ag_array **out, ag_a
     if (power < 0) {
         lazy *x = read_matrices(&g, "matrix_power", a, SQUARE_MATRIX);
         outcome o = routine_run(&g, &(problem){.routine = AG_ROUTINE_INV, .a = x});
-        x = raised(&g, o.results[0], -(uint64_t)power);
+        x = raise_to_power(&g, o.results[0], -(uint64_t)power);
         return deliver_checked(&g, "matrix_power", DELIVERIES({x, out}, {o.info, info}));
     }
 
-    lazy *x = checked_matrices(&g, "matrix_power", a, SQUARE_MATRIX);
+    lazy *x = check_matrices(&g, "matrix_power", a, SQUARE_MATRIX);
     if (x && power == 0)
         x = lazy_where(&g, on_diagonal(&g, rows_of(x)),
                        lazy_fill(&g, number_int(1), a->dtype, a->ndim, a->shape),
                        lazy_fill(&g, number_int(0), a->dtype, 0, NULL));
     else
-        x = raised(&g, x, power);
+        x = raise_to_power(&g, x, power);
     lazy *all_well = lazy_fill(&g, number_int(AG_INFO_OK), AG_I32, a->ndim - 2, a->shape);
     return deliver(&g, DELIVERIES({x, out}, {all_well, info}));
 }
@@ -234,17 +234,17 @@ static ag_status run_matrix_power(call *c)
 }
 
 const function solve_functions[] = {
-    {"solve(a b * info?)", "Solves a @ x = b for x", run_solve, AS_FUNCTION | IN_BOTH_LINALGS, 0},
-    {"lu_solve(lu_and_piv b trans? * info?)", "As solve, from what lu_factor gives", run_lu_solve,
+    {"solve(a b * info?): Solves a @ x = b for x", run_solve, AS_FUNCTION | IN_BOTH_LINALGS, 0},
+    {"lu_solve(lu_and_piv b trans? * info?): As solve, from what lu_factor gives", run_lu_solve,
      AS_FUNCTION | IN_SCIPY_LINALG | IN_LINALG, 0},
-    {"solve_triangular(a b trans? lower? unit_diagonal? * info?)",
-     "As solve, for a triangular matrix", run_solve_triangular,
-     AS_FUNCTION | IN_SCIPY_LINALG | IN_LINALG, 0},
-    {"cho_solve(c_and_lower b * info?)", "As solve, from a Cholesky factor", run_cho_solve,
+    {"solve_triangular(a b trans? lower? unit_diagonal? * info?): As solve, for a triangular "
+     "matrix",
+     run_solve_triangular, AS_FUNCTION | IN_SCIPY_LINALG | IN_LINALG, 0},
+    {"cho_solve(c_and_lower b * info?): As solve, from a Cholesky factor", run_cho_solve,
      AS_FUNCTION | IN_LINALG, 0},
-    {"matrix_power(a|x n * info?)", "A matrix to a whole power", run_matrix_power,
+    {"matrix_power(a|x n * info?): A matrix to a whole power", run_matrix_power,
      AS_FUNCTION | IN_NUMPY_LINALG, 0},
-    {"cho_solve(c_and_lower b * info?)", "As solve, from the pair (factor, lower)", run_cho_solve,
+    {"cho_solve(c_and_lower b * info?): As solve, from the pair (factor, lower)", run_cho_solve,
      IN_SCIPY_LINALG, 0},
     {0},
 };

@@ -69,10 +69,10 @@ outcome factor_by_blocks(graph *g, const problem *p, int64_t block_rows)
     if (n < block_rows + m || p->routine != AG_ROUTINE_SVD)
         return routine_dispatch(g, p);
 
-    problem turned = {.routine = p->routine, .a = transposed(g, p->a), .skipped = p->skipped};
+    problem turned = {.routine = p->routine, .a = transpose(g, p->a), .skipped = p->skipped};
     outcome o = factor_by_blocks(g, &turned, block_rows);
     if (!o.results[0])
         return o;
-    return (outcome){{transposed(g, o.results[2]), o.results[1], transposed(g, o.results[0])},
+    return (outcome){{transpose(g, o.results[2]), o.results[1], transpose(g, o.results[0])},
                      o.info};
 }

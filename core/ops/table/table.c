@@ -28,10 +28,30 @@ static const struct {
 const function *function_find(span name, int flags)
 {
     for (size_t t = 0; t < ARRAY_LENGTH(tables); t++)
-        for (const function *f = tables[t].functions; f->signature; f++)
-            if ((f->flags & flags) && name_matches(name, f->signature))
+        for (const function *f = tables[t].functions; f->synopsis; f++)
+            if ((f->flags & flags) && name_matches(name, f->synopsis))
                 return f;
     return NULL;
+}
+
+/* They end at a parenthesis. */
+static const char *parameters_of(const function *f)
+{
+    return strchr(f->synopsis, '(') + 1;
+}
+
+const char *function_help(const function *f)
+{
+    return strchr(f->synopsis, ')') + strlen("): ");
+}
+
+static void describe(const function *f, span name, ag_function_info *info)
+{
+    const char *parameters = parameters_of(f);
+    snprintf(info->name, sizeof info->name, "%.*s", SPAN_ARGS(name));
+    snprintf(info->parameters, sizeof info->parameters, "%.*s", (int)strcspn(parameters, ")"),
+             parameters);
+    info->help = function_help(f);
 }
 
 /* Counts the functions' names as far as the one of that index, which it describes. */
@@ -39,15 +59,15 @@ static size_t list_functions(size_t index, ag_function_info *found)
 {
     size_t count = 0;
     for (size_t t = 0; t < ARRAY_LENGTH(tables); t++) {
-        for (const function *f = tables[t].functions; f->signature; f++) {
-            for (const char *at = f->signature; *at != '(' && (f->flags & AS_FUNCTION);
+        for (const function *f = tables[t].functions; f->synopsis; f++) {
+            for (const char *at = f->synopsis; *at != '(' && (f->flags & AS_FUNCTION);
                  at += *at == '|') {
                 span name = {at, (int)strcspn(at, "|(")};
                 at += name.length;
-                if (function_find(name, AS_FUNCTION) != f || count++ != index)
+                if (count++ != index)
                     continue;
                 found->topic = tables[t].topic;
-                snprintf(found->name, sizeof found->name, "%.*s", SPAN_ARGS(name));
+                describe(f, name, found);
                 return count;
             }
         }
@@ -99,8 +119,8 @@ span function_nearest(span name)
     span nearest = {"", 0};
     int least = name.length > LONGEST_NAME ? 0 : name.length > 5 ? 3 : 2;
     for (size_t t = 0; least && t < ARRAY_LENGTH(tables); t++) {
-        for (const function *f = tables[t].functions; f->signature; f++) {
-            for (const char *at = f->signature; *at != '(' && (f->flags & AS_FUNCTION);
+        for (const function *f = tables[t].functions; f->synopsis; f++) {
+            for (const char *at = f->synopsis; *at != '(' && (f->flags & AS_FUNCTION);
                  at += *at == '|') {
                 span known = {at, (int)strcspn(at, "|(")};
                 int distance = edit_distance(name, known);
@@ -118,7 +138,7 @@ span function_nearest(span name)
 bool function_parameter(const function *f, int index, parameter *p)
 {
     bool keywords = false;
-    for (const char *at = strchr(f->signature, '(') + 1; *at != ')'; at += *at == ' ') {
+    for (const char *at = parameters_of(f); *at != ')'; at += *at == ' ') {
         int length = (int)strcspn(at, " )");
         bool starred = *at == '*';
         if (!(starred && length == 1) && index-- == 0) {

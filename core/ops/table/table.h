@@ -39,11 +39,10 @@ enum function_flag {
 struct call;
 
 typedef struct function {
-    /* Its name and parameters, such as "max|amax(a|x axis? * keepdims?)". `|` stands between
-     * alternative names, and `?` after an optional parameter. Those after a lone `*` go by keyword
-     * only. `*name` gathers several positional arguments into a tuple. */
-    const char *signature;
-    const char *help; /* one line, with no full stop */
+    /* Its name, its parameters and a line of help: "max|amax(a axis? * keepdims?): The greatest".
+     * `|` stands between alternative names, and `?` after an optional parameter. Those after a lone
+     * `*` go by keyword only. `*name` gathers several positional arguments into a tuple. */
+    const char *synopsis;
     ag_status (*run)(struct call *c);
     int flags;
     int variant; /* tells apart the functions that share `run` */
@@ -81,6 +80,8 @@ const function *function_find(span name, int flags);
 
 /* The function that a misspelt name most likely means; empty if none is near. */
 span function_nearest(span name);
+
+const char *function_help(const function *f);
 
 typedef struct parameter {
     span name; /* the first of its alternatives, which follow it */

@@ -20,11 +20,16 @@ void heap_free(heap *h)
     }
 }
 
+static bool has_items(const value *v)
+{
+    return value_is_sequence(v) || v->kind == VALUE_SLICE;
+}
+
 void value_retain(const value *v)
 {
     if (v->kind == VALUE_ARRAY)
         ag_array_retain((ag_array *)v->array);
-    if (v->kind < VALUE_TUPLE || !v->sequence->holds_arrays || ((sequence *)v->sequence)->holders++)
+    if (!has_items(v) || !v->sequence->holds_arrays || ((sequence *)v->sequence)->holders++)
         return;
     for (int i = 0; i < v->sequence->count; i++)
         value_retain(&v->sequence->items[i]);
@@ -34,7 +39,7 @@ void value_release(const value *v)
 {
     if (v->kind == VALUE_ARRAY)
         ag_array_release((ag_array *)v->array);
-    if (v->kind < VALUE_TUPLE || !v->sequence->holds_arrays || --((sequence *)v->sequence)->holders)
+    if (!has_items(v) || !v->sequence->holds_arrays || --((sequence *)v->sequence)->holders)
         return;
     for (int i = 0; i < v->sequence->count; i++)
         value_release(&v->sequence->items[i]);
@@ -130,7 +135,7 @@ ag_status sequence_seal(sequence *made, value_kind kind, value *result)
     for (int i = 0; i < made->count; i++) {
         const value *item = &made->items[i];
         made->holds_arrays |= item->kind == VALUE_ARRAY;
-        if (item->kind < VALUE_TUPLE)
+        if (!has_items(item))
             continue;
         const sequence *inner = item->sequence;
         made->holds_arrays |= inner->holds_arrays;
