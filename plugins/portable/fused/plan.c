@@ -230,6 +230,7 @@ ag_status fused_plan(const ag_device *device, const group *fused, bool is_one_jo
     if (!can_compile(device, fused))
         return AG_DECLINED;
     size_t most_bases = fused->value_count + fused->store_count;
+    ag_device knobbed = *device; knobbed.compute_units = knob("KCU", device->compute_units); device = &knobbed; // KNOB
     planner *p = calloc(1, sizeof *p + most_bases * sizeof(base_origin));
     program *code = calloc(1, sizeof *code + fused->value_count * sizeof(program_value) +
                                   most_bases * sizeof(index_base));

@@ -197,26 +197,27 @@ static void write_term(writer *w, int r, int point)
     }
 }
 
+/* Choosing is no branch, into which a compiler would move the term's loads. A repeated term does no
+ * harm where positions are sought. */
 static void append_term(writer *w, int r, int point)
 {
     int total = total_of(w, r, point);
-    char name = is_ordered(w, r) ? 's' : 't';
+    char sum[24];
+    snprintf(sum, sizeof sum, "%c%d_%d", is_ordered(w, r) ? 's' : 't', r, total);
     bool starts_sum = is_ordered(w, r) && chunk_of(w, point) == 0;
     if (starts_sum) {
-        WRITE(w, "ag_total%d s%d_%d = ", r, r, total);
+        WRITE(w, "ag_total%d %s = ", r, sum);
         write_identity(w, r);
-        WRITE(w, ";\n");
+        WRITE(w, ";\n{ const ag_total%d next = (", r);
+    } else {
+        WRITE(w, "{ const ag_total%d next = ag_append%d(%s, ", r, r, sum);
     }
-    WRITE(w, "if ");
-    write_presence(w, point, reduced_axes(w->code));
-    if (starts_sum)
-        WRITE(w, " s%d_%d = (", r, total);
-    else
-        WRITE(w, " %c%d_%d = ag_append%d(%c%d_%d, ", name, r, total, r, name, r, total);
     write_term(w, r, point);
-    WRITE(w, ");\n");
+    WRITE(w, "); %s = ", sum);
+    write_presence(w, point, finds_position(w->code->values[r].op) ? 0 : reduced_axes(w->code));
+    WRITE(w, " ? next : %s; }\n", sum);
     if (is_ordered(w, r) && chunk_of(w, point) == w->stage->chunks - 1)
-        WRITE(w, "t%d_%d = ag_join%d(t%d_%d, s%d_%d);\n", r, total, r, r, total, r, total);
+        WRITE(w, "t%d_%d = ag_join%d(t%d_%d, %s);\n", r, total, r, r, total, sum);
 }
 
 static void declare_totals(writer *w)
