@@ -112,7 +112,7 @@ static void store_new(sample *s, int value, affine index)
 
 static void store_over_all_axes(sample *s, int value, bool is_across)
 {
-    affine index = lay_out(s, 0, is_across);
+    affine index = lay_out(s, one_in(s, 3) ? 2 : 0, is_across);
     if (one_in(s, 2) || ag_type(s->values[value].dtype)->kind == 'f') {
         store_new(s, value, index);
         return;
@@ -165,7 +165,7 @@ static sample *new_domain(uint64_t seed, int kept_ndim, int reduced_ndim, int64_
 static sample *make_map(uint64_t seed, ag_dtype dtype)
 {
     int ndim = 1 + (int)(seed / 4 % 3);
-    sample *s = new_domain(seed, ndim, 0, ndim == 1 ? 3000 : ndim == 2 ? 4000 : 30000, 1);
+    sample *s = new_domain(seed, ndim, 0, ndim == 1 ? 3000 : ndim == 2 ? 8000 : 40000, 1);
     int value = mix(s, load_stencil(s, dtype, false), load_any(s, dtype, false));
     for (int64_t count = 1 + sample_pick(s, 2); count > 0; count--)
         store_over_all_axes(s, value, false);

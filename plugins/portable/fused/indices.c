@@ -350,7 +350,9 @@ static int alignment_at(const planner *p, int base, int displacement)
 {
     const base_origin *origin = &p->origins[base];
     const index_base *compiled = &program_bases(p->code)[base];
-    int64_t positions = CHUNK_BYTES / origin->bytes | (p->numbers[compiled->start] + displacement);
+    int lead = compiled->is_contiguous ? p->code->stages[0].lead : 0;
+    int64_t first = p->numbers[compiled->start] + displacement - lead;
+    int64_t positions = CHUNK_BYTES / origin->bytes | first;
     for (int t = 0; t < origin->index->count; t++)
         if (!compiled->is_contiguous || compiled->variables[t] != p->code->wide_axis)
             positions |= origin->index->steps[t];

@@ -213,11 +213,12 @@ static ag_status make_plan(planner *p, bool is_one_job, group_plan **made)
         tile_reduction(p);
     else
         tile_map(p);
+    share_registers(p);
     align_bases(p);
-    p->code->stages[0].unused = knob("KP", 0); p->code->stages[1].unused = knob("KM", 0); if (knob("KOFF", 0)) return AG_DECLINED; // KNOB
+    p->code->stages[0].groups_a_unit = knob("KM", p->code->stages[0].groups_a_unit); if (knob("KOFF", 0)) return AG_DECLINED; // KNOB
     p->code->number_count = p->number_count + 1; /* C has no empty arrays */
     if (knob("KSHOW", 0)) { const stage_form *s = p->code->stages; const work_split *k = &p->orders[0].work; // KNOB
-        fprintf(stderr, "[nd%d/%d tile %d,%d,%d sets %d chunks %d %s%s%s%s lanes %d splits %ld groups %ld one %d reuse %d fits %d]\n", p->code->kept_ndim, p->code->ndim, s->tile[0], s->tile[1], s->tile[2], s->sets, s->chunks, s->is_across ? "across " : "", s->is_resident ? "resident " : "", s->is_ragged ? "ragged " : "", s->has_strips ? "strips" : "", 1 << k->lane_bits, k->splits, k->groups, is_one_job, p->has_reuse, fits_device(p)); } // KNOB
+        fprintf(stderr, "[nd%d/%d tile %d,%d,%d sets %d chunks %d M%d %s%s%s%s lanes %d splits %ld groups %ld one %d reuse %d fits %d]\n", p->code->kept_ndim, p->code->ndim, s->tile[0], s->tile[1], s->tile[2], s->sets, s->chunks, s->groups_a_unit, s->is_across ? "across " : "", s->is_resident ? "resident " : "", s->is_ragged ? "ragged " : "", s->has_strips ? "strips" : "", 1 << k->lane_bits, k->splits, k->groups, is_one_job, p->has_reuse, fits_device(p)); } // KNOB
     if (knob("KALL", 0)) is_one_job = false; // KNOB
     if ((is_one_job && !p->has_reuse) || !fits_device(p))
         return AG_DECLINED;

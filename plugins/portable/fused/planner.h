@@ -38,6 +38,7 @@ typedef struct planner {
     program *code;
     reduction_order orders[MOST_STAGES];
     bool has_reuse; /* among neighbouring points, which the kernels of plain jobs lack */
+    int live_words; /* that a thread keeps throughout: its totals, and its part of a row */
     int64_t strip;  /* its tiles along the last axis */
     int number_count;
     int64_t numbers[MOST_NUMBERS];
@@ -56,7 +57,7 @@ int64_t distance_along(const group *fused, const affine *index, int axis);
  */
 void find_bases(planner *p);
 
-/* The alignment of a base's best displacement, apart from its moves along the wide axis. */
+/* The alignment of a base's best displacement, in the first tile along the wide axis. */
 int base_alignment(const planner *p, int base);
 
 /* Starts each base where it is best aligned, once the tile is known. */
@@ -86,6 +87,9 @@ void choose_width(planner *p, int most, bool may_be_ragged);
 /* Doubles the tile along whichever of `candidates` lets its points share the most of the work that
  * varies along `axes`. False if that would save less than `least_percent`. */
 bool grow_tile(planner *p, unsigned candidates, unsigned axes, int least_percent);
+
+/* Says how many groups should share a unit's registers, where a compiler would choose badly. */
+void share_registers(planner *p);
 
 /* Groups enough to keep every compute unit busy. */
 int64_t groups_a_wave(const planner *p);

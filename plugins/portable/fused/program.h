@@ -71,13 +71,16 @@ typedef struct program_draw {
  * and in each round of a reduction `chunks` tiles that lie far apart on the reduced ones. */
 typedef struct stage_form {
     uint8_t tile[AG_MAX_DIMS]; /* a tile's extents; along the wide axis its points are lanes */
+    uint16_t lanes;            /* the threads that share an output; 0 where a number says that */
     uint8_t sets, chunks;
-    uint8_t clamped_axes; /* along which a tile may reach past the end */
-    uint8_t is_ragged;    /* the same for the wide axis, whose last tile has code of its own */
-    uint8_t is_across;    /* neighbouring threads have neighbouring outputs, not terms */
-    uint8_t is_resident;  /* one round is all, and values stay in registers between passes */
-    uint8_t has_strips;   /* threads go down narrow strips of the last two axes */
-    uint8_t unused;
+    uint8_t whole_chunks;  /* of a resident row, that every thread has */
+    uint8_t clamped_axes;  /* along which a tile may reach past the end */
+    uint8_t is_ragged;     /* the same for the wide axis, whose ends have code of their own */
+    uint8_t lead;          /* the first tile starts so far before that axis, to align the stores */
+    uint8_t is_across;     /* neighbouring threads have neighbouring outputs, not terms */
+    uint8_t is_resident;   /* one round is all, and values stay in registers between passes */
+    uint8_t has_strips;    /* threads go down narrow strips of the last two axes */
+    uint8_t groups_a_unit; /* that should share a compute unit's registers, or 0 */
 } stage_form;
 
 typedef struct program {

@@ -5,11 +5,13 @@
 
 enum {
     BYTES_IN_FLIGHT = 32, /* for each thread: fewer leave the memory idle */
-    MOST_BYTES = 128,     /* and more only take registers */
     MOST_SETS = 8,
     SHORTEST_ROW = 16, /* in chunks: if a thread takes several rows, they must fill transactions */
     STRIP_CHUNKS = 32,
-    USEFUL_PERCENT = 6, /* of a tile's work, that doubling it should save */
+    RAGGED_ROW = 256, /* in elements, so that few threads have the slow ends */
+    USUAL_ROWS = 4,
+    USEFUL_PERCENT = 3, /* of a tile's work, that doubling it should save */
+    GREAT_PERCENT = 20, /* the same beyond the usual rows, since more take many registers */
     LIGHT_COST = 64,    /* of a chunk, which then takes less time than a load */
 };
 
@@ -22,13 +24,19 @@ static int64_t count_groups(const planner *p)
 /* A small group is quickest with its arithmetic spread over the whole device. */
 static void choose_lanes_of_map(planner *p)
 {
+    program *code = p->code;
     int most = CHUNK_BYTES;
     int64_t points = shape_size(p->code->ndim, p->fused->shape);
     int cost = weigh_tile(p, EVERY_AXIS).cost;
     while (most > 1 && most * cost > LIGHT_COST && p->code->draw_count == 0 &&
            points / most < (int64_t)p->device->compute_units * p->code->group_size)
         most /= 2;
-    choose_width(p, most, p->code->ndim == 1);
+    bool may_be_ragged =
+        code->ndim == 1 || (code->ndim > 1 && p->fused->shape[code->wide_axis] >= knob("KRAG", RAGGED_ROW));
+    const base_origin *first_store = &p->origins[code->stores[0].index.base];
+    if (may_be_ragged)
+        code->stages[0].lead = first_store->index->offset & (CHUNK_BYTES / first_store->bytes - 1);
+    choose_width(p, most, may_be_ragged);
 }
 
 static void choose_rows(planner *p)
@@ -42,9 +50,8 @@ static void choose_rows(planner *p)
             p->code->stages[0].tile[code->wide_axis - k] = r; p->code->stages[0].clamped_axes |= (r > 1) << (code->wide_axis - k); } // KNOB
         return; } // KNOB
     while (count_groups(p) >= 2 * groups_a_wave(p)) {
-        int bytes = weigh_tile(p, EVERY_AXIS).bytes;
-        int least_percent = bytes < BYTES_IN_FLIGHT ? 1 : USEFUL_PERCENT;
-        if (2 * bytes > MOST_BYTES || !grow_tile(p, slow_axes, EVERY_AXIS, least_percent))
+        bool has_few = tile_points(code->stages[0].tile, slow_axes) < USUAL_ROWS;
+        if (!grow_tile(p, slow_axes, EVERY_AXIS, has_few ? USEFUL_PERCENT : GREAT_PERCENT))
             break;
     }
 }
@@ -56,7 +63,7 @@ static void choose_sets(planner *p)
     int points = tile_points(stage->tile, EVERY_AXIS);
     /* Even a thread that only writes should repay the finding of its place. */
     int bytes = load.bytes ? load.bytes : WORD_BYTES * points;
-    while (stage->sets * bytes < knob("KB", BYTES_IN_FLIGHT) && stage->sets < MOST_SETS &&
+    while (!stage->is_ragged && stage->sets * bytes < knob("KB", BYTES_IN_FLIGHT) && stage->sets < MOST_SETS &&
            2 * stage->sets * points <= MOST_POINTS && 2 * stage->sets * load.cost <= CODE_BUDGET &&
            count_groups(p) >= 2 * groups_a_wave(p))
         stage->sets *= 2;

@@ -22,6 +22,7 @@ enum {
     PAIRWISE_ITEMS = 16, /* of a thread, to repay the tree at the end */
     USEFUL_PERCENT = 4,  /* of a tile's work, that doubling it should save */
     PARTIAL_CHUNKS = 8,
+    LAUNCH_COST = 1024, /* of a thread's work that takes as long as a second launch */
 };
 
 #define EACH_VALUE(value, code)                                                                    \
@@ -161,6 +162,7 @@ static void choose_sets(planner *p, int64_t lanes, int wanted_bytes)
 {
     stage_form *stage = p->code->stages;
     tile_load load = weigh_tile(p, reduced_axes(p->code));
+    if (knob("KS", 0)) { stage->sets = knob("KS", 0); return; } // KNOB
     int64_t groups = describe_order(p)->work.outputs * lanes / p->code->group_size;
     while (stage->sets < MOST_SETS && 2 * stage->sets * stage->chunks * load.bytes <= wanted_bytes &&
            can_double(p, load.cost) && has_room_to_double(p) &&
@@ -208,9 +210,10 @@ static int64_t choose_resident_lanes(planner *p, int64_t chunk_words, int64_t ch
     bool is_across = p->code->stages[0].is_across;
     for (; lanes < size && lanes < work->items; lanes *= 2) {
         bool leaves_units_idle = work->outputs * lanes < p->device->compute_units * size;
-        bool holds_too_much = divide_up(work->items, lanes) * chunk_words > knob("KH", USUAL_HELD_WORDS);
+        int64_t words = divide_up(work->items, lanes) * chunk_words;
+        bool holds_too_much = words > knob("KH", USUAL_HELD_WORDS);
         bool is_scattered = !is_across && 2 * lanes <= run && 2 * lanes <= work->items;
-        bool would_scatter = is_across && size / lanes < 2 * min_i64(run, work->outputs);
+        bool would_scatter = is_across && size / lanes < 2 * min_i64(words > 2 * USUAL_HELD_WORDS ? divide_up(run, 2) : run, work->outputs);
         if (!leaves_units_idle && !is_scattered && (!holds_too_much || would_scatter))
             break;
     }
@@ -224,13 +227,18 @@ static bool try_resident(planner *p)
     int64_t points = tile_points(stage->tile, EVERY_AXIS);
     int64_t chunk_words = points * count_held_words(p->code);
     int64_t lanes = choose_resident_lanes(p, chunk_words, max_i64(load.bytes, points));
+    lanes = knob("KL", lanes); // KNOB
     int64_t chunks = round_up_chunks(divide_up(p->orders[0].work.items, lanes));
     if (chunks * points > MOST_POINTS || chunks * chunk_words > MOST_HELD_WORDS ||
         (chunks > 1 && chunks * load.cost > CODE_BUDGET))
         return false;
     stage->is_resident = true;
     stage->chunks = chunks;
+    stage->whole_chunks = 0;
+    while (round_up_chunks(stage->whole_chunks + 1) < chunks)
+        stage->whole_chunks++;
     choose_sets(p, lanes, USUAL_HELD_WORDS * WORD_BYTES);
+    p->live_words = (int)(stage->sets * chunks * chunk_words);
     reduction_order *order = describe_order(p);
     leave_unsplit(&order->round, lanes, &order->work);
     return true;
@@ -296,6 +304,25 @@ static int64_t tiles_a_row(const planner *p, const stage_form *stage)
     return kept ? count_tiles(p, stage, kept - 1, kept) : 1;
 }
 
+/* A small group whose threads have much to do is spread over the units that would be idle. */
+static void spread_work(planner *p, int64_t lanes)
+{
+    work_split *work = &p->orders[0].work;
+    int64_t blocks = work->groups / work->splits, items = divide_up(work->items, lanes);
+    int cost = weigh_tile(p, reduced_axes(p->code)).cost;
+    if (2 * work->groups > p->device->compute_units ||
+        (work->splits == 1 && items * cost <= knob("KLC", LAUNCH_COST)))
+        return;
+    stage_form *stage = p->code->stages;
+    items = divide_up(items, p->device->compute_units / blocks);
+    while (stage->chunks > 1 && stage->chunks / 2 >= items)
+        stage->chunks /= 2;
+    describe_order(p);
+    work->items_per_split = divide_up(items, stage->chunks) * stage->chunks * lanes;
+    work->splits = divide_up(work->items, work->items_per_split);
+    work->groups = blocks * work->splits;
+}
+
 static void plan_streaming(planner *p)
 {
     stage_form *stage = p->code->stages;
@@ -314,15 +341,19 @@ static void plan_streaming(planner *p)
     while (!can_split && lanes < p->code->group_size &&
            work->items > lanes * stage->chunks * (stage->is_across ? MOST_ROUNDS : 1))
         lanes *= 2;
+    lanes = knob("KL", lanes); // KNOB
     while (stage->chunks >= 2 * divide_up(work->items, lanes))
         stage->chunks /= 2;
     if (work->items <= lanes * stage->chunks)
         choose_sets(p, lanes, BYTES_A_ROUND);
     describe_order(p);
-    if (can_split)
-        split_work(&order->round, p->device, lanes, &order->work);
-    else
+    if (!can_split) {
         leave_unsplit(&order->round, lanes, &order->work);
+        return;
+    }
+    split_work(&order->round, p->device, lanes, &order->work);
+    spread_work(p, lanes);
+    if (knob("KRD", 0) && work->splits > 1) { work_split *k = &order->work; k->groups /= k->splits; k->items_per_split = knob("KRD", 0) * lanes * stage->chunks; k->splits = divide_up(k->items, k->items_per_split); k->groups *= k->splits; } // KNOB
 }
 
 static void plan_second_stage(planner *p)
@@ -357,12 +388,17 @@ void tile_reduction(planner *p)
     bool is_one_row = !stage->is_across && code->ndim == code->kept_ndim + 1;
     if (!has_pairs)
         choose_width(p, most_lanes(p), is_one_row && !has_passes);
-    if (has_passes && !knob("KNORES", 0) && try_resident(p))
-        return;
-    if (has_pairs)
-        plan_pairwise(p);
-    else
-        plan_streaming(p);
+    bool is_resident = has_passes && !knob("KNORES", 0) && try_resident(p);
+    if (!is_resident)
+        (has_pairs ? plan_pairwise : plan_streaming)(p);
     if (p->orders[0].work.splits > 1)
         plan_second_stage(p);
+    p->live_words += tree_bytes(code, stage) / WORD_BYTES;
+
+    /* Known lanes make offsets constant. They are compiled in where that adds few forms. */
+    for (int i = 0; i < code->stage_count; i++) {
+        int lanes = 1 << p->orders[i].work.lane_bits;
+        if (is_resident || lanes == 1 || lanes == code->group_size)
+            code->stages[i].lanes = lanes;
+    }
 }

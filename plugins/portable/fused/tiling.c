@@ -76,7 +76,8 @@ int64_t count_tiles(const planner *p, const stage_form *stage, int first, int en
 {
     int64_t tiles = 1;
     for (int axis = first; axis < end; axis++)
-        tiles *= divide_up(p->fused->shape[axis], stage->tile[axis]);
+        tiles *= divide_up(p->fused->shape[axis] + (axis == p->code->wide_axis ? stage->lead : 0),
+                           stage->tile[axis]);
     return tiles;
 }
 
@@ -124,7 +125,8 @@ void choose_width(planner *p, int most, bool may_be_ragged)
                          (extent % width && !may_be_ragged)))
         width /= 2;
     code->stages[0].tile[wide] = width;
-    code->stages[0].is_ragged = extent % width != 0;
+    code->stages[0].lead %= width;
+    code->stages[0].is_ragged = extent % width != 0 || code->stages[0].lead != 0;
 }
 
 bool grow_tile(planner *p, unsigned candidates, unsigned axes, int least_percent)
@@ -151,6 +153,21 @@ bool grow_tile(planner *p, unsigned candidates, unsigned axes, int least_percent
     stage->tile[best] *= 2;
     stage->clamped_axes |= 1U << best;
     return true;
+}
+
+/* Left alone, a compiler saves registers by delaying loads, even where too few are then in flight.
+ * A limit is safe only while what must stay in registers is well within it. */
+void share_registers(planner *p)
+{
+    enum { REGISTERS = 256, SPARE = 32, FEW_WORDS = 32, MANY_WORDS = 256, MOST_POINT_COST = 256 };
+    stage_form *stage = &p->code->stages[0];
+    tile_load load = weigh_tile(p, EVERY_AXIS);
+    int words = stage->is_resident ? p->live_words : load.words * stage->sets * stage->chunks;
+    if (words < FEW_WORDS || words > MANY_WORDS || load.bytes == 0 ||
+        load.cost > MOST_POINT_COST * tile_points(stage->tile, EVERY_AXIS))
+        return;
+    int groups = (int)min_i64(GROUPS_A_UNIT, REGISTERS / (max_i64(words, p->live_words) + SPARE));
+    stage->groups_a_unit = p->live_words + SPARE > REGISTERS / 2 ? 0 : max_i64(groups, 2);
 }
 
 int64_t groups_a_wave(const planner *p)

@@ -48,25 +48,28 @@ static void write_digit(writer *w, const char *name, int number, int axis, int f
         WRITE(w, "ag_take_digit(&%s%d, grid->tiles[%d])", name, number, axis);
 }
 
+static void declare_axis_origin(writer *w, const char *name, int number, int axis, int first)
+{
+    bool is_wide = axis == w->code->wide_axis;
+    WRITE(w, "const ag_offset o%d_%d = (", axis, number);
+    write_digit(w, name, number, axis, first);
+    if (is_wide && w->stage->has_strips)
+        WRITE(w, " * (ag_offset)grid->strip.base + in_strip");
+    WRITE(w, ") * %d - %d;\n", w->stage->tile[axis], is_wide ? w->stage->lead : 0);
+}
+
 void declare_origin(writer *w, const char *name, int number, int first, int end)
 {
-    const uint8_t *tile = w->stage->tile;
     if (w->stage->has_strips) {
         /* The digits are a tile within its strip, a row, and then the strip. */
         end -= 2;
-        WRITE(w, "ag_count in_strip = ag_take_digit(&%s%d, grid->strip);\n", name, number);
-        WRITE(w, "const ag_offset o%d_%d = (ag_offset)", end, number);
-        write_digit(w, name, number, end, first);
-        WRITE(w, " * %d;\nconst ag_offset o%d_%d = (ag_offset)(", tile[end], end + 1, number);
-        write_digit(w, name, number, end + 1, first);
-        WRITE(w, " * grid->strip.base + in_strip) * %d;\n", tile[end + 1]);
+        WRITE(w, "const ag_offset in_strip = ag_take_digit(&%s%d, grid->strip);\n", name, number);
+        declare_axis_origin(w, name, number, end, first);
+        declare_axis_origin(w, name, number, end + 1, first);
         WRITE(w, "if (o%d_%d >= p.extent[%d]) return;\n", end + 1, number, end + 1);
     }
-    for (int axis = end - 1; axis >= first; axis--) {
-        WRITE(w, "const ag_offset o%d_%d = (ag_offset)", axis, number);
-        write_digit(w, name, number, axis, first);
-        WRITE(w, " * %d;\n", tile[axis]);
-    }
+    for (int axis = end - 1; axis >= first; axis--)
+        declare_axis_origin(w, name, number, axis, first);
 }
 
 static void write_unclamped(writer *w, int axis, int point)

@@ -6,7 +6,7 @@
 #define EACH_REDUCTION(r, w, in_pass)                                                              \
     for (int r = next_reduction(w, 0, in_pass); r >= 0; r = next_reduction(w, r + 1, in_pass))
 
-enum { ANY_PASS = -1 };
+enum { ANY_PASS = -1, MANY_CHUNKS = 16 };
 
 /* The first, from a value on, whose terms are computed in a pass; or -1. */
 static int next_reduction(const writer *w, int from, int pass)
@@ -101,47 +101,56 @@ static void write_kept_work(writer *w)
             write_stores(w, point, lanes, false);
 }
 
-/* Writes work whose last tile is `last` of the `count` along the wide axis: twice, if that may be
- * ragged. */
-static void write_with_ragged_end(writer *w, void (*write)(writer *), const char *last,
-                                  const char *count)
-{
-    if (!w->stage->is_ragged) {
-        write(w);
-        return;
-    }
-    WRITE(w, "if (%s < grid->%s - 1) ", last, count);
-    open_block(w);
-    write(w);
-    close_block(w);
-    WRITE(w, "else ");
-    open_block(w);
-    w->clamped_axes |= 1U << w->code->wide_axis;
-    write(w);
-    w->clamped_axes = w->stage->clamped_axes;
-    close_block(w);
-}
-
 /* An absent set repeats the thread's first. */
 static void declare_sets(writer *w, const char *first, const char *distance)
 {
     for (int set = 0; set < w->stage->sets; set++) {
         WRITE(w, "const bool has_set%d = %s + %d * %s < grid->outputs;\n", set, first, set,
               distance);
-        WRITE(w, "ag_count set%d = has_set%d ? %s + %d * %s : ", set, set, first, set, distance);
+        WRITE(w, "ag_offset set%d = has_set%d ? %s + %d * %s : ", set, set, first, set, distance);
         WRITE(w, "has_set0 ? %s : grid->outputs - 1;\n", first);
         declare_origin(w, "set", set, 0, w->code->kept_ndim);
     }
 }
 
+static void use_stage(writer *w, const stage_form *stage)
+{
+    w->stage = stage;
+    w->tile_size = tile_points(stage->tile, EVERY_AXIS);
+    w->clamped_axes = stage->clamped_axes;
+}
+
+/* A tile that reaches beyond an end of the wide axis takes its lanes one at a time. */
+static void write_ragged_map(writer *w)
+{
+    const stage_form *whole = w->stage;
+    int wide = w->code->wide_axis;
+    WRITE(w, "const ag_offset first = o%d_0, end = first + %d;\n", wide, whole->tile[wide]);
+    WRITE(w, "if (first >= 0 && end <= p.extent[%d]) ", wide);
+    open_block(w);
+    write_kept_work(w);
+    WRITE(w, "return;\n");
+    close_block(w);
+
+    stage_form single = *whole;
+    single.tile[wide] = 1;
+    use_stage(w, &single);
+    WRITE(w, "AG_NO_UNROLL\nfor (ag_offset at = first < 0 ? 0 : first; ");
+    WRITE(w, "at < ag_at_most(end, p.extent[%d]); at++) ", wide);
+    open_block(w);
+    WRITE(w, "const ag_offset o%d_0 = at;\n", wide);
+    write_kept_work(w);
+    close_block(w);
+    use_stage(w, whole);
+}
+
 static void write_map(writer *w)
 {
-    int sets = w->stage->sets;
-    WRITE(w, "const ag_count output = group * (AG_GROUP_SIZE * %d) + AG_LOCAL_ID;\n", sets);
-    WRITE(w, "const ag_count last_output = output + AG_GROUP_SIZE * %d;\n", sets - 1);
+    WRITE(w, "const ag_offset output = group * (AG_GROUP_SIZE * %d) + (i32)AG_LOCAL_ID;\n",
+          w->stage->sets);
     WRITE(w, "if (output >= grid->outputs) return;\n");
     declare_sets(w, "output", "AG_GROUP_SIZE");
-    write_with_ragged_end(w, write_kept_work, "last_output", "outputs");
+    (w->stage->is_ragged ? write_ragged_map : write_kept_work)(w);
 }
 
 /* Totals. Where the order matters each lane has its own, and the terms of a round are summed among
@@ -270,14 +279,13 @@ static bool stores_in_pass(const writer *w)
 }
 
 /* An absent chunk repeats the thread's first, or if that may be absent too, the row's first. */
-static void declare_chunks(writer *w)
+static void declare_chunks(writer *w, int whole_chunks)
 {
-    bool is_resident = w->stage->is_resident;
     for (int c = 0; c < w->stage->chunks; c++) {
-        WRITE(w, "const bool has_chunk%d = %s || item + %d * me.lanes < me.end;\n", c,
-              c == 0 && !is_resident ? "true" : "false", c);
-        WRITE(w, "ag_count chunk%d = has_chunk%d ? item + %d * me.lanes : %s;\n", c, c, c,
-              is_resident ? "0" : "item");
+        WRITE(w, "const bool has_chunk%d = %s || item + %d * (i32)me.lanes < me.end;\n", c,
+              c < whole_chunks ? "true" : "false", c);
+        WRITE(w, "ag_offset chunk%d = has_chunk%d ? item + %d * (i32)me.lanes : %s;\n", c, c, c,
+              whole_chunks > 0 ? "item" : "0");
         if (w->stage_number == 0)
             declare_origin(w, "chunk", c, w->code->kept_ndim, w->code->ndim);
     }
@@ -332,6 +340,33 @@ static void find_needs_of_pass(writer *w)
     find_needs(w);
 }
 
+static void write_round_block(writer *w, int whole_chunks)
+{
+    open_block(w);
+    declare_chunks(w, whole_chunks);
+    write_round(w);
+    close_block(w);
+}
+
+/* Whole rounds have code of their own where the last may be ragged, and where loads are so narrow
+ * that asking whether each is present would cost much. */
+static void write_rounds(writer *w)
+{
+    const stage_form *stage = w->stage;
+    WRITE(w, "AG_NO_UNROLL\n");
+    WRITE(w, "for (ag_offset item = me.first_item; item < me.end; item += %d * (i32)me.lanes)\n",
+          stage->chunks);
+    if (stage->is_ragged || stage->chunks >= MANY_CHUNKS) {
+        WRITE(w, "if (item + %d * (i32)me.lanes < ag_at_most(me.end, grid->items - %d)) ",
+              stage->chunks - 1, stage->is_ragged);
+        write_round_block(w, stage->chunks);
+        WRITE(w, "else ");
+    }
+    w->clamped_axes |= stage->is_ragged << w->code->wide_axis;
+    write_round_block(w, 1);
+    w->clamped_axes = stage->clamped_axes;
+}
+
 static void write_pass(writer *w)
 {
     find_needs_of_pass(w);
@@ -342,14 +377,7 @@ static void write_pass(writer *w)
     }
     for (int point = 0; point < points_a_chunk(w); point++)
         declare_values(w, point, reduced_axes(w->code));
-    WRITE(w, "AG_NO_UNROLL\n");
-    WRITE(w, "for (ag_count item = me.first_item; item < me.end; item += %d * me.lanes) ",
-          w->stage->chunks);
-    open_block(w);
-    WRITE(w, "const ag_count last_item = item + %d * me.lanes;\n", w->stage->chunks - 1);
-    declare_chunks(w);
-    write_with_ragged_end(w, write_round, "last_item", "items");
-    close_block(w);
+    write_rounds(w);
 }
 
 static void store_partials(writer *w)
@@ -372,12 +400,12 @@ static void write_reductions(writer *w)
 {
     const program *code = w->code;
     declare_trees(w);
-    WRITE(w, "const ag_thread me = ag_place_thread(grid, group, %d, %d);\n", w->stage->is_across,
-          w->stage->sets);
+    WRITE(w, "const ag_thread me = ag_place_thread(grid, group, %d, %d, %d);\n", w->stage->is_across,
+          w->stage->sets, w->stage->lanes ? bits_of(w->stage->lanes) : -1);
     declare_sets(w, "me.output", "me.seats");
     if (w->stage->is_resident) {
-        WRITE(w, "const ag_count item = me.first_item;\n");
-        declare_chunks(w);
+        WRITE(w, "const ag_offset item = me.first_item;\n");
+        declare_chunks(w, w->stage->whole_chunks);
     }
     for (w->pass = 0; w->pass <= code->store_pass; w->pass++) {
         write_pass(w);
@@ -404,17 +432,18 @@ static void write_stage(writer *w, int number)
 {
     const program *code = w->code;
     w->stage_number = number;
-    w->stage = &code->stages[number];
-    w->tile_size = tile_points(w->stage->tile, EVERY_AXIS);
-    w->clamped_axes = w->stage->clamped_axes;
-    WRITE(w, "AG_KERNEL(%s, AG_GROUP_SIZE)(const ag_parameters p, u64 first_group",
-          stage_kernel_name(number));
+    use_stage(w, &code->stages[number]);
+    if (w->stage->groups_a_unit)
+        WRITE(w, "AG_SHARING_KERNEL(%s, %d)", stage_kernel_name(number), w->stage->groups_a_unit);
+    else
+        WRITE(w, "AG_KERNEL(%s, AG_GROUP_SIZE)", stage_kernel_name(number));
+    WRITE(w, "(const ag_parameters p, u64 first_group");
     for (int i = 0; i < code->buffer_count; i++)
         WRITE(w, ", AG_GLOBAL char *buffer%d", i);
     WRITE(w, "%s)\n", code->stage_count > 1 ? ", AG_GLOBAL char *partials" : "");
     open_block(w);
     WRITE(w, "const ag_grid *grid = &p.grid[%d];\n", number);
-    WRITE(w, "const ag_count group = (ag_count)first_group + AG_GROUP_ID;\n");
+    WRITE(w, "const ag_offset group = (ag_offset)(first_group + AG_GROUP_ID);\n");
     if (code->pass_count > 0)
         write_reductions(w);
     else
@@ -455,7 +484,6 @@ static void write_preamble(writer *w, const ag_device *device)
           "#define AG_STAGES %d\n#define AG_WORDS %d\n#define AG_NUMBERS %d\n",
           code->group_size, code->has_long_index, code->ndim, code->stage_count, code->word_count,
           code->number_count);
-    if (code->stages[1].unused) WRITE(w, "#undef AG_KERNEL\n#define AG_KERNEL(n, g) extern \"C\" __global__ void __launch_bounds__(g, %d) n\n", code->stages[1].unused); // KNOB
     source_include(w->out, "fused_threads.h");
     source_include(w->out, "fused_access.h");
     source_include(w->out, "fused_totals.h");

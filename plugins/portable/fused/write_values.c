@@ -207,7 +207,9 @@ static void write_element(writer *w, const program_value *value, const element *
 static bool can_preload(const writer *w, int v)
 {
     const program_value *value = &w->code->values[v];
-    return w->is_needed[v] && value->kind == GROUP_LOAD && !is_gather(w, base_of(w, value->index));
+    /* Beside a resident row, what comes from a cache is not worth the registers. */
+    bool is_cached = value->axes != (kept_axes(w->code) | reduced_axes(w->code));
+    return w->is_needed[v] && value->kind == GROUP_LOAD && !(is_cached && w->stage->is_resident) && !is_gather(w, base_of(w, value->index));
 }
 
 /* Returns the bytes that it added. */
@@ -233,7 +235,7 @@ void preload(writer *w, int first_point, int end_point, bool whatever_the_amount
         /* Wide pieces go first, so that the others find most of their elements there. */
         bytes += preload_chunk(w, point, lanes, true);
         bytes += preload_chunk(w, point, lanes, false);
-        if (bytes >= (w->code->stages[0].unused ? 32 * (w->code->stages[0].unused - 1) : MOST_PRELOADED_BYTES) /* KNOB */ && !whatever_the_amount)
+        if (bytes >= MOST_PRELOADED_BYTES && !whatever_the_amount)
             return;
     }
 }

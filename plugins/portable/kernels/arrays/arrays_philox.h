@@ -48,6 +48,14 @@ ALWAYS_INLINE u64 draw_integer(philox_block block, u64 low, u64 span)
     return low + (range ? high_product(high, range) + carry : high);
 }
 
+/* CUDA's joint function has the bits of the two others, and reduces the angle once. */
+#if defined(__CUDA_ARCH__) && defined(AG_ON_CUDA)
+#define FIND_SINE_AND_COSINE(type, angle, sine, cosine) AG_MATH(type, sincos)(angle, &sine, &cosine)
+#else
+#define FIND_SINE_AND_COSINE(type, angle, sine, cosine)                                            \
+    (cosine = AG_MATH(type, cos)(angle), sine = AG_MATH(type, sin)(angle))
+#endif
+
 /* Defines reals_<type> and draw_reals_<type>. Uniform numbers have so many bits. Normal ones come
  * in pairs, by Box and Muller's method, from uniform ones that have all their bits. */
 #define DEFINE_DRAW_REALS(type, count, WORD, scale, two_pi)                                        \
@@ -65,9 +73,10 @@ ALWAYS_INLINE u64 draw_integer(philox_block block, u64 low, u64 span)
             if (is_normal) {                                                                       \
                 type share = ((type)WORD(&block, i) + 0.5F) * (scale);                             \
                 type radius = AG_MATH(type, sqrt)(-2 * AG_MATH(type, log)(share));                 \
-                type angle = (two_pi)*reals.lane[i + 1];                                           \
-                reals.lane[i] = radius * AG_MATH(type, cos)(angle);                                \
-                reals.lane[i + 1] = radius * AG_MATH(type, sin)(angle);                            \
+                type sine, cosine;                                                                 \
+                FIND_SINE_AND_COSINE(type, (two_pi)*reals.lane[i + 1], sine, cosine);              \
+                reals.lane[i] = radius * cosine;                                                   \
+                reals.lane[i + 1] = radius * sine;                                                 \
             }                                                                                      \
         }                                                                                          \
         return reals;                                                                              \

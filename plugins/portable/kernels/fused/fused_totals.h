@@ -51,7 +51,6 @@
  * The upper half of the lanes that are left hands its totals down, level by level, as in
  * elementwise_reduce.h and the bytecode. Two levels share one barrier. */
 #define AG_JOIN_LANES(TOTALS)                                                                      \
-    AG_NO_UNROLL                                                                                   \
     for (u32 left = me.lanes; left > 1; left /= 4) {                                               \
         const u32 staying = left > 2 ? left / 4 : 1, apart = staying * me.lane_distance;           \
         if (me.lane >= staying && me.lane < left) {                                                \
