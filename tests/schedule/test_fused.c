@@ -98,6 +98,21 @@ START_TEST(shaped_groups_match_the_interpreter)
 }
 END_TEST
 
+/* Its planes are too large for a cache, so threads take them in bands. */
+START_TEST(a_stencil_over_large_planes_matches_the_interpreter)
+{
+    enum { ROWS = 1031, COLUMNS = 1024, PLANE = ROWS * COLUMNS };
+    sample *s = sample_new(1, AG_SHAPE(4, ROWS, COLUMNS), 3);
+    int buffer = sample_buffer(s, AG_I32);
+    affine index = sample_contiguous(s, 7);
+    int below = sample_load(s, buffer, index);
+    index.offset = PLANE;
+    int difference = sample_apply(s, AG_OP_SUBTRACT, sample_load(s, buffer, index), below);
+    sample_store(s, sample_buffer(s, AG_I32), difference, sample_contiguous(s, 7));
+    ck_assert(check_sample(s, 0, false));
+}
+END_TEST
+
 START_TEST(sums_have_the_bits_of_the_lowered_jobs)
 {
     bool has_float64 = queue->context.info->features & AG_FEATURE_FLOAT64;
@@ -114,8 +129,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("fused kernels");
     const TTest *tests[] = {random_groups_match_the_interpreter,
                             shaped_groups_match_the_interpreter,
-                            sums_have_the_bits_of_the_lowered_jobs};
-    const char *names[] = {"random", "shaped", "bits"};
+                            a_stencil_over_large_planes_matches_the_interpreter, sums_have_the_bits_of_the_lowered_jobs};
+    const char *names[] = {"random", "shaped", "planes", "bits"};
     for (size_t i = 0; i < ARRAY_LENGTH(tests); i++) {
         TCase *each = tcase_create(names[i]);
         tcase_set_timeout(each, 900);

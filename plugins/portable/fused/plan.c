@@ -55,7 +55,6 @@ static void begin_program(planner *p, const uint16_t *scalar_words)
     const group *fused = p->fused;
     program *code = p->code;
     code->group_size = usual_group_size(p->device);
-    code->group_size = knob("KGS", code->group_size); // KNOB
     code->ndim = fused->ndim;
     code->kept_ndim = fused->kept_ndim;
     code->has_long_index = !has_short_indices(fused);
@@ -148,10 +147,10 @@ static void pack_grid(packer *to, const planner *p, int number)
     pack(to, stage->is_across ? results : 1);
     pack(to, code->stage_count > 1 ? padded_results(p) : 0);
     pack_radix(to, stage->is_across ? work->groups / work->splits : work->splits);
-    pack_radix(to, stage->has_strips ? p->strip : 1);
+    pack_radix(to, stage->has_bands ? p->band : 1);
     for (int axis = 0; axis <= code->ndim; axis++) {
         int64_t tiles = axis < code->ndim ? count_tiles(p, stage, axis, axis + 1) : 1;
-        pack_radix(to, stage->has_strips && axis == code->wide_axis ? divide_up(tiles, p->strip)
+        pack_radix(to, stage->has_bands && axis == code->ndim - 2 ? divide_up(tiles, p->band)
                                                                     : tiles);
     }
 }
@@ -215,11 +214,7 @@ static ag_status make_plan(planner *p, bool is_one_job, group_plan **made)
         tile_map(p);
     share_registers(p);
     align_bases(p);
-    p->code->stages[0].groups_a_unit = knob("KM", p->code->stages[0].groups_a_unit); if (knob("KOFF", 0)) return AG_DECLINED; // KNOB
     p->code->number_count = p->number_count + 1; /* C has no empty arrays */
-    if (knob("KSHOW", 0)) { const stage_form *s = p->code->stages; const work_split *k = &p->orders[0].work; // KNOB
-        fprintf(stderr, "[nd%d/%d tile %d,%d,%d sets %d chunks %d M%d %s%s%s%s lanes %d splits %ld groups %ld one %d reuse %d fits %d]\n", p->code->kept_ndim, p->code->ndim, s->tile[0], s->tile[1], s->tile[2], s->sets, s->chunks, s->groups_a_unit, s->is_across ? "across " : "", s->is_resident ? "resident " : "", s->is_ragged ? "ragged " : "", s->has_strips ? "strips" : "", 1 << k->lane_bits, k->splits, k->groups, is_one_job, p->has_reuse, fits_device(p)); } // KNOB
-    if (knob("KALL", 0)) is_one_job = false; // KNOB
     if ((is_one_job && !p->has_reuse) || !fits_device(p))
         return AG_DECLINED;
     return finish_plan(p, scalar_words, made);
@@ -231,7 +226,6 @@ ag_status fused_plan(const ag_device *device, const group *fused, bool is_one_jo
     if (!can_compile(device, fused))
         return AG_DECLINED;
     size_t most_bases = fused->value_count + fused->store_count;
-    ag_device knobbed = *device; knobbed.compute_units = knob("KCU", device->compute_units); device = &knobbed; // KNOB
     planner *p = calloc(1, sizeof *p + most_bases * sizeof(base_origin));
     program *code = calloc(1, sizeof *code + fused->value_count * sizeof(program_value) +
                                   most_bases * sizeof(index_base));

@@ -38,8 +38,8 @@ typedef struct planner {
     program *code;
     reduction_order orders[MOST_STAGES];
     bool has_reuse; /* among neighbouring points, which the kernels of plain jobs lack */
-    int live_words; /* that a thread keeps throughout: its totals, and its part of a row */
-    int64_t strip;  /* its tiles along the last axis */
+    int live_words; /* of a thread's totals */
+    int64_t band; /* its tiles along the last axis but one */
     int number_count;
     int64_t numbers[MOST_NUMBERS];
     base_origin origins[];

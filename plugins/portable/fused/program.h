@@ -8,7 +8,7 @@
 
 enum {
     MOST_STAGES = 2,  /* the second joins the partial results of a split reduction */
-    MOST_POINTS = 64, /* that a thread works on at once */
+    MOST_POINTS = 128, /* that a thread works on at once */
     EVERY_AXIS = (1 << AG_MAX_DIMS) - 1,
 };
 
@@ -79,7 +79,7 @@ typedef struct stage_form {
     uint8_t lead;          /* the first tile starts so far before that axis, to align the stores */
     uint8_t is_across;     /* neighbouring threads have neighbouring outputs, not terms */
     uint8_t is_resident;   /* one round is all, and values stay in registers between passes */
-    uint8_t has_strips;    /* threads go down narrow strips of the last two axes */
+    uint8_t has_bands;     /* threads take one band of rows through all planes, and then the next */
     uint8_t groups_a_unit; /* that should share a compute unit's registers, or 0 */
 } stage_form;
 
@@ -163,5 +163,4 @@ static inline int total_bytes(const program *code, const program_value *reductio
 module_recipe program_recipe(const program *code);
 const char *stage_kernel_name(int stage);
 
-int knob(const char *name, int otherwise); // KNOB
 #endif

@@ -7,8 +7,9 @@ enum {
     BYTES_IN_FLIGHT = 32, /* for each thread: fewer leave the memory idle */
     MOST_SETS = 8,
     SHORTEST_ROW = 16, /* in chunks: if a thread takes several rows, they must fill transactions */
-    STRIP_CHUNKS = 32,
-    RAGGED_ROW = 256, /* in elements, so that few threads have the slow ends */
+    CACHED_BYTES = 16 << 20, /* of the planes that a stencil spans */
+    BAND_BYTES = 1 << 20,
+    RAGGED_ROW = 128, /* in elements, so that few threads have the slow ends */
     USUAL_ROWS = 4,
     USEFUL_PERCENT = 3, /* of a tile's work, that doubling it should save */
     GREAT_PERCENT = 20, /* the same beyond the usual rows, since more take many registers */
@@ -32,7 +33,7 @@ static void choose_lanes_of_map(planner *p)
            points / most < (int64_t)p->device->compute_units * p->code->group_size)
         most /= 2;
     bool may_be_ragged =
-        code->ndim == 1 || (code->ndim > 1 && p->fused->shape[code->wide_axis] >= knob("KRAG", RAGGED_ROW));
+        code->ndim == 1 || (code->ndim > 1 && p->fused->shape[code->wide_axis] >= RAGGED_ROW);
     const base_origin *first_store = &p->origins[code->stores[0].index.base];
     if (may_be_ragged)
         code->stages[0].lead = first_store->index->offset & (CHUNK_BYTES / first_store->bytes - 1);
@@ -45,13 +46,12 @@ static void choose_rows(planner *p)
     unsigned slow_axes = (1U << code->wide_axis) - 1;
     if (count_tiles(p, code->stages, code->wide_axis, code->ndim) < SHORTEST_ROW)
         return;
-    if (knob("KR1", 0)) { // KNOB
-        for (int k = 1; k <= 2 && k < code->ndim; k++) { int r = knob(k == 1 ? "KR1" : "KR2", 1); // KNOB
-            p->code->stages[0].tile[code->wide_axis - k] = r; p->code->stages[0].clamped_axes |= (r > 1) << (code->wide_axis - k); } // KNOB
-        return; } // KNOB
     while (count_groups(p) >= 2 * groups_a_wave(p)) {
-        bool has_few = tile_points(code->stages[0].tile, slow_axes) < USUAL_ROWS;
-        if (!grow_tile(p, slow_axes, EVERY_AXIS, has_few ? USEFUL_PERCENT : GREAT_PERCENT))
+        const uint8_t *tile = code->stages[0].tile;
+        int least_percent = tile_points(tile, slow_axes) < USUAL_ROWS      ? USEFUL_PERCENT
+                            : tile_points(tile, EVERY_AXIS) <= USUAL_ROWS ? 2 * USEFUL_PERCENT
+                                                                          : GREAT_PERCENT;
+        if (!grow_tile(p, slow_axes, EVERY_AXIS, least_percent))
             break;
     }
 }
@@ -63,32 +63,42 @@ static void choose_sets(planner *p)
     int points = tile_points(stage->tile, EVERY_AXIS);
     /* Even a thread that only writes should repay the finding of its place. */
     int bytes = load.bytes ? load.bytes : WORD_BYTES * points;
-    while (!stage->is_ragged && stage->sets * bytes < knob("KB", BYTES_IN_FLIGHT) && stage->sets < MOST_SETS &&
+    while (stage->sets * bytes < BYTES_IN_FLIGHT && stage->sets < MOST_SETS &&
            2 * stage->sets * points <= MOST_POINTS && 2 * stage->sets * load.cost <= CODE_BUDGET &&
            count_groups(p) >= 2 * groups_a_wave(p))
         stage->sets *= 2;
 }
 
-/* Where a stencil reaches along the last axis but one, a group that covers several rows of a strip
- * finds their neighbours in its own cache. */
-static void choose_strips(planner *p)
+/* A stencil that reaches into other planes finds them in the cache only if they are small. */
+static void choose_bands(planner *p)
 {
     stage_form *stage = &p->code->stages[0];
-    int ndim = p->code->ndim;
-    p->strip = knob("KSTRIP", STRIP_CHUNKS);
-    if (ndim < 3 || stage->sets > 1 || count_tiles(p, stage, ndim - 1, ndim) <= 2 * p->strip)
+    int ndim = p->code->ndim, bytes = 0;
+    if (ndim < 3)
         return;
-    for (int b = 0; b < p->code->base_count; b++)
-        stage->has_strips |= p->origins[b].overlapped_axes >> (ndim - 2) & 1;
+    int planes = stage->tile[ndim - 3];
+    for (int b = 0; b < p->code->base_count; b++) {
+        if (p->origins[b].overlapped_axes >> (ndim - 3) & 1) {
+            bytes = (int)max_i64(bytes, p->origins[b].bytes);
+            planes++;
+        }
+    }
+    int64_t plane_bytes = shape_size(2, p->fused->shape + ndim - 2) * bytes;
+    stage->has_bands = plane_bytes > max_i64(BAND_BYTES, CACHED_BYTES / planes);
+    if (stage->has_bands)
+        p->band = divide_up(count_tiles(p, stage, ndim - 2, ndim - 1),
+                            divide_up(plane_bytes, BAND_BYTES));
 }
 
-/* A stencil, or a function of fewer axes than the result has. */
+/* A stencil, a table of pairs, or a function of fewer axes than the result has. */
 static bool has_reuse(const planner *p)
 {
     const program *code = p->code;
     for (int b = 0; b < code->base_count; b++)
         if (p->origins[b].overlapped_axes)
             return true;
+    if (code->stages[0].clamped_axes && weigh_tile(p, EVERY_AXIS).bytes == 0)
+        return true;
     for (const program_value *value = code->values; value < code->values + code->value_count;
          value++)
         if (value->kind == GROUP_APPLY && code->stages[0].clamped_axes & ~value->axes &&
@@ -105,17 +115,18 @@ void tile_map(planner *p)
     find_bases(p);
     choose_lanes_of_map(p);
     choose_rows(p);
-    choose_sets(p);
-    choose_strips(p);
+    choose_bands(p);
+    if (!stage->is_ragged && !stage->has_bands)
+        choose_sets(p);
     p->has_reuse = has_reuse(p);
 
     reduction_order *order = &p->orders[0];
     order->round = (round_form){LAYOUT_MAP, 1, 1, stage->sets, code->group_size, false};
     order->work.items = 1;
     order->work.outputs = count_tiles(p, stage, 0, code->ndim);
-    if (stage->has_strips) {
-        int64_t row = count_tiles(p, stage, code->wide_axis, code->ndim);
-        order->work.outputs = order->work.outputs / row * divide_up(row, p->strip) * p->strip;
+    if (stage->has_bands) {
+        int64_t rows = count_tiles(p, stage, code->ndim - 2, code->ndim - 1);
+        order->work.outputs = order->work.outputs / rows * divide_up(rows, p->band) * p->band;
     }
     leave_unsplit(&order->round, 1, &order->work);
 }

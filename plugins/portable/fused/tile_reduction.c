@@ -17,12 +17,13 @@ enum {
 
     USUAL_HELD_WORDS = 16, /* of a row, in the registers of one thread */
     MOST_HELD_WORDS = 128,
+    MOST_HELD_CHUNKS = 32,
 
     MOST_HOISTED_WORDS = 64,
-    PAIRWISE_ITEMS = 16, /* of a thread, to repay the tree at the end */
-    USEFUL_PERCENT = 4,  /* of a tile's work, that doubling it should save */
+    PAIRWISE_ITEMS = 8, /* of a thread, to repay the tree at the end */
+    USEFUL_PERCENT = 2,  /* of a tile's work, that doubling it should save */
     PARTIAL_CHUNKS = 8,
-    LAUNCH_COST = 1024, /* of a thread's work that takes as long as a second launch */
+    LAUNCH_COST = 2048, /* of a thread's work that takes as long as a second launch */
 };
 
 #define EACH_VALUE(value, code)                                                                    \
@@ -162,7 +163,6 @@ static void choose_sets(planner *p, int64_t lanes, int wanted_bytes)
 {
     stage_form *stage = p->code->stages;
     tile_load load = weigh_tile(p, reduced_axes(p->code));
-    if (knob("KS", 0)) { stage->sets = knob("KS", 0); return; } // KNOB
     int64_t groups = describe_order(p)->work.outputs * lanes / p->code->group_size;
     while (stage->sets < MOST_SETS && 2 * stage->sets * stage->chunks * load.bytes <= wanted_bytes &&
            can_double(p, load.cost) && has_room_to_double(p) &&
@@ -211,7 +211,7 @@ static int64_t choose_resident_lanes(planner *p, int64_t chunk_words, int64_t ch
     for (; lanes < size && lanes < work->items; lanes *= 2) {
         bool leaves_units_idle = work->outputs * lanes < p->device->compute_units * size;
         int64_t words = divide_up(work->items, lanes) * chunk_words;
-        bool holds_too_much = words > knob("KH", USUAL_HELD_WORDS);
+        bool holds_too_much = words > USUAL_HELD_WORDS;
         bool is_scattered = !is_across && 2 * lanes <= run && 2 * lanes <= work->items;
         bool would_scatter = is_across && size / lanes < 2 * min_i64(words > 2 * USUAL_HELD_WORDS ? divide_up(run, 2) : run, work->outputs);
         if (!leaves_units_idle && !is_scattered && (!holds_too_much || would_scatter))
@@ -227,10 +227,9 @@ static bool try_resident(planner *p)
     int64_t points = tile_points(stage->tile, EVERY_AXIS);
     int64_t chunk_words = points * count_held_words(p->code);
     int64_t lanes = choose_resident_lanes(p, chunk_words, max_i64(load.bytes, points));
-    lanes = knob("KL", lanes); // KNOB
     int64_t chunks = round_up_chunks(divide_up(p->orders[0].work.items, lanes));
-    if (chunks * points > MOST_POINTS || chunks * chunk_words > MOST_HELD_WORDS ||
-        (chunks > 1 && chunks * load.cost > CODE_BUDGET))
+    if (chunks > MOST_HELD_CHUNKS || chunks * points > MOST_POINTS || chunks * chunk_words > MOST_HELD_WORDS ||
+        (chunks > 1 && chunks * load.cost > 2 * CODE_BUDGET))
         return false;
     stage->is_resident = true;
     stage->chunks = chunks;
@@ -238,7 +237,6 @@ static bool try_resident(planner *p)
     while (round_up_chunks(stage->whole_chunks + 1) < chunks)
         stage->whole_chunks++;
     choose_sets(p, lanes, USUAL_HELD_WORDS * WORD_BYTES);
-    p->live_words = (int)(stage->sets * chunks * chunk_words);
     reduction_order *order = describe_order(p);
     leave_unsplit(&order->round, lanes, &order->work);
     return true;
@@ -262,10 +260,11 @@ static void grow_pairwise_tile(planner *p)
     unsigned reduced = reduced_axes(code);
     for (;;) {
         const work_split *work = &describe_order(p)->work;
-        int64_t lanes = max_i64(1, min_i64(code->group_size, work->items / PAIRWISE_ITEMS));
+        int64_t lanes = divide_up(work->items, PAIRWISE_ITEMS);
+        if (code->store_pass > 0)
+            lanes = min_i64(lanes, code->group_size);
         int hoisted = weigh_tile(p, EVERY_AXIS).words - weigh_tile(p, reduced).words;
-        if (knob("KT", 0)) { if (tile_points(code->stages[0].tile, EVERY_AXIS) >= knob("KT", 0) || !grow_tile(p, kept_axes(code), reduced, 0)) return; continue; } // KNOB
-        if (work->outputs / 2 * lanes < groups_a_wave(p) * code->group_size ||
+        if (work->outputs * lanes < groups_a_wave(p) * code->group_size ||
             2 * hoisted > MOST_HOISTED_WORDS || !has_room_to_double(p) ||
             !grow_tile(p, kept_axes(code), reduced, USEFUL_PERCENT))
             return;
@@ -278,18 +277,20 @@ static void plan_pairwise(planner *p)
     grow_pairwise_tile(p);
     p->has_reuse = stage->clamped_axes != 0;
     int cost = weigh_tile(p, reduced_axes(p->code)).cost;
-    while (stage->chunks < knob("KC", FEW_CHUNKS) && can_double(p, knob("KC", 0) ? cost : 4 * cost))
+    while (stage->chunks < FEW_CHUNKS && can_double(p, 4 * cost))
         stage->chunks *= 2;
 
     reduction_order *order = describe_order(p);
     work_split *work = &order->work;
-    int64_t size = p->code->group_size, lanes = 1;
+    int64_t size = p->code->group_size, lanes = 1, wave = groups_a_wave(p) * size;
     int64_t most_items = has_ordered_sums(p->code) ? MOST_ROUNDS * stage->chunks : work->items;
-    int64_t fewest_lanes = stage->is_across ? 1 : SHORT_RUN;
-    while (lanes < size && 2 * lanes * stage->chunks <= work->items &&
-           (lanes < fewest_lanes || work->outputs * lanes < knob("KG", 1) * groups_a_wave(p) * size ||
-            work->items > lanes * most_items))
-        lanes *= 2;
+    for (; lanes < size && 2 * lanes * stage->chunks <= work->items; lanes *= 2) {
+        bool is_short = work->items < 4 * lanes * PAIRWISE_ITEMS;
+        bool fills_device = work->outputs * lanes >= (is_short ? wave / 3 : wave);
+        bool is_scattered = !stage->is_across && lanes < SHORT_RUN;
+        if (fills_device && !is_scattered && work->items <= lanes * most_items)
+            break;
+    }
     leave_unsplit(&order->round, lanes, work);
     bool is_long = work->items > lanes * most_items || work->groups < p->device->compute_units;
     if (is_long && p->code->store_pass == 0)
@@ -311,7 +312,7 @@ static void spread_work(planner *p, int64_t lanes)
     int64_t blocks = work->groups / work->splits, items = divide_up(work->items, lanes);
     int cost = weigh_tile(p, reduced_axes(p->code)).cost;
     if (2 * work->groups > p->device->compute_units ||
-        (work->splits == 1 && items * cost <= knob("KLC", LAUNCH_COST)))
+        (work->splits == 1 && items * cost <= LAUNCH_COST))
         return;
     stage_form *stage = p->code->stages;
     items = divide_up(items, p->device->compute_units / blocks);
@@ -330,18 +331,18 @@ static void plan_streaming(planner *p)
     const work_split *work = &describe_order(p)->work;
     bool is_small = work->outputs * work->items < groups_a_wave(p) * p->code->group_size * FEW_CHUNKS;
     int most = is_small || load.bytes == 0 ? FEW_CHUNKS : MOST_CHUNKS;
-    most = knob("KC", most); // KNOB
-    while (stage->chunks < most && 2 * stage->chunks * load.bytes <= knob("KRB", BYTES_A_ROUND) &&
+    while (stage->chunks < most && 2 * stage->chunks * load.bytes <= BYTES_A_ROUND &&
            can_double(p, 2 * load.cost))
         stage->chunks *= 2;
 
+    /* Plain jobs read a total's terms as if they came from memory. */
+    p->has_reuse = load.bytes == 0 && load.words > 0;
     reduction_order *order = describe_order(p);
     int64_t lanes = choose_lanes(&order->round, p->device, work, tiles_a_row(p, stage));
     bool can_split = p->code->store_pass == 0;
     while (!can_split && lanes < p->code->group_size &&
            work->items > lanes * stage->chunks * (stage->is_across ? MOST_ROUNDS : 1))
         lanes *= 2;
-    lanes = knob("KL", lanes); // KNOB
     while (stage->chunks >= 2 * divide_up(work->items, lanes))
         stage->chunks /= 2;
     if (work->items <= lanes * stage->chunks)
@@ -353,7 +354,6 @@ static void plan_streaming(planner *p)
     }
     split_work(&order->round, p->device, lanes, &order->work);
     spread_work(p, lanes);
-    if (knob("KRD", 0) && work->splits > 1) { work_split *k = &order->work; k->groups /= k->splits; k->items_per_split = knob("KRD", 0) * lanes * stage->chunks; k->splits = divide_up(k->items, k->items_per_split); k->groups *= k->splits; } // KNOB
 }
 
 static void plan_second_stage(planner *p)
@@ -388,12 +388,12 @@ void tile_reduction(planner *p)
     bool is_one_row = !stage->is_across && code->ndim == code->kept_ndim + 1;
     if (!has_pairs)
         choose_width(p, most_lanes(p), is_one_row && !has_passes);
-    bool is_resident = has_passes && !knob("KNORES", 0) && try_resident(p);
+    bool is_resident = has_passes && try_resident(p);
     if (!is_resident)
         (has_pairs ? plan_pairwise : plan_streaming)(p);
     if (p->orders[0].work.splits > 1)
         plan_second_stage(p);
-    p->live_words += tree_bytes(code, stage) / WORD_BYTES;
+    p->live_words = tree_bytes(code, stage) / WORD_BYTES;
 
     /* Known lanes make offsets constant. They are compiled in where that adds few forms. */
     for (int i = 0; i < code->stage_count; i++) {

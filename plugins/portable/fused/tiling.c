@@ -12,8 +12,6 @@ enum {
     FEWEST_TILES = 4,      /* along an axis, or much of the last one might be empty */
 };
 
-int knob(const char *name, int otherwise) // KNOB
-{ const char *v = getenv(name); return v && *v ? atoi(v) : otherwise; } // KNOB
 
 static bool varies_everywhere(const program *code, unsigned axes)
 {
@@ -83,13 +81,15 @@ int64_t count_tiles(const planner *p, const stage_form *stage, int first, int en
 
 /* The most lanes that a base allows. A chunk that is stored in pieces costs a transaction for each.
  */
-static int width_allowed(const planner *p, int number, int width)
+static int width_allowed(const planner *p, int number, int width, bool has_stream)
 {
     const index_base *base = &program_bases(p->code)[number];
     const base_origin *origin = &p->origins[number];
     if (origin->source >= GROUP_MAX_BUFFERS)
         return width;
-    if (!origin->is_stored && varies_everywhere(p->code, base_axes(base)) &&
+    /* A strided read is worst in wide chunks, which matters unless it is small beside a stream. */
+    unsigned axes = base_axes(base);
+    if ((varies_everywhere(p->code, axes) || (axes & reduced_axes(p->code) && !has_stream)) &&
         !(base->followed_axes >> p->code->wide_axis & 1)) {
         for (int t = 0; t < base->count; t++)
             if (base->variables[t] == p->code->wide_axis)
@@ -105,6 +105,7 @@ void choose_width(planner *p, int most, bool may_be_ragged)
 {
     program *code = p->code;
     int wide = code->wide_axis, widest_bytes = 1, block = 1, width = most;
+    bool has_stream = weigh_tile(p, EVERY_AXIS).bytes > 0;
     for (int b = 0; b < code->base_count; b++) {
         const base_origin *origin = &p->origins[b];
         unsigned axes = base_axes(&program_bases(code)[b]);
@@ -114,10 +115,9 @@ void choose_width(planner *p, int most, bool may_be_ragged)
         widest_bytes = (int)max_i64(widest_bytes, origin->bytes);
         if (origin->source >= GROUP_MAX_BUFFERS)
             block = (int)max_i64(block, CHUNK_BYTES / origin->bytes);
-        width = width_allowed(p, b, width);
+        width = width_allowed(p, b, width, has_stream);
     }
     width = (int)min_i64(width, max_i64(block, CHUNK_BYTES / widest_bytes));
-    width = (int)min_i64(width, knob("KW", 16)); // KNOB
 
     int64_t extent = code->ndim ? p->fused->shape[wide] : 1;
     int cost = weigh_tile(p, 1U << wide).cost;
@@ -159,15 +159,19 @@ bool grow_tile(planner *p, unsigned candidates, unsigned axes, int least_percent
  * A limit is safe only while what must stay in registers is well within it. */
 void share_registers(planner *p)
 {
-    enum { REGISTERS = 256, SPARE = 32, FEW_WORDS = 32, MANY_WORDS = 256, MOST_POINT_COST = 256 };
+    enum { REGISTERS = 256, SPARE = 32, FEW_WORDS = 32, MOST_POINT_COST = 256, FEWEST_GROUPS = 2 };
     stage_form *stage = &p->code->stages[0];
     tile_load load = weigh_tile(p, EVERY_AXIS);
-    int words = stage->is_resident ? p->live_words : load.words * stage->sets * stage->chunks;
-    if (words < FEW_WORDS || words > MANY_WORDS || load.bytes == 0 ||
+    int words = load.words * stage->sets * stage->chunks;
+    if (stage->is_resident || load.bytes == 0 || words < FEW_WORDS || words > REGISTERS ||
+        p->live_words + SPARE > REGISTERS / GROUPS_A_UNIT ||
         load.cost > MOST_POINT_COST * tile_points(stage->tile, EVERY_AXIS))
         return;
-    int groups = (int)min_i64(GROUPS_A_UNIT, REGISTERS / (max_i64(words, p->live_words) + SPARE));
-    stage->groups_a_unit = p->live_words + SPARE > REGISTERS / 2 ? 0 : max_i64(groups, 2);
+    /* Groups that are split to make one wave must all fit at once. */
+    const work_split *work = &p->orders[0].work;
+    bool is_one_wave = work->splits > 1 && work->groups <= groups_a_wave(p);
+    int groups = REGISTERS / (words + (is_one_wave ? 0 : p->live_words) + SPARE);
+    stage->groups_a_unit = max_i64(FEWEST_GROUPS, min_i64(groups, GROUPS_A_UNIT));
 }
 
 int64_t groups_a_wave(const planner *p)

@@ -40,36 +40,31 @@ void close_block(writer *w)
     w->depth--;
 }
 
-static void write_digit(writer *w, const char *name, int number, int axis, int first)
+static void declare_axis_origin(writer *w, const char *name, int number, int axis, bool is_last_digit)
 {
-    if (axis == first)
+    WRITE(w, "const ag_offset o%d_%d = (", axis, number);
+    if (is_last_digit)
         WRITE(w, "%s%d", name, number);
     else
         WRITE(w, "ag_take_digit(&%s%d, grid->tiles[%d])", name, number, axis);
-}
-
-static void declare_axis_origin(writer *w, const char *name, int number, int axis, int first)
-{
-    bool is_wide = axis == w->code->wide_axis;
-    WRITE(w, "const ag_offset o%d_%d = (", axis, number);
-    write_digit(w, name, number, axis, first);
-    if (is_wide && w->stage->has_strips)
-        WRITE(w, " * (ag_offset)grid->strip.base + in_strip");
-    WRITE(w, ") * %d - %d;\n", w->stage->tile[axis], is_wide ? w->stage->lead : 0);
+    if (w->stage->has_bands && axis == w->code->ndim - 2)
+        WRITE(w, " * (ag_offset)grid->band.base + in_band");
+    WRITE(w, ") * %d - %d;\n", w->stage->tile[axis], axis == w->code->wide_axis ? w->stage->lead : 0);
 }
 
 void declare_origin(writer *w, const char *name, int number, int first, int end)
 {
-    if (w->stage->has_strips) {
-        /* The digits are a tile within its strip, a row, and then the strip. */
-        end -= 2;
-        WRITE(w, "const ag_offset in_strip = ag_take_digit(&%s%d, grid->strip);\n", name, number);
-        declare_axis_origin(w, name, number, end, first);
-        declare_axis_origin(w, name, number, end + 1, first);
-        WRITE(w, "if (o%d_%d >= p.extent[%d]) return;\n", end + 1, number, end + 1);
+    if (w->stage->has_bands) {
+        /* The digits count the tiles of a row, the rows of a band, the planes, and the bands. */
+        declare_axis_origin(w, name, number, end - 1, false);
+        WRITE(w, "const ag_offset in_band = ag_take_digit(&%s%d, grid->band);\n", name, number);
+        declare_axis_origin(w, name, number, end - 3, false);
+        declare_axis_origin(w, name, number, end - 2, end == 3);
+        WRITE(w, "if (o%d_%d >= p.extent[%d]) return;\n", end - 2, number, end - 2);
+        end -= 3;
     }
     for (int axis = end - 1; axis >= first; axis--)
-        declare_axis_origin(w, name, number, axis, first);
+        declare_axis_origin(w, name, number, axis, axis == first);
 }
 
 static void write_unclamped(writer *w, int axis, int point)

@@ -513,7 +513,6 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     for (int stage = 0; stage < code->stage_count; stage++)
         write_stage(w, stage);
     free(w);
-    if (getenv("KDUMP")) { static int n; char f[99]; snprintf(f, 99, "%s%d.cu", getenv("KDUMP"), n++); FILE *o = fopen(f, "w"); fwrite(out.text, 1, out.length, o); fclose(o); } // KNOB
     return source_finish(&out, text);
 }
 

@@ -24,8 +24,8 @@ typedef struct ag_grid {
     ag_count result_pitch, split_pitch; /* among the partial results of a split reduction */
     ag_count partial_count;             /* of each reduction, with padding */
     ag_radix groups;                    /* the blocks of outputs if across, else the splits */
-    ag_radix strip;                     /* its tiles along the last axis */
-    ag_radix tiles[AG_NDIM + 1];        /* along each axis; or there, the strips */
+    ag_radix band; /* its tiles along the last axis but one */
+    ag_radix tiles[AG_NDIM + 1];        /* along each axis; or there, the bands */
 } ag_grid;
 
 /* fused/plan.c packs this. */
