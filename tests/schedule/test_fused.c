@@ -129,7 +129,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("fused kernels");
     const TTest *tests[] = {random_groups_match_the_interpreter,
                             shaped_groups_match_the_interpreter,
-                            a_stencil_over_large_planes_matches_the_interpreter, sums_have_the_bits_of_the_lowered_jobs};
+                            a_stencil_over_large_planes_matches_the_interpreter,
+                            sums_have_the_bits_of_the_lowered_jobs};
     const char *names[] = {"random", "shaped", "planes", "bits"};
     for (size_t i = 0; i < ARRAY_LENGTH(tests); i++) {
         TCase *each = tcase_create(names[i]);

@@ -73,9 +73,15 @@ static void begin_program(planner *p, const uint16_t *scalar_words)
     for (int i = 0; i < fused->value_count; i++) {
         const group_value *v = &fused->values[i];
         uint16_t from = reads_scalar(v) ? scalar_words[v->source] : v->source;
-        code->values[i] = (program_value){
-            v->kind, v->op,  v->dtype, v->axes, v->pass, v->arg_count, {v->args[0], v->args[1], v->args[2]},
-from, {0, 0}};
+        code->values[i] = (program_value){v->kind,
+                                          v->op,
+                                          v->dtype,
+                                          v->axes,
+                                          v->pass,
+                                          v->arg_count,
+                                          {v->args[0], v->args[1], v->args[2]},
+                                          from,
+                                          {0, 0}};
         code->types |= TYPE_BIT(v->dtype);
     }
     for (int i = 0; i < fused->draw_count; i++) {
@@ -150,8 +156,8 @@ static void pack_grid(packer *to, const planner *p, int number)
     pack_radix(to, stage->has_bands ? p->band : 1);
     for (int axis = 0; axis <= code->ndim; axis++) {
         int64_t tiles = axis < code->ndim ? count_tiles(p, stage, axis, axis + 1) : 1;
-        pack_radix(to, stage->has_bands && axis == code->ndim - 2 ? divide_up(tiles, p->band)
-                                                                    : tiles);
+        pack_radix(to,
+                   stage->has_bands && axis == code->ndim - 2 ? divide_up(tiles, p->band) : tiles);
     }
 }
 
@@ -177,7 +183,8 @@ static void pack_parameters(const planner *p, uint64_t *words)
 static generic_run describe_generic_run(const planner *p)
 {
     const program *code = p->code;
-    generic_run run = {code->types, code->has_long_index, shape_size(code->ndim, p->fused->shape), 0};
+    generic_run run = {code->types, code->has_long_index, shape_size(code->ndim, p->fused->shape),
+                       0};
     for (const program_value *v = code->values; v < code->values + code->value_count; v++)
         run.bytes_a_point += v->axes ? ag_type(v->dtype)->bytes : 0;
     return run;

@@ -39,7 +39,7 @@ typedef struct planner {
     reduction_order orders[MOST_STAGES];
     bool has_reuse; /* among neighbouring points, which the kernels of plain jobs lack */
     int live_words; /* of a thread's totals */
-    int64_t band; /* its tiles along the last axis but one */
+    int64_t band;   /* its tiles along the last axis but one */
     int number_count;
     int64_t numbers[MOST_NUMBERS];
     base_origin origins[];

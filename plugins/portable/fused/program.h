@@ -7,7 +7,7 @@
 #include "plugins/portable/elementwise/form.h"
 
 enum {
-    MOST_STAGES = 2,  /* the second joins the partial results of a split reduction */
+    MOST_STAGES = 2,   /* the second joins the partial results of a split reduction */
     MOST_POINTS = 128, /* that a thread works on at once */
     EVERY_AXIS = (1 << AG_MAX_DIMS) - 1,
 };
@@ -20,8 +20,8 @@ typedef struct factor {
 
 /* An affine function. Each index is a base plus a small constant, its displacement.
  *
- * The bases of one stencil read the same memory, and differ only by small shifts along the axes that
- * they follow. So an element that one point reads may serve its neighbours. */
+ * The bases of one stencil read the same memory, and differ only by small shifts along the axes
+ * that they follow. So an element that one point reads may serve its neighbours. */
 typedef struct index_base {
     factor steps[AG_MAX_DIMS];
     uint8_t variables[AG_MAX_DIMS];

@@ -48,7 +48,7 @@ static void choose_rows(planner *p)
         return;
     while (count_groups(p) >= 2 * groups_a_wave(p)) {
         const uint8_t *tile = code->stages[0].tile;
-        int least_percent = tile_points(tile, slow_axes) < USUAL_ROWS      ? USEFUL_PERCENT
+        int least_percent = tile_points(tile, slow_axes) < USUAL_ROWS     ? USEFUL_PERCENT
                             : tile_points(tile, EVERY_AXIS) <= USUAL_ROWS ? 2 * USEFUL_PERCENT
                                                                           : GREAT_PERCENT;
         if (!grow_tile(p, slow_axes, EVERY_AXIS, least_percent))

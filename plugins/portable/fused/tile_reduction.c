@@ -21,7 +21,7 @@ enum {
 
     MOST_HOISTED_WORDS = 64,
     PAIRWISE_ITEMS = 8, /* of a thread, to repay the tree at the end */
-    USEFUL_PERCENT = 2,  /* of a tile's work, that doubling it should save */
+    USEFUL_PERCENT = 2, /* of a tile's work, that doubling it should save */
     PARTIAL_CHUNKS = 8,
     LAUNCH_COST = 2048, /* of a thread's work that takes as long as a second launch */
 };
@@ -58,8 +58,8 @@ static bool lies_across(const group *fused)
 /* Stores over all axes go beside the last reductions, unless they need those. */
 static void count_passes(program *code)
 {
-    EACH_VALUE (value, code)
-        code->pass_count = max_i64(code->pass_count, value->pass);
+    EACH_VALUE(value, code)
+    code->pass_count = max_i64(code->pass_count, value->pass);
     code->store_pass = code->pass_count - 1;
     for (const program_store *s = code->stores; s < code->stores + code->store_count; s++)
         if (stores_over_all_axes(code, s))
@@ -95,22 +95,23 @@ static void find_rising_positions(planner *p)
 int tree_bytes(const program *code, const stage_form *stage)
 {
     int bytes = 0;
-    EACH_VALUE (value, code)
-        bytes += value->kind == GROUP_REDUCE ? total_bytes(code, value) : 0;
+    EACH_VALUE(value, code)
+    bytes += value->kind == GROUP_REDUCE ? total_bytes(code, value) : 0;
     return bytes * stage->sets * tile_points(stage->tile, kept_axes(code));
 }
 
 static bool has_room_to_double(const planner *p)
 {
-    int64_t room = min_i64(TREE_BYTES_A_THREAD, p->device->local_memory_bytes / p->code->group_size);
+    int64_t room =
+        min_i64(TREE_BYTES_A_THREAD, p->device->local_memory_bytes / p->code->group_size);
     return 2 * (int64_t)tree_bytes(p->code, p->code->stages) <= room;
 }
 
 static bool has_ordered_sums(const program *code)
 {
-    EACH_VALUE (value, code)
-        if (value->kind == GROUP_REDUCE && depends_on_order(value->op, value->dtype))
-            return true;
+    EACH_VALUE(value, code)
+    if (value->kind == GROUP_REDUCE && depends_on_order(value->op, value->dtype))
+        return true;
     return false;
 }
 
@@ -137,8 +138,8 @@ static reduction_order *describe_order(planner *p)
     const program *code = p->code;
     const stage_form *stage = code->stages;
     bool has_positions = false;
-    EACH_VALUE (value, code)
-        has_positions |= value->kind == GROUP_REDUCE && finds_position(value->op);
+    EACH_VALUE(value, code)
+    has_positions |= value->kind == GROUP_REDUCE && finds_position(value->op);
     /* The bytecode's rounds are powers of 2, which makes no difference where there is only one. */
     p->orders[0].round = (round_form){stage->is_across ? LAYOUT_ACROSS : LAYOUT_ALONG,
                                       stage_width(code, stage),
@@ -155,7 +156,8 @@ static bool can_double(const planner *p, int cost)
 {
     const stage_form *stage = p->code->stages;
     int tiles = 2 * stage->sets * stage->chunks;
-    return tiles * tile_points(stage->tile, EVERY_AXIS) <= MOST_POINTS && tiles * cost <= CODE_BUDGET;
+    return tiles * tile_points(stage->tile, EVERY_AXIS) <= MOST_POINTS &&
+           tiles * cost <= CODE_BUDGET;
 }
 
 /* Where a large group's rows are too short to fill a round, a thread takes several. */
@@ -164,7 +166,8 @@ static void choose_sets(planner *p, int64_t lanes, int wanted_bytes)
     stage_form *stage = p->code->stages;
     tile_load load = weigh_tile(p, reduced_axes(p->code));
     int64_t groups = describe_order(p)->work.outputs * lanes / p->code->group_size;
-    while (stage->sets < MOST_SETS && 2 * stage->sets * stage->chunks * load.bytes <= wanted_bytes &&
+    while (stage->sets < MOST_SETS &&
+           2 * stage->sets * stage->chunks * load.bytes <= wanted_bytes &&
            can_double(p, load.cost) && has_room_to_double(p) &&
            groups / stage->sets >= 2 * groups_a_wave(p))
         stage->sets *= 2;
@@ -213,7 +216,10 @@ static int64_t choose_resident_lanes(planner *p, int64_t chunk_words, int64_t ch
         int64_t words = divide_up(work->items, lanes) * chunk_words;
         bool holds_too_much = words > USUAL_HELD_WORDS;
         bool is_scattered = !is_across && 2 * lanes <= run && 2 * lanes <= work->items;
-        bool would_scatter = is_across && size / lanes < 2 * min_i64(words > 2 * USUAL_HELD_WORDS ? divide_up(run, 2) : run, work->outputs);
+        bool would_scatter =
+            is_across &&
+            size / lanes <
+                2 * min_i64(words > 2 * USUAL_HELD_WORDS ? divide_up(run, 2) : run, work->outputs);
         if (!leaves_units_idle && !is_scattered && (!holds_too_much || would_scatter))
             break;
     }
@@ -228,7 +234,8 @@ static bool try_resident(planner *p)
     int64_t chunk_words = points * count_held_words(p->code);
     int64_t lanes = choose_resident_lanes(p, chunk_words, max_i64(load.bytes, points));
     int64_t chunks = round_up_chunks(divide_up(p->orders[0].work.items, lanes));
-    if (chunks > MOST_HELD_CHUNKS || chunks * points > MOST_POINTS || chunks * chunk_words > MOST_HELD_WORDS ||
+    if (chunks > MOST_HELD_CHUNKS || chunks * points > MOST_POINTS ||
+        chunks * chunk_words > MOST_HELD_WORDS ||
         (chunks > 1 && chunks * load.cost > 2 * CODE_BUDGET))
         return false;
     stage->is_resident = true;
@@ -247,9 +254,9 @@ static bool try_resident(planner *p)
 static bool is_pairwise(const planner *p)
 {
     const program *code = p->code;
-    EACH_VALUE (value, code)
-        if (value->kind == GROUP_DRAW && value->axes & reduced_axes(code))
-            return false;
+    EACH_VALUE(value, code)
+    if (value->kind == GROUP_DRAW && value->axes & reduced_axes(code))
+        return false;
     return code->kept_ndim > 0 && weigh_tile(p, reduced_axes(code)).bytes == 0;
 }
 
@@ -329,7 +336,8 @@ static void plan_streaming(planner *p)
     stage_form *stage = p->code->stages;
     tile_load load = weigh_tile(p, reduced_axes(p->code));
     const work_split *work = &describe_order(p)->work;
-    bool is_small = work->outputs * work->items < groups_a_wave(p) * p->code->group_size * FEW_CHUNKS;
+    bool is_small =
+        work->outputs * work->items < groups_a_wave(p) * p->code->group_size * FEW_CHUNKS;
     int most = is_small || load.bytes == 0 ? FEW_CHUNKS : MOST_CHUNKS;
     while (stage->chunks < most && 2 * stage->chunks * load.bytes <= BYTES_A_ROUND &&
            can_double(p, 2 * load.cost))

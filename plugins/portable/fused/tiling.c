@@ -12,7 +12,6 @@ enum {
     FEWEST_TILES = 4,      /* along an axis, or much of the last one might be empty */
 };
 
-
 static bool varies_everywhere(const program *code, unsigned axes)
 {
     return axes == (1U << code->ndim) - 1;
@@ -98,7 +97,8 @@ static int width_allowed(const planner *p, int number, int width, bool has_strea
     int alignment = base->is_contiguous ? base_alignment(p, number) : 1;
     if (alignment * origin->bytes >= CHUNK_BYTES)
         return width;
-    return (int)min_i64(width, origin->is_stored ? alignment : max_i64(alignment, MOST_SINGLE_LOADS));
+    return (int)min_i64(width,
+                        origin->is_stored ? alignment : max_i64(alignment, MOST_SINGLE_LOADS));
 }
 
 void choose_width(planner *p, int most, bool may_be_ragged)
@@ -121,8 +121,8 @@ void choose_width(planner *p, int most, bool may_be_ragged)
 
     int64_t extent = code->ndim ? p->fused->shape[wide] : 1;
     int cost = weigh_tile(p, 1U << wide).cost;
-    while (width > 1 && (width * cost > CODE_BUDGET || width > extent ||
-                         (extent % width && !may_be_ragged)))
+    while (width > 1 &&
+           (width * cost > CODE_BUDGET || width > extent || (extent % width && !may_be_ragged)))
         width /= 2;
     code->stages[0].tile[wide] = width;
     code->stages[0].lead %= width;

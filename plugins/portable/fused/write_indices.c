@@ -40,7 +40,8 @@ void close_block(writer *w)
     w->depth--;
 }
 
-static void declare_axis_origin(writer *w, const char *name, int number, int axis, bool is_last_digit)
+static void declare_axis_origin(writer *w, const char *name, int number, int axis,
+                                bool is_last_digit)
 {
     WRITE(w, "const ag_offset o%d_%d = (", axis, number);
     if (is_last_digit)
@@ -49,7 +50,8 @@ static void declare_axis_origin(writer *w, const char *name, int number, int axi
         WRITE(w, "ag_take_digit(&%s%d, grid->tiles[%d])", name, number, axis);
     if (w->stage->has_bands && axis == w->code->ndim - 2)
         WRITE(w, " * (ag_offset)grid->band.base + in_band");
-    WRITE(w, ") * %d - %d;\n", w->stage->tile[axis], axis == w->code->wide_axis ? w->stage->lead : 0);
+    WRITE(w, ") * %d - %d;\n", w->stage->tile[axis],
+          axis == w->code->wide_axis ? w->stage->lead : 0);
 }
 
 void declare_origin(writer *w, const char *name, int number, int first, int end)

@@ -400,8 +400,8 @@ static void write_reductions(writer *w)
 {
     const program *code = w->code;
     declare_trees(w);
-    WRITE(w, "const ag_thread me = ag_place_thread(grid, group, %d, %d, %d);\n", w->stage->is_across,
-          w->stage->sets, w->stage->lanes ? bits_of(w->stage->lanes) : -1);
+    WRITE(w, "const ag_thread me = ag_place_thread(grid, group, %d, %d, %d);\n",
+          w->stage->is_across, w->stage->sets, w->stage->lanes ? bits_of(w->stage->lanes) : -1);
     declare_sets(w, "me.output", "me.seats");
     if (w->stage->is_resident) {
         WRITE(w, "const ag_offset item = me.first_item;\n");

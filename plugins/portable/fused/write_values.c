@@ -209,7 +209,8 @@ static bool can_preload(const writer *w, int v)
     const program_value *value = &w->code->values[v];
     /* Beside a resident row, what comes from a cache is not worth the registers. */
     bool is_cached = value->axes != (kept_axes(w->code) | reduced_axes(w->code));
-    return w->is_needed[v] && value->kind == GROUP_LOAD && !(is_cached && w->stage->is_resident) && !is_gather(w, base_of(w, value->index));
+    return w->is_needed[v] && value->kind == GROUP_LOAD && !(is_cached && w->stage->is_resident) &&
+           !is_gather(w, base_of(w, value->index));
 }
 
 /* Returns the bytes that it added. */

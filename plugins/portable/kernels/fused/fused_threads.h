@@ -20,11 +20,11 @@ typedef struct ag_radix {
 
 typedef struct ag_grid {
     ag_offset outputs, items, items_per_split;
-    ag_offset lane_bits;                 /* 2^this threads share an output */
+    ag_offset lane_bits;                /* 2^this threads share an output */
     ag_count result_pitch, split_pitch; /* among the partial results of a split reduction */
     ag_count partial_count;             /* of each reduction, with padding */
     ag_radix groups;                    /* the blocks of outputs if across, else the splits */
-    ag_radix band; /* its tiles along the last axis but one */
+    ag_radix band;                      /* its tiles along the last axis but one */
     ag_radix tiles[AG_NDIM + 1];        /* along each axis; or there, the bands */
 } ag_grid;
 
@@ -52,11 +52,11 @@ AG_INLINE ag_offset ag_take_digit(ag_offset *number, ag_radix radix)
 }
 
 typedef struct ag_thread {
-    u32 id;             /* in its group */
-    u32 lane, lanes;    /* among the threads that share its output */
-    u32 lane_distance;  /* between their ids */
-    i32 seats;          /* the outputs that the group takes at once */
-    ag_offset output;   /* its first, which may lie past the end */
+    u32 id;            /* in its group */
+    u32 lane, lanes;   /* among the threads that share its output */
+    u32 lane_distance; /* between their ids */
+    i32 seats;         /* the outputs that the group takes at once */
+    ag_offset output;  /* its first, which may lie past the end */
     ag_offset split;
     ag_offset first_item, end; /* it takes every `lanes`th, and none if it has no output */
 } ag_thread;
