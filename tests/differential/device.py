@@ -1,6 +1,6 @@
 """NumPy arrays on an anygpu device, through the C API."""
 
-from ctypes import POINTER, Structure, byref, c_int, c_int64, c_size_t, c_void_p
+from ctypes import POINTER, Structure, byref, c_int, c_int64, c_size_t, c_uint64, c_void_p
 
 import numpy as np
 from binding import Array, call, library
@@ -42,6 +42,12 @@ def download(array):
     x = np.empty(shape_of(array), CODES[library.ag_array_dtype(array.handle)])
     call("ag_download", array.handle, *memory_of(x))
     return x
+
+
+def bytes_in_use(queue):
+    info = (c_uint64 * 2)(16)  # the start of an ag_queue_info
+    call("ag_queue_describe", queue.handle, info)
+    return info[1]
 
 
 def index_of(item):

@@ -9,7 +9,7 @@ random_environment = pocl_environment + {
 foreach row : [
   ['random expressions against NumPy', 'numpy', 'cpu', '2000', []],
   ['random expressions against NumPy', 'numpy', 'opencl', '80', 'full'],
-  ['random programs against NumPy', 'programs', 'cpu', '1500', []],
+  ['random programs against NumPy', 'programs', 'cpu', '1200', []],
   ['random programs against NumPy', 'programs', 'opencl', '12', 'full'],
   ['random arguments', 'arguments', 'cpu', '200', []],
 ]

@@ -1,5 +1,6 @@
 """Writes random programs, a statement at a time. Those that the reference refuses are dropped."""
 
+import contextlib
 import math
 from dataclasses import dataclass
 
@@ -127,6 +128,13 @@ class Writer:
         a, b = self.random.sample([a, b], 2)
         self.bind(self.combine(a, b, [self.value(a).dtype, self.value(b).dtype]))
 
+    def total(self):
+        """Makes much of the program live, and one kernel too small for it."""
+        x = self.pick()
+        shape = self.value(x).shape
+        names = [name for name in self.recent if self.value(name).shape == shape]
+        self.bind(" + ".join(names[-60:]))
+
     def unary(self):
         x = self.pick()
         forms = {
@@ -227,7 +235,9 @@ class Writer:
                 return other == shape
             return other[:axis] + other[axis + 1 :] == shape[:axis] + shape[axis + 1 :]
 
-        parts = [x] + [self.fitting(shape, fits) for _ in range(self.random.choice([1, 1, 2, 5]))]
+        count = self.random.choices([1, 2, 5, 11, 70], [8, 4, 4, 2, 1])[0]
+        require(count * self.value(x).size <= MOST_ELEMENTS)
+        parts = [x] + [self.fitting(shape, fits) for _ in range(count)]
         self.random.shuffle(parts)
         parts = [self.rolled(name) if self.random.random() < 0.2 else name for name in parts]
         self.bind(f"{'stack' if stacks else 'concatenate'}([{', '.join(parts)}], axis={axis})")
@@ -320,7 +330,8 @@ class Writer:
         kinds += [self.roll, self.pad, self.join, self.transpose, self.reshape, self.stencil] * 2
         kinds += [self.repeating_view, self.pairs, self.triangle, self.gather, self.source]
         kinds = self.random.sample([*kinds, self.opaque], self.random.choice([4, 10, len(kinds)]))
-        length = self.random.choice([2, 4, 8, 8, 16, 40])
+        length = self.random.choices([2, 4, 8, 16, 40, 300], [10, 10, 20, 10, 10, 1])[0]
+        self.most_elements = min(self.most_elements, 2000000 // length)
         self.new_argument(self.any_shape(), self.dtype)
         for _ in range(4 * length):
             try:
@@ -329,6 +340,9 @@ class Writer:
                 continue
             if len(self.statements) >= length:
                 break
+        if length > 8:
+            with contextlib.suppress(Ambiguous):
+                self.total()
 
     def choose_outputs(self):
         """Each name's place: None for a new array, or a window. No two share a buffer."""
@@ -338,9 +352,8 @@ class Writer:
             for name in self.recent
             if any(s.startswith((f"{name} ", f"{name}[")) for s in self.statements)
         ]
-        for name in bound[-1:] + self.random.sample(
-            bound, min(self.random.randint(0, 4), len(bound))
-        ):
+        count = self.random.choice([0, 1, 1, 2, 3, 4, 40])
+        for name in bound[-1:] + self.random.sample(bound, min(count, len(bound))):
             x = self.value(name)
             taken = [place.buffer for place in outputs.values() if place]
             same = [

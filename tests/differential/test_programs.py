@@ -5,6 +5,7 @@ import argparse
 import collections
 import dataclasses
 import faulthandler
+import gc
 import os
 import re
 import sys
@@ -247,6 +248,11 @@ def main():
                 program, failure = shrink(program, failure, plain, run, queue)
                 print(f"seed {seed}, {way}: {failure}", program, sep="\n", flush=True)
                 break
+    gc.collect()
+    for queue in plain, deferred:
+        binding.call("ag_queue_flush", queue.handle)
+        binding.call("ag_queue_trim", queue.handle)
+        assert device.bytes_in_use(queue) == 0, "memory is still in use"
     print(", ".join(f"{count} {kind}" for kind, count in sorted(tally.items())))
     return 1 if tally["FAILED"] else 0
 
