@@ -35,3 +35,15 @@ foreach run : real_matrix_runs
     timeout: 1200,
   )
 endforeach
+
+test(
+  'long sums through the stand-in for cuBLAS',
+  on_standin,
+  args: [
+    ['cuda', 'sm_90', 'python3', '-B', files('../cases/test_linalg.py'), anygpu_command],
+    ['-k', 'every_term'],
+  ],
+  env: test_environment + {'ANYGPU_TEST_DEVICE': 'cuda'},
+  depends: standin_needs,
+  timeout: 300,
+)
