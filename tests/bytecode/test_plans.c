@@ -21,8 +21,7 @@ static const char *const expressions[] = {
     "sum(x[:30030].reshape(-1, 10, 3), axis=(0, 2))",
     /* Products whose parts are far out of range: split along a row, and across rows */
     "a = float32(where(x[:70001] > 0, 2.0**90, 2.0**-70)); prod(concatenate([a, 1 / a]))",
-    "a = where(x[:40000] > 0, 2.0**900, 1j).reshape(-1, 8); prod(concatenate([a, 1 / a]), "
-    "axis=0).real",
+    "a = where(x[:40000] > 0, 2.0**900, 1j).reshape(-1, 8); prod(concatenate([a, 1 / a]), 0).real",
     /* Where every value equals the identity, the first wins. */
     "argmax(where(arange(5)[:, None] == 2, x[:9005].reshape(5, -1), -inf), axis=1)",
 };
