@@ -3,6 +3,9 @@ if not check_dep.found()
   subdir_done()
 endif
 
+# A test with no suite is quick. `full` adds the matrix that CI runs, and `release` has the slow
+# rehearsals: see docs/testing.md.
+
 # Tests keep their kernel cache in the build folder, and see no settings of the caller's.
 test_environment = {
   'ANYGPU_CACHE_DIR': meson.current_build_dir() / 'kernel-cache',
@@ -34,10 +37,10 @@ subdir('expr')
 subdir('command')
 subdir('conformance')
 subdir('cpu')
-subdir('portable')
 subdir('standins')
 subdir('vendor')
 subdir('opencl')
+subdir('portable')
 subdir('levelzero')
 subdir('linalg')
 subdir('arrays')

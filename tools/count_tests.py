@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Print "N passed, N failed, N skipped" for Meson's test logs. Usage: count_tests.py LOG..."""
+"""Print "N passed, N failed, N skipped" for Meson's test logs."""
 
+import argparse
 import json
 import re
 import sys
@@ -20,14 +21,30 @@ def outcomes(result: str, output: str) -> Counter[str]:
     return counts
 
 
-def main(logs: list[Path]) -> None:
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--slowest", type=int, default=0, metavar="N", help="list N tests first")
+    parser.add_argument("logs", type=Path, nargs="+", help="BUILD/meson-logs/testlog.json")
+    arguments = parser.parse_args()
+
     total: Counter[str] = Counter()
-    for log in logs:
+    times: list[tuple[float, str]] = []
+    missing = [log for log in arguments.logs if not log.exists()]
+    for log in arguments.logs:
+        if log in missing:
+            print(f"{log} is missing, so its tests did not run")
+            continue
         for line in log.read_text().splitlines():
             record = json.loads(line)
             total += outcomes(record["result"], record.get("stdout") or "")
+            times.append((record["duration"], f"{log.parent.parent}: {record['name']}"))
+    if arguments.slowest:
+        print("==== The slowest tests")
+    for seconds, name in sorted(times, reverse=True)[: arguments.slowest]:
+        print(f"{seconds:6.0f} s  {name}")
     print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
+    return 1 if missing else 0
 
 
 if __name__ == "__main__":
-    main([Path(argument) for argument in sys.argv[1:]])
+    sys.exit(main())

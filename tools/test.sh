@@ -2,7 +2,8 @@
 # Installs what is missing, builds, and runs the tests. Needs no GPU and no vendor's SDK.
 #
 #   tools/test.sh              the quick tests
-#   tools/test.sh --full       also the whole matrix of back ends, stand-ins and compilers
+#   tools/test.sh --full       also the matrix of back ends, stand-ins and compilers
+#   tools/test.sh --release    the slow rehearsals, which --full leaves out
 #   tools/test.sh --sanitize   the quick tests under ASan and UBSan
 #   tools/test.sh --threads    the races under ThreadSanitizer
 #   tools/test.sh --coverage   the quick tests, and the share of the lines that they run
@@ -15,7 +16,7 @@ source tools/setup.sh
 
 folder=build
 options=(-Dtests=enabled "-Dwerror=${ANYGPU_WERROR:-false}" "${no_packs[@]}")
-suites=(--no-suite full)
+suites=(--no-suite full --no-suite release)
 targets=()
 packages=(g++ check python3-numpy python3-scipy locales libfftw3-dev strace
     'pocl-opencl-icd?' 'ocl-icd-opencl-dev?')
@@ -31,8 +32,9 @@ conda_prefix() {
 
 case "$*" in
 '') ;;
---full)
-    suites=()
+--full | --release)
+    suites=(--no-suite release)
+    [ "$*" = --full ] || suites=(--suite release)
     packages+=('libamdhip64-dev?' 'libamd-comgr-dev?' 'intel-opencl-icd?' 'llvm-spirv-15?' 'oclgrind?'
         'openmpi-bin?' 'libopenmpi-dev?' cmake git python3-venv)
     conda_prefix ANYGPU_TEST_ROCM hip-runtime-amd=6.3.3
@@ -40,12 +42,12 @@ case "$*" in
     ;;
 --sanitize)
     folder=build-sanitize
-    options+=("-Db_sanitize=address,undefined" -Db_lundef=false -Doptimization=1 -Ddebug=true)
+    options+=("-Db_sanitize=address,undefined" -Db_lundef=false -Doptimization=1 -Dc_args=-g1)
     export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
     ;;
 --threads)
     folder=build-threads
-    options+=(-Db_sanitize=thread -Db_lundef=false -Doptimization=0 -Ddebug=true)
+    options+=(-Db_sanitize=thread -Db_lundef=false -Doptimization=0 -Dc_args=-g1)
     targets=(races)
     suites=(--suite threads)
     ;;
@@ -57,13 +59,13 @@ case "$*" in
     [ ! -d "$folder" ] || find "$folder" -name '*.gcda' -delete
     ;;
 *)
-    echo "usage: tools/test.sh [--full | --sanitize | --threads | --coverage]" >&2
+    echo "usage: tools/test.sh [--full | --release | --sanitize | --threads | --coverage]" >&2
     exit 2
     ;;
 esac
 
 install_packages "${build_packages[@]}" "${packages[@]}"
-if [ "$*" = --full ]; then
+if [[ $* == --full || $* == --release ]]; then
     install_python_packages numpy pandas scipy
     PATH=$python_folder/bin:$PATH
 elif ! python3 -c 'import numpy' 2>/dev/null; then
@@ -71,6 +73,12 @@ elif ! python3 -c 'import numpy' 2>/dev/null; then
 fi
 configure "$folder" "${options[@]}"
 ninja -C "$folder" "${targets[@]}"
+
+# The stand-ins and PoCL keep compiled kernels by content, so the other builds borrow these caches.
+for cache in tests/standins/store tests/opencl/pocl-cache; do
+    mkdir -p "build/$cache"
+    [ -e "$folder/$cache" ] || ln -sfn "$PWD/build/$cache" "$folder/$cache"
+done
 
 status=0
 meson test -C "$folder" --no-rebuild --print-errorlogs "${suites[@]}" || status=$?

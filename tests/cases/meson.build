@@ -26,6 +26,7 @@ on_cpu = test_environment + {'DEVICE_SELECTOR': 'cpu'}
 on_bare_cpu = on_cpu + {'ANYGPU_DISABLE': 'libraries'}
 on_laptop = on_cpu + {'ANYGPU_PLUGIN_PATH': meson.current_build_dir()}
 on_pocl = pocl_environment + {'DEVICE_SELECTOR': 'opencl'}
+on_unoptimised_pocl = unoptimised_pocl + {'DEVICE_SELECTOR': 'opencl'}
 no_pocl = 'opencl' in plugin_modules ? pocl_obstacle : 'opencl.so is not built'
 commas = {'LOCPATH': meson.project_build_root() / 'tests' / 'expr'}
 has_commas = localedef.found() and fs.exists('/usr/share/i18n/locales/de_DE')
@@ -47,7 +48,7 @@ foreach row : [
   ['a driver that aborts', machines, 'opencl', on_pocl, no_pocl, []],
   ['numerics on cpu', numerics, 'numerics', on_cpu, '', []],
   ['numerics on cpu without libraries', numerics, 'numerics', on_bare_cpu, '', 'full'],
-  ['numerics on opencl', numerics, 'numerics', on_pocl, no_pocl, 'full'],
+  ['numerics on opencl', numerics, 'numerics', on_unoptimised_pocl, no_pocl, 'full'],
   ['results on cpu', results, 'results', on_cpu, '', []],
   ['results on cpu without libraries', results, 'results', on_bare_cpu, '', 'full'],
   ['results on opencl', results, 'results', on_pocl, no_pocl, 'full'],

@@ -16,6 +16,6 @@ mkdir subprojects
 block meson "$sources/docs/building.md" >meson.build
 block ini "$sources/docs/building.md" | sed "s|^url = .*|url = file://$work/upstream|" \
     >subprojects/anygpu.wrap
-meson setup build --force-fallback-for=anygpu
+meson setup build --buildtype=plain --force-fallback-for=anygpu
 ninja -C build first
 assert_finds_the_tone build/first

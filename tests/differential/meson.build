@@ -1,4 +1,4 @@
-random_environment = pocl_environment + {
+random_environment = unoptimised_pocl + {
   'ANYGPU_LIBRARY': libanygpu.full_path(),
   'PYTHONDONTWRITEBYTECODE': '1',
   'PYTHONPATH': meson.current_source_dir() / '..' / 'interop',

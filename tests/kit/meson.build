@@ -34,12 +34,18 @@ if get_option('b_sanitize') != 'none'
   test('plugin guide', skip, args: 'it builds plugins without sanitizers', suite: 'full')
   subdir_done()
 endif
-test(
-  'plugin guide',
-  kit_python,
-  args: ['-B', files('test_guide.py'), meson.project_build_root()],
-  env: test_environment,
-  depends: all_plugins + anygpu_command,
-  suite: 'full',
-  timeout: 1200,
-)
+# Checking the example device whole compiles over a thousand kernels.
+foreach name, row : {
+  'plugin guide': [['-k', 'rule', '-k', 'maths'], 'full'],
+  'plugin guide, a whole device': [['-k', 'whole_device'], 'release'],
+}
+  test(
+    name,
+    kit_python,
+    args: ['-B', files('test_guide.py'), meson.project_build_root(), row[0]],
+    env: test_environment,
+    depends: all_plugins + anygpu_command,
+    suite: row[1],
+    timeout: 1200,
+  )
+endforeach

@@ -98,7 +98,7 @@ foreach gpu : ['tgllp', 'dg2', 'pvc']
     args: [anygpu_command, kernel_families, gpu],
     env: environment,
     depends: modules,
-    suite: 'full',
+    suite: gpu == 'pvc' ? 'full' : 'release', # it alone has float64
     timeout: 1200,
   )
 endforeach

@@ -31,7 +31,7 @@ foreach run : real_matrix_runs
     args: [run[1], 'python3', '-B', files('../command/test_linalg_data.py'), anygpu_command],
     env: run[2],
     depends: standin_needs,
-    suite: 'full',
+    suite: run[0] in ['opencl', 'the rocm5 stand-in'] ? 'release' : 'full',
     timeout: 1200,
   )
 endforeach

@@ -13,6 +13,13 @@ pocl_environment = test_environment + {
 if get_option('b_sanitize') != 'none'
   pocl_environment += {'ASAN_OPTIONS': 'detect_leaks=0:allocator_may_return_null=1'}
 endif
+
+# For tests that run many kernels on little data, and so spend most of their time in the optimiser.
+# The keys of anygpu's cache do not know of the flag.
+unoptimised_pocl = pocl_environment + {
+  'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable',
+  'ANYGPU_CACHE_DIR': meson.current_build_dir() / 'unoptimised-kernels',
+}
 pocl_obstacle = fs.exists(pocl_icd) ? '' : 'PoCL is not installed'
 
 obstacle = 'opencl' in plugin_modules ? pocl_obstacle : 'opencl.so is not built'
@@ -49,7 +56,7 @@ test(
   'opencl check',
   anygpu_command,
   args: 'check',
-  suite: 'full',
+  suite: 'release',
   priority: 1,
   timeout: 2400,
   kwargs: common,

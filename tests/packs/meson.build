@@ -40,21 +40,22 @@ test(
 )
 
 from_pack = find_program('from_pack.sh')
-# [stand-in, back end, target, arguments of `anygpu check`, a second run's setting]
+# [stand-in, back end, target, arguments of `anygpu check`, a second run's setting, suite]
 # CUDA's whole suite runs with its compiler, among the stand-ins' tests.
 foreach row : [
-  ['cuda', 'cuda', 'sm_90', ['--quick'], ''],
-  ['rocm5', 'hip', 'gfx90a', [], 'ANYGPU_DISABLE=hiprtc'],
+  ['cuda', 'cuda', 'sm_90', ['--quick'], '', 'release'],
+  ['rocm5', 'hip', 'gfx90a', [], '', 'full'],
+  ['rocm5', 'hip', 'gfx90a', [], 'ANYGPU_DISABLE=hiprtc', 'release'],
 ]
   standin = row[0]
   test(
-    f'packs alone on the @standin@ stand-in',
+    f'packs alone on the @standin@ stand-in' + (row[4] == '' ? '' : ', then with libraries'),
     on_standin,
     args: [standin, row[2], from_pack.full_path(), anygpu_command, row[1] + ':' + row[2], row[3]],
     env: test_environment + {'ALSO_WITH': row[4]},
     priority: 1,
     depends: [standin_needs, standins.get(standin, [])],
-    suite: 'full',
+    suite: row[5],
     timeout: 2400,
   )
 endforeach
@@ -67,9 +68,9 @@ if is_variable('standin_driver')
     env: old_driver + {'ALSO_WITH': 'ZE_STANDIN_GPU=dg2'}, # which has no float64
     priority: 2,
     depends: [all_plugins, standin_driver],
-    suite: 'full',
+    suite: 'release',
     timeout: 2400,
   )
 else
-  test('packs alone on the levelzero stand-in', skip, args: 'it is not built', suite: 'full')
+  test('packs alone on the levelzero stand-in', skip, args: 'it is not built', suite: 'release')
 endif

@@ -15,18 +15,21 @@ foreach family, reference : portable_references
       dependencies: [test_support_dep, reference],
     )
   endif
-  # cpu has the baseline kernels alone. An OpenCL device runs the tuned ones too.
-  foreach backend, suites : {'cpu': [], 'opencl': ['full']}
+  # cpu has the baseline kernels alone. An OpenCL device runs the tuned ones too, which
+  # takes minutes for most families.
+  foreach backend, suites : {'cpu': [], 'opencl': [family == 'eigen' ? 'full' : 'release']}
     name = f'portable @family@ on @backend@'
-    if not reference.found() or backend not in plugin_modules
+    lacks_pocl = backend == 'opencl' and pocl_obstacle != ''
+    if not reference.found() or backend not in plugin_modules or lacks_pocl
       test(name, find_program('sh'), args: ['-c', 'exit 77'], suite: suites)
       continue
     endif
+    settings = {'ANYGPU_DISABLE': 'libraries', 'DEVICE_SELECTOR': backend}
     test(
       name,
       program,
       protocol: 'tap',
-      env: test_environment + {'ANYGPU_DISABLE': 'libraries', 'DEVICE_SELECTOR': backend},
+      env: ('full' in suites ? unoptimised_pocl : pocl_environment) + settings,
       depends: all_plugins,
       suite: suites,
       timeout: 900,

@@ -24,12 +24,12 @@ foreach name : ['numpy', 'scipy', 'fftw']
 endforeach
 
 # cpu has the generic kernels alone.
-if 'opencl' in plugin_modules
+if 'opencl' in plugin_modules and pocl_obstacle == ''
   test(
     'tuned signals on opencl',
     executable('test_tuned', 'test_tuned.c', '../portable/common.c', dependencies: test_support_dep),
     protocol: 'tap',
-    env: test_environment + {'DEVICE_SELECTOR': 'opencl,cpu'},
+    env: unoptimised_pocl + {'DEVICE_SELECTOR': 'opencl,cpu'},
     depends: all_plugins,
     suite: 'full',
     timeout: 900,

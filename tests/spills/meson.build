@@ -17,7 +17,7 @@ foreach target, cases : spill_cases
     args: ['-B', files('test_spills.py'), anygpu_command, target, cases],
     env: test_environment + {'PYTHONPATH': meson.project_source_root() / 'tools'},
     depends: all_plugins,
-    suite: 'full',
+    suite: target in ['hip:gfx1030', 'levelzero:tgllp', 'levelzero:pvc'] ? 'release' : 'full',
     timeout: 300,
   )
 endforeach

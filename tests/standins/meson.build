@@ -80,23 +80,29 @@ foreach row : standin_programs
 endforeach
 
 # [stand-in, target, ANYGPU_DISABLE, arguments of `anygpu check`, suite]
-# The whole suite runs here for CUDA, and from a pack for HIP. Every AMD target gets a quick run, and
-# every target the whole of the portable matmul and FFT. Each ROCm's libraries get those two groups.
+# Kernels run once for each wave size: the whole suite here for CUDA's 32, and from a pack for AMD's
+# 64. Each AMD compiler gets a quick run, and each ROCm's libraries the groups that call them. A
+# release also runs the other AMD targets, and the whole of the portable matmul and FFT on each.
 maths_groups = ['--group', 'matmul,fft']
 standin_checks = [
   ['cuda', 'sm_90', '', ['--quick'], []],
   ['cuda', 'sm_90', '', [], 'full'],
   ['cuda', 'sm_90', 'libraries', maths_groups, 'full'],
+  ['cuda', 'sm_90', 'libraries', ['--quick'], 'full'],
   ['rocm5', 'gfx90a', '', ['--quick'], 'full'],
-  ['rocm5', 'gfx90a', 'libraries', maths_groups, 'full'],
-  ['rocm6', 'gfx90a', '', maths_groups, 'full'],
-  ['rocm7', 'gfx90a', '', maths_groups, 'full'],
+  ['rocm5', 'gfx90a', 'libraries', ['--quick', maths_groups], 'full'],
+  ['rocm7', 'gfx1100', '', ['--quick'], 'full'],
+  ['rocm5', 'gfx1030', '', ['--quick'], 'release'],
+  ['rocm6', 'gfx942', '', ['--quick'], 'release'],
 ]
-foreach standin, target : {'rocm5': 'gfx1030', 'rocm6': 'gfx942', 'rocm7': 'gfx1100'}
+foreach standin : ['rocm6', 'rocm7']
   standin_checks += [
-    [standin, target, '', ['--quick'], 'full'],
-    [standin, target, 'libraries', maths_groups, 'full'],
+    [standin, 'gfx90a', '', ['--quick', maths_groups], 'full'],
+    [standin, 'gfx90a', '', maths_groups, 'release'],
   ]
+endforeach
+foreach row : [['rocm5', 'gfx90a'], ['rocm5', 'gfx1030'], ['rocm6', 'gfx942'], ['rocm7', 'gfx1100']]
+  standin_checks += [row + ['libraries', maths_groups, 'release']]
 endforeach
 
 foreach row : standin_checks
@@ -112,6 +118,7 @@ foreach row : standin_checks
     env: test_environment + {'ANYGPU_DISABLE': row[2]},
     depends: [standin_needs, standins.get(row[0], [])],
     suite: row[4],
+    priority: row[3] == [] ? 1 : 0,
     timeout: 1800,
   )
 endforeach
