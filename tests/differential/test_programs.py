@@ -9,7 +9,7 @@ import gc
 import os
 import re
 import sys
-from ctypes import POINTER, Structure, c_char_p, c_void_p, pointer
+from ctypes import POINTER, Structure, byref, c_char_p, c_int64, c_void_p, pointer
 from random import Random
 
 os.environ["NPY_PROMOTION_STATE"] = "weak"  # NumPy 2's rules, in 1.24 and later
@@ -103,7 +103,9 @@ class Memory:
         self.borrowed = data.copy() if kind == "borrowed" and can_borrow else None
         self.array = device.upload(queue, data)
         if kind == "known":
-            self.array.address()
+            binding.call(
+                "ag_array_get_native", self.array.handle, byref(c_void_p()), byref(c_int64())
+            )
 
     def view(self, window):
         if self.borrowed is None:
