@@ -76,7 +76,8 @@ ag_status array_new_borrowed(const ag_array *x, block *memory, int64_t start, in
     TRY(new_storage(x, start, bytes, array));
     storage *s = (*array)->storage;
     s->memory = memory;
-    s->is_borrowed = s->is_fixed = true;
+    s->is_borrowed = true;
+    s->is_fixed = true;
     s->is_read_only = is_read_only;
     return AG_OK;
 }
