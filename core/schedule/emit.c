@@ -43,7 +43,8 @@ static bool has_room(emitter *e, void *items, int count, size_t item_bytes, int 
 
 static int *memo_bucket(const planner *p, int serial, int id, const affine *index)
 {
-    uint64_t hash = hash_word((uint64_t)serial << 32 | id, index->offset * 31 + index->steps[0]);
+    uint64_t hash =
+        hash_word((uint64_t)serial << 32 | (uint32_t)id, index->offset * 31 + index->steps[0]);
     return &p->memo_buckets[hash & (p->memo_room - 1)];
 }
 
