@@ -210,6 +210,10 @@ static ag_status run_step(machine *m, const instruction *step)
         return run_call(m, step);
     case PACK:
         return pack(m, step);
+    case DUPLICATE:
+        for (int i = 0; i < step->count; i++)
+            push(m, &m->stack[m->depth - step->count]);
+        return AG_OK;
     default:
         return unpack(m, step->count);
     }

@@ -536,47 +536,42 @@ static const function *find_operator(const char *symbol)
     return function_find((span){symbol, (int)strlen(symbol)}, AS_INFIX);
 }
 
-/* Assigns the value on the stack to a name. *bound is its variable. */
-static ag_status parse_name_target(parser *p, const assignment *a, int position, int *bound)
+static bool is_subscript(const instruction *step)
 {
-    span name = p->token.text;
-    if (a->operation.length) {
-        TRY(emit_name(p, name, NULL));
-        instruction step = {CALL, position, 2, .function = find_operator("+="),
-                            .parameters = {1, 0}};
-        TRY(script_emit(p->script, &step));
-    }
-    TRY(advance(p));
-    return bind(p, name, position, bound);
+    return step->op == CALL && step->function == find_operator("[");
 }
 
-/* The same for a subscript. *bound is the variable of the array, or of the name that leads to it.
- */
-static ag_status parse_subscript_target(parser *p, const assignment *a, int *bound)
+/* Ends an assignment to a subscript whose code begins at `first`. *bound is the variable of the
+ * array, or of the name that leads to it. */
+static ag_status bind_assigned_array(parser *p, const char *place, int first, int *bound)
 {
     script *s = p->script;
-    const char *place = p->token.text.start;
-    int first = s->code_count;
-    TRY(parse_postfix(p));
-    instruction *last = &s->code[s->code_count - 1];
-    if (last->op != CALL || last->function != find_operator("["))
-        return refuse_target(p, place);
-    *last = (instruction){CALL, last->position, 3, .parameters = {2, 0, 1},
-                          .function = find_operator(a->operation.length ? "[]+=" : "[]=")};
-    TRY(bind(p, (span){0}, last->position, bound));
+    TRY(bind(p, (span){0}, s->code[s->code_count - 1].position, bound));
     if (s->code[first].op == PUSH_VARIABLE && s->code[first].position == position_of(p, place))
         *bound = s->code[first].variable;
     s->assigns = true;
     return AG_OK;
 }
 
-static ag_status parse_target(parser *p, const assignment *a, int position, int *bound)
+/* Assigns the value on the stack to a name or a subscript. *bound is its variable. */
+static ag_status parse_target(parser *p, int position, int *bound)
 {
-    const lexer *token = &p->token;
-    if (token->kind != TOKEN_NAME || remedy_for(token) || is(token, "True|False|None"))
-        return refuse_target(p, token->text.start);
-    return next_is(token, "[|.|(") ? parse_subscript_target(p, a, bound)
-                                   : parse_name_target(p, a, position, bound);
+    script *s = p->script;
+    const lexer target = p->token;
+    int first = s->code_count;
+    if (target.kind != TOKEN_NAME || remedy_for(&target) || is(&target, "True|False|None"))
+        return refuse_target(p, target.text.start);
+    if (!next_is(&target, "[|.|(")) {
+        TRY(advance(p));
+        return bind(p, target.text, position, bound);
+    }
+    TRY(parse_postfix(p));
+    instruction *last = &s->code[s->code_count - 1];
+    if (!is_subscript(last))
+        return refuse_target(p, target.text.start);
+    *last = (instruction){CALL, last->position, 3, .function = find_operator("[]="),
+                          .parameters = {2, 0, 1}};
+    return bind_assigned_array(p, target.text.start, first, bound);
 }
 
 static ag_status parse_targets(parser *p, const assignment *a, int position)
@@ -584,7 +579,7 @@ static ag_status parse_targets(parser *p, const assignment *a, int position)
     script *s = p->script;
     p->token = a->first;
     if (!a->unpacks) {
-        TRY(parse_target(p, a, position, &s->result));
+        TRY(parse_target(p, position, &s->result));
     } else {
         TRY(bind(p, (span){0}, position, &s->result));
         TRY(emit_variable(p, PUSH_VARIABLE, position, s->result));
@@ -592,29 +587,55 @@ static ag_status parse_targets(parser *p, const assignment *a, int position)
         TRY(script_emit(s, &unpack));
     }
     for (int i = 0, bound; a->unpacks && i < a->count; i++) {
-        TRY(parse_target(p, a, position_of(p, p->token.text.start), &bound));
+        TRY(parse_target(p, position_of(p, p->token.text.start), &bound));
         if (is(&p->token, ","))
             TRY(advance(p));
     }
-    if (is(&p->token, ")") || p->token.text.start == a->operation.start)
+    if (is(&p->token, ")"))
         TRY(advance(p));
     return p->token.text.start == a->equals.text.start ? AG_OK
                                                        : refuse_target(p, a->first.text.start);
 }
 
-/* The right side, or with `+=` and its kin the target's value combined with that. */
-static ag_status parse_assigned_value(parser *p, const assignment *a)
+/* The rest of the statement, after any `=`. */
+static ag_status parse_value(parser *p, const assignment *a)
 {
-    if (a->operation.length) {
-        TRY(a->unpacks ? refuse_target(p, a->first.text.start) : parse_postfix(p));
-        p->script->assigns = true;
-    }
     if (a->count) {
         p->token = a->equals;
         TRY(advance(p));
     }
     TRY(parse_item_or_tuple(p, parse_expression));
-    return a->operation.length ? emit_infix(p, a->operation) : AG_OK;
+    if (is(&p->token, "="))
+        return refuse_target(p, p->token.text.start);
+    return ends_statement(&p->token) ? AG_OK : unexpected(p, "an operator or the statement's end");
+}
+
+/* `+=` and its kin. The target's array and index are evaluated once, and wait on the stack. */
+static ag_status parse_update(parser *p, const assignment *a)
+{
+    script *s = p->script;
+    const char *place = p->token.text.start;
+    int first = s->code_count;
+    TRY(a->unpacks ? refuse_target(p, place) : parse_postfix(p));
+    const instruction read = s->code[s->code_count - 1];
+    bool is_name = read.op == PUSH_VARIABLE;
+    if (p->token.text.start != a->operation.start || !(is_name || is_subscript(&read)))
+        return refuse_target(p, place);
+    const instruction duplicate = {.op = DUPLICATE, read.position, is_name ? 1 : 2};
+    if (!is_name)
+        s->code[s->code_count - 1] = duplicate;
+    TRY(script_emit(s, is_name ? &duplicate : &read));
+    TRY(parse_value(p, a));
+    TRY(emit_infix(p, a->operation));
+
+    int position = is_name ? position_of(p, a->operation.start) : read.position;
+    const instruction write = {CALL, position, duplicate.count + 1,
+                               .function = find_operator(is_name ? "+=" : "[]+="),
+                               .parameters = {0, 1, 2}};
+    TRY(script_emit(s, &write));
+    s->assigns = true;
+    return is_name ? bind(p, s->variables[read.variable].name, position, &s->result)
+                   : bind_assigned_array(p, place, first, &s->result);
 }
 
 static ag_status parse_statement(parser *p)
@@ -622,12 +643,9 @@ static ag_status parse_statement(parser *p)
     script *s = p->script;
     assignment a;
     find_assignment(p, &a);
-    TRY(parse_assigned_value(p, &a));
-    if (is(&p->token, "="))
-        return refuse_target(p, p->token.text.start);
-    if (!ends_statement(&p->token))
-        return unexpected(p, "an operator or the statement's end");
-
+    if (a.operation.length)
+        return parse_update(p, &a);
+    TRY(parse_value(p, &a));
     int position = s->code[s->code_count - 1].position;
     if (a.count == 0)
         return bind(p, (span){0}, position, &s->result);

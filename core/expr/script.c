@@ -88,7 +88,7 @@ int script_find_variable(const script *s, span name)
 
 static int pushes(const instruction *step)
 {
-    return step->op == UNPACK ? step->count : step->op != POP_VARIABLE;
+    return step->op == UNPACK || step->op == DUPLICATE ? step->count : step->op != POP_VARIABLE;
 }
 
 void script_finish(script *s)

@@ -13,9 +13,10 @@ typedef enum opcode {
     PUSH_CONSTANT,
     PUSH_VARIABLE,
     POP_VARIABLE,
-    CALL,   /* replaces `count` arguments with the result */
-    PACK,   /* replaces `count` items with a sequence */
-    UNPACK, /* replaces a value with its `count` items, the first on top */
+    CALL,      /* replaces `count` arguments with the result */
+    PACK,      /* replaces `count` items with a sequence */
+    UNPACK,    /* replaces a value with its `count` items, the first on top */
+    DUPLICATE, /* pushes the top `count` values again */
 } opcode;
 
 typedef struct instruction {

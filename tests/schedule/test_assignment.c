@@ -81,6 +81,14 @@ START_TEST(the_value_of_an_assignment_is_the_whole_array)
 }
 END_TEST
 
+START_TEST(an_update_evaluates_its_subscript_once)
+{
+    char *text = repeat_around(50, "", "n = zeros(8)", "; n[integers(8)] += 1; sum(n)");
+    assert_values(array(text), VALUES(50));
+    free(text);
+}
+END_TEST
+
 START_TEST(each_argument_has_its_own_values)
 {
     ag_array *x = array("[1, 2]"), *y = NULL;
@@ -125,6 +133,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, an_argument_changes_only_as_an_output, 0,
                         LAYOUTS * ARRAY_LENGTH(cases));
     tcase_add_test(tests, the_value_of_an_assignment_is_the_whole_array);
+    tcase_add_test(tests, an_update_evaluates_its_subscript_once);
     tcase_add_test(tests, each_argument_has_its_own_values);
     tcase_add_loop_test(tests, a_text_that_fails_assigns_nothing, 0, LAYOUTS);
     tcase_add_test(tests, a_number_fills_a_given_output);
