@@ -172,6 +172,12 @@ ag_status expect_value(trial *t, const ag_array *x, const char *expected)
     return status;
 }
 
+ag_status run_expression(trial *t)
+{
+    MAKE(t, value, evaluate(t, t->step->text, &value));
+    return expect_value(t, value, t->step->expected);
+}
+
 void trial_release(trial *t)
 {
     for (int i = 0; i < t->array_count; i++)

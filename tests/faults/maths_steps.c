@@ -2,12 +2,6 @@
 #include "scenario.h"
 #include "sweep.h"
 
-static ag_status run_expression(trial *t)
-{
-    MAKE(t, value, evaluate(t, t->step->text, &value));
-    return expect_value(t, value, t->step->expected);
-}
-
 /* A call that starts again after running out of memory must not add twice. */
 static ag_status add_in_place(trial *t)
 {
@@ -67,11 +61,6 @@ static ag_status invert_with_info(trial *t)
     MAKE(t, product, ag_matmul(a, inverse, &product));
     return expect_value(t, product, "eye(6)");
 }
-
-#define TEXT(group, name, value, same_value)                                                       \
-    {                                                                                              \
-        group, name, run_expression, .text = (value), .expected = (same_value)                     \
-    }
 
 /* The value is held against that of a run with no fault. */
 #define SAME(name, value) TEXT("functions", name, value, value)

@@ -8,6 +8,7 @@ fault_sweep_dep = declare_dependency(
     'paths.c',
     'run.c',
     'runtime_steps.c',
+    'schedule_steps.c',
     'scratch.c',
     'sweep.c',
     include_directories: project_includes,
@@ -34,7 +35,7 @@ test_faults = executable(
 # list has one that writes files.
 brief_steps = ['--brief', '-functions', '-large', '-compiler', '-lstsq', '-pinv', '-pack']
 plugin_steps = ['--brief', 'start', 'memory', 'interop', 'cached-kernel', 'pack']
-library_steps = ['installed', 'fused', 'gemm', 'solve', 'eigh', 'fft-in-place', 'real']
+library_steps = ['installed', 'fused', 'softmax', 'reductions-together', 'gemm', 'solve', 'eigh', 'fft-in-place', 'real']
 portable_steps = ['--brief', 'sum', 'matmul', 'solve', 'qr', 'eigh', 'real', 'prime', 'sort', 'pack']
 host_maths_steps = ['--brief', 'products', 'linalg', 'fft', 'signals', 'large', 'cached-kernel']
 no_libraries = {'ANYGPU_DISABLE': 'libraries'}

@@ -71,7 +71,8 @@ static void open_queue(trial *t, const fault_kind *kind)
 {
     if (t->step->needs_no_queue)
         return;
-    if (ag_queue_open(NULL, &t->queue) != AG_OK)
+    if (ag_queue_open(AG_OPTIONS(ag_queue_options, .deferred = t->step->is_deferred), &t->queue) !=
+        AG_OK)
         run_fails("no queue opened: %s", ag_error_message());
     if (kind->watch)
         kind->watch(t->queue);

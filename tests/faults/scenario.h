@@ -27,12 +27,13 @@ typedef struct step {
     ag_status (*run)(trial *t);
     /* What the step evaluates or compiles, and a text for the value that it must get. */
     const char *text, *expected;
-    bool needs_no_queue;
+    bool needs_no_queue, is_deferred;
     bool has_empty_cache; /* which also keeps it out of the process that runs are forked from */
 } step;
 
 /* Each ends with an entry that has no name. */
-extern const step installed_pack_steps[], runtime_steps[], maths_steps[], kernel_steps[];
+extern const step installed_pack_steps[], runtime_steps[], maths_steps[], schedule_steps[],
+    kernel_steps[];
 
 /* Of the inputs `x` and `v`, each a permutation of 0, 1, 2... */
 enum { LENGTH = 64, LONG_LENGTH = 20000 };
@@ -55,6 +56,13 @@ ag_status check_handle(ag_status status, void *const *handle);
 
 /* Downloads x, which must be close to the value of the text. */
 ag_status expect_value(trial *t, const ag_array *x, const char *expected);
+
+/* A step that is a text, and another for its value. */
+ag_status run_expression(trial *t);
+#define TEXT(group, name, value, same_value)                                                       \
+    {                                                                                              \
+        group, name, run_expression, .text = (value), .expected = (same_value)                     \
+    }
 
 /* Releases all but `queue`. */
 void trial_release(trial *t);

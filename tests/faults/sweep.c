@@ -120,7 +120,7 @@ static unsigned sweep_steps(const step *steps, const fault_kind *const *kinds, s
 int sweep_main(int argc, char **argv, const fault_kind *const *kinds, size_t kind_count)
 {
     static const step *const scenario[] = {installed_pack_steps, runtime_steps, maths_steps,
-                                           kernel_steps};
+                                           schedule_steps, kernel_steps};
     setvbuf(stdout, NULL, _IOLBF, 0);
     read_options(argv + 1, argv + argc);
     tally *totals = calloc(kind_count, sizeof *totals);

@@ -1,5 +1,5 @@
 /* Changes to bytes seldom get past the parser, so most of a text's mutations put a well-formed call
- * with awkward arguments in the place of a word. */
+ * with awkward arguments in the place of a word, or an assignment in front. */
 #include <anygpu/anygpu.h>
 #include <ctype.h>
 #include <stdio.h>
@@ -36,6 +36,10 @@ static const char *const rules[] = {
     /* 8: a keyword */
     "axis=$2 axis=$3 axes=$3 dtype=$4 keepdims=True n=$2 k=$2 mode=$5 method=$5 norm=$5 ord=$0 "
     "ddof=$2 offset=$2 shape=$3 size=$3 seed=$2 upper=True minlength=$2",
+    /* 9: a statement that assigns */
+    "x[$7]=$0 a[$7,$7]=$0 b[$7,$7]+=$0 $1[$7]=$1 $1[$7]-=$1[$7] x+=$0 a@=$1 z*=$0 i<<=$0 b//=$0 "
+    "h**=$0 "
+    "x[1:]=x[:-1] a[:]=a.T a[$7],x[$7]=$0,$0 x=$1 a=$1[$7] x,a=$1,$1 $9;$9 $9;$9",
 };
 
 static void write_function(FILE *text, unsigned *seed)
@@ -66,24 +70,30 @@ static void write_rule(FILE *text, int rule, int depth, unsigned *seed)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t bytes, size_t capacity, unsigned seed)
 {
-    enum { VALUE = 0, NUMBER = 2, CALL = 6 };
-    int choice = rand_r(&seed) % 4;
-    if (choice == 0 || bytes == 0)
+    enum { VALUE = 0, NUMBER = 2, CALL = 6, ASSIGNMENT = 9 };
+    enum { CHANGE_BYTES, REPLACE_ALL, PREPEND, REPLACE_WORD };
+    int choice = rand_r(&seed) % (REPLACE_WORD + 2);
+    if (choice == CHANGE_BYTES || bytes == 0)
         return LLVMFuzzerMutate(data, bytes, capacity);
-    size_t start = choice == 1 ? 0 : rand_r(&seed) % bytes, end = choice == 1 ? bytes : start;
+    size_t start = choice < REPLACE_WORD ? 0 : rand_r(&seed) % bytes;
+    size_t end = choice == REPLACE_ALL ? bytes : start;
     while (start > 0 && isalnum(data[start - 1]))
         start--;
-    while (end < bytes && isalnum(data[end]))
+    while (choice != PREPEND && end < bytes && isalnum(data[end]))
         end++;
 
     char *changed;
     size_t length;
     FILE *text = open_memstream(&changed, &length);
     fwrite(data, 1, start, text);
-    if (choice != 1 && end < bytes && data[end] == '(')
+    if (choice < REPLACE_WORD)
+        write_rule(text, choice == PREPEND ? ASSIGNMENT : CALL, 0, &seed);
+    else if (end < bytes && data[end] == '(')
         write_function(text, &seed);
     else
-        write_rule(text, choice == 1 ? CALL : isdigit(data[start]) ? NUMBER : VALUE, 0, &seed);
+        write_rule(text, isdigit(data[start]) ? NUMBER : VALUE, 0, &seed);
+    if (choice == PREPEND)
+        fputc(';', text);
     fwrite(data + end, 1, bytes - end, text);
     fclose(text);
     if (length <= capacity)

@@ -125,11 +125,33 @@ static const struct {
     {{"", "x = arange(1, 2); x", ".real.conj()"}, 20000, 1},
     {{"", "x = arange(1, 2); 0", "+x[:]*#"}, 10000, 10000 * 9999 / 2.0},
     {{"", "x = arange(1.0, 2)", "; x = (x + x) / 2"}, 9999, 1},
+    {{"", "x = arange(5000)", "; x[#] += 1; x[0]"}, 4999, 1},
+    {{"", "x = arange(9)", "; x[1:] = x[:-1] + 1; x[0] = x[1]; x[0]"}, 3333, 3333},
+    {{"", "x = arange(9)", "; x = roll(x, 1); x[0]"}, 4999, 5},
+    {{"", "x = arange(9)", "; x = pad(x[1:-1], 1, 'reflect'); x[0]"}, 4999, 2},
+    {{"", "x = arange(9)", "; x = concatenate([x[1:], x[:1]]); x[0]"}, 4999, 4},
+    {{"", "x = arange(6)", "; x = roll(x.reshape(2, 3).T.ravel(), 6); x[1]"}, 4996, 1},
+    {{"", "x = arange(1, 4) % 3", "; x = take(x, x, mode='clip'); x[0]"}, 4999, 2},
+    {{"", "x = ones((2, 2))", "; x = mean(x[:, None] + x, axis=2) / 2; x[0, 0]"}, 4999, 1},
+    {{"", "x = arange(1.0, 2)", "; x = cumsum(x) + sum(x[:, None] * zeros(99))"}, 9999, 1},
 };
 
 START_TEST(a_long_flat_text_runs_on_a_small_stack)
 {
     assert_gives(long_texts[_i].text, long_texts[_i].count, long_texts[_i].value);
+}
+END_TEST
+
+/* Each name is an old value of x, which the next assignment must not spoil. */
+START_TEST(very_many_versions_of_an_array_may_be_live)
+{
+    enum { COUNT = 4000 };
+    char *versions =
+        pattern_text((pattern){"", "x = zeros(4)", "; x[1] += 1; a# = x.copy()"}, COUNT);
+    char *sum = pattern_text((pattern){"", "; 0", " + a#[1]"}, COUNT);
+    assert_gives((pattern){versions, sum, ""}, 1, COUNT * (COUNT + 1) / 2.0);
+    free(versions);
+    free(sum);
 }
 END_TEST
 
@@ -191,6 +213,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, nesting_as_deep_as_a_text_can_hold_is_refused);
     tcase_add_test(tests, copies_of_a_large_tuple_count_together);
     tcase_add_loop_test(tests, a_long_flat_text_runs_on_a_small_stack, 0, ARRAY_LENGTH(long_texts));
+    tcase_add_test(tests, very_many_versions_of_an_array_may_be_live);
     tcase_add_test(tests, a_list_may_fill_the_text);
     tcase_add_test(tests, very_many_arrays_may_be_live);
     tcase_add_test(tests, a_text_may_have_far_more_operands_than_a_kernel);

@@ -104,12 +104,38 @@ START_TEST(a_child_releases_what_it_inherits_and_the_parent_keeps_it)
 }
 END_TEST
 
+START_TEST(pending_work_runs_on_each_side_of_a_fork)
+{
+    ag_queue *queue = new_deferred_queue(NULL);
+    ag_array *x = scaled_identity(queue, SMALL, 2), *y = NULL;
+    assert_ok(ag_matmul(x, x, &y));
+    assert_ok(ag_add(x, y, &x));
+    bool is_child = in_child();
+    if (is_child && !is_on_cpu(queue)) {
+        require_refusal(ag_add(x, y, &x));
+        require_refusal(ag_queue_flush(queue));
+    } else {
+        require_sum(x, SMALL * 6);
+    }
+    ag_queue_release(queue);
+    ag_array_release(x);
+    ag_array_release(y);
+    if (is_child)
+        _exit(0);
+}
+END_TEST
+
 START_TEST(a_queue_that_another_thread_holds_fails_at_once_in_the_child)
 {
     stall s;
-    stall_begin(&s);
+    stall_begin(&s, _i);
     if (in_child()) {
         ag_array *y = NULL;
+        void *buffer;
+        float values[SMALL * SMALL];
+        require_refusal(ag_eval(s.queue, "x + 1", AG_ARGS(AG_ARRAY("x", s.array)), &y));
+        require_refusal(ag_download(s.array, values, sizeof values));
+        require_refusal(ag_array_get_native(s.array, &buffer, &(int64_t){0}));
         require_refusal(ag_negative(s.array, &y));
         require_ok(ag_queue_describe(s.queue, &(ag_queue_info){.size = sizeof(ag_queue_info)}));
         ag_array_release(s.array);
@@ -283,7 +309,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_child_forked_before_start_up_has_every_device);
     tcase_add_test(tests, a_child_forked_after_counting_devices_is_refused_a_gpu_at_once);
     tcase_add_test(tests, a_child_releases_what_it_inherits_and_the_parent_keeps_it);
-    tcase_add_test(tests, a_queue_that_another_thread_holds_fails_at_once_in_the_child);
+    tcase_add_test(tests, pending_work_runs_on_each_side_of_a_fork);
+    tcase_add_loop_test(tests, a_queue_that_another_thread_holds_fails_at_once_in_the_child, 0, 2);
     tcase_add_test(tests, a_compile_blocks_neither_other_queues_nor_a_child_that_needs_the_kernel);
     tcase_add_test(tests, blas_has_at_most_32_callers_at_once);
     tcase_add_test(tests, a_driver_may_fork_as_it_starts);

@@ -51,12 +51,44 @@ static void work_on_shared_queue(int thread, void *queue)
 
 START_TEST(one_queue_serves_all_threads)
 {
-    ag_queue *queue = new_queue(NULL);
+    ag_queue *queue = _i ? new_deferred_queue(NULL) : new_queue(NULL);
     run_threads(work_on_shared_queue, queue);
     ag_queue_info usage = {.size = sizeof usage};
     assert_ok(ag_queue_trim(queue));
     assert_ok(ag_queue_describe(queue, &usage));
     ck_assert_uint_eq(usage.bytes_in_use + usage.bytes_pooled, 0);
+    ag_queue_release(queue);
+}
+END_TEST
+
+/* Every thread makes the same calls, so one's flush runs, and one's trim forgets, another's work.
+ */
+static void loop_on_shared_queue(int thread, void *ones)
+{
+    enum { ROUNDS = 24 };
+    ag_queue *queue = ag_array_queue(ones), *own = new_queue(NULL);
+    ag_array *x = scaled_identity(queue, SMALL, thread + 1), *copy = NULL;
+    for (int round = 1; round <= ROUNDS; round++) {
+        ag_array *dropped = NULL;
+        require_ok(ag_multiply(x, ones, &dropped));
+        require_ok(ag_eval(queue, "roll(x, 1, 0) + ones",
+                           AG_ARGS(AG_ARRAY("x", x), AG_ARRAY("ones", ones)), &x));
+        ag_array_release(dropped);
+        if ((round + thread) % 8 == 0)
+            require_ok(round % 2 ? ag_queue_trim(queue) : ag_to_queue(x, own, &copy));
+    }
+    require_sum(x, SMALL * (thread + 1 + ROUNDS));
+    ag_array_release(x);
+    ag_array_release(copy);
+    ag_queue_release(own);
+}
+
+START_TEST(loops_share_a_graph_and_its_caches)
+{
+    ag_queue *queue = _i ? new_deferred_queue(NULL) : new_queue(NULL);
+    ag_array *ones = scaled_identity(queue, SMALL, 1);
+    run_threads(loop_on_shared_queue, ones);
+    ag_array_release(ones);
     ag_queue_release(queue);
 }
 END_TEST
@@ -144,9 +176,10 @@ static void read_and_release(int thread, void *x)
 
 START_TEST(one_array_is_read_and_released_by_all)
 {
-    ag_queue *queue = new_queue(NULL);
+    ag_queue *queue = _i ? new_deferred_queue(NULL) : new_queue(NULL);
     ag_array *x = scaled_identity(queue, SMALL, 1);
     ag_queue_release(queue);
+    assert_ok(ag_square(x, &x));
     for (int i = 1; i < THREADS; i++)
         ag_array_retain(x);
     run_threads(read_and_release, x);
@@ -185,7 +218,7 @@ END_TEST
 START_TEST(a_stalled_queue_blocks_no_other)
 {
     stall s;
-    stall_begin(&s);
+    stall_begin(&s, false);
     work_on_own_queue(1, &(int){1});
     stall_end(&s);
 }
@@ -243,9 +276,10 @@ Suite *test_suite(void)
     Suite *suite = suite_with_case("races", &tests);
     tcase_add_checked_fixture(tests, make_folder, remove_folder);
     tcase_add_loop_test(tests, separate_queues_race_on_first_use, 0, 2);
-    tcase_add_test(tests, one_queue_serves_all_threads);
+    tcase_add_loop_test(tests, one_queue_serves_all_threads, 0, 2);
+    tcase_add_loop_test(tests, loops_share_a_graph_and_its_caches, 0, 2);
     tcase_add_test(tests, handles_pass_between_threads_and_end_in_any_order);
-    tcase_add_test(tests, one_array_is_read_and_released_by_all);
+    tcase_add_loop_test(tests, one_array_is_read_and_released_by_all, 0, 2);
     tcase_add_test(tests, each_thread_has_its_own_error_message);
     tcase_add_test(tests, a_stalled_queue_blocks_no_other);
     tcase_add_test(tests, threads_race_for_a_pack);

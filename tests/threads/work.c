@@ -29,6 +29,8 @@ static const struct {
     {"integers(k, k + 1, n)", 1, 1},
     {"idct(dct(x))", 1, 1},
     {"convolve(x[0], x[1])", 0, 2},
+    {"t = exp(x / k - max(x / k, 1)[:, None]); t / sum(t, 1)[:, None]", 1, 0},
+    {"x[1:] = x[:-1]; x[0] += roll(x[1], 1); x[0] /= 2; x", 1, 1},
 };
 
 const int work_count = ARRAY_LENGTH(works);
@@ -40,6 +42,14 @@ ag_queue *new_queue(const char *selector)
 {
     ag_queue *queue = NULL;
     require_ok(ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = selector), &queue));
+    return queue;
+}
+
+ag_queue *new_deferred_queue(const char *selector)
+{
+    ag_queue *queue = NULL;
+    require_ok(ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = selector, .deferred = true),
+                             &queue));
     return queue;
 }
 
@@ -147,6 +157,7 @@ static void stop_at_step(void *data, const char *step, const char *implementatio
     stall *s = data;
     sem_post(&s->has_stopped);
     sem_wait(&s->may_go_on);
+    sem_post(&s->may_go_on); /* for any later step */
 }
 
 static void take_one_step(int thread, void *data)
@@ -155,13 +166,16 @@ static void take_one_step(int thread, void *data)
     do_work(((stall *)data)->queue, 0, SMALL, 1);
 }
 
-void stall_begin(stall *s)
+void stall_begin(stall *s, bool is_deferred)
 {
     sem_init(&s->has_stopped, 0, 0);
     sem_init(&s->may_go_on, 0, 0);
-    require_ok(ag_queue_open(AG_OPTIONS(ag_queue_options, .trace = stop_at_step, .trace_data = s),
+    require_ok(ag_queue_open(AG_OPTIONS(ag_queue_options, .trace = stop_at_step, .trace_data = s,
+                                        .deferred = is_deferred),
                              &s->queue));
     s->array = scaled_identity(s->queue, SMALL, 1);
+    if (is_deferred)
+        require_ok(ag_negative(s->array, &s->array));
     team_start(&s->thread, 1, take_one_step, s);
     sem_wait(&s->has_stopped);
 }

@@ -30,6 +30,7 @@ extern const char kernel_source[];
 
 /* On the device that the selector and DEVICE_SELECTOR pick. */
 ag_queue *new_queue(const char *selector);
+ag_queue *new_deferred_queue(const char *selector);
 
 /* k times the identity of order n, in float32. */
 ag_array *scaled_identity(ag_queue *queue, int n, int k);
@@ -63,12 +64,12 @@ void run_threads(task_fn *task, void *data);
 /* A thread that stops in the middle of a call, and so holds a queue of its own. */
 typedef struct stall {
     ag_queue *queue;
-    ag_array *array; /* on that queue */
+    ag_array *array; /* on that queue; if it is deferred, the call is computing this */
     sem_t has_stopped, may_go_on;
     team thread;
 } stall;
 
-void stall_begin(stall *s);
+void stall_begin(stall *s, bool is_deferred);
 void stall_end(stall *s);
 
 #endif
