@@ -1,5 +1,6 @@
-/* NumPy expressions as text. Each run of elementwise work, with a reduction on top of it, is one
- * kernel. Parsing is cached, and numbers are kernel arguments: changing one compiles nothing. */
+/* NumPy code as text. A whole text is scheduled at once, and its elementwise work, views and
+ * reductions fuse into few kernels. Parsing and schedules are cached, and numbers are kernel
+ * arguments: changing one that is no shape or index compiles nothing. */
 #ifndef ANYGPU_EVAL_H
 #define ANYGPU_EVAL_H
 
@@ -20,7 +21,9 @@ typedef struct ag_arg {
 #define AG_COMPLEX(name, re, im) AG_VALUE_(ag_arg, name, NULL, AG_COMPLEX_VALUE(re, im))
 #define AG_ARGS(...) AG_LIST(ag_arg, __VA_ARGS__)
 
-/* Gives the value of the last statement; a number comes as a 0-d array.
+/* Gives the value of the last statement. A number comes as a 0-d array, or fills the array that is
+ * given. A text may assign to an argument, as in "u[0] = 0", but the caller's array changes only if
+ * it is also the output.
  *
  *     ag_eval(q, "abs(f)**2 / n", AG_ARGS(AG_ARRAY("f", f), AG_INT("n", n)), &power); */
 AG_API ag_status ag_eval(ag_queue *queue, const char *text, int arg_count, const ag_arg *args,
@@ -32,7 +35,7 @@ typedef struct ag_eval_options {
 } ag_eval_options;
 
 typedef struct ag_output {
-    const char *name; /* one that the text binds; NULL for the last statement's value */
+    const char *name; /* that the text binds or assigns to; NULL for its last statement's value */
     ag_array **out;
 } ag_output;
 
