@@ -23,7 +23,16 @@ TARGETS = [
     *(f"levelzero:{name}" for name in ["tgllp", "dg2", "pvc"]),
 ]
 WITHOUT_FLOAT64 = ["levelzero:tgllp", "levelzero:dg2"]
-FAMILIES = ("matmul_", "factor_", "eigen_", "condense_", "tridiagonal_", "general_", "fft_")
+FAMILIES = (
+    "matmul_",
+    "factor_",
+    "eigen_",
+    "condense_",
+    "tridiagonal_",
+    "general_",
+    "fft_",
+    "ag_fused",
+)
 
 STRIP_ROWS = [512, 1024, 2048, 4096]  # which give each height of strip
 
@@ -59,6 +68,16 @@ WORK = {
     "fft-1024": ("fft(a)", (65536, 1024)),
     "fft-4096": ("fft(a)", (65536, 4096)),
     "fft-long": ("fft(a)", (1 << 26,)),
+    "fused-rows": (
+        "t = exp(a - mean(a, axis=1)[:, None]); t / sum(t, axis=1)[:, None]",
+        (32768, 4096),
+    ),
+    "fused-stencil": (
+        "a + roll(a, 1, 0) + roll(a, -1, 0) + roll(a, 1, 1) + roll(a, 1, 2)",
+        (512,) * 3,
+    ),
+    "fused-sums": ("sum(a * a, axis=0) / sum(a, axis=0)", (1 << 20, 64)),
+    "fused-pairs": ("sum(1 / (1 + sum((a[:, None] - a) ** 2, axis=2)), axis=1)", (65536, 8)),
 }
 TYPES = ["float32", "float64", "complex64", "complex128"]
 CASES = {

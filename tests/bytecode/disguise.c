@@ -47,6 +47,15 @@ static ag_status elementwise(ag_context *context, const ag_elementwise_job *give
     return status;
 }
 
+static ag_status group_run(ag_context *context, group_plan *plan, const group_arguments *arguments)
+{
+    if (!portable_disguise.has_compiler)
+        return AG_DECLINED;
+    ag_status status = real_tables->group_run(context, plan, arguments);
+    portable_disguise.fused_runs += status == AG_OK;
+    return status;
+}
+
 const portable_tables *ag_portable_entry(const ag_host *host, const portable_services *offered)
 {
     static portable_services services;
@@ -65,5 +74,6 @@ const portable_tables *ag_portable_entry(const ag_host *host, const portable_ser
     real_tables = entry(host, &services);
     tables = *real_tables;
     tables.general.elementwise = elementwise;
+    tables.group_run = group_run;
     return &tables;
 }

@@ -14,7 +14,13 @@ if 'cpu' not in plugin_modules
 endif
 
 bytecode_tests = {}
-foreach name, more_sources : {'policy': [], 'limits': [], 'plans': [], 'same_bits': 'random_case.c'}
+foreach name, more_sources : {
+  'policy': [],
+  'limits': [],
+  'plans': [],
+  'same_bits': 'random_case.c',
+  'fused_bits': [],
+}
   bytecode_tests += {
     name: executable(
       'test_' + name,
@@ -41,7 +47,7 @@ test(
 )
 
 # Each case costs a compile. The stand-in also faults on a misaligned access or a stray barrier.
-foreach name : ['limits', 'plans', 'same_bits']
+foreach name : ['limits', 'plans', 'same_bits', 'fused_bits']
   test(
     f'bytecode @name@ on the cuda stand-in',
     on_standin,

@@ -114,6 +114,21 @@ START_TEST(never_stays_with_bytecode)
 }
 END_TEST
 
+START_TEST(a_fused_group_follows_the_same_policy)
+{
+    subject s;
+    open_with_pack(&s, _i);
+    run(&s, "x = empty((8, 300), float32); x - max(x, axis=1, keepdims=True)", HOT_CALLS + 10);
+    int runs = s.disguise->fused_runs;
+    if (_i == AG_COMPILE_AUTO)
+        ck_assert(runs >= 10 && runs < HOT_CALLS);
+    else
+        ck_assert_int_eq(runs, _i == AG_COMPILE_EAGER ? HOT_CALLS + 10 : 0);
+    ck_assert_int_eq(compiles(&s), _i != AG_COMPILE_NEVER);
+    ag_queue_release(s.queue);
+}
+END_TEST
+
 START_TEST(every_policy_takes_bytecode_without_a_compiler)
 {
     subject s;
@@ -137,6 +152,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, eager_specialises_at_once_and_others_then_use_that_kernel);
     tcase_add_test(tests, never_stays_with_bytecode);
     tcase_add_loop_test(tests, every_policy_takes_bytecode_without_a_compiler, AG_COMPILE_AUTO,
+                        AG_COMPILE_NEVER + 1);
+    tcase_add_loop_test(tests, a_fused_group_follows_the_same_policy, AG_COMPILE_AUTO,
                         AG_COMPILE_NEVER + 1);
     return suite;
 }

@@ -5,22 +5,17 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 START_TEST(random_expressions)
 {
-    const char *seeds = getenv("ANYGPU_TEST_SEEDS");
-    char *comma;
-    uint64_t first = strtoull(seeds ? seeds : "1,15", &comma, 10);
-    ck_assert_msg(*comma == ',', "ANYGPU_TEST_SEEDS must be FIRST,COUNT");
-    uint64_t count = strtoull(comma + 1, NULL, 10);
-
+    int first, count;
+    read_seeds(15, &first, &count);
     subject s;
     ag_queue *cpu = open_subject_and_cpu(&s);
-    for (uint64_t seed = first; seed < first + count; seed++) {
+    for (int seed = first; seed < first + count; seed++) {
         static random_case c;
         random_case_make(&c, s.queue, cpu, seed);
-        printf("# seed %" PRIu64, seed);
+        printf("# seed %d", seed);
         fflush(stdout);
         int64_t nans = assert_forms_agree(&s, c.text, c.arg_count, c.args);
         printf(": %d launches, %" PRId64 " different NaNs\n", s.disguise->launches, nans);

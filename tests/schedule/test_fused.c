@@ -16,11 +16,7 @@ static int first_seed, seed_count;
 
 static void open_device(void)
 {
-    const char *seeds = getenv("ANYGPU_TEST_SEEDS");
-    char *comma;
-    first_seed = (int)strtol(seeds ? seeds : "0,12", &comma, 10);
-    ck_assert_msg(*comma == ',', "ANYGPU_TEST_SEEDS must be FIRST,COUNT");
-    seed_count = (int)strtol(comma + 1, NULL, 10);
+    read_seeds(12, &first_seed, &seed_count);
     assert_ok(ag_queue_open(AG_OPTIONS(ag_queue_options, .compile = AG_COMPILE_EAGER), &queue));
 }
 

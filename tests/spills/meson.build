@@ -1,9 +1,9 @@
 # A sample of tools/spills.py's cases. docs/linalg.md lists the kernels that do spill.
 spill_cases = {
-  'cuda:sm_90': ['matmul-large-float64', 'inv-16-float32', 'fft-4096-complex64'],
+  'cuda:sm_90': ['matmul-large-float64', 'inv-16-float32', 'fft-4096-complex64', 'fused-stencil-float32'],
   'hip:gfx90a': ['matmul-large-float64', 'lu-2048-float64', 'inv-16-float32', 'matmul-4-complex128'],
   'hip:gfx942': ['matmul-large-float32', 'inv-32-float64'],
-  'hip:gfx1030': ['matmul-large-float32', 'fft-1024-complex64'],
+  'hip:gfx1030': ['matmul-large-float32', 'fft-1024-complex64', 'fused-rows-float32'],
   'hip:gfx1100': ['matmul-large-float64', 'matmul-medium-float32', 'lu-2048-float32'],
   'levelzero:tgllp': ['matmul-large-float32', 'eigh-3-complex64'],
   'levelzero:dg2': ['matmul-large-complex64', 'inv-16-float32'],

@@ -14,6 +14,19 @@ Suite *suite_with_case(const char *name, TCase **tests)
     return suite;
 }
 
+void read_seeds(int usual_count, int *first, int *count)
+{
+    const char *seeds = getenv("ANYGPU_TEST_SEEDS");
+    *first = 1;
+    *count = usual_count;
+    if (!seeds)
+        return;
+    char *comma;
+    *first = (int)strtol(seeds, &comma, 10);
+    ck_assert_msg(*comma == ',', "ANYGPU_TEST_SEEDS must be FIRST,COUNT");
+    *count = (int)strtol(comma + 1, NULL, 10);
+}
+
 ag_queue *open_queue(const char *selector)
 {
     ag_queue *queue = NULL;

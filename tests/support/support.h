@@ -26,6 +26,9 @@ Suite *suite_with_case(const char *name, TCase **tests);
 
 ag_queue *open_queue(const char *selector);
 
+/* The seeds that ANYGPU_TEST_SEEDS=FIRST,COUNT picks, or else the usual count from 1 on. */
+void read_seeds(int usual_count, int *first, int *count);
+
 /* The value of an expression with no arguments. */
 ag_array *evaluate(ag_queue *queue, const char *text);
 
