@@ -36,13 +36,14 @@ static const struct program {
 static const struct type {
     int kind;
     const char *name;
-} types[] = {{REAL, "float32"},    {REAL, "float16"},     {REAL, "float64"}, {COMPLEX, "complex64"},
-             {INTEGER, "int8"},    {REAL, "float32"},     {REAL, "bfloat16"},
-             {INTEGER, "int64"},   {COMPLEX, "complex128"}};
+} types[] = {{REAL, "float32"},      {REAL, "float16"},  {REAL, "float64"},
+             {COMPLEX, "complex64"}, {INTEGER, "int8"},  {REAL, "float32"},
+             {REAL, "bfloat16"},     {INTEGER, "int64"}, {COMPLEX, "complex128"}};
 
 static const int shapes[][2] = {{300, 5}, {64, 512}, {37, 1001}, {1024, 24}, {6, 4100}, {260, 260}};
 
-static ag_array *make_input(ag_queue *queue, const struct type *type, int rows, int columns, int salt)
+static ag_array *make_input(ag_queue *queue, const struct type *type, int rows, int columns,
+                            int salt)
 {
     char text[256];
     snprintf(text, sizeof text,
@@ -60,8 +61,7 @@ static void write_program(char *text, const char *program, const struct type *ty
 {
     text += sprintf(text, "r = b[1]; ");
     for (; *program; program++)
-        text += *program == 'T' ? sprintf(text, "%s", type->name)
-                                                     : sprintf(text, "%c", *program);
+        text += *program == 'T' ? sprintf(text, "%s", type->name) : sprintf(text, "%c", *program);
 }
 
 /* Says whether some of it ran as a fused kernel. */

@@ -6,7 +6,9 @@ portable_sources += files(
   'tile_reduction.c',
   'tiling.c',
   'write_indices.c',
-  'write_kernel.c',
+  'write_map.c',
+  'write_module.c',
+  'write_reduction.c',
   'write_values.c',
 )
 kernel_files += files(

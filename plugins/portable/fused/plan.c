@@ -185,7 +185,7 @@ static generic_run describe_generic_run(const planner *p)
     const program *code = p->code;
     generic_run run = {code->types, code->has_long_index, shape_size(code->ndim, p->fused->shape),
                        0};
-    for (const program_value *v = code->values; v < code->values + code->value_count; v++)
+    EACH_VALUE (v, code)
         run.bytes_a_point += v->axes ? ag_type(v->dtype)->bytes : 0;
     return run;
 }

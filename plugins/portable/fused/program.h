@@ -104,6 +104,10 @@ static inline index_base *program_bases(const program *code)
     return (index_base *)(code->values + code->value_count);
 }
 
+#define EACH_VALUE(value, code)                                                                    \
+    for (const program_value *value = (code)->values;                                              \
+         value < (code)->values + (code)->value_count; value++)
+
 static inline unsigned kept_axes(const program *code)
 {
     return (1U << code->kept_ndim) - 1;
@@ -159,7 +163,7 @@ static inline int total_bytes(const program *code, const program_value *reductio
     return 2 * (int)max_i64(bytes, code->has_long_index ? 8 : 4);
 }
 
-/* write_kernel.c: the module, which points at the program. It has a kernel for each stage. */
+/* write_module.c: the module, which points at the program. It has a kernel for each stage. */
 module_recipe program_recipe(const program *code);
 const char *stage_kernel_name(int stage);
 

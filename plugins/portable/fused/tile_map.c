@@ -22,8 +22,9 @@ static int64_t count_groups(const planner *p)
     return count_tiles(p, stage, 0, p->code->ndim) / ((int64_t)p->code->group_size * stage->sets);
 }
 
-/* A small group is quickest with its arithmetic spread over the whole device. */
-static void choose_lanes_of_map(planner *p)
+/* A small group is quickest with its arithmetic spread over the whole device. Long rows start where
+ * the first store is aligned. */
+static void choose_chunk(planner *p)
 {
     program *code = p->code;
     int most = CHUNK_BYTES;
@@ -99,8 +100,7 @@ static bool has_reuse(const planner *p)
             return true;
     if (code->stages[0].clamped_axes && weigh_tile(p, EVERY_AXIS).bytes == 0)
         return true;
-    for (const program_value *value = code->values; value < code->values + code->value_count;
-         value++)
+    EACH_VALUE (value, code)
         if (value->kind == GROUP_APPLY && code->stages[0].clamped_axes & ~value->axes &&
             operation_cost(value->op, code->values[value->args[0]].dtype) > LOAD_COST)
             return true;
@@ -113,7 +113,7 @@ void tile_map(planner *p)
     stage_form *stage = &code->stages[0];
     code->wide_axis = code->ndim ? code->ndim - 1 : 0;
     find_bases(p);
-    choose_lanes_of_map(p);
+    choose_chunk(p);
     choose_rows(p);
     choose_bands(p);
     if (!stage->is_ragged && !stage->has_bands)

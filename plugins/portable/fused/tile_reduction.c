@@ -26,10 +26,6 @@ enum {
     LAUNCH_COST = 2048, /* of a thread's work that takes as long as a second launch */
 };
 
-#define EACH_VALUE(value, code)                                                                    \
-    for (const program_value *value = (code)->values;                                              \
-         value < (code)->values + (code)->value_count; value++)
-
 /* Positive where an index runs along the kept axis, and negative along the reduced one. */
 static int vote_of(const group *fused, int index, int reduced_axis)
 {
@@ -58,8 +54,8 @@ static bool lies_across(const group *fused)
 /* Stores over all axes go beside the last reductions, unless they need those. */
 static void count_passes(program *code)
 {
-    EACH_VALUE(value, code)
-    code->pass_count = max_i64(code->pass_count, value->pass);
+    EACH_VALUE (value, code)
+        code->pass_count = max_i64(code->pass_count, value->pass);
     code->store_pass = code->pass_count - 1;
     for (const program_store *s = code->stores; s < code->stores + code->store_count; s++)
         if (stores_over_all_axes(code, s))
@@ -95,8 +91,8 @@ static void find_rising_positions(planner *p)
 int tree_bytes(const program *code, const stage_form *stage)
 {
     int bytes = 0;
-    EACH_VALUE(value, code)
-    bytes += value->kind == GROUP_REDUCE ? total_bytes(code, value) : 0;
+    EACH_VALUE (value, code)
+        bytes += value->kind == GROUP_REDUCE ? total_bytes(code, value) : 0;
     return bytes * stage->sets * tile_points(stage->tile, kept_axes(code));
 }
 
@@ -109,9 +105,9 @@ static bool has_room_to_double(const planner *p)
 
 static bool has_ordered_sums(const program *code)
 {
-    EACH_VALUE(value, code)
-    if (value->kind == GROUP_REDUCE && depends_on_order(value->op, value->dtype))
-        return true;
+    EACH_VALUE (value, code)
+        if (value->kind == GROUP_REDUCE && depends_on_order(value->op, value->dtype))
+            return true;
     return false;
 }
 
@@ -138,8 +134,8 @@ static reduction_order *describe_order(planner *p)
     const program *code = p->code;
     const stage_form *stage = code->stages;
     bool has_positions = false;
-    EACH_VALUE(value, code)
-    has_positions |= value->kind == GROUP_REDUCE && finds_position(value->op);
+    EACH_VALUE (value, code)
+        has_positions |= value->kind == GROUP_REDUCE && finds_position(value->op);
     /* The bytecode's rounds are powers of 2, which makes no difference where there is only one. */
     p->orders[0].round = (round_form){stage->is_across ? LAYOUT_ACROSS : LAYOUT_ALONG,
                                       stage_width(code, stage),
@@ -206,6 +202,7 @@ static int64_t round_up_chunks(int64_t chunks)
     return chunks > 2 && 4 * chunks <= 3 * power ? 3 * power / 4 : power;
 }
 
+/* Enough that each holds little, while neighbouring threads still read a run of memory. */
 static int64_t choose_resident_lanes(planner *p, int64_t chunk_words, int64_t chunk_bytes)
 {
     const work_split *work = &describe_order(p)->work;
@@ -216,10 +213,8 @@ static int64_t choose_resident_lanes(planner *p, int64_t chunk_words, int64_t ch
         int64_t words = divide_up(work->items, lanes) * chunk_words;
         bool holds_too_much = words > USUAL_HELD_WORDS;
         bool is_scattered = !is_across && 2 * lanes <= run && 2 * lanes <= work->items;
-        bool would_scatter =
-            is_across &&
-            size / lanes <
-                2 * min_i64(words > 2 * USUAL_HELD_WORDS ? divide_up(run, 2) : run, work->outputs);
+        int64_t least_seats = words > 2 * USUAL_HELD_WORDS ? divide_up(run, 2) : run;
+        bool would_scatter = is_across && size / lanes < 2 * min_i64(least_seats, work->outputs);
         if (!leaves_units_idle && !is_scattered && (!holds_too_much || would_scatter))
             break;
     }
@@ -240,7 +235,6 @@ static bool try_resident(planner *p)
         return false;
     stage->is_resident = true;
     stage->chunks = chunks;
-    stage->whole_chunks = 0;
     while (round_up_chunks(stage->whole_chunks + 1) < chunks)
         stage->whole_chunks++;
     choose_sets(p, lanes, USUAL_HELD_WORDS * WORD_BYTES);
@@ -254,9 +248,9 @@ static bool try_resident(planner *p)
 static bool is_pairwise(const planner *p)
 {
     const program *code = p->code;
-    EACH_VALUE(value, code)
-    if (value->kind == GROUP_DRAW && value->axes & reduced_axes(code))
-        return false;
+    EACH_VALUE (value, code)
+        if (value->kind == GROUP_DRAW && value->axes & reduced_axes(code))
+            return false;
     return code->kept_ndim > 0 && weigh_tile(p, reduced_axes(code)).bytes == 0;
 }
 
@@ -343,7 +337,7 @@ static void plan_streaming(planner *p)
            can_double(p, 2 * load.cost))
         stage->chunks *= 2;
 
-    /* Plain jobs read a total's terms as if they came from memory. */
+    /* A sum over all pairs, which a plain job would read as if it came from memory. */
     p->has_reuse = load.bytes == 0 && load.words > 0;
     reduction_order *order = describe_order(p);
     int64_t lanes = choose_lanes(&order->round, p->device, work, tiles_a_row(p, stage));

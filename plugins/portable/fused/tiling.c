@@ -54,8 +54,7 @@ tile_load weigh_tile(const planner *p, unsigned axes)
 {
     const program *code = p->code;
     tile_load load = {0};
-    for (const program_value *value = code->values; value < code->values + code->value_count;
-         value++) {
+    EACH_VALUE (value, code) {
         const program_value *first = &code->values[value->args[0]];
         unsigned varying = value->kind == GROUP_REDUCE ? first->axes : value->axes;
         if (!(varying & axes))

@@ -117,7 +117,7 @@ static bool reads_all(const writer *w, int base, int lanes, int first, int width
 {
     unsigned missing = (1U << width) - 1;
     const program *code = w->code;
-    for (const program_value *v = code->values; v < code->values + code->value_count; v++)
+    EACH_VALUE (v, code)
         for (int k = 0; k < width && reads_elements(v->kind) && v->index.base == base; k++)
             if (first + k >= v->index.displacement && first + k < v->index.displacement + lanes)
                 missing &= ~(1U << k);

@@ -51,6 +51,30 @@ static inline const char *type_tag(int dtype)
     return ag_type(dtype)->tag;
 }
 
+static inline void use_stage(writer *w, const stage_form *stage)
+{
+    w->stage = stage;
+    w->tile_size = tile_points(stage->tile, EVERY_AXIS);
+    w->clamped_axes = stage->clamped_axes;
+}
+
+static inline int points_a_chunk(const writer *w)
+{
+    return w->stage->sets * w->tile_size;
+}
+
+static inline bool is_kept_point(const writer *w, int point)
+{
+    return project(w, point, kept_axes(w->code)) == point;
+}
+
+/* The lanes of which all or none are present. */
+static inline int whole_lanes(const writer *w)
+{
+    int wide = w->code->wide_axis;
+    return w->clamped_axes >> wide & 1 ? 1 : w->stage->tile[wide];
+}
+
 /* write_indices.c */
 
 static inline int set_of(const writer *w, int point)
@@ -105,5 +129,27 @@ void write_value(writer *w, int value, int point);
 
 /* Stores a chunk of `lanes` points, of which all or none are present. */
 void write_store(writer *w, const program_store *store, int point, int lanes);
+
+/* write_map.c */
+
+void write_map(writer *w);
+
+/* Declares has_set<n> and the origin of each set, from expressions for the first output and the
+ * distance between them. */
+void declare_sets(writer *w, const char *first, const char *distance);
+
+/* Both take the stores that run over all axes of a reduction, or else the others. */
+void add_store_needs(writer *w, bool over_all_axes);
+void write_stores(writer *w, int point, int lanes, bool over_all_axes);
+
+/* Computes and writes those others. */
+void write_kept_work(writer *w);
+
+/* write_reduction.c */
+
+/* The types and functions of fused_totals.h. */
+void define_totals(writer *w);
+
+void write_reductions(writer *w);
 
 #endif
