@@ -90,10 +90,15 @@ static lazy *combine(graph *g, const request *r, lazy *values)
                      shape);
 }
 
-static lazy *average(graph *g, const request *r, lazy *values, double ddof)
+static lazy *per_value(graph *g, const request *r, lazy *total, double ddof)
 {
     double divisor = (double)r->count - ddof;
-    return APPLY(DIVIDE, combine(g, r, values), weak_real(g, divisor < 0 ? 0 : divisor));
+    return APPLY(DIVIDE, total, weak_real(g, divisor < 0 ? 0 : divisor));
+}
+
+static lazy *average(graph *g, const request *r, lazy *values, double ddof)
+{
+    return per_value(g, r, combine(g, r, values), ddof);
 }
 
 static lazy *squared_magnitude(graph *g, lazy *x)
@@ -105,9 +110,39 @@ static lazy *squared_magnitude(graph *g, lazy *x)
     return lazy_apply(g, AG_OP_ADD, real, imag);
 }
 
-/* In two passes, which loses nothing to a large mean. */
+/* A GPU keeps short rows in registers, where a second pass is free. Others it would read again. */
+static bool suits_one_pass(const graph *g, const request *r, const lazy *values)
+{
+    enum { FEW_TERMS = 1 << 10, LONGEST_HELD_ROW = 1 << 14 };
+    const ag_device *info = g->queue->context.info;
+    if (values->dtype != AG_F32 || info->type == AG_DEVICE_CPU ||
+        !(info->features & AG_FEATURE_FLOAT64))
+        return false;
+    bool is_row = axis_set_has(r->axes, values->ndim - 1);
+    return r->count > (is_row ? LONGEST_HELD_ROW : FEW_TERMS);
+}
+
+/* The sum of squared deviations, from sums in float64 about the first value. As that value is one
+ * of the n, cancellation costs a factor of n at most, which the wider type has to spare. */
+static lazy *spread_in_one_pass(graph *g, const request *r, lazy *values)
+{
+    lazy *first = values;
+    for (int d = 0; d < values->ndim; d++)
+        if (axis_set_has(r->axes, d))
+            first = in_range(g, first, d, 0, 1);
+    lazy *shifted = APPLY(SUBTRACT, lazy_cast(g, values, AG_F64), lazy_cast(g, first, AG_F64));
+    lazy *total = combine(g, r, shifted);
+    lazy *squares = combine(g, r, APPLY1(SQUARE, shifted));
+    lazy *excess = per_value(g, r, APPLY1(SQUARE, total), 0);
+    lazy *spread = APPLY(SUBTRACT, squares, excess);
+    return APPLY(MAXIMUM, spread, weak_real(g, 0));
+}
+
+/* Neither way loses anything to a large mean. */
 static lazy *variance(graph *g, const request *r, lazy *values)
 {
+    if (values && suits_one_pass(g, r, values))
+        return lazy_cast(g, per_value(g, r, spread_in_one_pass(g, r, values), r->ddof), AG_F32);
     lazy *deviations = APPLY(SUBTRACT, values, average(g, r, values, 0));
     return average(g, r, squared_magnitude(g, deviations), r->ddof);
 }

@@ -94,7 +94,7 @@ static const program programs[] = {
     {LAYER_NORM, {"x" ROWS(1000), "g b: 1000, float32"}, {64 * K}, .steps = 1},
     {LAYER_NORM, {"x" ROWS(4096), "g b: 4096, float32"}, {32 * K}, .steps = 1},
     {"var(x, axis=1)", {"x" ROWS(1000)}, {10, 64 * K}, .steps = 1},
-    {"(a - mean(a, axis=0)) / std(a, axis=0)", {"a" ROWS(64)}, {M}, .steps = 3},
+    {"(a - mean(a, axis=0)) / std(a, axis=0)", {"a" ROWS(64)}, {M}, .steps = 2},
 
     /* Work on all pairs */
     {"argmin(sum((a[:, None] - b)**2, axis=2), axis=1)", {"a" ROWS(16), "b: (256, 16), float32"},

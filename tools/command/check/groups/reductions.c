@@ -13,7 +13,7 @@ static const struct {
     {"min", ag_min}, {"max", ag_max},   {"argmin", ag_argmin}, {"argmax", ag_argmax},
 };
 
-typedef enum data { TAME, WITH_NAN, INFINITE, ROUNDING, TENTHS } data;
+typedef enum data { TAME, WITH_NAN, INFINITE, ROUNDING, TENTHS, OUTLIER } data;
 
 typedef struct reduction {
     kind kind;
@@ -161,7 +161,8 @@ static int64_t make_data(checker *c, const reduction *r, tensor *x, tensor *out)
             int64_t *position = r->axes >> d & 1 ? &within : &kept;
             *position = *position * x->shape[d] + index[d];
         }
-        sorted[kept * count + within] = x->values[i] = rounded(x->dtype, sample(c, r, count));
+        value v = r->data == OUTLIER && within == 0 ? 1e7L : sample(c, r, count);
+        sorted[kept * count + within] = x->values[i] = rounded(x->dtype, v);
     }
     for (int64_t i = 0; i < out->size; i++)
         out->values[i] = reduce(r, out->dtype, sorted + i * count, count);
@@ -301,6 +302,8 @@ static void error_growth(checker *c)
     }
     RUN(SUM, AG_F16, EXTENTS(40, 10000), SECOND, .data = TENTHS);
     RUN(VAR, AG_F32, EXTENTS(40, 1000), SECOND, .data = ROUNDING);
+    RUN(VAR, AG_F32, EXTENTS(20011, 3), FIRST, .data = ROUNDING);
+    RUN(STD, AG_F32, EXTENTS(100003), EVERY, .data = OUTLIER);
 }
 
 void check_reductions(checker *c)
