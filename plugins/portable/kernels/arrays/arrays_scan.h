@@ -186,9 +186,10 @@ ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies, 
     }
     m->ends[thread] = tail.total = tail.after = running = own[SCAN_OWN - 1];
     AG_BARRIER();
+    AG_NO_UNROLL /* unrolled, it takes twice the registers */
     for (u32 reach = 1; reach < GROUP_SIZE; reach *= 2) {
         u32 distance = (thread & (reach - 1)) + 1;
-        if ((thread & reach) && last_place >= distance * SCAN_OWN) {
+        if ((thread & reach) && (is_one_line || last_place >= distance * SCAN_OWN)) {
             running = scan_combine(multiplies, m->ends[thread - distance], running);
             m->ends[thread] = running;
         }
@@ -247,7 +248,8 @@ ALWAYS_INLINE void scan_own_tiles(AG_GLOBAL const char *input, AG_GLOBAL char *o
         scan_run lines[2];
         AG_UNROLL
         for (u32 k = 0; k < 2; k++) {
-            u32 line = (u32)at_most((thread * SCAN_OWN + k * (SCAN_OWN - 1)) / span, inner - 1);
+            u32 line = inner == 1 ? 0 : (thread * SCAN_OWN + k * (SCAN_OWN - 1)) / span;
+            line = line < inner ? line : 0; /* the end of the tile is unused */
             lines[k].before = lines[k].total = lines[k].after = scan_identity(task.multiplies);
             if (is_cut)
                 lines[k] = scan_segment(totals, &task, segment, unit * inner + line);
