@@ -63,11 +63,6 @@ static inline int points_a_chunk(const writer *w)
     return w->stage->sets * w->tile_size;
 }
 
-static inline bool is_kept_point(const writer *w, int point)
-{
-    return project(w, point, kept_axes(w->code)) == point;
-}
-
 /* The lanes of which all or none are present. */
 static inline int whole_lanes(const writer *w)
 {
@@ -92,6 +87,11 @@ int delta_of(const writer *w, int point, int axis);
 
 /* The first point that is the same along these axes. */
 int project(const writer *w, int point, unsigned axes);
+
+static inline bool is_kept_point(const writer *w, int point)
+{
+    return project(w, point, kept_axes(w->code)) == point;
+}
 
 /* Opens a block after the text before it. Closing one forgets what it declared. */
 void open_block(writer *w);
