@@ -39,15 +39,18 @@ ag_status ag_vecdot(const ag_array *a, const ag_array *b, int axis, ag_array **o
     return deliver_one(&g, lazy_cast(&g, lazy_reduce(&g, REDUCE_SUM, terms, along), dtype), out);
 }
 
+static lazy *lazy_outer(graph *g, lazy *a, lazy *b)
+{
+    return APPLY(MULTIPLY, with_axis(g, as_vector(g, a), -1), as_vector(g, b));
+}
+
 ag_status ag_outer(const ag_array *a, const ag_array *b, ag_array **out)
 {
     REQUIRE(a);
     REQUIRE(b);
     graph g;
     graph_begin(&g, a->queue);
-    lazy *column = lazy_reshape(&g, lazy_array(&g, a), AG_SHAPE(ag_array_size(a), 1));
-    lazy *row = lazy_reshape(&g, lazy_array(&g, b), AG_SHAPE(ag_array_size(b)));
-    return deliver_one(&g, lazy_apply(&g, AG_OP_MULTIPLY, column, row), out);
+    return deliver_one(&g, lazy_outer(&g, lazy_array(&g, a), lazy_array(&g, b)), out);
 }
 
 static lazy *component(graph *g, const ag_array *vectors, int index)
@@ -166,9 +169,9 @@ static ag_status run_vecdot(call *c)
 
 static ag_status run_outer(call *c)
 {
-    const ag_array *a, *b;
+    lazy *a, *b;
     TRY(arg_two_arrays(c, &a, &b));
-    return ag_outer(a, b, c->out);
+    return call_return(c, lazy_outer(call_graph(c), a, b));
 }
 
 static ag_status run_cross(call *c)

@@ -61,6 +61,12 @@ class Samples(unittest.TestCase):
             self.skipTest("needs nvcc")
         self.compile_fragments(f"{nvcc} -x cu -std=c++20", is_cuda=True)
 
+    def test_the_example_of_a_function_is_the_real_one(self):
+        example = (ROOT / "docs/architecture.md").read_text().split("   ```c\n")[1]
+        source = " ".join((ROOT / "core/ops/products.c").read_text().split())
+        for piece in re.split(r"\n\n|\[\] = \{", example.split("/* ... */")[0]):
+            self.assertIn(" ".join(piece.split()), source)
+
     def test_commands_run(self):
         """Those that take minutes, or need a vendor's software, have only their options checked."""
         ran = 0
