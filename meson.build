@@ -7,7 +7,8 @@ project(
   default_options: [
     'c_std=c11',
     'warning_level=2',
-    'buildtype=release',
+    'optimization=2',
+    'debug=false',
     'pkgconfig.relocatable=true',
   ],
 )

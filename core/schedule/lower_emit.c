@@ -116,7 +116,7 @@ static bool is_contiguous_in_some_order(const emitter *e, const placed_operand *
                                         int *order)
 {
     int ndim = e->g->fused->ndim;
-    uint64_t distances[AG_MAX_DIMS];
+    uint64_t distances[AG_MAX_DIMS] = {0};
     for (int d = 0; d < ndim; d++)
         distances[d] = llabs(x->strides[d]);
     sort_axes(distances, ndim, order);

@@ -1,7 +1,7 @@
 #!/bin/sh
-# usage: core_size.sh LIBRARY true|false. The stripped core is under 512 KB, in a release build.
+# usage: core_size.sh LIBRARY true|false. The stripped core is under 512 KB, at the default -O2.
 set -eu
-[ "$2" = true ] || { echo "not a plain release build"; exit 77; }
+[ "$2" = true ] || { echo "needs -O2, with no sanitizer or coverage"; exit 77; }
 command -v strip >/dev/null || { echo "needs strip"; exit 77; }
 stripped=$(mktemp)
 trap 'rm -f "$stripped"' EXIT

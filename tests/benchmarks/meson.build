@@ -1,10 +1,10 @@
 # The limits on size and memory, and the tool that measures speed. Nothing here is timed.
-is_plain_release = (
-  get_option('buildtype') == 'release'
+has_default_flags = (
+  get_option('optimization') == '2'
   and get_option('b_sanitize') == 'none'
   and not get_option('b_coverage')
 )
-test('core size', find_program('core_size.sh'), args: [libanygpu, is_plain_release.to_string()])
+test('core size', find_program('core_size.sh'), args: [libanygpu, has_default_flags.to_string()])
 
 test(
   'plan cache',

@@ -16,7 +16,7 @@ foreach family, tags : builtin_types
     cpu_libraries += static_library(
       f'builtin_@family@_@tag@',
       family + '.c',
-      c_args: [f'-DELEMENT=@tag@', f'-DAG_USES_@type_id@'],
+      c_args: [cpu_optimization, f'-DELEMENT=@tag@', f'-DAG_USES_@type_id@'],
       include_directories: project_includes,
       pic: true,
     )

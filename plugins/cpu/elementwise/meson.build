@@ -17,7 +17,7 @@ foreach name, flags : instruction_sets
   cpu_libraries += static_library(
     'cpu_loops_' + name,
     'loops.c',
-    c_args: [loop_args, flags, '-DLOOP_SET=loops_' + name],
+    c_args: [cpu_optimization, loop_args, flags, '-DLOOP_SET=loops_' + name],
     include_directories: project_includes,
     pic: true,
   )
