@@ -2,17 +2,12 @@
 #include "core/runtime/queue.h"
 #include "work.h"
 
-static bool is_written(const terminal *t)
-{
-    return t->value != NO_NODE && t->value != t->leaf;
-}
-
 /* Wrapped arrays may lie in one memory without sharing a storage. */
 static void find_aliases(const ag_queue *queue, pending_work *w)
 {
     terminal *terminals = w->list.terminals;
     for (int i = 0; i < w->list.terminal_count; i++) {
-        if (!terminals[i].is_fixed || !is_written(&terminals[i]))
+        if (!terminals[i].is_fixed || !terminal_is_written(&terminals[i]))
             continue;
         for (int other = 0; other < w->list.terminal_count; other++)
             if (other != i && storages_overlap(queue, w->storages[i], w->storages[other]))
@@ -34,7 +29,7 @@ static bool list_terminals(pending_work *w)
         w->storages[i] = w->storages[place];
         w->storages[place] = s;
         w->list.terminals[place] = (terminal){s->leaf, is_held ? s->node : NO_NODE, s->is_fixed, 0};
-        has_work |= is_written(&w->list.terminals[place]);
+        has_work |= terminal_is_written(&w->list.terminals[place]);
     }
     return has_work;
 }
@@ -44,8 +39,11 @@ ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages,
 {
     block **memories = arguments->memories;
     int count = schedule_terminal_count(s);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         memories[i] = storages[i]->memory;
+        if (schedule_writes_terminal(s, i))
+            storage_may_change(storages[i]);
+    }
     ag_status status = schedule_run(queue, s, arguments);
     for (int i = 0; i < count; i++)
         if (storages[i]->memory != memories[i])
@@ -59,7 +57,7 @@ static void mark_lost(const ag_queue *queue, const pending_work *w)
 {
     for (int i = 0; i < w->list.terminal_count; i++) {
         storage *s = w->storages[i];
-        if (is_written(&w->list.terminals[i]))
+        if (terminal_is_written(&w->list.terminals[i]))
             s->is_lost = !s->memory || (queue->is_deferred && !s->is_fixed);
     }
 }

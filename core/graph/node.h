@@ -90,6 +90,11 @@ typedef struct terminal {
     int16_t is_aliased; /* another storage that is written shares its memory */
 } terminal;
 
+static inline bool terminal_is_written(const terminal *t)
+{
+    return t->value != NO_NODE && t->value != t->leaf;
+}
+
 /* All that a schedule depends on. It holds no address, and no scalar's value. */
 typedef struct node_list {
     node *nodes;

@@ -95,6 +95,7 @@ void outline_add_array(call_outline *call, const ag_array *x)
     outline_add_word(call, x->offset - call->origins[place]);
     outline_add_word(call, is_small_part ? -1 : call->origins[place]);
     outline_add_word(call, s->bytes);
+    outline_add_word(call, atomic_load_explicit(&s->checked_extent, memory_order_relaxed));
     for (int d = 0; d < x->ndim; d++) {
         outline_add_word(call, x->shape[d]);
         outline_add_word(call, x->strides[d]);

@@ -59,11 +59,23 @@ static ag_status search_for_bad(graph *g, const ag_array *given, int64_t extent,
     return fetch(g, found, answer, bytes);
 }
 
-/* Lets go of all that the graph holds. */
+/* Tables of indices are mostly made once and used often, so a check holds until they are written.
+ * Memory that others know may change unseen. */
+static bool was_checked(const storage *s, int64_t extent)
+{
+    int64_t checked = s->checked_extent;
+    return checked && checked <= extent && s->node == s->leaf && !s->is_fixed;
+}
+
+/* May let go of all that the graph holds. */
 static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
 {
+    if (given->storage && was_checked(given->storage, extent))
+        return AG_OK;
     bool has_bad = false;
     TRY(search_for_bad(g, given, extent, REDUCE_ANY, &has_bad, sizeof has_bad));
+    if (!has_bad && given->storage && array_covers_storage(given))
+        given->storage->checked_extent = extent;
     if (!has_bad)
         return AG_OK;
     int64_t place = 0, index = 0;

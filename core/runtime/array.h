@@ -24,6 +24,9 @@ typedef struct storage {
     int node;             /* its value in the queue's graph, or NO_NODE */
     int leaf;             /* the node that stands for `memory` there, or NO_NODE */
     struct storage *next_unused;
+
+    /* If not 0, what `memory` holds was found to be valid indices for an axis of this extent. */
+    _Atomic int64_t checked_extent;
 } storage;
 
 /* A copy on the stack, with its layout changed, serves as a view for as long as the original lives.
@@ -79,10 +82,18 @@ bool array_covers_storage(const ag_array *x);
 bool array_overlaps(const ag_array *a, const ag_array *b);
 bool storages_overlap(const ag_queue *queue, const storage *a, const storage *b);
 
-/* For an array with no pending work. */
+static inline void storage_may_change(storage *s)
+{
+    atomic_store_explicit(&s->checked_extent, 0, memory_order_relaxed);
+}
+
+/* For an array with no pending work. The caller may write there. */
 static inline ag_address array_address(const ag_array *x)
 {
-    return (ag_address){x->storage ? x->storage->memory->memory.buffer : NULL, x->offset};
+    if (!x->storage)
+        return (ag_address){NULL, x->offset};
+    storage_may_change(x->storage);
+    return (ag_address){x->storage->memory->memory.buffer, x->offset};
 }
 
 /* The strides of x when it is broadcast over the last of `ndim` axes. */

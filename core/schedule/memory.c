@@ -549,7 +549,7 @@ static ag_status begin(allocator *a)
     find_homes(a);
 
     for (const terminal *t = list->terminals; t < list->terminals + list->terminal_count; t++)
-        if (t->value != NO_NODE && t->value != t->leaf)
+        if (terminal_is_written(t))
             note_read(a, t->value, AT_THE_END, whole(node_at(p, t->value)));
     for (const terminal *t = list->terminals; t < list->terminals + list->terminal_count; t++)
         if (t->is_aliased)

@@ -105,6 +105,11 @@ int schedule_terminal_count(const schedule *s)
     return s->list.terminal_count;
 }
 
+bool schedule_writes_terminal(const schedule *s, int which)
+{
+    return terminal_is_written(&s->list.terminals[which]);
+}
+
 size_t schedule_bytes(const schedule *s)
 {
     return s->bytes;

@@ -14,6 +14,7 @@ void schedule_release(schedule *s); /* NULL is ignored */
 
 bool schedule_serves(const schedule *s, const node_list *list);
 int schedule_terminal_count(const schedule *s);
+bool schedule_writes_terminal(const schedule *s, int which);
 
 /* The host memory that it takes. */
 size_t schedule_bytes(const schedule *s);

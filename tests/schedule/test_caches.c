@@ -202,6 +202,63 @@ START_TEST(schedules_come_back_after_a_trim_or_an_eviction)
 }
 END_TEST
 
+enum { UPLOAD, DENSE_CALL, REPEATED_TEXT, ASSIGNMENT, TRANSFER, KNOWN_ADDRESS, WAYS_TO_WRITE };
+
+/* Makes the last of two indices `last`. */
+static void write_indices(int way, ag_array *i, void *memory, int64_t last)
+{
+    int64_t values[] = {0, last};
+    ag_array *given = NULL, *zeros = array("[0, 0]");
+    assert_ok(ag_upload(queue, values, sizeof values, AG_I64, AG_SHAPE(2), &given));
+    keep(given);
+    if (way == UPLOAD)
+        assert_ok(ag_upload(queue, values, sizeof values, AG_I64, AG_SHAPE(2), &i));
+    else if (way == DENSE_CALL)
+        assert_ok(ag_add(given, zeros, &i));
+    else if (way == REPEATED_TEXT)
+        assert_ok(ag_eval(queue, "x * 1", AG_ARGS(X(given)), &i));
+    else if (way == ASSIGNMENT)
+        assert_ok(ag_eval_outputs(queue, "i[1] = x[1]", AG_ARGS(X(given), AG_ARRAY("i", i)), NULL,
+                                  AG_OUTPUTS(AG_OUTPUT("i", &i))));
+    else if (way == TRANSFER)
+        assert_ok(ag_to_queue(given, queue, &i));
+    else
+        memcpy(memory, values, sizeof values);
+}
+
+START_TEST(indices_are_checked_again_once_they_may_have_changed)
+{
+    ag_array *x = array("[10, 20, 30]"), *i = array("[0, 0]"), *y = NULL;
+    void *memory = NULL;
+    if (_i == KNOWN_ADDRESS)
+        assert_ok(ag_array_get_native(i, &memory, NULL));
+    for (int round = 0; round < REPEATS; round++) {
+        write_indices(_i, i, memory, 2);
+        assert_gives("x[i]", AG_ARGS(X(x), AG_ARRAY("i", i)), VALUES(10, 30));
+        write_indices(_i, i, memory, 3);
+        assert_fails(ag_eval(queue, "x[i]", AG_ARGS(X(x), AG_ARRAY("i", i)), &y), AG_ERR_INDEX,
+                     "index 3");
+    }
+}
+END_TEST
+
+START_TEST(a_check_of_indices_holds_for_all_of_them_and_no_shorter_axis)
+{
+    ag_array *x = array("[10, 20, 30]"), *i = array("[0, 2]"), *y = NULL;
+    assert_gives("x[:1][i[:1]]", AG_ARGS(X(x), AG_ARRAY("i", i)), VALUES(10));
+    assert_fails(ag_eval(queue, "x[:1][i]", AG_ARGS(X(x), AG_ARRAY("i", i)), &y), AG_ERR_INDEX,
+                 "index 2");
+    assert_gives("x[i]", AG_ARGS(X(x), AG_ARRAY("i", i)), VALUES(10, 30));
+    forget_steps();
+    assert_gives("x[i] * 2", AG_ARGS(X(x), AG_ARRAY("i", i)), VALUES(20, 60));
+    assert_steps(REPEATS);
+    assert_fails(ag_eval(queue, "x[:2][i]", AG_ARGS(X(x), AG_ARRAY("i", i)), &y), AG_ERR_INDEX,
+                 "index 2");
+    assert_fails(ag_eval(queue, "i[1] = 3; x[i]", AG_ARGS(X(x), AG_ARRAY("i", i)), &y),
+                 AG_ERR_INDEX, "index 3");
+}
+END_TEST
+
 static void make_deferred(void)
 {
     queue_options.deferred = true;
@@ -225,6 +282,9 @@ Suite *test_suite(void)
         tcase_add_loop_test(tests, arguments_and_outputs_may_alias_in_any_way, 0, 2);
         tcase_add_test(tests, an_output_may_be_new_given_or_skipped);
         tcase_add_test(tests, memory_stops_moving_once_its_address_is_known);
+        tcase_add_loop_test(tests, indices_are_checked_again_once_they_may_have_changed, 0,
+                            WAYS_TO_WRITE);
+        tcase_add_test(tests, a_check_of_indices_holds_for_all_of_them_and_no_shorter_axis);
         tcase_add_test(tests, only_seeded_draws_repeat);
         tcase_add_test(tests, schedules_come_back_after_a_trim_or_an_eviction);
     }

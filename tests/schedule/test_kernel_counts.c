@@ -73,8 +73,8 @@ static const program programs[] = {
      .steps = 1},
     {"take(a, i, mode='clip') * c", {"c" VECTOR, "i: n, int32", "a: 2**20, float32"}, {100, 32 * M},
      .steps = 1},
-    /* The first step checks the indices. */
-    {"a[i] * c", {"c" VECTOR, "i: n, int32", "a: 2**20, float32"}, {100, 32 * M}, .steps = 2},
+    /* Only the first pass checks the indices. */
+    {"a[i] * c", {"c" VECTOR, "i: n, int32", "a: 2**20, float32"}, {100, 32 * M}, .steps = 1},
 
     /* Several outputs, in place */
     {"x, v = x + 0.1 * v, v - 0.1 * sin(x)", {"x v" VECTOR}, {100, 64 * M}, 1, .outputs = "x v"},
