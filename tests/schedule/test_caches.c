@@ -251,7 +251,7 @@ START_TEST(a_check_of_indices_holds_for_all_of_them_and_no_shorter_axis)
     assert_gives("x[i]", AG_ARGS(X(x), AG_ARRAY("i", i)), VALUES(10, 30));
     forget_steps();
     assert_gives("x[i] * 2", AG_ARGS(X(x), AG_ARRAY("i", i)), VALUES(20, 60));
-    assert_steps(REPEATS);
+    ck_assert_msg(strstr(steps.text, "gathered") && !strstr(steps.text, "less"), "%s", steps.text);
     assert_fails(ag_eval(queue, "x[:2][i]", AG_ARGS(X(x), AG_ARRAY("i", i)), &y), AG_ERR_INDEX,
                  "index 2");
     assert_fails(ag_eval(queue, "i[1] = 3; x[i]", AG_ARGS(X(x), AG_ARRAY("i", i)), &y),
