@@ -108,6 +108,7 @@ class Reference:
                 exec(statement, self.functions, variables)
             x = variables[name]
             require(x.size <= MOST_ELEMENTS and x.ndim <= 6 and x.dtype in TYPE_NAMES.values())
+            require(x.size < 10000 or sum(y.size for y in variables.values()) < 5 * MOST_ELEMENTS)
             require(x.dtype.kind not in "fc" or (abs(x) <= LARGEST).all())
         except (Ambiguous, ArithmeticError, IndexError, NameError, TypeError, ValueError):
             if is_in_place:
