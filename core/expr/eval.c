@@ -39,7 +39,7 @@ static ag_status check_outputs(int count, const ag_output *outputs)
 {
     if (count < 0 || (count > 0 && !outputs))
         return FAIL(AG_ERR_ARGUMENT, "`output_count` is negative, or `outputs` is NULL");
-    for (const ag_output *a = outputs; a < outputs + count; a++)
+    for (const ag_output *a = outputs; a && a < outputs + count; a++)
         for (const ag_output *b = outputs; a->out && b < a; b++)
             if (b->out && (a->out == b->out || (*a->out && *a->out == *b->out)))
                 return FAIL(AG_ERR_ARGUMENT, "two outputs go to the same place");
@@ -86,7 +86,8 @@ static ag_status read_result(heap *h, const value *v, delivery *d)
 static ag_status run(machine *m, const request *r)
 {
     const script *s = r->script;
-    for (const ag_output *output = r->outputs; output < r->outputs + r->output_count; output++) {
+    for (int i = 0; i < r->output_count; i++) {
+        const ag_output *output = &r->outputs[i];
         int index = find_output(s, output->name);
         if (index < 0)
             return FAIL(AG_ERR_ARGUMENT, "the output `%s` is not a name that the text binds",
@@ -109,14 +110,16 @@ static void outline_request(const request *r, ag_queue *queue, call_outline *cal
     call->formulas.fold = fold_again;
     outline_add_word(call, r->script->serial);
     outline_add_word(call, (uint64_t)r->arg_count << 1 | r->options.allow_tf32);
-    for (const ag_arg *arg = r->args; arg < r->args + r->arg_count && !call->overflows; arg++) {
+    for (int i = 0; i < r->arg_count && !call->overflows; i++) {
+        const ag_arg *arg = &r->args[i];
         outline_add_name(call, arg->name);
         if (arg->array)
             outline_add_array(call, arg->array);
         else
             outline_add_number(call, arg->number);
     }
-    for (const ag_output *output = r->outputs; output < r->outputs + r->output_count; output++) {
+    for (int i = 0; i < r->output_count; i++) {
+        const ag_output *output = &r->outputs[i];
         outline_add_word(call, (output->name != NULL) << 1 | (output->out != NULL));
         outline_add_name(call, output->name);
         outline_add_array(call, output->out ? *output->out : NULL);

@@ -57,6 +57,7 @@ static ag_status reserve_node(pending_work *w)
 {
     if (w->list.node_count < w->room.nodes)
         return AG_OK;
+    TRY(RESERVE(w->list.operands, w->room.operands, 1)); /* so that node_inputs has a base */
     int room = room_for(w->list.node_count + 1);
     if (!room || !RESIZE(w->list.nodes, room) || !RESIZE(w->links, room) ||
         !RESIZE(w->buckets, room))
@@ -94,7 +95,8 @@ static uint64_t hash_of(const node *n, const operand *inputs, const void *job)
     for (int d = 0; d < n->ndim; d++)
         sum = sum * 31 + n->shape[d];
     hash = hash_word(hash, sum);
-    for (const operand *x = inputs; x < inputs + n->input_count; x++) {
+    for (int i = 0; i < n->input_count; i++) {
+        const operand *x = &inputs[i];
         sum = ((uint64_t)x->node << 32) + x->offset;
         for (int d = 0; d < x->ndim; d++)
             sum = sum * 31 + x->strides[d];
@@ -118,8 +120,8 @@ static int append(pending_work *w, const node *n, uint64_t structure, uint32_t h
 static bool is_same_node(const node_list *list, const node *old, const node *n, const void *job)
 {
     return memcmp(old, n, offsetof(node, first_input)) == 0 &&
-           (!n->input_count || memcmp(node_inputs(list, old), node_inputs(list, n),
-                                      n->input_count * sizeof(operand)) == 0) &&
+           memcmp(node_inputs(list, old), node_inputs(list, n), n->input_count * sizeof(operand)) ==
+               0 &&
            (!job || memcmp(node_job(list, old), job, job_bytes(job)) == 0);
 }
 
@@ -128,7 +130,7 @@ ag_status work_add_node(pending_work *w, node *n, const void *job, int *id)
     node_list *list = &w->list;
     TRY(reserve_node(w));
     n->first_input = list->operand_count;
-    uint64_t hash = hash_of(n, n->input_count ? node_inputs(list, n) : NULL, job);
+    uint64_t hash = hash_of(n, node_inputs(list, n), job);
     for (*id = *bucket_of(w, hash); *id != NO_NODE; *id = w->links[*id].next)
         if (w->links[*id].hash == (uint32_t)hash && is_same_node(list, &list->nodes[*id], n, job))
             return AG_OK;

@@ -131,6 +131,7 @@ static void note_draft(allocator *a, int position)
             note_read(a, inputs[i].node, position, operand_reach(&inputs[i]));
         for (int i = 0; i < n->job.result_count; i++)
             note_write(a, d->job + 1 + i, position);
+        return;
     }
     for (const group_value *v = g->values; v < g->values + g->value_count; v++)
         if (v->kind == GROUP_LOAD)

@@ -120,7 +120,8 @@ static ag_status drop_unused(planner *p, draft *d)
     for (group_store *s = g->stores; s < g->stores + g->store_count; s++)
         *s = (group_store){n.buffers[s->buffer], n.values[s->value],
                            move_index(g, &indices[s->index], &n)};
-    for (coordinate *c = g->coordinates; c < g->coordinates + g->coordinate_count; c++) {
+    for (int i = 0; i < g->coordinate_count; i++) {
+        coordinate *c = &g->coordinates[i];
         c->value = c->value >= 0 ? n.values[c->value] : -1;
         c->variable = renumber_variable(c->variable, &n);
     }
@@ -171,7 +172,7 @@ static bool can_merge(const draft *d, int outer, int inner)
     const group *g = &d->fused;
     if (axis_set_has(d->reduced, outer) != axis_set_has(d->reduced, inner))
         return false;
-    for (const coordinate *c = g->coordinates; c < g->coordinates + g->coordinate_count; c++)
+    for (const coordinate *c = g->coordinates; c && c < g->coordinates + g->coordinate_count; c++)
         if (c->value < 0 && (c->variable == outer || c->variable == inner))
             return false;
     for (const affine *a = g->indices; a < g->indices + g->index_count; a++)
@@ -214,7 +215,8 @@ static void simplify_axes(draft *d)
         }
         *a = renumbered;
     }
-    for (coordinate *c = g->coordinates; c < g->coordinates + g->coordinate_count; c++) {
+    for (int i = 0; i < g->coordinate_count; i++) {
+        coordinate *c = &g->coordinates[i];
         c->axes = renumber_axes(c->axes, g->ndim, numbers);
         if (c->value < 0 && c->variable < FIRST_COORDINATE)
             c->variable = numbers[c->variable];
