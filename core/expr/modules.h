@@ -5,8 +5,8 @@
 #include "core/ops/table/table.h"
 
 typedef struct module {
-    const char *path; /* such as "scipy.linalg" */
-    int flags;        /* its functions have one of these */
+    char path[16]; /* such as "scipy.linalg" */
+    int flags;     /* its functions have one of these */
 } module;
 
 /* The module of this name in `parent`, or at the top level where that is NULL. Else NULL. */

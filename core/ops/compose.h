@@ -6,6 +6,9 @@
 
 #include <anygpu/reduce.h>
 
+/* For the body of a family of public functions, so that its checks are not copied into each one. */
+#define SHARED_BODY __attribute__((noinline))
+
 /* promote.c: elementwise work, with NumPy's promotion. */
 
 /* `b` is ignored by a unary operation. Where all are weak numbers the result is a 0-d array of

@@ -55,7 +55,8 @@ static lazy *add_jobs(graph *g, const transform *t, ag_dct_job *job, lazy *x)
     return x;
 }
 
-static ag_status dct(const ag_array *x, const ag_dct_options *options, ag_array **out, int form)
+SHARED_BODY static ag_status dct(const ag_array *x, const ag_dct_options *options, ag_array **out,
+                                 int form)
 {
     REQUIRE(x);
     transform t = {.default_rank = form & N_D ? ALL_AXES : 1};

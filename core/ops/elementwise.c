@@ -83,11 +83,16 @@ static ag_status apply(ag_op op, const ag_array *a, const ag_array *b, ag_array 
     return graph_call(build_operation, &op, sizeof op, AG_LIST(lazy *, a, b), out);
 }
 
+SHARED_BODY static ag_status apply_to_one(ag_op op, const ag_array *x, ag_array **out)
+{
+    REQUIRE(x);
+    return apply(op, x, x, out);
+}
+
 #define DEFINE_1(ID, name)                                                                         \
     ag_status ag_##name(const ag_array *x, ag_array **out)                                         \
     {                                                                                              \
-        REQUIRE(x);                                                                                \
-        return apply(AG_OP_##ID, x, x, out);                                                       \
+        return apply_to_one(AG_OP_##ID, x, out);                                                   \
     }
 #define DEFINE_2(ID, name)                                                                         \
     ag_status ag_##name(const ag_array *a, const ag_array *b, ag_array **out)                      \

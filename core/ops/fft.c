@@ -200,7 +200,8 @@ static lazy *build_transform(graph *g, const void *request, lazy *const *arrays)
 /* A function's form is its ag_fft_kind, plus any of these. */
 enum { KIND_BITS = 15, HERMITIAN = 16, TWO_D = 32, N_D = 64 };
 
-static ag_status fft(const ag_array *x, const ag_fft_options *options, ag_array **out, int form)
+SHARED_BODY static ag_status fft(const ag_array *x, const ag_fft_options *options, ag_array **out,
+                                 int form)
 {
     REQUIRE(x);
     transform t = {.kind = form & KIND_BITS, .is_hermitian = form & HERMITIAN};

@@ -216,8 +216,8 @@ lazy *lazy_reduce(graph *g, reduce_kind kind, lazy *x, const ag_reduce_options *
                                                                    : NULL;
 }
 
-static ag_status reduce(reduce_kind kind, const ag_array *x, const ag_reduce_options *options,
-                        ag_array **out)
+SHARED_BODY static ag_status reduce(reduce_kind kind, const ag_array *x,
+                                    const ag_reduce_options *options, ag_array **out)
 {
     REQUIRE(x);
     request r;

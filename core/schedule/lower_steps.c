@@ -1,5 +1,6 @@
 #include "lower_steps.h"
 
+#include "core/base/dtype.h"
 #include "core/base/simplify.h"
 #include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"

@@ -8,11 +8,14 @@
 /* About how many float32 additions one operation on arguments of this type is worth. */
 static inline int operation_cost(ag_op op, ag_dtype dtype)
 {
+#define BYTES(ID, tag, name, bytes, kind) [AG_##ID] = (bytes),
+    static const uint8_t sizes[] = {AG_TYPES(BYTES)};
+#undef BYTES
+    bool is_complex = dtype == AG_C64 || dtype == AG_C128;
     int cost = properties_of(op).cost;
-    const ag_type_info *type = ag_type(dtype);
     if (cost == COST_SIMPLE)
-        return type->kind == 'c' ? 2 : 1;
-    return cost * (type->kind == 'c' ? 4 : 1) * (type->bytes >= 8 ? 2 : 1);
+        return is_complex ? 2 : 1;
+    return cost * (is_complex ? 4 : 1) * (sizes[dtype] >= 8 ? 2 : 1);
 }
 
 /* The same for reading an element from the cache, and for drawing a random number. */

@@ -20,7 +20,7 @@ bool name_matches(span name, const char *alternatives)
 
 #define TABLE(topic, rows) {#topic, rows##_functions},
 static const struct {
-    const char *topic;
+    char topic[16];
     const function *functions;
 } tables[] = {FUNCTION_TABLES(TABLE)};
 #undef TABLE
