@@ -9,8 +9,9 @@ static void count_step(void *data, const char *step, const char *implementation)
 {
     (void)step;
     subject *s = data;
-    s->bytecode_steps += strcmp(implementation, "portable, bytecode") == 0;
-    s->specialised_steps += strcmp(implementation, "portable") == 0;
+    bool is_bytecode = strstr(implementation, "portable, bytecode") != NULL;
+    s->bytecode_steps += is_bytecode;
+    s->specialised_steps += !is_bytecode && strstr(implementation, "portable");
 }
 
 void open_subject(subject *s, ag_compile_policy policy)

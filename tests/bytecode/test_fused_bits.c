@@ -8,7 +8,7 @@
 
 enum { INTEGER = 1, REAL = 2, COMPLEX = 4, INEXACT = REAL | COMPLEX, ANY = INTEGER | INEXACT };
 
-/* Functions of two matrices a and b of the type T, and of a row r. */
+/* Functions of two matrices a and b of the type $, and of a row r. */
 static const struct program {
     int kinds;
     const char *text;
@@ -28,9 +28,9 @@ static const struct program {
     {ANY, "stack([a * b, roll(a + b, 1, 1), a - r])"},
     {ANY, "take(a, int32(abs(r) * 7), axis=1, mode='wrap') * b"},
     {INEXACT, "d = a[:, None, :3] - b[:, :3]; sum(d * sum(d * d, axis=2)[:, :, None], axis=1)"},
-    {REAL, "sum(a * standard_normal(a.shape, dtype=T, seed=3), axis=1) + max(a, axis=1)"},
-    {REAL, "roll(random(a.shape, dtype=T, seed=4), 1, 1) * a"},
-    {ANY, "roll(a, 1, 1) * T((arange(a.shape[1]) + 2**40) % 7)"}, /* needs long indices */
+    {REAL, "sum(a * standard_normal(a.shape, dtype=$, seed=3), axis=1) + max(a, axis=1)"},
+    {REAL, "roll(random(a.shape, dtype=$, seed=4), 1, 1) * a"},
+    {ANY, "roll(a, 1, 1) * $((arange(a.shape[1]) + 2**40) % 7)"}, /* needs long indices */
 };
 
 static const struct type {
@@ -56,12 +56,12 @@ static ag_array *make_input(ag_queue *queue, const struct type *type, int rows, 
     return evaluate(queue, text);
 }
 
-/* Puts the type's name in the place of T. */
+/* Puts the type's name in the place of $. */
 static void write_program(char *text, const char *program, const struct type *type)
 {
     text += sprintf(text, "r = b[1]; ");
     for (; *program; program++)
-        text += *program == 'T' ? sprintf(text, "%s", type->name) : sprintf(text, "%c", *program);
+        text += *program == '$' ? sprintf(text, "%s", type->name) : sprintf(text, "%c", *program);
 }
 
 /* Says whether some of it ran as a fused kernel. */
