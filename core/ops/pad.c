@@ -79,7 +79,7 @@ static ag_status run_pad(call *c)
 {
     const ag_array *x;
     int count, mode = AG_PAD_CONSTANT;
-    int64_t widths[2 * AG_MAX_DIMS];
+    int64_t widths[2 * AG_MAX_DIMS] = {0};
     ag_number constant = number_int(0);
     TRY(read_widths(c, &count, widths));
     TRY(arg_choice(c, 2, AG_LIST(const char *, "constant", "edge", "reflect", "symmetric", "wrap"),

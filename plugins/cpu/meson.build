@@ -15,8 +15,8 @@ cpu_sources = files(
 cpu_dependencies = [dependency('openmp', required: false)]
 cpu_libraries = []
 
-# The kernels and loops need -O3 to be vectorised. As a target's own flag it follows a distribution's
-# -O2, and so wins. A build that asks for less keeps its level.
+# The kernels and loops need -O3 to be vectorised. As a target's own flag it follows a
+# distribution's -O2, and so wins. A build that asks for less keeps its level.
 cpu_optimization = get_option('optimization') in ['2', 'plain'] ? ['-O3'] : []
 cpu_args = [
   cpu_optimization,
