@@ -1,6 +1,46 @@
 /* Public jobs as nodes. */
+#include "core/runtime/dispatch.h"
 #include "lazy.h"
 #include "work.h"
+
+#define MEMBER(ID, slot, name) ag_##slot##_job slot;
+typedef union any_job {
+    DOMAINS(MEMBER)
+} any_job;
+#undef MEMBER
+
+/* The bytes after a field, up to a multiple of `alignment`. */
+#define PADDING(ID, slot, field, alignment)                                                        \
+    {                                                                                              \
+        AG_DOMAIN_##ID, offsetof(any_job, slot.field) + sizeof(((any_job *)0)->slot.field),        \
+            alignment                                                                              \
+    }
+
+/* Jobs are hashed and compared as bytes, and a compiler may leave anything in their padding. */
+static void copy_with_zero_padding(ag_domain domain, const void *job, any_job *copy)
+{
+    static const struct {
+        uint16_t domain, start, alignment;
+    } paddings[] = {
+        PADDING(MATMUL, matmul, batch_ndim, 8),
+        PADDING(MATMUL, matmul, allow_tf32, 8),
+        PADDING(FFT, fft, may_spoil_input, 4),
+        PADDING(LINALG, linalg, routine, 8),
+        PADDING(LINALG, linalg, full, 8),
+        PADDING(SORT, sort, dtype, 8),
+        PADDING(SORT, sort, bits, 8),
+        PADDING(SEARCH, search, right, 8),
+        PADDING(COUNT, count, dtype, 8),
+        PADDING(DCT, dct, orthogonalizes, 8),
+        PADDING(CONVOLVE, convolve, repairs, 8),
+        PADDING(FILTER, filter, dtype, 8),
+    };
+    memcpy(copy, job, *(const size_t *)job);
+    for (size_t i = 0; i < ARRAY_LENGTH(paddings); i++)
+        if (paddings[i].domain == domain)
+            memset((char *)copy + paddings[i].start, 0,
+                   -paddings[i].start & (paddings[i].alignment - 1));
+}
 
 static uint16_t field_of(const void *job, const ag_address *field)
 {
@@ -29,7 +69,9 @@ ag_status graph_add_job(graph *g, ag_domain domain, const void *job, int input_c
         views[i].field = field_of(job, inputs[i].field);
     }
     int id, first_new = g->work->list.node_count;
-    TRY(work_add_node(g->work, &n, job, &id));
+    any_job copy;
+    copy_with_zero_padding(domain, job, &copy);
+    TRY(work_add_node(g->work, &n, &copy, &id));
     for (int i = 0; i < result_count; i++) {
         node result = node_like(NODE_RESULT, 0, values[i], 0);
         result.result.job = id;

@@ -39,11 +39,12 @@ typedef struct program {
     ", 4:-4] + u[4:-4, 4:-4, " low "] + u[4:-4, 4:-4, " high "])"
 #define WAVE_LAPLACIAN                                                                             \
     "mid = u[4:-4, 4:-4, 4:-4]; lap = -205 / 24 * mid + 8 / 5 * " RING(                            \
-        "3:-5", "5:-3") " - 1 / 5 * " RING("2:-6",                                                 \
-                                           "6:-2") " + 8 / 315 * " RING("1:-7",                    \
-                                                                        "7:-1") " - 1 / 560 "      \
-                                                                                "* " RING(":-8",   \
-                                                                                          "8:") "\n"
+        "3:-5",                                                                                    \
+        "5:-3") " - 1 / 5 * " RING("2:-6",                                                         \
+                                   "6:-2") " + 8 / 315 * " RING("1:-7",                            \
+                                                                "7:-1") " - 1 / 560 "              \
+                                                                        "* " RING(":-8",           \
+                                                                                  "8:") "\n"
 
 /* clang-format off */
 static const program programs[] = {
@@ -263,12 +264,29 @@ START_TEST(a_filter_is_one_job_in_any_spelling)
 }
 END_TEST
 
-START_TEST(equal_work_is_done_once)
+static const char *const jobs[] = {
+    "a @ a.T",
+    "rfft(a)",
+    "ifft(fft(a) * h)",
+    "eigvalsh(a[:8, :8], info=True)[0]",
+    "cumsum(a)",
+    "sort(a)",
+    "searchsorted(a[0], a)",
+    "dct(a)",
+    "convolve(a[0], a[1, :5])",
+};
+
+/* The work in between leaves other bytes on the stack. */
+START_TEST(equal_work_is_done_once_and_unused_work_never)
 {
-    run_on_rows("fft(a) + conj(fft(a))", "complex64");
-    assert_steps(2);
-    run_on_rows("unused = sort(a); a @ a.T - (a @ a.T).T", "float32");
-    assert_steps(2);
+    char text[200];
+    snprintf(text, sizeof text, "p = %s; p + flip(p)", jobs[_i]);
+    run_on_rows(text, "float32");
+    int of_one = steps.count;
+    snprintf(text, sizeof text, "p = %s; unused = argsort(a) @ a.T, std(a); p + flip(%s)", jobs[_i],
+             jobs[_i]);
+    run_on_rows(text, "float32");
+    assert_steps(of_one);
 }
 END_TEST
 
@@ -405,7 +423,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_program_takes_its_kernels_and_allocates_only_in_its_first_pass, 0,
                         ARRAY_LENGTH(programs));
     tcase_add_loop_test(tests, a_filter_is_one_job_in_any_spelling, 0, ARRAY_LENGTH(filters));
-    tcase_add_test(tests, equal_work_is_done_once);
+    tcase_add_loop_test(tests, equal_work_is_done_once_and_unused_work_never, 0,
+                        ARRAY_LENGTH(jobs));
     tcase_add_loop_test(tests, the_trace_says_what_was_fused_and_why_a_kernel_ended, 0,
                         ARRAY_LENGTH(accounts));
     tcase_add_test(tests, the_trace_says_that_a_kernel_was_full);
