@@ -24,6 +24,7 @@ static ag_queue *queue;
 static ag_arg args[ARRAY_LENGTH(inputs)];
 static char contents[ARRAY_LENGTH(inputs)][256];
 static int jobs_left;
+static bool has_refused;
 
 /* A short text may rightly ask for years of work and no memory, as sum(ones(10**18)) does. So the
  * first slots that a job is offered to refuse a large one. */
@@ -31,7 +32,8 @@ static ag_status admit(double work, int ndim, const int64_t *shape)
 {
     for (int d = 0; d < ndim; d++)
         work *= (double)(shape[d] ? shape[d] : 1);
-    return work <= MAX_WORK && jobs_left-- > 0 ? AG_DECLINED : AG_ERR_UNSUPPORTED;
+    has_refused = work > MAX_WORK || jobs_left-- <= 0;
+    return has_refused ? AG_ERR_UNSUPPORTED : AG_DECLINED;
 }
 
 static ag_status admit_elementwise(ag_context *context, const ag_elementwise_job *job)
@@ -90,6 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     char *text = fuzz_copy(data, bytes);
     ag_array *result = NULL;
     jobs_left = MAX_JOBS;
+    has_refused = false;
     ag_status status = ag_eval(queue, text, ARRAY_LENGTH(args), args, &result);
     free(text);
 
@@ -99,7 +102,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         EXPECT(ag_download(result, fetched, bytes_of(result)) == AG_OK);
     } else {
         expect_message(ag_error_message());
-        EXPECT(strncmp(ag_error_message(), "line ", 5) == 0);
+        /* The device runs a text as a whole, so its failures have no place in it. */
+        EXPECT(strncmp(ag_error_message(), "line ", 5) == 0 || status == AG_ERR_NO_MEMORY ||
+               has_refused);
     }
     ag_array_release(result);
     EXPECT(bytes_in_use() == before);
