@@ -24,7 +24,7 @@ START_TEST(it_is_one_step)
 {
     ag_array *a = array("arange(8).reshape(2, 4).astype(complex64)"), *y = NULL, *re = NULL;
     assert_ok(run(one_kernel[_i], a, delay_of_4(), &y));
-    ck_assert_str_eq(steps.text, "filter complex64 (2, 4)\n");
+    ck_assert_str_eq(steps.text, "filter complex64 (2, 4) [portable]\n");
     assert_ok(ag_real(keep(y), &re));
     assert_values(keep(re), AG_LIST(double, 3, 0, 1, 2, 7, 4, 5, 6));
 }

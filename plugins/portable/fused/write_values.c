@@ -151,15 +151,15 @@ static void write_draw(writer *w, const program_value *value, int point, int fir
     WRITE(w, "const ag_count n%d = (ag_count)(", piece);
     write_base(w, base_of(w, value->index), point);
     WRITE(w, " + %d);\n", first);
-    WRITE(w, "const philox_block b%d = philox(p.word[%d] + n%d / %d, p.word[%d], p.word[%d]);\n",
+    WRITE(w, "const philox_block bits%d = philox(p.word[%d] + n%d / %d, p.word[%d], p.word[%d]);\n",
           piece, draw->blocks, piece, count, draw->seed + 1, draw->seed);
     if (draw->distribution == AG_DISTRIBUTION_INTEGERS) {
-        WRITE(w, "const ag_1_%s e%d = {{(%s)draw_integer(b%d, p.word[%d], p.word[%d])}};\n", tag,
+        WRITE(w, "const ag_1_%s e%d = {{(%s)draw_integer(bits%d, p.word[%d], p.word[%d])}};\n", tag,
               piece, tag, piece, draw->blocks + 1, draw->blocks + 2);
         return;
     }
     bool is_normal = draw->distribution == AG_DISTRIBUTION_NORMAL;
-    WRITE(w, "const reals_%s %c%d = draw_reals_%s(b%d, %d, drawn_bits(%d, %d, %d));\n", real,
+    WRITE(w, "const reals_%s %c%d = draw_reals_%s(bits%d, %d, drawn_bits(%d, %d, %d));\n", real,
           width == count ? 'e' : 'r', piece, real, piece, is_normal, is_normal,
           ag_type(draw->dtype)->bytes, draw->dtype == AG_BF16);
     if (width < count)

@@ -3,6 +3,7 @@
  * A thread's points are numbered by chunk, then by set, then through the tile in C order. The
  * source is straight code with a variable for each value at each point, such as v12_3. Points that
  * differ only along axes that a value does not vary along share the variable of the first of them.
+ * No variable is a letter and one number where that could spell a type, as b8, c64 and f32 do.
  *
  * A point past the end of the domain repeats one that is inside, so that no load needs a condition.
  * Only stores and totals ask whether it is present. */

@@ -123,16 +123,29 @@ static void sources_and_gathers(problem *p)
 }
 
 /* The numbers are those that the plain call draws, which the group `random` checks. */
-static void draws(problem *p)
+static const value *uniform_numbers(problem *p)
 {
     tensor *drawn = new_tensor(p->c, AG_F32, AG_SHAPE(p->m, p->n));
     expect_ok(p->c, ag_random_uniform(p->c->queue, AG_F32, AG_SHAPE(p->m, p->n),
                                       AG_OPTIONS(ag_random_options, .seed = 5, .stream = 2),
                                       result(p->c, drawn, NULL)));
-    const value *u = fetch(p->c, drawn);
+    return fetch(p->c, drawn);
+}
+
+static void draws(problem *p)
+{
+    const value *u = uniform_numbers(p);
     tensor *r = add_result(p, "r", AG_SHAPE(p->m));
     EACH_POINT (i, j, u ? p->m : 0, p->n)
         add_term(r, i, creall(u[i * p->n + j]) * X(i, j));
+}
+
+static void count_of_draws(problem *p)
+{
+    const value *u = uniform_numbers(p);
+    tensor *r = add_result(p, "r", AG_SHAPE(1));
+    EACH_POINT (i, j, u ? p->m : 0, p->n)
+        add_term(r, 0, creall(u[i * p->n + j]) < 0.25L);
 }
 
 static void wide_stencil(problem *p)
@@ -315,6 +328,8 @@ static const struct program {
      "m, n = x.shape; r = take(x, 7 * arange(n) - 3, axis=1, mode='wrap') * y"
      " + take(w, 2 * arange(m, dtype=int32) - 1, mode='clip')[:, None] + eye(m, n, 1, float32)"},
     {"a sum of draws", draws, 4, "r = sum(random(x.shape, float32, seed=5, stream=2) * x, axis=1)"},
+    {"a count of draws", count_of_draws, 0,
+     "r = float32(count_nonzero(random(x.shape, float32, seed=5, stream=2) < 0.25))[None]"},
     {"27 views of one array", wide_stencil, 16,
      "r = " ROW(":-2") " + " ROW("1:-1") " + " ROW("2:")},
     {"two results in place", step_in_place, 4, "x, y = x + 0.25 * y, y - 0.25 * sin(x)"},
