@@ -54,6 +54,19 @@ static ag_status admit_linalg(ag_context *context, const ag_linalg_job *job)
     return admit(8, AG_SHAPE(job->batch, job->m, job->n));
 }
 
+/* The list has no room for a fourth table, so the guard replaces any preferred kernels. */
+static void guard(ag_domain domain)
+{
+    static const ag_plugin guards = {
+        .elementwise = admit_elementwise, .matmul = admit_matmul, .linalg = admit_linalg};
+    const ag_plugin **list = queue->implementations[domain];
+    if (list[0] != &queue->portable->preferred) {
+        list[2] = list[1];
+        list[1] = list[0];
+    }
+    list[0] = &guards;
+}
+
 static size_t bytes_of(const ag_array *x)
 {
     return ag_array_size(x) * ag_dtype_size(ag_array_dtype(x));
@@ -68,11 +81,9 @@ static void open_small_queue(void)
         EXPECT(ag_download(x, contents[i], bytes_of(x)) == AG_OK);
         args[i] = (ag_arg){inputs[i][0], x, NULL};
     }
-    static portable_tables tables;
-    tables = *queue->portable;
-    tables.preferred = (ag_plugin){
-        .elementwise = admit_elementwise, .matmul = admit_matmul, .linalg = admit_linalg};
-    queue->portable = &tables;
+    guard(AG_DOMAIN_ELEMENTWISE);
+    guard(AG_DOMAIN_MATMUL);
+    guard(AG_DOMAIN_LINALG);
     queue->device->info.max_buffer_bytes = MAX_BUFFER_BYTES;
 }
 

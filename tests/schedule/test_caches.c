@@ -220,10 +220,10 @@ static void write_indices(int way, ag_array *i, void *memory, int64_t last)
     else if (way == ASSIGNMENT)
         assert_ok(ag_eval_outputs(queue, "i[1] = x[1]", AG_ARGS(X(given), AG_ARRAY("i", i)), NULL,
                                   AG_OUTPUTS(AG_OUTPUT("i", &i))));
-    else if (way == TRANSFER)
-        assert_ok(ag_to_queue(given, queue, &i));
-    else
+    else if (memory)
         memcpy(memory, values, sizeof values);
+    else
+        assert_ok(ag_to_queue(given, queue, &i));
 }
 
 START_TEST(indices_are_checked_again_once_they_may_have_changed)
