@@ -157,10 +157,10 @@ END_TEST
 START_TEST(a_run_is_split_to_fit_the_arguments_of_the_device)
 {
     ag_queue *queue = open_queue("cuda");
-    char text[4096] = "x = empty((40, 2, 2, 2, 2, 2, 2, 2)); 0";
-    for (size_t i = 0, used = strlen(text); i < 40; i++)
-        used += snprintf(text + used, sizeof text - used, " + x[%zu].swapaxes(%zu, %zu).T * %zu.5",
-                         i, i % 7, i / 7, i);
+    char text[4096] = "x = empty((70, 2, 2, 2, 2, 2, 2, 2), complex128); 0";
+    for (size_t i = 0, used = strlen(text); i < 70; i++)
+        used += snprintf(text + used, sizeof text - used, " + x[%zu]%s * %zu.5j", i,
+                         i % 2 ? ".T" : "", i);
     ag_array_release(evaluate(queue, text));
     ck_assert_int_gt(compiles_of(queue), 1);
 }
