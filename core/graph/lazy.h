@@ -38,6 +38,10 @@ lazy *lazy_map(graph *g, ag_op op, ag_dtype dtype, lazy *a, lazy *b, lazy *c);
 /* The reduced axes, of which none is empty, stay with an extent of 1. */
 lazy *lazy_combine(graph *g, ag_reduction kind, lazy *x, axis_set axes);
 
+/* Whether x is large, and pending work on arrays far smaller than itself. On a GPU its total is
+ * then best taken by rows, several of which share what a thread reads. */
+bool is_on_many_pairs(graph *g, lazy *x);
+
 /* A roll or a pad of x, which is not empty: see NODE_FOLD. `outside` may be NULL. */
 lazy *lazy_fold(graph *g, lazy *x, fold_mode mode, const int64_t *shifts, const int64_t *shape,
                 lazy *outside);

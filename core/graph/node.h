@@ -130,6 +130,14 @@ static inline int64_t operand_size(const operand *x)
     return shape_size(x->ndim, x->shape);
 }
 
+static inline double operand_distinct_elements(const operand *x)
+{
+    double count = 1;
+    for (int d = 0; d < x->ndim; d++)
+        count *= x->strides[d] ? (double)x->shape[d] : 1;
+    return count;
+}
+
 static inline bool operand_is_contiguous(const operand *x)
 {
     int64_t expected = 1;

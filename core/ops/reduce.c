@@ -81,6 +81,10 @@ static ag_dtype operand_type(const graph *g, const request *r, ag_dtype dtype)
 static lazy *combine(graph *g, const request *r, lazy *values)
 {
     ag_reduction kind = reductions[r->kind].combine;
+    bool may_regroup =
+        kind == AG_REDUCE_ADD || kind == AG_REDUCE_MINIMUM || kind == AG_REDUCE_MAXIMUM;
+    if (values && may_regroup && r->count == ag_array_size(values) && is_on_many_pairs(g, values))
+        values = lazy_combine(g, kind, values, r->axes & ~1U);
     if (!values || r->count > 0)
         return lazy_combine(g, kind, values, r->axes);
     int64_t shape[AG_MAX_DIMS];

@@ -53,18 +53,21 @@ static int64_t extent_along(const group *g, axis_set axes)
 }
 
 /* Whether a kernel can go over its rows again once they are reduced. One work-group then has all of
- * a row, so there must be enough rows to fill the device, or little work. */
+ * a row, so there must be enough rows to fill the device, or little work. A row that is too long
+ * for a GPU's registers must come from a cache. */
 static bool can_pass_again(const ag_device *device, const draft *d)
 {
     enum { FEW_POINTS = 1 << 15, SHORT_ROW = 1 << 14, LONG_ROW = 1 << 18, SHORT_COLUMN = 1 << 10 };
-    enum { COLUMNS_A_UNIT = 32 };
+    enum { COLUMNS_A_UNIT = 32, LONGEST_HELD_ROW = 1 << 15, CACHED_POINTS = 1 << 23 };
     const group *g = &d->fused;
     int64_t length = extent_along(g, d->reduced), rows = extent_along(g, ~d->reduced);
     int64_t units = device->compute_units;
     bool are_trailing = (d->reduced | (d->reduced - 1)) == all_axes(g);
     if (rows * length <= FEW_POINTS)
         return true;
-    return are_trailing ? length <= SHORT_ROW || (length <= LONG_ROW && rows >= units)
+    bool is_cached = device->type == AG_DEVICE_CPU || rows * length <= CACHED_POINTS;
+    int64_t longest = is_cached ? LONG_ROW : LONGEST_HELD_ROW;
+    return are_trailing ? length <= SHORT_ROW || (length <= longest && rows >= units)
                         : length <= SHORT_COLUMN && rows >= COLUMNS_A_UNIT * units;
 }
 
@@ -233,13 +236,17 @@ static ag_status place_task(planner *p, const task *t)
 }
 
 /* Parts of one shape share a kernel anyway, and large ones each repay their own. Otherwise one
- * kernel chooses the part for each element. */
+ * kernel chooses the part for each element. So it does for a few parts that take turns in memory,
+ * whose own kernels would write misaligned runs. */
 static bool is_stored_by_parts(const planner *p, const node *n, const operand *parts)
 {
-    bool are_alike = true;
+    enum { FEW_PARTS = 4 };
+    bool are_alike = true, take_turns = shape_size(n->axis, n->shape) > 1;
     for (int i = 1; i < n->input_count; i++)
         are_alike &= parts[i].shape[n->axis] == parts[0].shape[n->axis];
-    return are_alike || n->input_count > MOST_SELECTED_PARTS ||
+    if (are_alike || n->input_count > MOST_SELECTED_PARTS)
+        return true;
+    return !(take_turns && n->input_count <= FEW_PARTS) &&
            (double)node_bytes(n) / n->input_count > 4 * launch_bytes(p->device);
 }
 

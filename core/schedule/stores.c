@@ -100,14 +100,6 @@ static double source_bytes(const cone *c)
     return bytes;
 }
 
-static double distinct_elements(const operand *x)
-{
-    double count = 1;
-    for (int d = 0; d < x->ndim; d++)
-        count *= x->strides[d] ? (double)x->shape[d] : 1;
-    return count;
-}
-
 static bool is_loaded(const planner *p, int id)
 {
     return p->facts[id].reason && !p->facts[id].is_free;
@@ -119,7 +111,8 @@ static void add_input(const planner *p, const cone *cones, const operand *x, con
         c->operations += 1;
     } else if (is_loaded(p, x->node)) {
         c->operations += LOAD_COST;
-        add_source(c, x->node, distinct_elements(x) * ag_type(node_at(p, x->node)->dtype)->bytes);
+        add_source(c, x->node,
+                   operand_distinct_elements(x) * ag_type(node_at(p, x->node)->dtype)->bytes);
     } else {
         const cone *from = &cones[x->node];
         c->operations += from->operations;

@@ -63,6 +63,7 @@ static const program programs[] = {
     {"sum(pad(u, 2, 'wrap') ** 2)", {"u" SQUARE}, {10, 8 * K}, .steps = 1},
     {"concatenate([a * 2, b + 1])", {"a b" VECTOR}, {100, 32 * M}, .steps = 1},
     {"concatenate([a[1:], b[:1]]) - a", {"a b" VECTOR}, {100, 32 * M}, .steps = 1},
+    {"concatenate([a + 1, b * b, -a], axis=1)", {"a" ROWS(130), "b" ROWS(75)}, {10, M}, .steps = 1},
     {"stack([a + b, a - b, a * b], axis=-1)", {"a b" VECTOR}, {100, 32 * M}, .steps = 1},
     {"tril(a * b) + triu(a, 1)", {"a b" SQUARE}, {10, 8 * K}, .steps = 1},
 
@@ -91,6 +92,7 @@ static const program programs[] = {
     {SOFTMAX, {"x" ROWS(512)}, {8, 64}, .steps = 1},
     {SOFTMAX, {"x" ROWS(2048)}, {32 * K}, .steps = 1},
     {SOFTMAX, {"x" ROWS(4096)}, {32 * K}, .steps = 1},
+    {SOFTMAX, {"x" ROWS(50257)}, {K}, .steps = 3, .temporaries = 1},
     {LAYER_NORM, {"x" ROWS(512), "g b: 512, float32"}, {8, 64}, .steps = 1},
     {LAYER_NORM, {"x" ROWS(1000), "g b: 1000, float32"}, {64 * K}, .steps = 1},
     {LAYER_NORM, {"x" ROWS(4096), "g b: 4096, float32"}, {32 * K}, .steps = 1},
@@ -101,7 +103,9 @@ static const program programs[] = {
     {"argmin(sum((a[:, None] - b)**2, axis=2), axis=1)", {"a" ROWS(16), "b: (256, 16), float32"},
      {100, 256 * K}, .steps = 1},
     {FORCES, {"x" ROWS(3), "m" VECTOR}, {100, 16 * K}, .steps = 1},
-    {"sum(exp(-(a[:, None] - b)**2))", {"a b" VECTOR}, {100, 64 * K}, .steps = 1},
+    {"sum(exp(-(a[:, None] - b)**2))", {"a b" VECTOR}, {100}, .steps = 1},
+    {"sum(exp(-(a[:, None] - b)**2))", {"a b" VECTOR}, {64 * K}, .steps = 2, .temporaries = 1},
+    {"sum(a * a.T)", {"a" SQUARE}, {8 * K}, .steps = 1},
 
     /* Assignment */
     {"u[1:-1] = 2 * v[1:-1]", {"u v" VECTOR}, {100, 64 * M}, 1, .outputs = "u"},

@@ -257,6 +257,13 @@ static void forces(problem *p)
     }
 }
 
+static void total_of_pairs(problem *p)
+{
+    tensor *r = add_result(p, "r", AG_SHAPE(1));
+    EACH_POINT (i, j, 3 * p->m, 3 * p->m)
+        add_term(r, 0, fabsl(X(i / 3, i % 3) - Y(j / 3, j % 3)));
+}
+
 /* On a coarse grid the distances are exact, and tie often. */
 static void nearest_centres(problem *p)
 {
@@ -347,6 +354,8 @@ static const struct program {
     {"pairwise forces", forces, 16,
      "d = x[None, :, :3] - x[:, None, :3]; s = sum(d * d, axis=-1) + 0.125\n"
      "r = sum(d * (y[:, 0] / (s * sqrt(s)))[:, :, None], axis=1)"},
+    {"a total over all pairs", total_of_pairs, 8,
+     "r = sum(abs(x[:, :3].reshape(-1, 1) - y[:, :3].reshape(-1)))[None]"},
     {"the nearest centres", nearest_centres, 0,
      "a = floor(4 * x[:, :9]); b = floor(4 * y[::3, :9])\n"
      "r = float32(argmin(sum((a[:, None] - b)**2, axis=2), axis=1))"},
