@@ -72,6 +72,12 @@ ag_status plugin_load(const char *name, plugin **loaded);
 /* Chooses them on first use, unless memory runs out. An open device has them chosen. */
 const pack_list *device_packs(const device *d);
 
+/* Whether its packs can run any work. */
+static inline bool device_has_generic_pack(const device *d)
+{
+    return !d->kernels.recorder && device_packs(d)->has_generic;
+}
+
 ag_status device_open(device *d);
 ag_status device_check_fork(const device *d);
 

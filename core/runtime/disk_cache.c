@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #define ENTRY_PREFIX "module-"
+#define NOTE_PREFIX "compiler-" /* an entry that holds a compiler's version in place of code */
 #define UNFIT "the kernel cache is not used, because of %s: %s. ANYGPU_CACHE_DIR moves it"
 
 enum { MAX_CACHE_BYTES = 256 << 20, NAME_BYTES = 64 };
@@ -80,9 +81,9 @@ char *disk_cache_key(const char *backend, const char *target, const char *compil
     return asprintf(&key, "%s\n%s\n%s\n%s", backend, target, compiler, source) < 0 ? NULL : key;
 }
 
-static void entry_name(const char *key, char *name)
+static void entry_name(const char *prefix, const char *key, char *name)
 {
-    snprintf(name, NAME_BYTES, ENTRY_PREFIX "%016" PRIx64, hash_bytes(0, key, strlen(key)));
+    snprintf(name, NAME_BYTES, "%s%016" PRIx64, prefix, hash_bytes(0, key, strlen(key)));
 }
 
 static uint64_t checksum(const char *key, const void *code, size_t bytes)
@@ -112,13 +113,13 @@ static bool read_entry(int file, const char *key, ag_binary *binary)
     return false;
 }
 
-bool disk_cache_read(const char *key, ag_binary *binary)
+static bool find_entry(const char *prefix, const char *key, ag_binary *binary)
 {
     int folder = open_folder(false);
     if (folder < 0)
         return false;
     char name[NAME_BYTES];
-    entry_name(key, name);
+    entry_name(prefix, key, name);
     int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     close(folder);
     if (file < 0)
@@ -167,13 +168,13 @@ static void enforce_cap(DIR *listing)
     }
 }
 
-void disk_cache_write(const char *key, const ag_binary *binary)
+static void write_entry(const char *prefix, const char *key, const ag_binary *binary)
 {
     int folder = binary->bytes <= MAX_CODE_BYTES ? open_folder(true) : -1;
     if (folder < 0)
         return;
     char name[NAME_BYTES], temporary[2 * NAME_BYTES];
-    entry_name(key, name);
+    entry_name(prefix, key, name);
     snprintf(temporary, sizeof temporary, "%s.%d", name, (int)gettid());
     unlinkat(folder, temporary, 0); /* a killed process's: in containers, ids come round again */
     int file =
@@ -193,6 +194,41 @@ void disk_cache_write(const char *key, const ag_binary *binary)
     }
     enforce_cap(listing);
     closedir(listing);
+}
+
+bool disk_cache_read(const char *key, ag_binary *binary)
+{
+    return find_entry(ENTRY_PREFIX, key, binary);
+}
+
+void disk_cache_write(const char *key, const ag_binary *binary)
+{
+    write_entry(ENTRY_PREFIX, key, binary);
+}
+
+/* ANYGPU_DISABLE may choose another compiler, or none. */
+static char *note_key(const char *backend, const char *target)
+{
+    const char *disabled = getenv("ANYGPU_DISABLE");
+    return disk_cache_key(backend, target, disabled ? disabled : "", "");
+}
+
+char *disk_cache_read_compiler(const char *backend, const char *target)
+{
+    char *key = note_key(backend, target);
+    ag_binary note = {0};
+    if (key && find_entry(NOTE_PREFIX, key, &note))
+        ((char *)note.data)[note.bytes - 1] = '\0';
+    free(key);
+    return note.data;
+}
+
+void disk_cache_write_compiler(const char *backend, const char *target, const char *version)
+{
+    char *key = note_key(backend, target);
+    if (key)
+        write_entry(NOTE_PREFIX, key, &(ag_binary){(void *)version, strlen(version) + 1, NULL});
+    free(key);
 }
 
 static ag_status survey(bool clears, ag_cache_info *info)

@@ -7,7 +7,8 @@
 /* The most code that an entry holds, here or in a pack. */
 enum { MAX_CODE_BYTES = 64 << 20 };
 
-/* All that a module's code depends on, for the caller to free; NULL for lack of memory. */
+/* All that a module's code depends on, ending with its source. The caller frees it; NULL for
+ * lack of memory. */
 char *disk_cache_key(const char *backend, const char *target, const char *compiler,
                      const char *source);
 
@@ -15,6 +16,11 @@ char *disk_cache_key(const char *backend, const char *target, const char *compil
 bool disk_cache_read(const char *key, ag_binary *binary);
 
 void disk_cache_write(const char *key, const ag_binary *binary);
+
+/* The version of the compiler that was last opened for a target, for the caller to free; or NULL.
+ */
+char *disk_cache_read_compiler(const char *backend, const char *target);
+void disk_cache_write_compiler(const char *backend, const char *target, const char *version);
 
 static inline void binary_release(const ag_binary *binary)
 {

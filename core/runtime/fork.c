@@ -1,10 +1,12 @@
 /* Keeps the core whole across a fork, on both sides. */
+#include "background.h"
 #include "queue.h"
 
 static _Thread_local bool holds_locks;
 
 static void before_fork(void)
 {
+    background_before_fork();
     holds_locks = plugins_before_fork();
     if (holds_locks)
         queues_before_fork();
@@ -15,6 +17,7 @@ static void after_fork(bool in_child)
     if (holds_locks)
         queues_after_fork(in_child);
     plugins_after_fork(in_child);
+    background_after_fork(in_child);
 }
 
 static void after_fork_in_parent(void)

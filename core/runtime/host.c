@@ -90,6 +90,8 @@ const ag_host host_services = {
 static ag_status launch_kernel(ag_context *context, void *kernel, const ag_launch *launch)
 {
     ag_queue *queue = queue_of(context);
+    if (queue->is_rehearsing)
+        return REHEARSED;
     TRY(queue->slots->launch(context->queue, kernel, launch));
     queue->job_has_begun = true;
     return AG_OK;
@@ -138,6 +140,7 @@ const portable_services host_portable_services = {
     .kernel_find = kernel_find,
     .kernel_find_ready = kernel_find_ready,
     .kernel_is_available = kernel_is_available,
+    .kernel_note_lack = kernel_note_lack,
     .compile_policy = compile_policy,
     .launch = launch_kernel,
     .upload = upload_table,

@@ -2,16 +2,28 @@
 #ifndef RUNTIME_KERNEL_CACHE_H
 #define RUNTIME_KERNEL_CACHE_H
 
-#include "core/shared/portable_abi.h"
+#include "compile.h"
+#include "core/shared/hash.h"
 
-enum { KERNEL_CACHE_BUCKETS = 1024 };
+enum { KERNEL_CACHE_BUCKETS = 1024, MISS_ROWS = 256, MISS_WAYS = 8 };
 
 /* Starts zeroed. */
 typedef struct kernel_cache {
     struct cached_module *_Atomic buckets[KERNEL_CACHE_BUCKETS];
-    _Atomic bool has_sought_compiler, has_compiler;
+    /* Hashes of specialised modules that were lately not ready. They get no place in the buckets,
+     * which would then grow with every new expression. */
+    _Atomic uint64_t misses[MISS_ROWS][MISS_WAYS];
+    compiler_state compiler;
     module_visitor *recorder; /* is shown each module, in place of loading it */
 } kernel_cache;
+
+/* What ends a step in a rehearsal (see ag_queue), in place of a kernel or its launch. */
+#define REHEARSED AG_ERR_UNSUPPORTED
+
+static inline uint64_t recipe_hash(const module_recipe *recipe)
+{
+    return hash_bytes((uintptr_t)recipe->write_source, recipe->key, recipe->key_bytes);
+}
 
 /* As portable_services has it. */
 ag_status kernel_find(ag_context *context, const module_recipe *recipe, const char *name,
@@ -19,17 +31,15 @@ ag_status kernel_find(ag_context *context, const module_recipe *recipe, const ch
 ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, bool is_generic,
                             const char *name, void **kernel);
 bool kernel_is_available(ag_context *context, const module_recipe *recipe);
+void kernel_note_lack(ag_context *context, const module_recipe *recipe, double seconds);
+
+/* For a background thread: builds a module that is in no pack. A failure is only logged. */
+void kernel_build_module(struct device *d, const module_recipe *recipe);
 
 /* In a forked child: lets go of the modules that other threads were building. */
 void kernel_cache_after_fork(kernel_cache *cache);
 
 /* Frees a cache that has a recorder, and so has loaded nothing. */
 void kernel_cache_forget(kernel_cache *cache);
-
-/* Whether module_load's status is a verdict on the code, and not a lack of memory or of disk. */
-static inline bool is_refusal(ag_status status)
-{
-    return status != AG_OK && status != AG_ERR_NO_MEMORY && status != AG_ERR_FILE;
-}
 
 #endif

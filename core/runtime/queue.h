@@ -45,6 +45,11 @@ struct ag_queue {
     bool job_has_begun; /* the running one has launched a kernel, or started an inner job */
     const char *remark; /* for the trace of the running job, or NULL */
     uint64_t kernels_compiled;
+    int stand_in_depth; /* of jobs that run in place of a group's kernel, and so earn none */
+    /* A rehearsal runs nothing. It finds the kernels that steps will need, to compile them side by
+     * side. */
+    bool is_rehearsing;
+    int rehearsed_compiles;
     char fault[256]; /* empty until the device fails */
     struct borrowed_block *oldest_retired, *newest_retired;
     pool pool;

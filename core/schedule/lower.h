@@ -26,4 +26,7 @@ size_t lowering_bytes(const lowering *jobs);
  * the pool, and go back to it. */
 ag_status lowering_run(ag_queue *queue, const lowering *jobs, const group_arguments *arguments);
 
+/* For a queue that is rehearsing: asks for the kernel of the first job, if that is elementwise. */
+void lowering_rehearse(ag_queue *queue, const lowering *jobs, const group_arguments *arguments);
+
 #endif

@@ -373,6 +373,9 @@ static ag_status run_elementwise(const binding *b, const step *s)
         job.identity = b->arguments->scalars[s->scalar];
         job.finish.nodes = job.map.nodes + job.map.count;
     }
+    if (b->queue->is_rehearsing)
+        return is_move(&job) ? REHEARSED
+                             : b->queue->portable->general.elementwise(&b->queue->context, &job);
     if (s->kind == STEP_ORDERED_REDUCTION)
         return run_ordered_reduction(b, &job);
     return is_move(&job) ? run_move(b, &job)
@@ -434,4 +437,12 @@ ag_status lowering_run(ag_queue *queue, const lowering *jobs, const group_argume
     if (b.temporaries != few)
         free((void *)b.temporaries);
     return status;
+}
+
+void lowering_rehearse(ag_queue *queue, const lowering *jobs, const group_arguments *arguments)
+{
+    const step *first = (const step *)jobs->steps;
+    block *none = NULL;
+    if (jobs->step_count > 0 && jobs->temporary_count == 0 && first->kind == STEP_ELEMENTWISE)
+        run_elementwise(&(binding){queue, jobs, arguments, &none}, first);
 }

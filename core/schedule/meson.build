@@ -14,6 +14,7 @@ core_sources += files(
   'lower_terms.c',
   'memory.c',
   'prune.c',
+  'rehearse.c',
   'run.c',
   'schedule.c',
   'stores.c',

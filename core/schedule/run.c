@@ -69,7 +69,9 @@ ag_status run_group(ag_queue *queue, step *s, const group_arguments *arguments, 
     }
     if (!s->jobs)
         TRY(lowering_new(queue->context.info, s->fused, s->plan, &s->jobs));
+    queue->stand_in_depth += s->plan != NULL;
     ag_status status = lowering_run(queue, s->jobs, arguments);
+    queue->stand_in_depth -= s->plan != NULL;
     if (lowering_bytes(s->jobs) > MOST_KEPT_LOWERING_BYTES) {
         lowering_free(s->jobs);
         s->jobs = NULL;
@@ -81,11 +83,9 @@ static ag_status run_step(ag_queue *queue, schedule *all, step *s, const schedul
 {
     ag_address addresses[GROUP_MAX_BUFFERS];
     for (int i = 0; i < s->binding_count; i++) {
-        place at = s->bindings[i].at;
+        place at = shifted_place(all, s->bindings[i].at, given);
         if (!all->blocks[at.slot])
             TRY(queue_acquire(queue, all->slot_bytes[at.slot], &all->blocks[at.slot]));
-        if (given->shifts && at.slot < all->list.terminal_count)
-            at.offset += given->shifts[at.slot];
         addresses[i] = (ag_address){all->blocks[at.slot]->memory.buffer, at.offset};
     }
     if (s->job)
@@ -123,6 +123,8 @@ ag_status schedule_run(ag_queue *queue, schedule *s, const schedule_arguments *a
 {
     block **memories = arguments->memories;
     TRY(queue_enter(queue));
+    if (!s->is_rehearsed)
+        rehearse_schedule(queue, s, arguments);
     int count = s->list.terminal_count;
     memcpy(s->blocks, memories, count * sizeof *memories);
     ag_status status = run_steps(queue, s, arguments);

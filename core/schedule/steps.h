@@ -64,6 +64,7 @@ struct schedule {
     size_t bytes;
     const portable_tables *portable; /* of the plans */
     node_list list;                  /* a copy of the graph */
+    bool is_rehearsed;
 
     int step_count, slot_count;
     step *steps;
@@ -71,6 +72,17 @@ struct schedule {
     int *result_slots; /* by terminal: where its value ends, or NO_SLOT */
     block **blocks;    /* by slot, during a run */
 };
+
+static inline place shifted_place(const schedule *s, place at, const schedule_arguments *given)
+{
+    if (given->shifts && at.slot < s->list.terminal_count)
+        at.offset += given->shifts[at.slot];
+    return at;
+}
+
+/* rehearse.c: before the first run, starts the compiles that it will wait for. Needs the queue's
+ * lock. Any failure shows again in the run itself. */
+void rehearse_schedule(ag_queue *queue, schedule *all, const schedule_arguments *given);
 
 /* explain.c: runs a group, and tells the queue's trace of it as one step. */
 ag_status explain_group(ag_queue *queue, step *s, const group_arguments *arguments);

@@ -34,13 +34,17 @@ typedef struct portable_services {
      * policy allows. Kernels are never freed. */
     ag_status (*kernel_find)(ag_context *context, const module_recipe *recipe, const char *name,
                              void **kernel);
-    /* Stops after the packs, with AG_DECLINED, and so never opens a compiler. Asking again is as
-     * quick as finding a kernel. A module that is not generic is sought only if some pack was built
-     * for expressions, which saves writing its source. */
+    /* Never opens or waits for a compiler: AG_DECLINED where it would have to. Asking again is as
+     * quick as finding a kernel. A module that is not generic is sought in packs that were built
+     * for expressions and, under `auto` beside a generic pack, in the disk cache. So it must give
+     * the same results as the generic one. */
     ag_status (*kernel_find_ready)(ag_context *context, const module_recipe *recipe,
                                    bool is_generic, const char *name, void **kernel);
     /* Whether the module is built, or can be: if not, a generic one must serve. As quick. */
     bool (*kernel_is_available)(ag_context *context, const module_recipe *recipe);
+    /* Tells of a call that ran a generic kernel for lack of this module, and took the device about
+     * so long. Under `auto`, work that repeats gets its module built in the background. */
+    void (*kernel_note_lack)(ag_context *context, const module_recipe *recipe, double seconds);
     /* Never the default. */
     ag_compile_policy (*compile_policy)(ag_context *context);
     ag_status (*launch)(ag_context *context, void *kernel, const ag_launch *launch);

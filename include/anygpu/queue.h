@@ -12,7 +12,7 @@ typedef void ag_trace_fn(void *data, const char *step, const char *implementatio
 /* When a kernel is compiled for the work at hand, in place of a generic one from a pack. */
 typedef enum ag_compile_policy {
     AG_COMPILE_DEFAULT = 0, /* ANYGPU_COMPILE, else auto */
-    AG_COMPILE_AUTO = 1,    /* once the work done would have repaid it */
+    AG_COMPILE_AUTO = 1,    /* on another thread, once the work repeats; at once with no pack */
     AG_COMPILE_EAGER = 2,   /* on first use */
     AG_COMPILE_NEVER = 3,   /* only what is already built runs, so no call stalls on a compiler */
 } ag_compile_policy;
@@ -56,7 +56,7 @@ typedef struct ag_queue_info {
     uint64_t bytes_in_use;
     uint64_t bytes_pooled;       /* unused, and kept for later calls */
     uint64_t device_allocations; /* requests that the pool could not serve, so far */
-    uint64_t kernels_compiled;   /* so far; those from a cache do not count */
+    uint64_t kernels_compiled;   /* so far, by the queue that first ran each; none from a cache */
 } ag_queue_info;
 
 AG_API ag_status ag_queue_describe(ag_queue *queue, ag_queue_info *info);

@@ -20,6 +20,7 @@ foreach name, more_sources : {
   'plans': [],
   'same_bits': 'random_case.c',
   'fused_bits': [],
+  'switch': [],
 }
   bytecode_tests += {
     name: executable(
@@ -47,7 +48,7 @@ test(
 )
 
 # Each case costs a compile. The stand-in also faults on a misaligned access or a stray barrier.
-foreach name : ['limits', 'plans', 'same_bits', 'fused_bits']
+foreach name : ['limits', 'plans', 'same_bits', 'fused_bits', 'switch']
   test(
     f'bytecode @name@ on the cuda stand-in',
     on_standin,
@@ -70,6 +71,20 @@ test(
   suite: 'full',
   timeout: 1800,
 )
+
+if 'opencl' in plugin_modules and pocl_obstacle == ''
+  test(
+    'bytecode switch on opencl',
+    bytecode_tests['switch'],
+    protocol: 'tap',
+    env: pocl_environment + disguised + {'DEVICE_SELECTOR': 'opencl'},
+    depends: [all_plugins, bytecode_disguise],
+    suite: 'full',
+    timeout: 1200,
+  )
+else
+  test('bytecode switch on opencl', skip, args: 'it needs opencl.so and PoCL', suite: 'full')
+endif
 
 if not is_variable('planted_faults')
   test('bytecode on oclgrind', skip, args: 'needs oclgrind, and no sanitizer', suite: 'full')

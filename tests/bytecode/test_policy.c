@@ -1,10 +1,11 @@
 /* Which form each compile policy takes, on a mock device whose kernels do nothing. */
 #include "forms.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { HOT_CALLS = 4096 }; /* small ones, which repay a compile */
+enum {
+    HOT_CALLS = 20000
+}; /* small ones, which `auto` would specialise however quickly they came */
 
 static const char small[] = "sin(empty(8, float32))";
 
@@ -40,44 +41,16 @@ static void assert_steps_and_close(subject *s, int as_bytecode, int specialised,
     ag_queue_release(s->queue);
 }
 
-START_TEST(auto_specialises_a_hot_loop_of_small_calls_once)
+/* tests/threads/test_background.c has the rest of this policy. */
+START_TEST(auto_starts_with_bytecode_and_specialises_a_loop_once)
 {
     subject s;
     open_with_pack(&s, AG_COMPILE_AUTO);
-    run(&s, small, HOT_CALLS + 10);
-    assert_steps_and_close(&s, HOT_CALLS, 10, 1);
-}
-END_TEST
-
-START_TEST(auto_specialises_large_work_far_sooner)
-{
-    subject s;
-    open_with_pack(&s, AG_COMPILE_AUTO);
-    const char *large = "sum(broadcast_to(empty(1024, float32), (524288, 1024)))";
-    run(&s, large, 1);
-    ck_assert_int_eq(compiles(&s), 0);
-    run(&s, large, 40);
-    ck_assert_int_eq(compiles(&s), 1);
-    ag_queue_release(s.queue);
-}
-END_TEST
-
-/* More of them than the record of work holds. */
-START_TEST(rare_expressions_neither_compile_nor_hide_a_hot_one)
-{
-    static const char *const functions[] = {"sin", "cos", "exp",  "log",
-                                            "tan", "abs", "sqrt", "erf"};
-    subject s;
-    open_with_pack(&s, AG_COMPILE_AUTO);
-    for (int i = 0; i < HOT_CALLS; i++) {
-        char rare[128];
-        snprintf(rare, sizeof rare, "%s(%s(%s(%s(empty(8, float32)))))", functions[i % 8],
-                 functions[i / 8 % 8], functions[i / 64 % 8], functions[i / 512 % 8]);
+    int calls = 0;
+    for (; s.specialised_steps < 10; calls++)
         run(&s, small, 1);
-        run(&s, rare, 1);
-    }
-    run(&s, small, 1);
-    assert_steps_and_close(&s, 2 * HOT_CALLS, 1, 1);
+    ck_assert_int_gt(calls, 10);
+    assert_steps_and_close(&s, calls - 10, 10, 1);
 }
 END_TEST
 
@@ -109,8 +82,8 @@ START_TEST(never_stays_with_bytecode)
 {
     subject s;
     open_with_pack(&s, AG_COMPILE_NEVER);
-    run(&s, small, 2 * HOT_CALLS);
-    assert_steps_and_close(&s, 2 * HOT_CALLS, 0, 0);
+    run(&s, small, HOT_CALLS);
+    assert_steps_and_close(&s, HOT_CALLS, 0, 0);
 }
 END_TEST
 
@@ -118,12 +91,13 @@ START_TEST(a_fused_group_follows_the_same_policy)
 {
     subject s;
     open_with_pack(&s, _i);
-    run(&s, "x = empty((8, 300), float32); x - max(x, axis=1, keepdims=True)", HOT_CALLS + 10);
-    int runs = s.disguise->fused_runs;
+    int calls = 0;
+    for (; _i == AG_COMPILE_NEVER ? calls < HOT_CALLS : s.disguise->fused_runs < 10; calls++)
+        run(&s, "x = empty((8, 300), float32); x - max(x, axis=1, keepdims=True)", 1);
     if (_i == AG_COMPILE_AUTO)
-        ck_assert(runs >= 10 && runs < HOT_CALLS);
+        ck_assert_int_gt(calls, s.disguise->fused_runs);
     else
-        ck_assert_int_eq(runs, _i == AG_COMPILE_EAGER ? HOT_CALLS + 10 : 0);
+        ck_assert_int_eq(s.disguise->fused_runs, _i == AG_COMPILE_EAGER ? calls : 0);
     ck_assert_int_eq(compiles(&s), _i != AG_COMPILE_NEVER);
     ag_queue_release(s.queue);
 }
@@ -134,8 +108,8 @@ START_TEST(every_policy_takes_bytecode_without_a_compiler)
     subject s;
     open_with_pack(&s, _i);
     s.disguise->has_compiler = false;
-    run(&s, small, 2 * HOT_CALLS);
-    assert_steps_and_close(&s, 2 * HOT_CALLS, 0, 0);
+    run(&s, small, HOT_CALLS);
+    assert_steps_and_close(&s, HOT_CALLS, 0, 0);
 }
 END_TEST
 
@@ -145,9 +119,7 @@ Suite *test_suite(void)
     setenv("ANYGPU_CACHE_DIR", "/dev/null/cache", 1);
     TCase *tests;
     Suite *suite = suite_with_case("policy", &tests);
-    tcase_add_test(tests, auto_specialises_a_hot_loop_of_small_calls_once);
-    tcase_add_test(tests, auto_specialises_large_work_far_sooner);
-    tcase_add_test(tests, rare_expressions_neither_compile_nor_hide_a_hot_one);
+    tcase_add_test(tests, auto_starts_with_bytecode_and_specialises_a_loop_once);
     tcase_add_test(tests, auto_specialises_at_once_without_a_pack);
     tcase_add_test(tests, eager_specialises_at_once_and_others_then_use_that_kernel);
     tcase_add_test(tests, never_stays_with_bytecode);

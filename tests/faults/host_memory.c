@@ -118,6 +118,15 @@ static int start_process(pid_t *child, const char *path, const posix_spawn_file_
                : posix_spawn(child, path, files, attributes, words, environment);
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): atexit calls it */
+int __cxa_atexit(void (*handler)(void *), void *data, void *library);
+
+/* The C library's list of handlers is its own, and no leak of anygpu's. */
+static int add_exit_handler(void (*handler)(void *), void *data, void *library)
+{
+    return is_refused("atexit", CALLER) || __cxa_atexit(handler, data, library) != 0 ? -1 : 0;
+}
+
 void host_memory_hook(void)
 {
     static const hook direct[] = {
@@ -131,6 +140,7 @@ void host_memory_hook(void)
         HOOK(strndup, copy_part),
         HOOK(pthread_create, start_thread),
         HOOK(posix_spawn, start_process),
+        HOOK(__cxa_atexit, add_exit_handler),
         {0},
     };
     static const hook inner[] = {

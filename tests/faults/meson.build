@@ -2,6 +2,7 @@
 fault_sweep_dep = declare_dependency(
   link_whole: static_library(
     'fault_sweep',
+    'background_steps.c',
     'inputs.c',
     'kernel_steps.c',
     'maths_steps.c',
@@ -64,6 +65,21 @@ foreach row : sweeps
     timeout: 900,
   )
 endforeach
+
+if is_variable('toy_plugin')
+  test(
+    'faults in the background',
+    test_faults,
+    args: ['background', 'memory'],
+    protocol: 'tap',
+    env: test_environment + fault_sweep_environment + {
+      'DEVICE_SELECTOR': 'cpu',
+      'TOY_FOLDER': fs.parent(toy_plugin.full_path()),
+    },
+    depends: [all_plugins, toy_plugin],
+    timeout: 900,
+  )
+endif
 
 foreach name, suite : {'Outputs': [], 'Packs': 'full'}
   test(

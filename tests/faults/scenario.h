@@ -29,11 +29,12 @@ typedef struct step {
     const char *text, *expected;
     bool needs_no_queue, is_deferred;
     bool has_empty_cache; /* which also keeps it out of the process that runs are forked from */
+    bool must_be_named;   /* on the command line, or it is left out */
 } step;
 
 /* Each ends with an entry that has no name. */
-extern const step installed_pack_steps[], runtime_steps[], maths_steps[], schedule_steps[],
-    kernel_steps[];
+extern const step installed_pack_steps[], background_steps[], runtime_steps[], maths_steps[],
+    schedule_steps[], kernel_steps[];
 
 /* Of the inputs `x` and `v`, each a permutation of 0, 1, 2... */
 enum { LENGTH = 64, LONG_LENGTH = 20000 };

@@ -61,7 +61,8 @@ static int note_litter(const char *path, const struct stat *about, int type, str
     (void)about, (void)type;
     const char *inner = path + strlen(root);
     if (place->level == 0 || strcmp(path, pack) == 0 || strcmp(inner, "/cache/kernels") == 0 ||
-        fnmatch("/cache/kernels/module-????????????????", inner, 0) == 0)
+        fnmatch("/cache/kernels/module-????????????????", inner, 0) == 0 ||
+        fnmatch("/cache/kernels/compiler-????????????????", inner, 0) == 0)
         return 0;
     snprintf(litter, sizeof litter, "%s", path);
     return 1;

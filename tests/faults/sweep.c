@@ -37,7 +37,8 @@ static void read_options(char **words, char **end)
 
 static bool is_chosen(const step *s)
 {
-    bool chosen = options.names == options.names_end || **options.names == '-';
+    bool is_from_all = options.names == options.names_end || **options.names == '-';
+    bool chosen = is_from_all && !s->must_be_named;
     for (char **word = options.names; word < options.names_end; word++) {
         const char *name = *word + (**word == '-');
         if (strcmp(name, s->name) == 0 || strcmp(name, s->group) == 0)
@@ -119,8 +120,8 @@ static unsigned sweep_steps(const step *steps, const fault_kind *const *kinds, s
 
 int sweep_main(int argc, char **argv, const fault_kind *const *kinds, size_t kind_count)
 {
-    static const step *const scenario[] = {installed_pack_steps, runtime_steps, maths_steps,
-                                           schedule_steps, kernel_steps};
+    static const step *const scenario[] = {installed_pack_steps, background_steps, runtime_steps,
+                                           maths_steps,          schedule_steps,   kernel_steps};
     setvbuf(stdout, NULL, _IOLBF, 0);
     read_options(argv + 1, argv + argc);
     tally *totals = calloc(kind_count, sizeof *totals);

@@ -7,7 +7,9 @@
  * TOY_GROUP_SIZE   their largest group, which is part of most kernels' source
  * TOY_REFUSES      a target whose code the driver refuses
  * TOY_FAILS        text that the compiler fails on
- * TOY_DIARY        a file that gets a line for each start, use of the compiler, and load */
+ * TOY_DIARY        a file that gets a line for each start, use of the compiler, and load
+ *
+ * A test may set toy_hook, which is called for the same events, on the thread that has them. */
 #define MOCK_NAME "toy"
 #include <anygpu/plugin.h>
 
@@ -23,8 +25,12 @@ static const char *setting(const char *name, const char *otherwise)
     return getenv(name) ? getenv(name) : otherwise;
 }
 
+AG_API void (*toy_hook)(const char *event);
+
 static void note(const char *event, const char *detail)
 {
+    if (toy_hook)
+        toy_hook(event);
     FILE *diary = fopen(setting("TOY_DIARY", ""), "ae");
     if (diary) {
         fprintf(diary, "%s %s %d\n", event, detail, (int)getpid());
@@ -98,8 +104,10 @@ static ag_status toy_target_names(const char **names)
 /* The code is its target, and a word that names the kind of its source. */
 static ag_status toy_compile(const char *target, const char *source, ag_binary *binary)
 {
-    if (getenv("TOY_FAILS") && strstr(source, setting("TOY_FAILS", "")))
+    if (getenv("TOY_FAILS") && strstr(source, setting("TOY_FAILS", ""))) {
+        note("failure", "-");
         return FAIL(AG_ERR_COMPILE, "toycc cannot compile this");
+    }
     const char *kind = strstr(source, "DEFINE_TUNED_KERNEL") ? "tuned-fft"
                        : strstr(source, "(fft_generic,")     ? "generic-fft"
                                                              : "other";
@@ -128,6 +136,20 @@ static ag_status toy_launch(void *queue, void *kernel, const ag_launch *work)
     return AG_OK;
 }
 
+/* Any stream is in a context of the caller's. */
+static ag_status toy_queue_locate(const ag_native_queue *native, uint32_t *index, void **device)
+{
+    *index = 0;
+    *device = native->stream;
+    return AG_OK;
+}
+
+static ag_status toy_queue_wrap(void *device, const ag_native_queue *native, void **queue)
+{
+    (void)native;
+    return queue_open(device, queue);
+}
+
 const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_host *offered)
 {
     static ag_plugin table;
@@ -143,5 +165,7 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
     table.target_describe = toy_target_describe;
     table.target_fit = toy_target_fit;
     table.target_names = toy_target_names;
+    table.queue_locate = toy_queue_locate;
+    table.queue_wrap = toy_queue_wrap;
     return &table;
 }

@@ -15,8 +15,15 @@ races = executable(
 )
 race_needs = [plugin_modules['cpu'], plugin_modules['portable'], toy_plugin]
 
+background = executable(
+  'test_background',
+  'test_background.c',
+  c_args: '-DTOY_PLUGIN="@0@"'.format(toy_plugin.full_path()),
+  dependencies: test_support_dep,
+)
+
 # All that a build with ThreadSanitizer needs.
-alias_target('races', races, race_needs)
+alias_target('races', races, background, race_needs)
 
 on_cpu = test_environment + {'DEVICE_SELECTOR': 'cpu', 'OMP_NUM_THREADS': '3'}
 cold = on_cpu + {'ANYGPU_CACHE_DIR': '/dev/null', 'TSAN_OPTIONS': 'halt_on_error=1'}
@@ -43,6 +50,16 @@ foreach name, settings : {
     timeout: 600,
   )
 endforeach
+
+test(
+  'compiling in the background',
+  background,
+  protocol: 'tap',
+  env: cold + {'ANYGPU_PLUGIN_PATH': fs.parent(toy_plugin.full_path())},
+  depends: race_needs,
+  suite: 'threads',
+  timeout: 600,
+)
 
 # It follows neither a fork among threads nor the inside of a driver.
 if sanitizes_threads

@@ -14,6 +14,9 @@ from . import native
 TRACE = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_char_p)
 
 
+COMPILE_EAGER = 2
+
+
 class QueueOptions(Structure):
     _fields_ = (
         ("size", c_size_t),
@@ -21,6 +24,7 @@ class QueueOptions(Structure):
         ("pool_bytes", POINTER(c_uint64)),
         ("trace", TRACE),
         ("trace_data", c_void_p),
+        ("compile", ctypes.c_int),
     )
 
 
@@ -68,10 +72,14 @@ class Array:
 
 
 class Queue:
-    """With default settings. `trace` is told the implementation of each step."""
+    """With default settings, unless `is_eager`. `trace` is told the implementation of each step."""
 
     def __init__(
-        self, path: str, selector: str | None, trace: Callable[[bytes], None] | None = None
+        self,
+        path: str,
+        selector: str | None,
+        trace: Callable[[bytes], None] | None = None,
+        is_eager: bool = False,
     ) -> None:
         self.library = library = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)  # for programs.c
         for text in (library.ag_error_message, library.ag_dtype_name, library.ag_version):
@@ -80,6 +88,8 @@ class Queue:
         library.ag_queue_device.restype = POINTER(Device)
         self.handle = c_void_p()
         options = QueueOptions(sizeof(QueueOptions), selector.encode() if selector else None)
+        if is_eager:
+            options.compile = COMPILE_EAGER
         if trace:
             options.trace = self.trace = TRACE(lambda data, step, who: trace(who))
         self.check(library.ag_queue_open(byref(options), byref(self.handle)))

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -16,8 +15,7 @@ from .records import OURS, Case, Outcome, Outcomes
 from .targets import BYTECODE
 from .verify import FACTORISATIONS
 
-# A warm-up gives up when no further kernel is specialised for so many seconds.
-PATIENCE_SECONDS, TIMED_PATIENCE_SECONDS = 2, 0.5
+WARM_UP_CALLS = 3  # A program's first iterations may differ from the rest.
 
 
 class Anygpu(Peer):
@@ -66,29 +64,25 @@ class Anygpu(Peer):
 
 
 class Tracer(Anygpu):
-    """Has a queue of its own, because a trace slows every call. Kernels belong to the device."""
+    """Has a queue of its own, which traces its steps and compiles eagerly. So it builds at once the
+    kernels that the default policy would come to. They belong to the device."""
 
     def __init__(self, setting: Setting) -> None:
         self.trace: list[bytes] = []
-        self.queue = Queue(setting.library, setting.device, self.trace.append)
+        is_eager = os.environ.get("ANYGPU_COMPILE", "").lower() != "never"
+        self.queue = Queue(setting.library, setting.device, self.trace.append, is_eager)
         super().__init__(setting)
 
-    def warm_up(self, case: Case, patience: float) -> tuple[int, int]:
-        """Calls until no step runs as bytecode. Gives a call's steps, and those that still do."""
+    def warm_up(self, case: Case) -> tuple[int, int]:
+        """Gives a call's steps, and those that still run as bytecode."""
         form = self.plain_form(replace(case, iterations=min(case.iterations, 1)))
-        fewest, since, calls = None, 0.0, 1
         with self.inputs(case) as inputs:
-            while fewest != 0 and (fewest is None or time.monotonic() - since <= patience):
-                seconds = self.run_batch(form, inputs, calls)[0]
-                self.trace.clear()
-                self.run_batch(form, inputs, 1)
-                generic = sum(b"bytecode" in who for who in self.trace)
-                if fewest is None or generic < fewest:
-                    fewest, since = generic, time.monotonic()
-                calls = 1 + int(0.01 / seconds)
+            self.run_batch(form, inputs, WARM_UP_CALLS - 1)
+            self.trace.clear()
+            self.run_batch(form, inputs, 1)
             inputs.clear()
         self.free_memory()
-        return len(self.trace), generic
+        return len(self.trace), sum(b"bytecode" in who for who in self.trace)
 
 
 class Ours(Anygpu):
@@ -100,10 +94,8 @@ class Ours(Anygpu):
         self.steps: dict[Case, tuple[int, int]] = {}
 
     def measure(self, case: Case, is_timed: bool, best_ms: float | None) -> Outcomes:
-        patience = TIMED_PATIENCE_SECONDS if is_timed else PATIENCE_SECONDS
-        if case not in self.steps or self.steps[case][1]:
-            never_compiles = os.environ.get("ANYGPU_COMPILE") == "never"
-            self.steps[case] = self.tracer.warm_up(case, 0 if never_compiles else patience)
+        if case not in self.steps:
+            self.steps[case] = self.tracer.warm_up(case)
         steps, generic = self.steps[case]
         outcome = super().measure(case, is_timed, best_ms)[OURS]
         return {OURS: replace(outcome, steps=steps, generic_steps=generic)}

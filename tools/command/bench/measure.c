@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define BATCH_SECONDS 0.02
-#define WARM_UP_SECONDS 2.0
 
 enum { MAX_SAMPLES = 64, MAX_SAMPLED_TERMS = 1 << 27 };
 
@@ -157,15 +157,10 @@ static double bytes_of(ag_array *const *arrays, int count)
     return bytes;
 }
 
-static ag_status open_operands(const char *selector, ag_trace_fn *trace, void *data, operands *o)
+static ag_status open_operands(const char *selector, ag_compile_policy policy, operands *o)
 {
-    ag_compile_policy policy = is_timed_once(o->what)            ? AG_COMPILE_AUTO
-                               : o->what->timing == TIME_GENERIC ? AG_COMPILE_NEVER
-                                                                 : AG_COMPILE_DEFAULT;
-    ag_status status =
-        ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = selector, .trace = trace,
-                                 .trace_data = data, .compile = policy),
-                      &o->queue);
+    ag_status status = ag_queue_open(
+        AG_OPTIONS(ag_queue_options, .selector = selector, .compile = policy), &o->queue);
     if (status == AG_OK)
         status = make_inputs(o);
     return status == AG_OK ? ag_queue_wait(o->queue) : status;
@@ -178,26 +173,18 @@ static void close_operands(operands *o, ag_array **out)
     ag_queue_release(o->queue);
 }
 
-static void note_bytecode(void *ran_bytecode, const char *step, const char *implementation)
-{
-    (void)step;
-    *(bool *)ran_bytecode |= strstr(implementation, "bytecode") != NULL;
-}
-
-/* Calls until the policy has specialised the case's kernels, which the device then keeps. This has
- * a queue of its own, because a trace slows every call. */
+/* Compiles the kernels that the default policy would come to. They belong to the device. */
 static ag_status warm_up(const char *selector, const bench_case *what)
 {
-    bool ran_bytecode = false;
+    const char *policy = getenv("ANYGPU_COMPILE");
+    if (policy && strcasecmp(policy, "never") == 0)
+        return AG_OK;
     operands o = {.what = what};
     ag_array *out[MAX_OUTPUTS] = {0};
-    ag_status status = open_operands(selector, note_bytecode, &ran_bytecode, &o);
-    double start = seconds_now(), seconds;
-    do {
-        ran_bytecode = false;
-        if (status == AG_OK)
-            status = run_batch(&o, 1, out, &seconds);
-    } while (ran_bytecode && seconds_now() - start < WARM_UP_SECONDS);
+    double seconds;
+    ag_status status = open_operands(selector, AG_COMPILE_EAGER, &o);
+    if (status == AG_OK)
+        status = run_batch(&o, 2, out, &seconds); /* the second may have an output to reuse */
     close_operands(&o, out);
     return status;
 }
@@ -207,9 +194,12 @@ measurement measure(const char *selector, const bench_table *table, const bench_
     measurement m = {0};
     operands o = {.what = what};
     ag_array *out[MAX_OUTPUTS] = {0};
+    ag_compile_policy policy = is_timed_once(what)            ? AG_COMPILE_AUTO
+                               : what->timing == TIME_GENERIC ? AG_COMPILE_NEVER
+                                                              : AG_COMPILE_DEFAULT;
     ag_status status = what->timing == TIME_STEADY ? warm_up(selector, what) : AG_OK;
     if (status == AG_OK)
-        status = open_operands(selector, NULL, NULL, &o);
+        status = open_operands(selector, policy, &o);
     if (status == AG_OK)
         status = time_calls(table, &o, out, &m.seconds);
     if (status == AG_OK)

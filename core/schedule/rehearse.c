@@ -1,0 +1,42 @@
+/* Finding the kernels of a schedule's groups without running them, so that they compile side by
+ * side. Each step goes its usual way until it asks for a kernel, which ends it. */
+#include "core/runtime/queue.h"
+#include "steps.h"
+
+/* Kernels depend on offsets, but not on where buffers are, nor on the values of scalars. */
+static void rehearse_group(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
+{
+    static const ag_scalar scalars[GROUP_MAX_SCALARS];
+    ag_address addresses[GROUP_MAX_BUFFERS];
+    for (int i = 0; i < s->binding_count; i++) {
+        place at = shifted_place(all, s->bindings[i].at, given);
+        addresses[i] = (ag_address){(void *)&all->blocks[at.slot], at.offset};
+    }
+    const group_arguments arguments = {addresses, scalars};
+    if (s->plan)
+        queue->portable->group_run(&queue->context, s->plan, &arguments);
+    else if (group_is_one_job(s->fused) &&
+             lowering_new(queue->context.info, s->fused, NULL, &s->jobs) == AG_OK)
+        lowering_rehearse(queue, s->jobs, &arguments);
+}
+
+static bool waits_for_compiler(const ag_queue *queue)
+{
+    const device *d = queue->device;
+    return !d->kernels.recorder &&
+           (queue->compile == AG_COMPILE_EAGER ||
+            (queue->compile == AG_COMPILE_AUTO && !device_has_generic_pack(d)));
+}
+
+void rehearse_schedule(ag_queue *queue, schedule *all, const schedule_arguments *given)
+{
+    all->is_rehearsed = true;
+    if (!all->portable || all->step_count < 2 || !waits_for_compiler(queue))
+        return;
+    queue->is_rehearsing = true;
+    queue->rehearsed_compiles = 0;
+    for (step *s = all->steps; s < all->steps + all->step_count; s++)
+        if (s->fused)
+            rehearse_group(queue, all, s, given);
+    queue->is_rehearsing = false;
+}
