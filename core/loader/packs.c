@@ -6,6 +6,7 @@
 #include "plugins.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static uint32_t fit_of(const ag_pack *pack, const device *d)
 {
@@ -72,6 +73,17 @@ ag_status packs_load(const device *d, digest source, void **module)
                     ag_error_message());
     }
     return AG_DECLINED;
+}
+
+/* The first word of a compiler's version is its name. */
+bool packs_differ_from_compiler(const device *d, const char *version)
+{
+    if (d->info.dialect != AG_DIALECT_CUDA || !device_has_generic_pack(d))
+        return false;
+    const ag_pack *const *best = device_packs(d)->packs;
+    while ((*best)->recipe->omit_generic)
+        best++;
+    return strncmp(version, (*best)->compiler, strcspn(version, " ")) != 0;
 }
 
 ag_status packs_explain_miss(const device *d, const char *other_remedy, const char *detail)

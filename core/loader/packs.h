@@ -25,6 +25,10 @@ void packs_choose(struct device *d, char *const *paths, size_t path_count);
  * AG_DECLINED where there is none. */
 ag_status packs_load(const struct device *d, digest source, void **module);
 
+/* Whether a CUDA device's generic pack is from NVRTC and this compiler is the driver's, or the
+ * other way about. */
+bool packs_differ_from_compiler(const struct device *d, const char *version);
+
 /* Fails for a module that is in no pack and may not be compiled, and names both ways out. */
 ag_status packs_explain_miss(const struct device *d, const char *other_remedy, const char *detail);
 

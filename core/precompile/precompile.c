@@ -37,12 +37,27 @@ static const ag_device *find_device(const plugin *p, const char *target)
     return NULL;
 }
 
-static ag_status describe_present(plugin *p, const char *target, const char *names, ag_device *info)
+static ag_status start_driver(plugin *p)
 {
     plugin_list *list;
     TRY(plugins_enter(&list));
     plugin_open(p);
-    TRY(plugins_leave(p->lacked_memory ? FAIL_NO_MEMORY() : AG_OK));
+    return plugins_leave(p->lacked_memory ? FAIL_NO_MEMORY() : AG_OK);
+}
+
+/* A driver may bring a compiler of its own. */
+static ag_status list_targets(plugin *p, const char **names)
+{
+    ag_status status = p->slots.target_names(names);
+    if (status != AG_ERR_UNSUPPORTED)
+        return status;
+    TRY(start_driver(p));
+    return p->slots.target_names(names);
+}
+
+static ag_status describe_present(plugin *p, const char *target, const char *names, ag_device *info)
+{
+    TRY(start_driver(p));
     const ag_device *present = find_device(p, target);
     if (!present)
         return FAIL(AG_ERR_ARGUMENT, "%s cannot build for '%.200s'; its targets are %s", p->name,
@@ -57,7 +72,7 @@ static ag_status describe_target(plugin *p, const char *target, ag_device *info)
     const ag_plugin *slots = &p->slots;
     const char *names = NULL;
     if (slots->target_names && slots->target_describe)
-        TRY(slots->target_names(&names));
+        TRY(list_targets(p, &names));
     if (names && lists_target(names, target))
         return slots->target_describe(target, info);
     return describe_present(p, target, names, info);

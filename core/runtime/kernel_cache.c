@@ -62,7 +62,8 @@ static cached_module *find_or_add_module(kernel_cache *cache, const module_recip
         return NULL;
     pthread_mutex_init(&added->lock, NULL);
     memcpy(added->key, recipe->key, recipe->key_bytes);
-    added->recipe = (module_recipe){added->key, recipe->key_bytes, recipe->write_source, NULL};
+    added->recipe =
+        (module_recipe){added->key, recipe->key_bytes, recipe->write_source, NULL, NULL};
     while (!found) {
         added->next = first;
         if (atomic_compare_exchange_strong(bucket, &first, added))
@@ -151,6 +152,13 @@ static ag_status seek_code(device *d, cached_module *module, const module_recipe
     return AG_OK;
 }
 
+/* Whether that compiler's code gives the bits of the generic kernels that run until it is ready. */
+static bool agrees_with_packs(const device *d, const module_recipe *recipe, const char *compiler)
+{
+    return !recipe->rounds_by_compiler || !packs_differ_from_compiler(d, compiler) ||
+           !recipe->rounds_by_compiler(recipe->key);
+}
+
 /* The program may destroy a context of its own once it has released its queues there, so only a
  * call may load code into one. */
 void kernel_build_module(device *d, const module_recipe *recipe)
@@ -162,6 +170,8 @@ void kernel_build_module(device *d, const module_recipe *recipe)
     pthread_mutex_lock(&module->lock);
     if (module->state == UNSOUGHT)
         module->state = NOT_PREBUILT;
+    if (module->state < FAILED && !agrees_with_packs(d, recipe, d->kernels.compiler.version))
+        module->state = FAILED;
     if (module->state != FAILED) {
         ag_status status = seek_code(d, module, recipe, may_load ? READ_CACHE | COMPILE : COMPILE);
         if (status == AG_OK && module->state == UNLOADED && may_load)
@@ -316,7 +326,7 @@ static ag_status seek_specialised(ag_queue *queue, const module_recipe *recipe,
     void *handle = NULL;
     ag_status status = is_in_packs ? load_prebuilt(d, recipe, &handle) : AG_DECLINED;
     module_state reached = status == AG_OK ? PREBUILT : COMPILED;
-    if (status == AG_DECLINED && compiler)
+    if (status == AG_DECLINED && compiler && agrees_with_packs(d, recipe, compiler))
         status = load_cached(d, recipe, compiler, &handle);
     if (status == AG_DECLINED)
         note_miss(&d->kernels, hash);
@@ -384,7 +394,7 @@ bool kernel_is_available(ag_context *context, const module_recipe *recipe)
     if (module->state == PREBUILT)
         return true;
     if (queue->compile != AG_COMPILE_NEVER)
-        return device_has_compiler(d);
+        return device_has_compiler(d) && agrees_with_packs(d, recipe, d->kernels.compiler.version);
 
     /* Forms may round differently, so where packs can serve, a cache does not decide the form. */
     if (device_has_generic_pack(d))

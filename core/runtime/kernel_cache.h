@@ -33,7 +33,8 @@ ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, bo
 bool kernel_is_available(ag_context *context, const module_recipe *recipe);
 void kernel_note_lack(ag_context *context, const module_recipe *recipe, double seconds);
 
-/* For a background thread: builds a module that is in no pack. A failure is only logged. */
+/* For a background thread: builds a module that is in no pack, once the compiler is open. A failure
+ * is only logged. */
 void kernel_build_module(struct device *d, const module_recipe *recipe);
 
 /* In a forked child: lets go of the modules that other threads were building. */

@@ -16,6 +16,10 @@ typedef struct module_recipe {
      * the function keeps the keys of different families apart. */
     ag_status (*write_source)(const void *key, const ag_device *device, char **source);
     const char *builtin; /* its name in a plugin that has it built in, or NULL */
+    /* Whether another compiler may give other bits. Beside a generic pack from another compiler,
+     * such a module is neither built nor taken from the disk cache. NULL if it has no generic form.
+     */
+    bool (*rounds_by_compiler)(const void *key);
 } module_recipe;
 
 /* Is shown the generic modules of a target. A recipe lasts only for the call. */

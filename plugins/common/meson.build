@@ -26,4 +26,8 @@ plugin_common_dep = declare_dependency(
   dependencies: [threads_dep, dl_dep, m_dep],
 )
 
+# Compiled into opencl.so and cuda.so.
+has_opencl_headers = cc.has_header('CL/cl_icd.h', args: '-DCL_TARGET_OPENCL_VERSION=120')
+opencl_api_sources = files('opencl/api.c')
+
 subdir('vendor')

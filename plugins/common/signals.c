@@ -39,8 +39,8 @@ static int find_other_after_plugin(struct dl_phdr_info *object, size_t size, voi
 /* A driver's code was loaded after this plugin, or is a compiler that the program has too. */
 static bool is_drivers_handler(void (*handler)(int))
 {
-    static const char *const compilers[] = {"/libLLVM",  "/libamd_comgr", "/libnvrtc",
-                                            "/libocloc", "/libigc",       "/libpocl"};
+    static const char *const compilers[] = {"/libLLVM", "/libamd_comgr", "/libnvrtc",  "/libocloc",
+                                            "/libigc",  "/libpocl",      "/libnvidia-"};
     void *address;
     memcpy(&address, &handler, sizeof address);
     Dl_info owner, plugin;

@@ -8,17 +8,19 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define CONTROL_DEVICE "/dev/nvidiactl"
 
-enum { OLDEST_CUDA = 12, HOPPER = 90 };
+enum { OLDEST_CUDA = 12, HOPPER = 90, MAX_CARDS = 128 };
 
 DEFINE_API(driver_api, DRIVER_FUNCTIONS)
 
 static driver_api driver;
+static _Atomic bool is_opened[MAX_CARDS]; /* by id */
 
-driver_needs installed_driver = {INT_MAX, INT_MAX};
+driver_needs installed_driver = {.newest_toolkit = INT_MAX, .oldest_card = INT_MAX};
 
 /* Starting */
 
@@ -106,6 +108,9 @@ ag_status vendor_start(uint32_t *count)
     if (code != 0 || found == 0)
         return explain_failed_start(code ? code : GPU_NO_DEVICE);
     TRY(note_needs(found));
+    installed_driver.libcuda = lib;
+    installed_driver.card_count = found;
+    installed_driver.has_started = true;
     *count = found;
     return AG_OK;
 }
@@ -131,7 +136,33 @@ ag_status vendor_open_device(gpu_device *device)
     device->stages_pageable = !reads_host_pages;
     device->blas_has_kernels = true;
     device->blas_workspace_bytes = (capability >= HOPPER ? 32 : 4) << 20; /* as NVIDIA advises */
-    return runtime_check(driver.context_retain(&device->context, device->id), "open the device");
+    TRY(runtime_check(driver.context_retain(&device->context, device->id), "open the device"));
+    if (device->id < MAX_CARDS)
+        is_opened[device->id] = true;
+    return AG_OK;
+}
+
+bool driver_has_opened(const uint8_t uuid[16])
+{
+    uint8_t own[16];
+    for (int id = 0; id < MAX_CARDS; id++)
+        if (is_opened[id] && driver.device_uuid(own, id) == 0 && memcmp(own, uuid, sizeof own) == 0)
+            return true;
+    return false;
+}
+
+ag_status driver_check_second_context(void)
+{
+    for (int index = 0; index < installed_driver.card_count; index++) {
+        int id = 0, mode = 0;
+        TRY(runtime_check(runtime.device_get(&id, index), "find the device"));
+        TRY(runtime_check(runtime.device_attribute(&mode, ATTRIBUTE_COMPUTE_MODE, id),
+                          "read the device's compute mode"));
+        if (mode == COMPUTE_MODE_EXCLUSIVE)
+            return FAIL(AG_ERR_UNSUPPORTED,
+                        "it needs a context of its own, and cuda:%d is in exclusive mode", index);
+    }
+    return AG_OK;
 }
 
 int vendor_enter(const gpu_device *device, int *previous)

@@ -104,13 +104,10 @@ ag_status device_describe(uint32_t index, ag_device *info)
 
 static ag_status make_context(opencl_device *device)
 {
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                                (cl_context_properties)device->platform, 0};
-    cl_int code = CL_SUCCESS;
     pthread_mutex_lock(&device->lock);
-    if (!device->context)
-        device->context = cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    ag_status status = opencl_status(code, "clCreateContext");
+    ag_status status = device->context
+                           ? AG_OK
+                           : opencl_create_context(device->platform, device->id, &device->context);
     if (status == AG_OK && !device->service_queue)
         status = queue_open(device, &device->service_queue);
     pthread_mutex_unlock(&device->lock);

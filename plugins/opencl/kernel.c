@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Without -w some drivers print a count of warnings. */
-#define OPTIONS "-cl-std=CL1.2 -w"
-#define ROUNDED_OPTIONS OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt"
-
 enum { POCL_WIDE_GRID = 65535 }; /* threads, from which on PoCL compiles a kernel anew */
 
 /* What `compile` hands out. While the core holds it, module_load takes its program ready-built. */
@@ -38,34 +34,16 @@ static bool binary_is_source(const opencl_device *device)
 /* The target holds the driver's version. */
 ag_status compiler_version(const char **version)
 {
-    *version = "the OpenCL driver's, " ROUNDED_OPTIONS;
+    *version = "the OpenCL driver's, " OPENCL_ROUNDED_OPTIONS;
     return AG_OK;
-}
-
-static ag_status fail_with_log(const opencl_device *device, cl_program program)
-{
-    size_t bytes = 0;
-    cl.GetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
-    char *log = calloc(bytes + 1, 1);
-    if (log)
-        cl.GetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-    host_set_error(AG_ERR_COMPILE, "%s for %s:\n%s", host->error_message(), device->info.name,
-                   log ? log : "");
-    free(log);
-    return AG_ERR_COMPILE;
 }
 
 /* Releases the program if it fails. */
 static ag_status build(const opencl_device *device, cl_program program)
 {
     bool rounded = device->info.features & AG_FEATURE_ROUNDED_DIVIDE_SQRT;
-    const char *options = rounded ? ROUNDED_OPTIONS : OPTIONS;
-    ag_status status = CL_CALL(BuildProgram, program, 1, &device->id, options, NULL, NULL);
-    if (status == AG_ERR_DEVICE)
-        status = fail_with_log(device, program);
-    if (status != AG_OK)
-        cl.ReleaseProgram(program);
-    return status;
+    return opencl_build(program, device->id, device->info.name,
+                        rounded ? OPENCL_ROUNDED_OPTIONS : OPENCL_OPTIONS);
 }
 
 static ag_status build_source(const opencl_device *device, const char *source, size_t length,

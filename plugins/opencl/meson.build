@@ -1,8 +1,7 @@
-if cc.has_header('CL/cl_ext.h', args: '-DCL_TARGET_OPENCL_VERSION=120', required: get_option('opencl'))
+if get_option('opencl').require(has_opencl_headers, error_message: 'CL/cl_icd.h is missing').allowed()
   plugins += {
     'opencl': {
-      'sources': files(
-        'api.c',
+      'sources': opencl_api_sources + files(
         'device.c',
         'kernel.c',
         'memory.c',

@@ -2,7 +2,7 @@
 #ifndef OPENCL_OPENCL_H
 #define OPENCL_OPENCL_H
 
-#include "api.h"
+#include "plugins/common/opencl/api.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

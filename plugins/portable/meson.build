@@ -1,6 +1,6 @@
 # Each family adds its host code to portable_sources, and its kernel files to kernel_files.
-portable_sources = files('launch.c', 'plugin.c', 'source.c', 'tiles.c')
-kernel_files = files('kernels/dialect.h', 'kernels/lanes.h')
+portable_sources = files('launch.c', 'plugin.c', 'rounding.c', 'source.c', 'tiles.c')
+kernel_files = files('kernels/dialect.h', 'kernels/lanes.h', 'kernels/nvidia.h')
 subdir('kernels/scalar')
 subdir('elementwise')
 subdir('fused')

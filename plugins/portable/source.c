@@ -78,12 +78,14 @@ void source_open(source *s, const ag_device *device)
 {
     static const char *const dialects[] = {
         [AG_DIALECT_HOST] = "HOST",
-        [AG_DIALECT_CUDA] = "CUDA",
         [AG_DIALECT_HIP] = "HIP",
         [AG_DIALECT_OPENCL] = "OPENCL",
     };
     *s = (source){.text = malloc(FIRST_CAPACITY), .capacity = FIRST_CAPACITY};
-    source_printf(s, "#define AG_ON_%s 1\n", dialects[device->dialect]);
+    if (device->dialect == AG_DIALECT_CUDA)
+        source_include(s, "nvidia.h");
+    else
+        source_printf(s, "#define AG_ON_%s 1\n", dialects[device->dialect]);
 }
 
 void source_begin(source *s, const ag_device *device, type_set types)

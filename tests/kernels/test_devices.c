@@ -192,12 +192,19 @@ START_TEST(the_users_names_clash_with_nothing)
 }
 END_TEST
 
+static bool compiles_with_nvrtc(void)
+{
+    const char *compiler = NULL;
+    assert_ok(ag_device_compiler(ag_queue_device(queue), &compiler));
+    return strstr(compiler, "NVRTC") != NULL;
+}
+
 START_TEST(a_kernel_may_be_defined_in_each_branch_of_a_condition)
 {
     ag_array *out = array("zeros(2, int32)");
     assert_ok(ag_kernel_launch(kernel("dialect"), AG_SHAPE(2), AG_ARGS(AG_ARRAY("out", out))));
     ag_dialect dialect = ag_queue_device(queue)->dialect;
-    assert_all(out, dialect == AG_DIALECT_CUDA || dialect == AG_DIALECT_HIP ? "x == 1" : "x == 2");
+    assert_all(out, compiles_with_nvrtc() || dialect == AG_DIALECT_HIP ? "x == 1" : "x == 2");
 }
 END_TEST
 
@@ -241,13 +248,12 @@ static void assert_refused(const char *source, const char *words)
 
 START_TEST(a_compilers_error_has_the_users_line)
 {
-    bool is_nvrtc = ag_queue_device(queue)->dialect == AG_DIALECT_CUDA;
     assert_refused(SAXPY "#if 0\n" SAXPY "#endif\n"
                          "AG_KERNEL void k(ag_position i,\n"
                          "                 AG_GLOBAL float *y) {\n"
                          "    y[i] = missing;\n"
                          "}",
-                   is_nvrtc ? "<source>(13)" : "<source>:13:");
+                   compiles_with_nvrtc() ? "<source>(13)" : "<source>:13:");
 }
 END_TEST
 

@@ -37,7 +37,10 @@ static void keep_log(ag_log_level level, const char *text)
 static bool is_disabled(const char *library, bool is_maths)
 {
     (void)is_maths;
-    return disabled_library && strcmp(library, disabled_library) == 0;
+    char list[256], word[64];
+    snprintf(list, sizeof list, ",%s,", disabled_library ? disabled_library : "");
+    snprintf(word, sizeof word, ",%s,", library);
+    return strstr(list, word) != NULL;
 }
 
 void load_plugin(void)

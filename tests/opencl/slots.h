@@ -12,7 +12,7 @@ extern const ag_plugin *plugin;
 extern ag_device info;
 extern void *device, *queue;
 
-/* The library that the host says is disabled, or NULL. */
+/* The library that the host says is disabled, or a comma list of them, or NULL. */
 extern const char *disabled_library;
 
 /* The message of this thread's last failure, and the last line logged. */

@@ -17,14 +17,18 @@ echo "the pack for $target has $bytes bytes"
 [ "$bytes" -lt 10000000 ]
 
 export ANYGPU_PLUGIN_PATH=$work ANYGPU_CACHE_DIR=$work/cache
-export ANYGPU_DISABLE=libraries,nvrtc,hiprtc,ocloc
+export ANYGPU_DISABLE=libraries,nvrtc,nvidia-opencl,hiprtc,ocloc
 LD_DEBUG=files LD_DEBUG_OUTPUT=$work/loaded "$anygpu" check "$@" &
 wait $!
 
 grep -q "calling init: .*/${target%%:*}.so" "$work/loaded.$!"
-if grep -E 'calling init: .*/lib(nvrtc|nvJitLink|cudart|ocloc|(cu|hip)(blas|fft|solver))' "$work/loaded.$!"; then
+if grep -E 'calling init: .*/lib(nvrtc|nvidia-opencl|nvJitLink|cudart|ocloc|(cu|hip)(blas|fft|solver))' "$work/loaded.$!"; then
     echo "a toolkit's library was loaded" >&2
     exit 1
 fi
 
 [ -z "${ALSO_WITH:-}" ] || env "$ALSO_WITH" "$anygpu" check "$@"
+
+if [[ $target == cuda:* && $(ANYGPU_DISABLE=nvrtc "$anygpu" devices) == *"NVIDIA driver "*-cl-std* ]]; then
+    "$(dirname "$0")/with_driver_compiler.sh" "$anygpu" "$target"
+fi

@@ -5,6 +5,7 @@ on_standin = configure_file(input: 'on.sh', output: 'on.sh', copy: true)
 standins = {}
 
 standin_needs = all_plugins
+has_driver_compiler = false
 
 standin_cuda_root = run_command('sh', '-c', 'echo "${CUDA_HOME:-/usr/local/cuda}"', check: true)
 standin_cuda_root = standin_cuda_root.stdout().strip()
@@ -44,6 +45,9 @@ standin_programs = [
   ['cuda', 'sm_86', 'targets', [], []],
   ['rocm5', 'gfx90a', 'targets', '-DROCM=5', []],
 ]
+if has_driver_compiler
+  standin_programs += [['cuda', 'sm_86,sm_86,sm_60', 'driver_compiler', [], []]]
+endif
 foreach generation : ['5', '6', '7']
   standin = 'rocm' + generation
   define = '-DROCM=' + generation
@@ -122,3 +126,15 @@ foreach row : standin_checks
     timeout: 1800,
   )
 endforeach
+
+test(
+  'cuda stand-in, sm_90 with the driver alone, check --quick',
+  has_driver_compiler ? on_standin : skip,
+  args: not has_driver_compiler ? 'it needs Clang and the headers of CUDA and OpenCL' : [
+    'cuda', 'sm_90', anygpu_command, 'check', '--quick',
+  ],
+  env: test_environment + {'ANYGPU_DISABLE': 'nvrtc,libraries,packs'},
+  depends: [standin_needs, standins.get('cuda', [])],
+  suite: 'full',
+  timeout: 1800,
+)

@@ -13,7 +13,7 @@ static const char *const fitting[] = {"gfx90a:sramecc+:xnack-", "gfx90a:xnack-",
 static const char *const unfit[] = {"gfx908", "gfx1030", "gfx90a:xnack+", "gfx90a:sramecc-"};
 static const char *const malformed[] = {"", "gfx", "gfx90a:", "gfx90a:xnack", "gfx1030:xnack+"};
 #else
-#define COMPILER "nvrtc"
+#define COMPILER "nvrtc,nvidia-opencl"
 #define CARD_ID "cuda:0"
 static const char *const fitting[] = {"sm_86", "sm_80", "compute_86", "compute_75"};
 static const char *const unfit[] = {"sm_75", "sm_89", "sm_90", "compute_90"};

@@ -40,7 +40,7 @@ static module_recipe recipe_of(const arrays_module *module)
     static const char *const builtins[][2] = {AG_TYPES(BUILTIN_NAME)};
 #undef BUILTIN_NAME
     return (module_recipe){module, sizeof *module, write_source,
-                           builtins[module->dtype][module->part == PART_PRODUCTS]};
+                           builtins[module->dtype][module->part == PART_PRODUCTS], NULL};
 }
 
 ag_status arrays_modules(module_visitor *visitor)

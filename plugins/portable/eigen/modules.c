@@ -45,7 +45,7 @@ static module_recipe recipe_of(const eigen_module *module)
                                            [AG_F64] = "eigen_f64",
                                            [AG_C64] = "eigen_c64",
                                            [AG_C128] = "eigen_c128"};
-    return (module_recipe){module, sizeof *module, write_source, builtins[module->dtype]};
+    return (module_recipe){module, sizeof *module, write_source, builtins[module->dtype], NULL};
 }
 
 ag_status eigen_modules(module_visitor *visitor)

@@ -242,7 +242,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
 
 module_recipe interpreter_recipe(const interpreter *machine)
 {
-    return (module_recipe){machine, sizeof *machine, write_source, NULL};
+    return (module_recipe){machine, sizeof *machine, write_source, NULL, NULL};
 }
 
 ag_status elementwise_modules(module_visitor *visitor)

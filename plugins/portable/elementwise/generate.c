@@ -1,6 +1,7 @@
 /* The generated part of an elementwise module: its form as macros, and its programs as functions.
  */
 #include "form.h"
+#include "plugins/portable/rounding.h"
 
 static const char *tag_of(int dtype)
 {
@@ -129,8 +130,18 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     return source_finish(&s, text);
 }
 
+static bool form_rounds_by_compiler(const void *key)
+{
+    const kernel_form *form = key;
+    for (int i = 0; i < form->map_count + form->finish_count; i++)
+        if (rounds_by_compiler(form->nodes[i].op, form->nodes[i].dtype))
+            return true;
+    return false;
+}
+
 module_recipe form_recipe(const kernel_form *form)
 {
     size_t node_bytes = (form->map_count + form->finish_count) * sizeof(ag_node);
-    return (module_recipe){form, offsetof(kernel_form, nodes) + node_bytes, write_source, NULL};
+    return (module_recipe){form, offsetof(kernel_form, nodes) + node_bytes, write_source, NULL,
+                           form_rounds_by_compiler};
 }

@@ -131,7 +131,7 @@ module_recipe factor_recipe(const factor_form *form)
         [AG_C128] = "factor_c128",
     };
     const char *builtin = form->kind <= TINY_KERNELS ? builtins[form->dtype] : NULL;
-    return (module_recipe){form, sizeof *form, write_source, builtin};
+    return (module_recipe){form, sizeof *form, write_source, builtin, NULL};
 }
 
 static ag_status visit_kind(module_visitor *visitor, ag_dtype dtype, factor_kind kind, int order)

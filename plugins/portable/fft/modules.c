@@ -199,5 +199,5 @@ module_recipe fft_recipe(const fft_module *module)
 {
     const char *builtin = module->dtype == AG_C64 ? "fft_c64" : "fft_c128";
     return (module_recipe){module, sizeof *module, write_source,
-                           module->form.length ? NULL : builtin};
+                           module->form.length ? NULL : builtin, NULL};
 }

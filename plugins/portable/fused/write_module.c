@@ -1,4 +1,5 @@
 /* The source of a program's module: what comes before its kernels, and their outline. */
+#include "plugins/portable/rounding.h"
 #include "writer.h"
 
 #include <stdlib.h>
@@ -87,8 +88,22 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     return source_finish(&out, text);
 }
 
+static bool program_rounds_by_compiler(const void *key)
+{
+    const program *code = key;
+    EACH_VALUE (v, code) {
+        bool is_normal_draw =
+            v->kind == GROUP_DRAW && code->draws[v->source].distribution == AG_DISTRIBUTION_NORMAL;
+        if (is_normal_draw ? normal_draws_round_by_compiler(v->dtype)
+                           : v->kind == GROUP_APPLY && rounds_by_compiler(v->op, v->dtype))
+            return true;
+    }
+    return false;
+}
+
 module_recipe program_recipe(const program *code)
 {
     const char *end = (const char *)(program_bases(code) + code->base_count);
-    return (module_recipe){code, end - (const char *)code, write_source, NULL};
+    return (module_recipe){code, end - (const char *)code, write_source, NULL,
+                           program_rounds_by_compiler};
 }

@@ -81,7 +81,7 @@ module_recipe matmul_recipe(const matmul_form *form)
     static const char *const builtins[] = {AG_TYPES(BUILTIN_NAME)};
 #undef BUILTIN_NAME
     const char *builtin = form->tiling.rows ? NULL : builtins[form->dtype];
-    return (module_recipe){form, sizeof *form, write_source, builtin};
+    return (module_recipe){form, sizeof *form, write_source, builtin, NULL};
 }
 
 static ag_status visit_form(module_visitor *visitor, matmul_form form)

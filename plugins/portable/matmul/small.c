@@ -177,7 +177,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
 
 module_recipe small_recipe(const small_form *form)
 {
-    return (module_recipe){form, sizeof *form, write_source, NULL};
+    return (module_recipe){form, sizeof *form, write_source, NULL, NULL};
 }
 
 ag_status small_modules(module_visitor *visitor, ag_dtype dtype)

@@ -25,7 +25,7 @@ static const char *const builtins[] = {
 
 static module_recipe signals_recipe(const ag_dtype *dtype)
 {
-    return (module_recipe){dtype, sizeof *dtype, write_source, builtins[*dtype]};
+    return (module_recipe){dtype, sizeof *dtype, write_source, builtins[*dtype], NULL};
 }
 
 ag_status signals_launch(ag_context *context, ag_dtype dtype, const char *kernel, item_range items,

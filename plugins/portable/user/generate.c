@@ -16,11 +16,13 @@ static const char *const maths_functions[] = {
     "fma",
 };
 
-/* CUDA and HIP have both `sin` for every real type and `sinf`. The others lack one each. */
+/* CUDA and HIP have both `sin` for every real type and `sinf`. The others lack one each, and a
+ * CUDA device's module may be read as OpenCL C. */
 static void write_maths(source *s, ag_dialect dialect)
 {
     static const char *const arguments[] = {"a", "a, b", "a, b, c"};
     static const char *const sums[] = {"(a)", "(a) + (b)", "(a) + (b) + (c)"};
+    source_printf(s, "#ifndef AG_ON_CUDA\n");
     for (size_t i = 0; i < ARRAY_LENGTH(maths_functions); i++) {
         for (const char *at = maths_functions[i]; *at; at += strspn(at, " ")) {
             span name = {at, (int)strcspn(at, " ")};
@@ -28,11 +30,12 @@ static void write_maths(source *s, ag_dialect dialect)
             if (dialect == AG_DIALECT_HOST)
                 source_printf(s, "#define %.*s(%s) AG_FOR_TYPE_OF(%s, %.*s)(%s)\n", SPAN(name),
                               arguments[i], sums[i], SPAN(name), arguments[i]);
-            else if (dialect == AG_DIALECT_OPENCL)
+            else if (dialect != AG_DIALECT_HIP)
                 source_printf(s, "#define %.*sf(%s) %.*s(AG_AS_FLOATS_%zu(%s))\n", SPAN(name),
                               arguments[i], SPAN(name), i + 1, arguments[i]);
         }
     }
+    source_printf(s, "#endif\n");
 }
 
 static bool is_macro(const token *last, const token *name)

@@ -51,7 +51,8 @@ static void write_corrected(char *out, const char *message, const char *text, co
 
 void correct_lines_in_message(const module_recipe *recipe, const ag_device *device)
 {
-    if (device->dialect != AG_DIALECT_OPENCL || !strstr(host->error_message(), MODULE_PLACE))
+    bool may_be_opencl = device->dialect == AG_DIALECT_OPENCL || device->dialect == AG_DIALECT_CUDA;
+    if (!may_be_opencl || !strstr(host->error_message(), MODULE_PLACE))
         return;
     char *module = NULL, message[MESSAGE_BYTES], corrected[MESSAGE_BYTES] = "";
     token *tokens = NULL;

@@ -71,6 +71,8 @@ static outcome read_cubin(struct module *m, const char *code, int capability)
 static outcome read_ptx(struct module *m, const char *text, int capability)
 {
     const char *target = strstr(text, ".target sm_");
+    if (strstr(text, "%envreg"))
+        return complain(BAD_IMAGE, "the PTX reads %%envreg, which a CUDA launch does not set");
     if (!target || number_after(target, ".target sm_") > capability)
         return WRONG_TARGET;
     for (const char *name = text; (name = strstr(name, ".entry "));) {

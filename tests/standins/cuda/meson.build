@@ -19,4 +19,16 @@ foreach name, library : cuda_libraries
     dependencies: standin_engine_dep,
   )
 endforeach
+
+standin_clang = find_program('clang', required: false)
+has_driver_compiler = has_opencl_headers and standin_clang.found()
+if has_driver_compiler
+  libraries += shared_library(
+    'nvidia-opencl',
+    'opencl.c',
+    soversion: 1,
+    c_args: '-DCLANG="@0@"'.format(standin_clang.full_path()),
+    dependencies: standin_engine_dep,
+  )
+endif
 standins += {'cuda': libraries}

@@ -93,9 +93,13 @@ int program_compile(program *p, const compiler *real, int option_count, const ch
     p->code = store_read(key, "code", &p->code_bytes);
     close(lock);
     if (p->code)
-        store_write(key_of_code(p->code, code_size(p->code)), "source", p->source,
-                    strlen(p->source));
+        keep_source(p->code, p->source);
     return result;
+}
+
+void keep_source(const void *code, const char *source)
+{
+    store_write(key_of_code(code, code_size(code)), "source", source, strlen(source));
 }
 
 char *source_of_code(const void *code, size_t bytes)

@@ -25,6 +25,9 @@ void program_destroy(program *p);
 /* Returns the real compiler's code. If that crashes, so does this process. */
 int program_compile(program *p, const compiler *real, int option_count, const char *const *options);
 
+/* Notes that this source gave this code, as program_compile does. */
+void keep_source(const void *code, const char *source);
+
 /* The source that gave this code, for the caller to free, or NULL. */
 char *source_of_code(const void *code, size_t bytes);
 

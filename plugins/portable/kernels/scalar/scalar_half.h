@@ -1,6 +1,6 @@
 /* float16 and bfloat16, which are held as their bits. Narrowing rounds to nearest, ties to even. */
 
-#if defined(__CUDA_ARCH__) && defined(AG_ON_CUDA)
+#ifdef AG_PTX_ARCH
 
 AG_FN f32 ag_widen_f16(f16 x)
 {
@@ -75,7 +75,7 @@ AG_FN f32 ag_widen_bf16(bf16 x)
 
 AG_FN bf16 ag_narrow_bf16(f32 x)
 {
-#if defined(__CUDA_ARCH__) && defined(AG_ON_CUDA) && __CUDA_ARCH__ >= 800
+#if defined(AG_PTX_ARCH) && AG_PTX_ARCH >= 800
     bf16 narrow;
     asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(narrow) : "f"(x));
     return narrow;

@@ -16,7 +16,7 @@
  * the wrapping. It cannot see through the empty assembly, and so keeps to 32 bits. */
 AG_FN T OP(wrap)(WRAPPING x)
 {
-#if (defined(__CUDA_ARCH__) && defined(AG_ON_CUDA)) || defined(__NV_CL_C_VERSION)
+#if defined(AG_PTX_ARCH) || defined(__NV_CL_C_VERSION)
     if (sizeof(T) < 4) {
         u32 word = (u32)x;
         asm("" : "+r"(word));

@@ -86,7 +86,7 @@ AG_FN T OP(expm1)(T a)
     return a == 0 ? a : MATH(expm1)(a);
 }
 
-#ifdef AG_ON_OPENCL
+#if defined(AG_ON_OPENCL) && !defined(AG_PTX_ARCH)
 
 /* PoCL's exp overflows early, its log1p loses the least subnormal, and its tanh never reaches 1. */
 

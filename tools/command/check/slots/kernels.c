@@ -6,12 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
+/* NVIDIA's driver reads a CUDA device's source as OpenCL C. */
+#define BY_LANGUAGE(opencl, cuda) "#ifdef __OPENCL_VERSION__\n" opencl "#else\n" cuda "#endif\n"
+
+#define CUDA_HEAD "#define GLOBAL\n#define HELPER static __device__\n"
+#define OPENCL_HEAD                                                                                \
+    "#pragma OPENCL FP_CONTRACT OFF\n#define GLOBAL __global\n#define HELPER static\n"
+
 static const char *const heads[] = {
     [AG_DIALECT_HOST] = "#define GLOBAL\n#define HELPER static\n",
-    [AG_DIALECT_CUDA] = "#define GLOBAL\n#define HELPER static __device__\n",
-    [AG_DIALECT_HIP] = "#define GLOBAL\n#define HELPER static __device__\n",
-    [AG_DIALECT_OPENCL] =
-        "#pragma OPENCL FP_CONTRACT OFF\n#define GLOBAL __global\n#define HELPER static\n",
+    [AG_DIALECT_CUDA] = BY_LANGUAGE(OPENCL_HEAD, CUDA_HEAD),
+    [AG_DIALECT_HIP] = CUDA_HEAD,
+    [AG_DIALECT_OPENCL] = OPENCL_HEAD,
 };
 
 static const char body[] =
@@ -23,15 +29,19 @@ static const char body[] =
     "extern \"C\" __global__ void scale(float *data, unsigned first, terms t)\n"                   \
     "{ run(data, first, t, blockIdx.x * blockDim.x + threadIdx.x); }\n"
 
+#define OPENCL_SIGNATURE "__kernel void scale(__global float *data, unsigned first, terms t)\n"
+#define PTX_ENTRY                                                                                  \
+    OPENCL_SIGNATURE "{ unsigned group; __asm__(\"mov.u32 %0, %%ctaid.x;\" : \"=r\"(group));\n"    \
+                     "  run(data, first, t, group * get_local_size(0) + get_local_id(0)); }\n"
+
 static const char *const entries[] = {
     [AG_DIALECT_HOST] =
         "void scale(unsigned group, unsigned groups, float *const *data, const unsigned *first,\n"
         "           const terms *t)\n"
         "{ if (group < groups) run(*data, *first, *t, group); }\n",
-    [AG_DIALECT_CUDA] = CUDA_ENTRY,
+    [AG_DIALECT_CUDA] = BY_LANGUAGE(PTX_ENTRY, CUDA_ENTRY),
     [AG_DIALECT_HIP] = CUDA_ENTRY,
-    [AG_DIALECT_OPENCL] = "__kernel void scale(__global float *data, unsigned first, terms t)\n"
-                          "{ run(data, first, t, get_global_id(0)); }\n",
+    [AG_DIALECT_OPENCL] = OPENCL_SIGNATURE "{ run(data, first, t, get_global_id(0)); }\n",
 };
 
 enum { GROUPS = 37, MOST_THREADS = 8, FIRST = 3, COUNT = 512 };

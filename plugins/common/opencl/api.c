@@ -1,8 +1,9 @@
 #include "api.h"
 
-#include "plugins/common/library.h"
-
+#include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { NVIDIA_BAD_ACCESS = -9999 }; /* in no header */
 
@@ -26,6 +27,28 @@ ag_status opencl_load(void)
                     host->error_message());
     if (library_bind(&loader, symbols, ARRAY_LENGTH(symbols), &cl) != AG_OK)
         return FAIL(AG_ERR_NO_DEVICE, "%s", host->error_message());
+    return AG_OK;
+}
+
+/* As cl_khr_icd has it, a driver exports one function, and each of its objects begins with a
+ * pointer to the table of all the others. */
+ag_status opencl_bind_driver(const library *driver, cl_platform_id *platform)
+{
+    void *(*find_function)(const char *name) = NULL;
+    TRY(library_bind(driver, &(library_symbol){"clGetExtensionFunctionAddress", 0, false}, 1,
+                     &find_function));
+    void *address = find_function("clIcdGetPlatformIDsKHR");
+    __typeof__(clGetPlatformIDs) *list_platforms;
+    memcpy(&list_platforms, &address, sizeof address);
+    cl_uint count = 0;
+    cl_int code = list_platforms ? list_platforms(1, platform, &count) : CL_INVALID_OPERATION;
+    if (code != CL_SUCCESS || count == 0)
+        return FAIL(AG_ERR_UNSUPPORTED, "%s does not start (OpenCL error %d)", driver->file, code);
+
+    const cl_icd_dispatch *table = *(const cl_icd_dispatch *const *)*platform;
+#define COPY(name) cl.name = table->cl##name;
+    OPENCL_FUNCTIONS(COPY)
+#undef COPY
     return AG_OK;
 }
 
@@ -69,4 +92,35 @@ ag_status opencl_status(cl_int code, const char *function)
     bool is_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
     return FAIL(is_memory ? AG_ERR_NO_MEMORY : AG_ERR_DEVICE, "%s failed with %s (%d)", function,
                 error_name(code), code);
+}
+
+ag_status opencl_create_context(cl_platform_id platform, cl_device_id id, cl_context *context)
+{
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)platform, 0};
+    cl_int code;
+    *context = cl.CreateContext(properties, 1, &id, NULL, NULL, &code);
+    return opencl_status(code, "clCreateContext");
+}
+
+static ag_status fail_with_log(cl_program program, cl_device_id id, const char *name)
+{
+    size_t bytes = 0;
+    cl.GetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log)
+        cl.GetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    host_set_error(AG_ERR_COMPILE, "%s for %s:\n%s", host->error_message(), name, log ? log : "");
+    free(log);
+    return AG_ERR_COMPILE;
+}
+
+ag_status opencl_build(cl_program program, cl_device_id id, const char *name, const char *options)
+{
+    ag_status status = CL_CALL(BuildProgram, program, 1, &id, options, NULL, NULL);
+    if (status == AG_ERR_DEVICE)
+        status = fail_with_log(program, id, name);
+    if (status != AG_OK)
+        cl.ReleaseProgram(program);
+    return status;
 }

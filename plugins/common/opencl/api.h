@@ -1,8 +1,8 @@
-/* The OpenCL 1.2 calls that the plugin makes, bound at run time. */
+/* The OpenCL 1.2 calls that opencl.so and cuda.so make, bound at run time. */
 #ifndef OPENCL_API_H
 #define OPENCL_API_H
 
-#include "plugins/common/host.h"
+#include "plugins/common/library.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_ext.h>
@@ -13,6 +13,7 @@
     X(GetDeviceIDs)                                                                                \
     X(GetDeviceInfo)                                                                               \
     X(CreateContext)                                                                               \
+    X(ReleaseContext)                                                                              \
     X(RetainContext)                                                                               \
     X(RetainCommandQueue)                                                                          \
     X(GetCommandQueueInfo)                                                                         \
@@ -51,14 +52,27 @@ typedef struct opencl_api {
 #undef DECLARE
 } opencl_api;
 
-/* Filled by opencl_load: cl.Finish is clFinish. */
+/* Filled by one of the next two: cl.Finish is clFinish. */
 extern opencl_api cl;
 
 /* Opens the ICD loader. Fails with AG_ERR_NO_DEVICE. */
 ag_status opencl_load(void);
 
+/* Binds one vendor's driver with no loader between, and gives its platform. Fails with
+ * AG_ERR_UNSUPPORTED. */
+ag_status opencl_bind_driver(const library *driver, cl_platform_id *platform);
+
 /* The status for what the call named `function` returned, with a message if it failed. */
 ag_status opencl_status(cl_int code, const char *function);
 #define CL_CALL(name, ...) opencl_status(cl.name(__VA_ARGS__), "cl" #name)
+
+/* Without -w some drivers print a count of warnings. */
+#define OPENCL_OPTIONS "-cl-std=CL1.2 -w"
+#define OPENCL_ROUNDED_OPTIONS OPENCL_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt"
+
+ag_status opencl_create_context(cl_platform_id platform, cl_device_id id, cl_context *context);
+
+/* Releases the program if it fails. The message then has the device's `name` and the log. */
+ag_status opencl_build(cl_program program, cl_device_id id, const char *name, const char *options);
 
 #endif
