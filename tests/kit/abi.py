@@ -37,6 +37,8 @@ def without_parameter_names(declaration):
 def fields_of(body):
     """Each field's name, and its type."""
     for declaration in filter(None, map(str.strip, body.split(";"))):
+        if ":" in declaration:  # unnamed padding
+            continue
         if pointer := re.search(r"\(\*(\w+)\)", declaration):
             yield pointer[1], without_parameter_names(declaration.replace(pointer[0], "(*)"))
             continue
