@@ -19,10 +19,11 @@ static bool has_small_sources(const node_list *list, const operand *x, double mo
 
 bool is_on_many_pairs(graph *g, lazy *x)
 {
-    enum { MANY_PAIRS = 1 << 23, FEWEST_ROWS = 1 << 10, LEAST_REUSE = 64, NODES_TO_SEARCH = 256 };
+    enum { MANY_PAIRS = 1 << 23, LEAST_REUSE = 64, NODES_TO_SEARCH = 256 };
+    enum { FEWEST_ROWS = 1 << 10, MOST_ROWS = 1 << 22 }; /* their totals take memory */
     int64_t size = ag_array_size(x);
     if (g->queue->context.info->type == AG_DEVICE_CPU || size < MANY_PAIRS ||
-        x->shape[0] < FEWEST_ROWS || size / x->shape[0] < LEAST_REUSE)
+        x->shape[0] < FEWEST_ROWS || x->shape[0] > MOST_ROWS || size / x->shape[0] < LEAST_REUSE)
         return false;
     operand view;
     int budget = NODES_TO_SEARCH;
