@@ -6,7 +6,8 @@
 
 AG_BEGIN_DECLS
 
-/* Told of each step once it is enqueued. It runs inside the call, and must not use the queue. */
+/* Told of each step once it is enqueued. It runs inside the call, and must not use the queue. The
+ * strings last until it returns. */
 typedef void ag_trace_fn(void *data, const char *step, const char *implementation);
 
 /* When a kernel is compiled for the work at hand, in place of a generic one from a pack. */

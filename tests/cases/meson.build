@@ -93,7 +93,7 @@ endforeach
 foreach row : [
   ['cpu', on_cpu, '', []],
   ['cpu without libraries', on_bare_cpu, '', 'full'],
-  ['opencl', on_pocl + {'ANYGPU_TEST_DEVICE': 'opencl'}, no_pocl, 'full'],
+  ['opencl', on_pocl + {'ANYGPU_TEST_DEVICE': 'opencl'}, no_pocl, 'release'],
 ]
   if row[2] != ''
     test('cases, linear algebra on ' + row[0], skip, args: row[2], suite: row[3])

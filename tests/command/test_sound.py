@@ -30,7 +30,7 @@ class Sound(CommandTest):
             samples = [-full, -1, 0, full - 1]
             stored = [x + full if bits == 8 else x % (2 * full) for x in samples]
             data = b"".join(x.to_bytes(bits // 8, "little") for x in stored)
-            self.assert_same(self.read(wav_of(data, bits)), np.array(samples, dtype) / full)
+            self.assert_same(self.read(wav_of(data, bits)), np.divide(samples, full).astype(dtype))
 
     def test_floats_are_kept_with_a_column_for_each_channel(self):
         for dtype in "<f4", "<f8":

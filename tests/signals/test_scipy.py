@@ -29,6 +29,9 @@ class Scipy(CommandTest):
         """
         names = [name for name in scipy.fft.__all__ if name.endswith(("dct", "dst"))]
         self.assertEqual(len(names), 4)
+        basis = scipy.fft.dst(np.eye(4), 2, norm="ortho")
+        if not np.allclose(basis @ basis.T, np.eye(4)):
+            self.skipTest("this SciPy's orthogonal sine transform is not orthogonal")
         texts = [f"fft.{f}{x.format(t)}" for f in names for t in range(1, 5) for x in cases(forms)]
         self.assert_as_scipy(texts + [f"fft.{f}(a)" for f in names])
 

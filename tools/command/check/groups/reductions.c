@@ -179,8 +179,8 @@ static double limit_of(const reduction *r, int64_t count)
 
 static void run(checker *c, reduction r)
 {
-    static const char *const data_names[] = {"", " with NaN", " of infinities", " near 1000",
-                                             " of tenths"};
+    static const char *const data_names[] = {"",           " with NaN",  " of infinities",
+                                             " near 1000", " of tenths", " after an outlier"};
     int axes[AG_MAX_DIMS], axis_count = 0;
     int64_t listed[AG_MAX_DIMS];
     extents kept = {0};
