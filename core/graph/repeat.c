@@ -10,8 +10,8 @@ enum { KNOWN_SETS = 32, KNOWN_WAYS = 4, MOST_SCALARS = 256, ALIGNMENT = 64 };
 
 /* A terminal of the schedule: one of the outline's storages, or a new result. */
 typedef struct known_terminal {
-    int storage;    /* or -1 */
     int64_t origin; /* that the storage had in the outline */
+    int storage;    /* or -1 */
     int result;     /* the delivery */
     ag_dtype dtype;
     int ndim;
@@ -155,7 +155,7 @@ static bool trace_terminals(const pending_work *w, known_terminal *terminals)
             lazy *x = w->deliveries[r].value;
             if (!x || x->storage != w->storages[i])
                 continue;
-            *t = (known_terminal){-1, 0, r, x->dtype, x->ndim, {0}};
+            *t = (known_terminal){0, -1, r, x->dtype, x->ndim, {0}};
             memcpy(t->shape, x->shape, sizeof t->shape);
             results--;
         }

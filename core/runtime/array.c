@@ -123,7 +123,7 @@ void ag_array_release(ag_array *x)
     ag_queue *queue = x->queue;
     storage *s = x->storage;
     if (!h->is_first)
-        free(h);
+        free(h); /* NOLINT(clang-analyzer-unix.Malloc): it loses track of is_first */
     if (s)
         storage_release(queue, s);
     queue_drop(queue);

@@ -82,7 +82,7 @@ typedef struct group_buffer {
     /* Whether a written buffer is the same memory as one that is read. Then an element that is both
      * read and written is so at one point alone, by a store that runs over all the axes. */
     bool is_in_place;
-    /* Of one that is in place: a bit for each read buffer that is that memory. 0 says any may be. */
+    /* If it is in place: a bit for each read buffer that is that memory. 0 says any may be. */
     uint32_t overwrites;
 } group_buffer;
 

@@ -42,7 +42,7 @@ foreach row : [
   ['random numbers on cpu', draws, 'random', on_cpu, '', []],
   ['random numbers on cpu without libraries', draws, 'random', on_bare_cpu, '', 'full'],
   ['random numbers on opencl', draws, 'random', on_pocl, no_pocl, 'full'],
-  ['signals on cpu', signals, 'signals', on_cpu, '', []],
+  ['signals on cpu', signals, 'signals', on_cpu, '', 'full'],
   ['signals on cpu without libraries', signals, 'signals', on_bare_cpu, '', 'full'],
   ['signals on opencl', signals, 'signals', on_pocl, no_pocl, 'full'],
   ['a driver that aborts', machines, 'opencl', on_pocl, no_pocl, []],

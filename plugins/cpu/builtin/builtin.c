@@ -9,7 +9,8 @@
 /* For kernels/dialect.h. */
 /* In the usual model each worker would get them from malloc, and with them a heap that takes 64 MiB
  * of address space. */
-__attribute__((tls_model("initial-exec"))) _Thread_local uint32_t ag_host_group_id, ag_host_group_count;
+__attribute__((tls_model("initial-exec"))) _Thread_local uint32_t ag_host_group_id,
+    ag_host_group_count;
 
 _Atomic bool builtin_uses_avx2;
 

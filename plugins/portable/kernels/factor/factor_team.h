@@ -76,6 +76,7 @@ ALWAYS_INLINE REAL largest_extent(team t, AG_LOCAL const ELEMENT *block, i32 pit
         AG_NO_UNROLL
         for (i32 i = t.lane; i < rows; i += searchers)
             for (i32 j = 0; j < columns; j++)
+                /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the block is loaded */
                 largest = larger_size(largest, extent_of(block[i * pitch + j]));
         t.found[t.lane] = from_real(largest);
     }
