@@ -1,6 +1,7 @@
 /* Reductions: NumPy's types and rules, in terms of the six ways in which a job combines values. */
 #include "core/graph/repeat.h"
 #include "core/runtime/queue.h"
+#include "core/shared/cost.h"
 #include "table/call.h"
 
 typedef enum parameter_set { PLAIN, TYPED, SPREAD } parameter_set;
@@ -117,13 +118,12 @@ static lazy *squared_magnitude(graph *g, lazy *x)
 /* A GPU keeps short rows in registers, where a second pass is free. Others it would read again. */
 static bool suits_one_pass(const graph *g, const request *r, const lazy *values)
 {
-    enum { FEW_TERMS = 1 << 10, LONGEST_HELD_ROW = 1 << 14 };
     const ag_device *info = g->queue->context.info;
     if (values->dtype != AG_F32 || info->type == AG_DEVICE_CPU ||
         !(info->features & AG_FEATURE_FLOAT64))
         return false;
     bool is_row = axis_set_has(r->axes, values->ndim - 1);
-    return r->count > (is_row ? LONGEST_HELD_ROW : FEW_TERMS);
+    return r->count > (is_row ? SHORT_ROW : SHORT_COLUMN);
 }
 
 /* The sum of squared deviations, from sums in float64 about the first value. As that value is one

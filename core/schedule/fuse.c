@@ -57,7 +57,7 @@ static int64_t extent_along(const group *g, axis_set axes)
  * for a GPU's registers must come from a cache. */
 static bool can_pass_again(const ag_device *device, const draft *d)
 {
-    enum { FEW_POINTS = 1 << 15, SHORT_ROW = 1 << 14, LONG_ROW = 1 << 18, SHORT_COLUMN = 1 << 10 };
+    enum { FEW_POINTS = 1 << 15, LONG_ROW = 1 << 18 };
     enum { COLUMNS_A_UNIT = 32, LONGEST_HELD_ROW = 1 << 15, CACHED_POINTS = 1 << 23 };
     const group *g = &d->fused;
     int64_t length = extent_along(g, d->reduced), rows = extent_along(g, ~d->reduced);

@@ -22,15 +22,18 @@ static inline int operation_cost(ag_op op, ag_dtype dtype)
 enum { LOAD_COST = 4, DRAW_COST = 60 };
 
 /* How many such additions a device does in the time that it moves one byte of its memory. */
-static inline double operations_per_byte(const ag_device *device)
+static inline double operations_per_byte(const ag_device *info)
 {
-    return device->type == AG_DEVICE_CPU ? 2 : 10;
+    return info->type == AG_DEVICE_CPU ? 2 : 10;
 }
 
 /* The bytes that it could move in the time that one more kernel takes to start. */
-static inline double launch_bytes(const ag_device *device)
+static inline double launch_bytes(const ag_device *info)
 {
-    return device->type == AG_DEVICE_CPU ? 1 << 14 : 1 << 21;
+    return info->type == AG_DEVICE_CPU ? 1 << 14 : 1 << 21;
 }
+
+/* Rows and columns that a kernel can go over again, once it has reduced them. */
+enum { SHORT_ROW = 1 << 14, SHORT_COLUMN = 1 << 10 };
 
 #endif
