@@ -127,4 +127,19 @@ typedef struct group_arguments {
 /* How portable.so runs a group. It depends on the group and the device alone. */
 typedef struct group_plan group_plan;
 
+/* The groups that can be fused into a job, its ends, are numbered: first a prologue for each of its
+ * first inputs, and then the epilogue. */
+enum { MOST_PROLOGUES = 2, EPILOGUE = MOST_PROLOGUES, END_COUNT };
+
+/* An end shares one temporary with its job, through the buffer `link`. A prologue only stores that,
+ * and does not reduce. An epilogue loads it through one value. Either way, the index visits each
+ * element once, by steps that are positive and with no coordinate. */
+typedef struct job_end {
+    const group *fused; /* or NULL */
+    int link;
+} job_end;
+
+/* How portable.so runs a job with its ends. It depends on them and the device alone. */
+typedef struct job_plan job_plan;
+
 #endif

@@ -87,6 +87,21 @@ typedef struct portable_tables {
     ag_status (*group_reduce)(ag_context *context, const group_plan *plan,
                               const ag_elementwise_job *job);
 
+    /* Fused jobs. Planning clears the ends that it does not take, and declines if that is all. The
+     * plan serves one queue, and points at nothing. */
+    bool (*job_takes_ends)(ag_domain domain);
+    ag_status (*job_plan)(const ag_device *device, ag_domain domain, const void *job,
+                          job_end ends[END_COUNT], job_plan **plan);
+    void (*job_free)(job_plan *plan);
+    /* In place of group_plan, for an epilogue that reduces: its sums follow the fused kernel's. */
+    ag_status (*job_plan_epilogue)(const ag_device *device, const job_plan *plan,
+                                   const group *fused, group_plan **made);
+    /* AG_DECLINED, with no output written, where the compile policy would rather have the parts run
+     * one by one. Then the job runs with NULL for the ends' arguments, which gives the same bits.
+     */
+    ag_status (*job_run)(ag_context *context, job_plan *plan, const void *job,
+                         const group_arguments ends[END_COUNT]);
+
     /* A user's kernels. The module holds all of a text's, and its recipe points to that text. */
     module_recipe (*user_module)(const char *text);
     /* Reading fills in all but the handle, and building adds that. */

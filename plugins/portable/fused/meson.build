@@ -13,6 +13,7 @@ portable_sources += files(
 )
 kernel_files += files(
   '../kernels/fused/fused_access.h',
+  '../kernels/fused/fused_ends.h',
   '../kernels/fused/fused_threads.h',
   '../kernels/fused/fused_totals.h',
 )
