@@ -13,10 +13,6 @@
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED = 112 };
 
 enum {
-    /* Up to these sides, or this m * n * k, the portable kernel is faster on a batch. */
-    SMALL_SIDE = 8,
-    SMALL_COMPLEX_SIDE = 6,
-    TINY_VOLUME = 32,
     /* OpenBLAS keeps to one thread below these, so threads go to the batch. */
     SERIAL_GEMM_VOLUME = 1 << 18,
     SERIAL_GEMV_VOLUME = 1 << 12,
@@ -214,9 +210,7 @@ ag_status blas_matmul(ag_context *context, const ag_matmul_job *job)
     ag_dtype dtype = job->c.dtype;
     if (dtype != AG_F32 && dtype != AG_F64 && dtype != AG_C64 && dtype != AG_C128)
         return AG_DECLINED;
-    bool is_small = max_i64(max_i64(job->m, job->n), job->k) <=
-                    (is_complex_type(dtype) ? SMALL_COMPLEX_SIDE : SMALL_SIDE);
-    if ((job->batch_ndim > 0 && (is_small || volume(job) <= TINY_VOLUME)) || !blas_name())
+    if (!blas_name())
         return AG_DECLINED;
     /* An OpenBLAS that is built on OpenMP would hang there, as we would. */
     if (fork_made_this_process() && blas.set_threads)

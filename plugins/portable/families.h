@@ -12,12 +12,12 @@ ag_status portable_fft(ag_context *context, const ag_fft_job *job);
 ag_status portable_factor(ag_context *context, const ag_linalg_job *job);
 ag_status portable_eigen(ag_context *context, const ag_linalg_job *job);
 
-/* Whether the family is known to beat the device's libraries on a job. */
+/* Whether a job is within the family's limits in routing.c. */
 bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job);
 bool factor_is_preferred(ag_context *context, const ag_linalg_job *job);
 bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job);
 
-/* Declines all but the jobs on which a tuned kernel beats them. */
+/* Declines the jobs that are outside them. */
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job);
 
 /* Each shows the visitor its generic modules, for the types that the target has. */

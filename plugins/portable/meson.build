@@ -1,5 +1,5 @@
 # Each family adds its host code to portable_sources, and its kernel files to kernel_files.
-portable_sources = files('launch.c', 'plugin.c', 'rounding.c', 'source.c', 'tiles.c')
+portable_sources = files('launch.c', 'plugin.c', 'rounding.c', 'routing.c', 'source.c', 'tiles.c')
 kernel_files = files('kernels/dialect.h', 'kernels/lanes.h', 'kernels/nvidia.h')
 subdir('kernels/scalar')
 subdir('elementwise')

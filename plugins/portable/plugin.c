@@ -3,6 +3,7 @@
 #include "families.h"
 #include "fused/fused.h"
 #include "launch.h"
+#include "routing.h"
 #include "signals/signals.h"
 #include "user/user.h"
 
@@ -31,8 +32,9 @@ static ag_status preferred_matmul(ag_context *context, const ag_matmul_job *job)
 
 static ag_status preferred_linalg(ag_context *context, const ag_linalg_job *job)
 {
-    bool wins =
-        is_eigen(job) ? eigen_is_preferred(context->info, job) : factor_is_preferred(context, job);
+    bool wins = routing_is_long_batch(context->info, job) ||
+                (is_eigen(job) ? eigen_is_preferred(context->info, job)
+                               : factor_is_preferred(context, job));
     return wins ? unless_unbuilt(portable_linalg(context, job)) : AG_DECLINED;
 }
 

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-typedef enum device_class { NVIDIA, AMD_CDNA, AMD_RDNA, INTEL, OTHER_GPU, CPU } device_class;
-
 /* clang-format off */
 static const matmul_tilings large_patches = {
     /* large               medium                 small                  thin                    deep */
@@ -36,7 +34,7 @@ static const tile_sizes table[] = {
 /* clang-format on */
 
 /* An OpenCL device's target starts with its name, which for AMD is that of HIP's target. */
-static device_class class_of(const ag_device *device)
+device_class device_class_of(const ag_device *device)
 {
     static const struct {
         const char *start;
@@ -57,7 +55,7 @@ static device_class class_of(const ag_device *device)
 
 const tile_sizes *tiles_of(const ag_device *device)
 {
-    return &table[class_of(device)];
+    return &table[device_class_of(device)];
 }
 
 uint32_t tile_local_bytes(const ag_device *device)

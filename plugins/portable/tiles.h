@@ -4,6 +4,10 @@
 
 #include <anygpu/device.h>
 
+typedef enum device_class { NVIDIA, AMD_CDNA, AMD_RDNA, INTEL, OTHER_GPU, CPU } device_class;
+
+device_class device_class_of(const ag_device *device);
+
 /* The sizes of the tuned matmul kernel, as kernels/matmul/matmul_tuned.h describes them. */
 typedef struct matmul_tiling {
     uint8_t rows, columns, depth, patch_rows, patch_columns, teams;

@@ -1,5 +1,6 @@
 /* Turns a job into views, and hands its batch in parts to the solver for its routine. */
 #include "plugins/portable/families.h"
+#include "plugins/portable/routing.h"
 #include "solvers.h"
 
 /* Of the matrices solved together. It bounds the working memory, and the threads of a launch. */
@@ -73,19 +74,17 @@ ag_status portable_eigen(ag_context *context, const ag_linalg_job *job)
     return AG_OK;
 }
 
-/* The limits were measured against OpenBLAS on an AMD EPYC, and cuSOLVER on an H200. */
 bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job)
 {
+    const linalg_routing *limits = &routing_of(device)->linalg;
     eigenproblem p = describe(job);
     int64_t order = p.a.rows;
-    bool is_host = device->dialect == AG_DIALECT_HOST;
     if (job->routine == AG_ROUTINE_EIG)
-        return order <= (is_host ? 12 : 64);
-    if (is_host)
-        return order <= 5;
-    if (job->routine == AG_ROUTINE_EIGH && device->dialect == AG_DIALECT_CUDA && order > 64)
-        return order <= 128;
-    if (job->routine == AG_ROUTINE_EIGH)
-        return order <= (job->a.dtype == AG_F32 && job->batch >= 1024 ? 32 : 16);
-    return jacobi_fits(device, &p);
+        return order <= limits->eig_order;
+    if (job->routine == AG_ROUTINE_SVD)
+        return (order <= limits->svd_order && jacobi_fits(device, &p)) ||
+               (limits->least_large_svd && p.a.columns >= limits->least_large_svd);
+    bool are_many = job->a.dtype == AG_F32 && job->batch >= limits->many_matrices;
+    return order <= limits->eigh_order || (are_many && order <= limits->many_eigh_order) ||
+           (order >= limits->least_blocked_eigh && order <= limits->most_blocked_eigh);
 }

@@ -3,6 +3,7 @@
 #include "blocked.h"
 #include "passes.h"
 #include "plugins/portable/families.h"
+#include "plugins/portable/routing.h"
 #include "reflectors.h"
 #include "small.h"
 #include "strips.h"
@@ -248,13 +249,13 @@ ag_status portable_factor(ag_context *context, const ag_linalg_job *job)
     return work_end(&work, status == AG_OK ? routines[job->routine].large(&large) : status);
 }
 
-/* The limits were measured on an H200, where cuSOLVER is bound by its many launches up to them. */
-static bool beats_cusolver(ag_context *context, const ag_linalg_job *job, int64_t order)
+static bool wins_by_strips(ag_context *context, const ag_linalg_job *job, int64_t order)
 {
-    enum { MAX_ORDER = 1024, MAX_CHOLESKY_ORDER = 256 };
+    const linalg_routing *limits = &routing_of(context->info)->linalg;
     ag_routine routine = job->routine;
     if (routine == AG_ROUTINE_LU_SOLVE || routine == AG_ROUTINE_TRIANGULAR_SOLVE ||
-        order > (routine == AG_ROUTINE_CHOLESKY ? MAX_CHOLESKY_ORDER : MAX_ORDER))
+        order >
+            (routine == AG_ROUTINE_CHOLESKY ? limits->cholesky_strips_order : limits->strips_order))
         return false;
     factor_kind kind = routine == AG_ROUTINE_CHOLESKY ? CHOLESKY_STRIPS
                        : routine == AG_ROUTINE_QR     ? QR_STRIPS
@@ -265,12 +266,9 @@ static bool beats_cusolver(ag_context *context, const ag_linalg_job *job, int64_
 
 bool factor_is_preferred(ag_context *context, const ag_linalg_job *job)
 {
-    /* Up to these a job is one launch, or needs no change of layout and no call for each matrix. */
-    enum { MAX_ORDER = 64, MAX_HOST_ORDER = 32 };
-    ag_dialect dialect = context->info->dialect;
     int64_t side = max_i64(job->m, job->n), order = max_i64(side, job->sides);
     /* Whether a small matrix is singular must not depend on how many sides it is solved for. */
     return (job->routine == AG_ROUTINE_SOLVE ? side : order) <=
-               (dialect == AG_DIALECT_HOST ? MAX_HOST_ORDER : MAX_ORDER) ||
-           (dialect == AG_DIALECT_CUDA && beats_cusolver(context, job, order));
+               routing_of(context->info)->linalg.factor_order ||
+           wins_by_strips(context, job, order);
 }

@@ -2,6 +2,7 @@
 #include "modules.h"
 #include "passes.h"
 #include "plugins/portable/families.h"
+#include "plugins/portable/routing.h"
 
 /* An even real signal is transformed as half as many complex values. */
 static void describe_reals(const ag_fft_job *job, int64_t length, fft_array *a)
@@ -79,29 +80,28 @@ static bool has_only_factors_to(int64_t length, int largest)
     return length == 1;
 }
 
-/* cuFFT is ahead on plain transforms along memory, of lengths with small factors. It takes more
- * kernels to scale, to go to real, and for odd real signals. And for any length but a power of two
- * it compiles as it plans, which takes as long as thousands of small transforms. It is also behind
- * on the longest transforms in float32. */
-static bool beats_cufft(const fft_engine *engine, const ag_fft_job *job)
+static bool is_preferred(const fft_engine *engine, const ag_fft_job *job)
 {
-    enum { LARGEST_QUICK_PRIME = 13, SMALL_VALUES = 1 << 16, LONG_LENGTH = 1 << 22 };
-    if (!engine->tuned && values_of(job) > SMALL_VALUES)
+    const fft_routing *limits = &routing_of(engine->device)->fft;
+    if (engine->tuned ? !limits->largest_quick_prime : values_of(job) > limits->unplanned_values)
         return false;
+    int prime = engine->tuned ? limits->largest_quick_prime : 2;
     for (int axis = 0; axis < job->rank; axis++)
-        if (!has_only_factors_to(job->lengths[axis], engine->tuned ? LARGEST_QUICK_PRIME : 2))
+        if (!has_only_factors_to(job->lengths[axis], prime))
             return true;
     bool is_odd_real = job->kind == AG_FFT_FROM_REAL && job->lengths[job->rank - 1] % 2;
-    bool is_long = job->dtype == AG_C64 && job->kind != AG_FFT_FROM_REAL &&
-                   job->lengths[0] >= LONG_LENGTH && has_only_factors_to(job->lengths[0], 2);
-    return engine->tuned && (job->scale != 1 || is_long || job->kind == AG_FFT_TO_REAL ||
-                             is_odd_real || job->inner > 1);
+    bool has_extra_work =
+        job->scale != 1 || job->kind == AG_FFT_TO_REAL || is_odd_real || job->inner > 1;
+    bool is_long = job->dtype == AG_C64 && job->kind != AG_FFT_FROM_REAL && limits->long_length &&
+                   job->lengths[0] >= limits->long_length &&
+                   has_only_factors_to(job->lengths[0], 2);
+    return engine->tuned && (is_long || (has_extra_work && limits->takes_extra_work));
 }
 
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job)
 {
     fft_engine engine = choose_engine(context->info, job->dtype, values_of(job));
-    if (context->info->dialect != AG_DIALECT_CUDA || !beats_cufft(&engine, job))
+    if (!is_preferred(&engine, job))
         return AG_DECLINED;
     /* Tuned jobs use the generic module too: for Bluestein's filter, and for long real signals. */
     fft_module module = generic_module(&engine);

@@ -3,21 +3,9 @@
 #include "plugins/common/long_sums.h"
 #include "plugins/common/operands.h"
 #include "plugins/portable/families.h"
+#include "plugins/portable/routing.h"
 
-enum {
-    MIN_HOST_WORK = 1 << 17, /* multiplications that repay the waking of a thread */
-
-    /* Libraries give each product of a batch a whole tile, or a call. Any of our kernels is quicker
-     * with tiny ones, and matmul_small further on: as far as it goes where they use no matrix
-     * units, as in float32, or where a product is too thin for those. */
-    MIN_PREFERRED_BATCH = 256,
-    MAX_TINY_SIDE = 4,
-    MAX_PREFERRED_SIDE = 16,
-
-    /* They also read memory slowly in some large products with few results. */
-    MIN_STREAMED_WORK = 1 << 24,
-    MIN_STREAMED_SIDE = 4096,
-};
+enum { MIN_HOST_WORK = 1 << 17 }; /* multiplications that repay the waking of a thread */
 
 static matmul_matrix describe_matrix(const ag_operand *x, int batch_ndim)
 {
@@ -154,39 +142,50 @@ ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
     return AG_OK;
 }
 
-static bool wins_as_batch(const ag_device *device, ag_dtype dtype, const matmul_task *whole)
+static bool wins_as_any_batch(const matmul_routing *limits, const ag_matmul_job *job)
 {
+    int64_t side = is_complex_type(job->c.dtype) ? limits->complex_batch_side : limits->batch_side;
+    return job->batch_ndim > 0 &&
+           (max_i64(max_i64(job->m, job->n), job->k) <= side ||
+            (double)job->m * (double)job->n * (double)job->k <= (double)limits->batch_volume);
+}
+
+static bool wins_as_long_batch(const ag_device *device, ag_dtype dtype, const matmul_task *whole)
+{
+    const matmul_routing *limits = &routing_of(device)->matmul;
     matmul_task task = small_cut(device, whole);
-    if (task.batches < MIN_PREFERRED_BATCH)
+    if (task.batches < limits->long_batch)
         return false;
     int64_t side = max_i64(max_i64(task.m, task.n), task.k);
-    if (side <= MAX_TINY_SIDE)
+    if (side <= limits->tiny_side)
         return true;
-    bool is_thin = min_i64(whole->m, whole->n) <= MAX_TINY_SIDE;
+    bool is_thin = min_i64(whole->m, whole->n) <= limits->tiny_side;
     small_form form;
-    return (side <= MAX_PREFERRED_SIDE || dtype == AG_F32 || is_thin) &&
-           device->dialect != AG_DIALECT_HOST &&
+    return limits->small_side &&
+           (side <= limits->small_side || is_thin ||
+            (dtype == AG_F32 && limits->takes_small_float32)) &&
            small_plan(device, dtype, &task, small_is_worth_fixing(&task), &form);
 }
 
-/* A long dot product; and in float32 a deep product, or long rows times a vector. */
-static bool wins_as_stream(const ag_device *device, ag_dtype dtype, const matmul_task *task)
+/* A dot product; and in float32 a deep product, or long rows times a vector. */
+static bool wins_as_stream(const matmul_routing *limits, ag_dtype dtype, const matmul_task *task)
 {
-    if (task->m == 1 && task->n == 1 && task->k > LONGEST_WHOLE_SUM)
-        return true;
-    if (device->dialect == AG_DIALECT_HOST || count_work(task) < MIN_STREAMED_WORK)
+    if (!limits->streamed_work || count_work(task) < (double)limits->streamed_work)
         return false;
     if (task->m == 1 && task->n == 1)
         return true;
     bool along_rows = (task->n == 1 && task->a.column == 1) || (task->m == 1 && task->b.row == 1);
-    bool is_long = min_i64(task->m * task->n, task->k) >= MIN_STREAMED_SIDE;
+    bool is_long = min_i64(task->m * task->n, task->k) >= limits->streamed_side;
     return dtype == AG_F32 && (is_deep(task) || (along_rows && is_long));
 }
 
-/* The limits were measured against cuBLAS on an H200. */
 bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
 {
+    const matmul_routing *limits = &routing_of(device)->matmul;
     matmul_task task = describe_task(job);
-    return wins_as_batch(device, job->c.dtype, &task) ||
-           wins_as_stream(device, job->c.dtype, &task);
+    /* On any device, a library would get this one in ranges. */
+    bool is_long_dot = task.m == 1 && task.n == 1 && task.k > LONGEST_WHOLE_SUM;
+    return is_long_dot || wins_as_any_batch(limits, job) ||
+           wins_as_long_batch(device, job->c.dtype, &task) ||
+           wins_as_stream(limits, job->c.dtype, &task);
 }
