@@ -1,4 +1,5 @@
-/* A group in the trace: what was fused into it, why it ends there, and who ran it. */
+/* A group or a fused job in the trace: what was fused into it, why it ends there, and who ran it.
+ */
 #include "core/runtime/queue.h"
 #include "core/runtime/trace.h"
 #include "core/shared/text.h"
@@ -50,16 +51,22 @@ static void describe_indexing(const group *g, char *text)
     }
 }
 
+static void list_operations(const group *g, char *text)
+{
+    int listed = 0;
+    for (const group_value *v = g->values; v < g->values + g->value_count; v++)
+        trace_list_name(text, name_of_value(g, v), &listed);
+}
+
 static void describe_group(const group *g, char *text)
 {
-    int read = 0, listed = 0;
+    int read = 0;
     for (int b = 0; b < g->buffer_count; b++)
         read += !g->buffers[b].is_written;
     text_append(text, TRACE_STEP_BYTES, "fused %s %s",
                 ag_type(g->buffers[g->stores[0].buffer].dtype)->name,
                 shape_format(g->ndim, g->shape).text);
-    for (const group_value *v = g->values; v < g->values + g->value_count; v++)
-        trace_list_name(text, name_of_value(g, v), &listed);
+    list_operations(g, text);
     text_append(text, TRACE_STEP_BYTES, "; reads %d array%s", read, read == 1 ? "" : "s");
     describe_indexing(g, text);
     text_append(text, TRACE_STEP_BYTES, "; writes %d", g->buffer_count - read);
@@ -99,4 +106,33 @@ ag_status explain_group(ag_queue *queue, step *s, const group_arguments *argumen
         text_append(l.implementation, sizeof l.implementation, ", in %d jobs", l.job_count);
     trace(data, l.step, l.implementation);
     return AG_OK;
+}
+
+ag_status explain_fused_job(ag_queue *queue, schedule *all, step *s,
+                            const schedule_arguments *given)
+{
+    static const char *const names[END_COUNT] = {"first input", "second input", "result"};
+    listener l = {0};
+    ag_trace_fn *trace = queue->trace;
+    void *data = queue->trace_data;
+    bool is_fused;
+    queue->trace = NULL;
+    queue->remark = NULL;
+    ag_status status = run_fused_job(queue, all, s, given, &is_fused);
+    queue->trace = listen;
+    queue->trace_data = &l;
+    if (!is_fused)
+        queue->remark = "unfused";
+    trace_job(queue, s->domain, s->job, "portable");
+    queue->trace = trace;
+    queue->trace_data = data;
+    for (int i = 0; i < END_COUNT; i++) {
+        if (!s->fusion->ends[i])
+            continue;
+        text_append(l.step, sizeof l.step, "; fused with its %s", names[i]);
+        list_operations(s->fusion->ends[i]->fused, l.step);
+    }
+    if (status == AG_OK)
+        trace(data, l.step, l.implementation);
+    return status;
 }

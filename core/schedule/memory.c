@@ -4,7 +4,9 @@
  *   Otherwise it gets new memory, which the array then takes over. Only memory whose address others
  *   know needs a copy at the end.
  * - An assignment, or a job that updates, takes over the memory of the value that it changes. If
- *   that value is still needed, one of the two gets a copy first. */
+ *   that value is still needed, one of the two gets a copy first.
+ * - A job and its ends are placed as one. Only the epilogue may write over what is read, and only
+ *   over what it alone reads. The links get slots of their own, for when the parts run apart. */
 #include "planner.h"
 
 #include <sys/param.h>
@@ -61,20 +63,6 @@ bool draft_overwrites_safely(const draft *d, int read_node, int written_node)
     return true;
 }
 
-static const operand *last_input(const planner *p, int job)
-{
-    return &inputs_of(p, job)[node_at(p, job)->input_count - 1];
-}
-
-/* The value that a node is a change of, or NO_NODE. */
-static int base_of(const planner *p, int id)
-{
-    const node *n = node_at(p, id);
-    if (n->kind == NODE_RESULT && n->result.memory == RESULT_UPDATES)
-        return last_input(p, n->result.job)->node;
-    return n->kind == NODE_ASSIGN ? inputs_of(p, id)->node : NO_NODE;
-}
-
 /* The value whose memory a job's result may take, or NO_NODE. */
 static int replaceable_input(const planner *p, int id)
 {
@@ -119,10 +107,9 @@ static bool updates(const planner *p, int job)
     return base_of(p, job + 1) != NO_NODE;
 }
 
-static void note_draft(allocator *a, int position)
+static void note_draft(allocator *a, const draft *d, int position)
 {
     const planner *p = a->p;
-    const draft *d = p->drafts[position];
     const group *g = &d->fused;
     if (d->job != NO_NODE) {
         const node *n = node_at(p, d->job);
@@ -131,6 +118,9 @@ static void note_draft(allocator *a, int position)
             note_read(a, inputs[i].node, position, operand_reach(&inputs[i]));
         for (int i = 0; i < n->job.result_count; i++)
             note_write(a, d->job + 1 + i, position);
+        for (int i = 0; i < END_COUNT; i++)
+            if (d->ends[i])
+                note_draft(a, d->ends[i], position);
         return;
     }
     for (const group_value *v = g->values; v < g->values + g->value_count; v++)
@@ -201,14 +191,20 @@ static bool is_whole_temporary(const allocator *a, int id)
                                      a->s->slot_bytes[slot] == node_bytes(node_at(a->p, id)));
 }
 
-static ag_status add_step(allocator *a, int binding_count, step **added)
+static ag_status add_step(allocator *a, step **added)
 {
     schedule *s = a->s;
     if (!GROW(&a->p->scratch, s->steps, s->step_count))
         return FAIL_NO_MEMORY();
-    step *next = *added = &s->steps[s->step_count++];
-    *next = (step){.binding_count = binding_count};
-    return TAKE(&s->memory, next->bindings, binding_count) ? AG_OK : FAIL_NO_MEMORY();
+    *added = &s->steps[s->step_count++];
+    **added = (step){0};
+    return AG_OK;
+}
+
+static ag_status make_bindings(allocator *a, step *s, int count)
+{
+    s->binding_count = count;
+    return TAKE(&a->s->memory, s->bindings, count) ? AG_OK : FAIL_NO_MEMORY();
 }
 
 static void bind(allocator *a, binding *b, place at, uint16_t field)
@@ -217,7 +213,7 @@ static void bind(allocator *a, binding *b, place at, uint16_t field)
     a->slots[at.slot].last_use = b;
 }
 
-static ag_status add_group_step(allocator *a, group g, step **added)
+static ag_status give_group(allocator *a, step *s, group g)
 {
     arena *memory = &a->s->memory;
     if (!COPY(memory, g.values, g.value_count) || !COPY(memory, g.indices, g.index_count) ||
@@ -225,8 +221,8 @@ static ag_status add_group_step(allocator *a, group g, step **added)
         !COPY(memory, g.buffers, g.buffer_count) || !COPY(memory, g.stores, g.store_count) ||
         !COPY(memory, g.draws, g.draw_count))
         return FAIL_NO_MEMORY();
-    TRY(add_step(a, g.buffer_count, added));
-    return ((*added)->fused = arena_copy(memory, &g, sizeof g)) ? AG_OK : FAIL_NO_MEMORY();
+    TRY(make_bindings(a, s, g.buffer_count));
+    return (s->fused = arena_copy(memory, &g, sizeof g)) ? AG_OK : FAIL_NO_MEMORY();
 }
 
 static ag_status add_copy(allocator *a, ag_dtype dtype, interval elements, place from, place to,
@@ -250,7 +246,8 @@ static ag_status add_copy(allocator *a, ag_dtype dtype, interval elements, place
         .stores = &(group_store){.buffer = 1},
     };
     step *s;
-    TRY(add_group_step(a, copy, &s));
+    TRY(add_step(a, &s));
+    TRY(give_group(a, s, copy));
     s->reason = reason;
     bind(a, &s->bindings[0], from, 0);
     bind(a, &s->bindings[1], to, 0);
@@ -290,6 +287,17 @@ static ag_status move_aside(allocator *a, int id)
 
 /* Placing values */
 
+static bool fused_job_overwrites_safely(const planner *p, const draft *d, int old, int id)
+{
+    for (int i = 0; i < node_at(p, d->job)->input_count; i++)
+        if (inputs_of(p, d->job)[i].node == old)
+            return false;
+    for (int i = 0; i < MOST_PROLOGUES; i++)
+        if (d->ends[i] && draft_find_buffer(d->ends[i], old) >= 0)
+            return false;
+    return d->ends[EPILOGUE] && draft_overwrites_safely(d->ends[EPILOGUE], old, id);
+}
+
 /* Whether the present draft may write a value over one that it perhaps reads. */
 static bool can_overwrite(const allocator *a, int old, int id)
 {
@@ -304,6 +312,8 @@ static bool can_overwrite(const allocator *a, int old, int id)
         return true;
     if (d->job == NO_NODE)
         return draft_overwrites_safely(d, old, id);
+    if (d->fusion)
+        return fused_job_overwrites_safely(p, d, old, id);
     for (int i = 0; i < node_at(p, d->job)->input_count - 1; i++)
         if (inputs_of(p, d->job)[i].node == old)
             return false;
@@ -407,20 +417,88 @@ static void write_through(allocator *a, int result)
     life->is_placed = p->drafts[life->last_read]->is_dropped = true;
 }
 
-static ag_status place_job(allocator *a, int id)
+static ag_status place_stores(allocator *a, const draft *d)
+{
+    for (int b = 0; b < d->fused.buffer_count; b++)
+        if (d->fused.buffers[b].is_written)
+            TRY(place_value(a, d->buffer_nodes[b]));
+    return AG_OK;
+}
+
+/* Once all of the group's values have their places. */
+static ag_status bind_group(allocator *a, draft *d, step *s)
+{
+    group *g = &d->fused;
+    s->reason = STORED_AS_RESULT;
+    for (int b = 0; b < g->buffer_count; b++) {
+        if (!g->buffers[b].is_written)
+            continue;
+        s->reason = MAX(s->reason, a->p->facts[d->buffer_nodes[b]].reason);
+        for (int other = 0; other < g->buffer_count; other++)
+            if (other != b &&
+                a->lives[d->buffer_nodes[other]].at.slot == a->lives[d->buffer_nodes[b]].at.slot) {
+                g->buffers[b].is_in_place = true;
+                g->buffers[b].overwrites |= 1U << other;
+            }
+    }
+    TRY(give_group(a, s, *g));
+    s->scalars = d->scalars;
+    for (int b = 0; b < g->buffer_count; b++)
+        bind(a, &s->bindings[b], a->lives[d->buffer_nodes[b]].at, 0);
+    return COPY(&a->s->memory, s->scalars, g->scalar_count) ? AG_OK : FAIL_NO_MEMORY();
+}
+
+static ag_status place_group(allocator *a, draft *d)
+{
+    step *s;
+    TRY(place_stores(a, d));
+    TRY(add_step(a, &s));
+    return bind_group(a, d, s);
+}
+
+static ag_status place_ends(allocator *a, const draft *d)
+{
+    for (int i = 0, slot; i < END_COUNT; i++) {
+        if (!d->ends[i])
+            continue;
+        int link = d->ends[i]->buffer_nodes[d->fusion->links[i]];
+        TRY(new_slot(a, node_bytes(node_at(a->p, link)), link, &slot));
+        occupy(a, link, slot);
+    }
+    return d->ends[EPILOGUE] ? place_stores(a, d->ends[EPILOGUE]) : AG_OK;
+}
+
+static ag_status bind_ends(allocator *a, const draft *d)
+{
+    for (int i = 0; i < END_COUNT; i++) {
+        if (!d->ends[i])
+            continue;
+        if (!TAKE(&a->s->memory, d->fusion->ends[i], 1))
+            return FAIL_NO_MEMORY();
+        TRY(bind_group(a, d->ends[i], d->fusion->ends[i]));
+    }
+    return AG_OK;
+}
+
+static ag_status place_job(allocator *a, const draft *d)
 {
     const planner *p = a->p;
+    int id = d->job;
     const node *n = node_at(p, id);
     const operand *inputs = inputs_of(p, id);
     int input_count = n->input_count - updates(p, id);
+    TRY(place_ends(a, d));
     for (int i = 0; i < n->job.result_count; i++) {
-        write_through(a, id + 1 + i);
+        if (!d->fusion)
+            write_through(a, id + 1 + i);
         TRY(place_value(a, id + 1 + i));
     }
     step *s;
-    TRY(add_step(a, input_count + n->job.result_count, &s));
+    TRY(add_step(a, &s));
+    TRY(make_bindings(a, s, input_count + n->job.result_count));
     const void *job = node_job(p->list, n);
     s->domain = n->op;
+    s->fusion = d->fusion;
     if (!(s->job = arena_copy(&a->s->memory, job, *(const size_t *)job)))
         return FAIL_NO_MEMORY();
     for (int i = 0; i < input_count; i++) {
@@ -431,36 +509,10 @@ static ag_status place_job(allocator *a, int id)
     for (int i = 0; i < n->job.result_count; i++)
         bind(a, &s->bindings[input_count + i], a->lives[id + 1 + i].at, n->job.fields[i]);
     if (s->domain == AG_DOMAIN_FFT)
-        ((ag_fft_job *)s->job)->may_spoil_input = is_temporary(a, s->bindings[0].at.slot) &&
-                                                  !is_needed_later(a, inputs->node) &&
-                                                  operand_covers(p->list, inputs);
-    return AG_OK;
-}
-
-static ag_status place_group(allocator *a, draft *d)
-{
-    group *g = &d->fused;
-    store_reason reason = STORED_AS_RESULT;
-    for (int b = 0; b < g->buffer_count; b++) {
-        if (!g->buffers[b].is_written)
-            continue;
-        TRY(place_value(a, d->buffer_nodes[b]));
-        reason = MAX(reason, a->p->facts[d->buffer_nodes[b]].reason);
-    }
-    for (int b = 0; b < g->buffer_count; b++)
-        for (int other = 0; g->buffers[b].is_written && other < g->buffer_count; other++)
-            if (other != b &&
-                a->lives[d->buffer_nodes[other]].at.slot == a->lives[d->buffer_nodes[b]].at.slot) {
-                g->buffers[b].is_in_place = true;
-                g->buffers[b].overwrites |= 1U << other;
-            }
-    step *s;
-    TRY(add_group_step(a, *g, &s));
-    s->reason = reason;
-    s->scalars = d->scalars;
-    for (int b = 0; b < g->buffer_count; b++)
-        bind(a, &s->bindings[b], a->lives[d->buffer_nodes[b]].at, 0);
-    return COPY(&a->s->memory, s->scalars, g->scalar_count) ? AG_OK : FAIL_NO_MEMORY();
+        ((ag_fft_job *)s->job)->may_spoil_input =
+            !d->fusion && is_temporary(a, s->bindings[0].at.slot) &&
+            !is_needed_later(a, inputs->node) && operand_covers(p->list, inputs);
+    return bind_ends(a, d);
 }
 
 /* Handing the results over */
@@ -540,7 +592,7 @@ static ag_status begin(allocator *a)
         a->lives[id] =
             (lifetime){.home = NO_SLOT, .last_read = -1, .last_heir = -1, .last_write = -1};
     for (int position = 0; position < p->draft_count; position++)
-        note_draft(a, position);
+        note_draft(a, p->drafts[position], position);
     for (int i = 0, slot; i < list->terminal_count; i++) {
         const terminal *t = &list->terminals[i];
         TRY(new_slot(a, 0, NO_NODE, &slot));
@@ -565,7 +617,7 @@ ag_status plan_memory(planner *p, schedule *s)
     for (a.now = 0; a.now < p->draft_count; a.now++) {
         draft *d = p->drafts[a.now];
         if (!d->is_dropped)
-            TRY(d->job != NO_NODE ? place_job(&a, d->job) : place_group(&a, d));
+            TRY(d->job != NO_NODE ? place_job(&a, d) : place_group(&a, d));
     }
     TRY(hand_over(&a));
     bool is_whole = COPY(&s->memory, s->steps, s->step_count) &&

@@ -1,4 +1,5 @@
 core_sources += files(
+  'absorb.c',
   'affine.c',
   'arena.c',
   'cache.c',

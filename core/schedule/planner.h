@@ -5,6 +5,7 @@
  * fuse.c      puts each stored node into a group, beside others where it can. emit.c writes its
  *             scalar program there, following views down to the loads.
  * prune.c     drops the stores that only their own group reads, and simplifies each group's axes.
+ * absorb.c    makes groups the ends of jobs, where portable.so can fuse them into its kernels.
  * memory.c    gives each value a place, in the caller's own memory where that is safe. */
 #ifndef SCHEDULE_PLANNER_H
 #define SCHEDULE_PLANNER_H
@@ -32,6 +33,10 @@ typedef struct draft {
     int *buffer_nodes;
     scalar_source *scalars;
     bool is_full, is_dropped;
+
+    /* Of a job: the groups that are fused into it, which are not among the planner's drafts. */
+    struct draft *ends[END_COUNT];
+    fused_job *fusion;
 } draft;
 
 /* The value that a draft has for a node at an index. */
@@ -42,6 +47,7 @@ typedef struct memo_entry {
 
 typedef struct planner {
     const ag_device *device;
+    const portable_tables *portable; /* NULL where it runs no groups */
     const node_list *list;
     arena scratch;
     node_facts *facts;
@@ -81,12 +87,19 @@ enum { MOST_SELECTED_PARTS = 8 };
 ag_status choose_stores(planner *p);
 ag_status fuse(planner *p);
 ag_status prune(planner *p);
+ag_status absorb(planner *p, schedule *s);
 ag_status plan_memory(planner *p, schedule *s);
 
 /* emit.c. Adds a task to a draft that is, or is to be, number `position`. The caller restores the
  * draft and the memo after a misfit. */
 misfit emit_task(planner *p, draft *d, int position, const task *t, const axis_map *axes);
 void memo_rewind(planner *p, int count);
+
+/* prune.c */
+void remove_dropped_drafts(planner *p);
+
+/* absorb.c. Whether a job is of a kind that may have ends. */
+bool job_takes_ends(const planner *p, int id);
 
 /* memory.c. Whether a draft may write one node into the memory of another that it reads. */
 bool draft_overwrites_safely(const draft *d, int read_node, int written_node);
@@ -99,6 +112,20 @@ static inline const node *node_at(const planner *p, int id)
 static inline const operand *inputs_of(const planner *p, int id)
 {
     return node_inputs(p->list, node_at(p, id));
+}
+
+static inline const operand *last_input(const planner *p, int job)
+{
+    return &inputs_of(p, job)[node_at(p, job)->input_count - 1];
+}
+
+/* The value that a node is a change of, or NO_NODE. */
+static inline int base_of(const planner *p, int id)
+{
+    const node *n = node_at(p, id);
+    if (n->kind == NODE_RESULT && n->result.memory == RESULT_UPDATES)
+        return last_input(p, n->result.job)->node;
+    return n->kind == NODE_ASSIGN ? inputs_of(p, id)->node : NO_NODE;
 }
 
 static inline axis_set all_axes(const group *g)

@@ -261,6 +261,15 @@ static void prune_job(const planner *p, draft *d, bool *is_needed)
         is_needed[inputs_of(p, d->job)[i].node] = true;
 }
 
+void remove_dropped_drafts(planner *p)
+{
+    int kept = 0;
+    for (int i = 0; i < p->draft_count; i++)
+        if (!p->drafts[i]->is_dropped)
+            p->drafts[kept++] = p->drafts[i];
+    p->draft_count = kept;
+}
+
 ag_status prune(planner *p)
 {
     bool *is_needed;
@@ -275,10 +284,6 @@ ag_status prune(planner *p)
         else
             TRY(prune_group(p, p->drafts[i], is_needed));
     }
-    int kept = 0;
-    for (int i = 0; i < p->draft_count; i++)
-        if (!p->drafts[i]->is_dropped)
-            p->drafts[kept++] = p->drafts[i];
-    p->draft_count = kept;
+    remove_dropped_drafts(p);
     return AG_OK;
 }

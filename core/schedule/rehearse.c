@@ -1,18 +1,36 @@
-/* Finding the kernels of a schedule's groups without running them, so that they compile side by
- * side. Each step goes its usual way until it asks for a kernel, which ends it. */
+/* Finding the kernels of a schedule's groups and fused jobs without running them, so that they
+ * compile side by side. Each step goes its usual way until it asks for a kernel, which ends it. */
 #include "core/runtime/queue.h"
 #include "steps.h"
 
 /* Kernels depend on offsets, but not on where buffers are, nor on the values of scalars. */
-static void rehearse_group(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
+static group_arguments pretend_arguments(schedule *all, const step *s,
+                                         const schedule_arguments *given, ag_address *addresses)
 {
     static const ag_scalar scalars[GROUP_MAX_SCALARS];
-    ag_address addresses[GROUP_MAX_BUFFERS];
     for (int i = 0; i < s->binding_count; i++) {
         place at = shifted_place(all, s->bindings[i].at, given);
         addresses[i] = (ag_address){(void *)&all->blocks[at.slot], at.offset};
     }
-    const group_arguments arguments = {addresses, scalars};
+    return (group_arguments){addresses, scalars};
+}
+
+static void rehearse_fused_job(ag_queue *queue, schedule *all, step *s,
+                               const schedule_arguments *given)
+{
+    ag_address addresses[END_COUNT + 1][GROUP_MAX_BUFFERS];
+    group_arguments ends[END_COUNT] = {0};
+    for (int i = 0; i < END_COUNT; i++)
+        if (s->fusion->ends[i])
+            ends[i] = pretend_arguments(all, s->fusion->ends[i], given, addresses[i]);
+    bind_job(s, pretend_arguments(all, s, given, addresses[END_COUNT]).buffers);
+    queue->portable->job_run(&queue->context, s->fusion->plan, s->job, ends);
+}
+
+static void rehearse_group(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
+{
+    ag_address addresses[GROUP_MAX_BUFFERS];
+    const group_arguments arguments = pretend_arguments(all, s, given, addresses);
     if (s->plan)
         queue->portable->group_run(&queue->context, s->plan, &arguments);
     else if (group_is_one_job(s->fused) &&
@@ -38,5 +56,7 @@ void rehearse_schedule(ag_queue *queue, schedule *all, const schedule_arguments 
     for (step *s = all->steps; s < all->steps + all->step_count; s++)
         if (s->fused)
             rehearse_group(queue, all, s, given);
+        else if (s->fusion)
+            rehearse_fused_job(queue, all, s, given);
     queue->is_rehearsing = false;
 }

@@ -44,10 +44,8 @@ static ag_status run_filter_in_steps(ag_queue *queue, const ag_filter_job *job)
     return dispatch_locked(queue, AG_DOMAIN_FFT, &fft);
 }
 
-static ag_status run_job(ag_queue *queue, step *s, const ag_address *addresses)
+static ag_status run_job(ag_queue *queue, step *s)
 {
-    for (int i = 0; i < s->binding_count; i++)
-        memcpy((char *)s->job + s->bindings[i].field, &addresses[i], sizeof *addresses);
     ag_status status = dispatch_locked(queue, s->domain, s->job);
     if (status == AG_ERR_UNSUPPORTED && s->domain == AG_DOMAIN_FILTER)
         return run_filter_in_steps(queue, s->job);
@@ -79,26 +77,29 @@ ag_status run_group(ag_queue *queue, step *s, const group_arguments *arguments, 
     return status;
 }
 
-static ag_status run_step(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
-{
+/* What one run of a step works on. */
+typedef struct bound_step {
     ag_address addresses[GROUP_MAX_BUFFERS];
+    ag_scalar scalars[GROUP_MAX_SCALARS];
+    group_arguments arguments;
+} bound_step;
+
+static ag_status bind_step(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given,
+                           bound_step *bound)
+{
     for (int i = 0; i < s->binding_count; i++) {
         place at = shifted_place(all, s->bindings[i].at, given);
         if (!all->blocks[at.slot])
             TRY(queue_acquire(queue, all->slot_bytes[at.slot], &all->blocks[at.slot]));
-        addresses[i] = (ag_address){all->blocks[at.slot]->memory.buffer, at.offset};
+        bound->addresses[i] = (ag_address){all->blocks[at.slot]->memory.buffer, at.offset};
     }
     if (s->job)
-        return run_job(queue, s, addresses);
-
-    ag_scalar scalars[GROUP_MAX_SCALARS];
-    for (int i = 0; i < s->fused->scalar_count; i++)
-        scalars[i] =
+        bind_job(s, bound->addresses);
+    for (int i = 0; s->fused && i < s->fused->scalar_count; i++)
+        bound->scalars[i] =
             s->scalars[i].place < 0 ? s->scalars[i].constant : given->scalars[s->scalars[i].place];
-    const group_arguments arguments = {addresses, scalars};
-    bool is_fused;
-    return queue->trace ? explain_group(queue, s, &arguments)
-                        : run_group(queue, s, &arguments, &is_fused);
+    bound->arguments = (group_arguments){bound->addresses, bound->scalars};
+    return AG_OK;
 }
 
 static void give_back(ag_queue *queue, block **memory)
@@ -108,13 +109,109 @@ static void give_back(ag_queue *queue, block **memory)
     *memory = NULL;
 }
 
+static block **link_block(schedule *all, const fused_job *f, int which)
+{
+    return &all->blocks[f->ends[which]->bindings[f->links[which]].at.slot];
+}
+
+/* A job that writes over none of its inputs can start again, but an epilogue may write over its
+ * own.
+ */
+static ag_status call_job(ag_queue *queue, step *s, const group_arguments *ends)
+{
+    const fused_job *f = s->fusion;
+    queue->job_has_begun = false;
+    ag_status status = queue->portable->job_run(&queue->context, f->plan, s->job, ends);
+    if (status != AG_ERR_NO_MEMORY || (queue->job_has_begun && ends && f->ends[EPILOGUE]))
+        return status;
+    queue_reclaim(queue);
+    return queue->portable->job_run(&queue->context, f->plan, s->job, ends);
+}
+
+/* The links get the least memory that a buffer can have. */
+static ag_status run_with_ends(ag_queue *queue, schedule *all, step *s,
+                               const schedule_arguments *given)
+{
+    const fused_job *f = s->fusion;
+    bound_step bound[END_COUNT + 1];
+    group_arguments ends[END_COUNT] = {0};
+    for (int i = 0; i < END_COUNT; i++) {
+        if (!f->ends[i])
+            continue;
+        TRY(queue_acquire(queue, 1, link_block(all, f, i)));
+        TRY(bind_step(queue, all, f->ends[i], given, &bound[i]));
+        ends[i] = bound[i].arguments;
+    }
+    TRY(bind_step(queue, all, s, given, &bound[END_COUNT]));
+    return call_job(queue, s, ends);
+}
+
+static ag_status run_end(ag_queue *queue, schedule *all, step *end, const schedule_arguments *given)
+{
+    if (!end)
+        return AG_OK;
+    bound_step bound;
+    bool is_fused;
+    TRY(bind_step(queue, all, end, given, &bound));
+    queue->stand_in_depth++;
+    ag_status status = run_group(queue, end, &bound.arguments, &is_fused);
+    queue->stand_in_depth--;
+    return status;
+}
+
+/* With neither pack nor compiler for our own kernel, a library is better than nothing. */
+static ag_status run_apart(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
+{
+    const fused_job *f = s->fusion;
+    bound_step bound;
+    for (int i = 0; i < END_COUNT; i++)
+        if (f->ends[i])
+            give_back(queue, link_block(all, f, i));
+    for (int i = 0; i < MOST_PROLOGUES; i++)
+        TRY(run_end(queue, all, f->ends[i], given));
+    TRY(bind_step(queue, all, s, given, &bound));
+    ag_status status = call_job(queue, s, NULL);
+    TRY(status == AG_ERR_UNSUPPORTED || status == AG_DECLINED ? run_job(queue, s) : status);
+    return run_end(queue, all, f->ends[EPILOGUE], given);
+}
+
+ag_status run_fused_job(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given,
+                        bool *is_fused)
+{
+    ag_status status = run_with_ends(queue, all, s, given);
+    *is_fused = status != AG_DECLINED && (status != AG_ERR_UNSUPPORTED || queue->job_has_begun);
+    return *is_fused ? status : run_apart(queue, all, s, given);
+}
+
+static ag_status run_step(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
+{
+    bool is_fused;
+    if (s->fusion)
+        return queue->trace ? explain_fused_job(queue, all, s, given)
+                            : run_fused_job(queue, all, s, given, &is_fused);
+    bound_step bound;
+    TRY(bind_step(queue, all, s, given, &bound));
+    if (s->job)
+        return run_job(queue, s);
+    return queue->trace ? explain_group(queue, s, &bound.arguments)
+                        : run_group(queue, s, &bound.arguments, &is_fused);
+}
+
+static void end_last_uses(ag_queue *queue, schedule *all, const step *s)
+{
+    for (int i = 0; i < s->binding_count; i++)
+        if (s->bindings[i].is_last_use)
+            give_back(queue, &all->blocks[s->bindings[i].at.slot]);
+    for (int i = 0; s->fusion && i < END_COUNT; i++)
+        if (s->fusion->ends[i])
+            end_last_uses(queue, all, s->fusion->ends[i]);
+}
+
 static ag_status run_steps(ag_queue *queue, schedule *s, const schedule_arguments *arguments)
 {
     for (step *next = s->steps; next < s->steps + s->step_count; next++) {
         TRY(run_step(queue, s, next, arguments));
-        for (int i = 0; i < next->binding_count; i++)
-            if (next->bindings[i].is_last_use)
-                give_back(queue, &s->blocks[next->bindings[i].at.slot]);
+        end_last_uses(queue, s, next);
     }
     return AG_OK;
 }

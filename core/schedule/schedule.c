@@ -10,24 +10,31 @@ static ag_status run_passes(planner *p, schedule *s)
     TRY(choose_stores(p));
     TRY(fuse(p));
     TRY(prune(p));
+    TRY(absorb(p, s));
     return plan_memory(p, s);
+}
+
+static ag_status plan_group(const ag_queue *queue, step *s)
+{
+    group_plan *plan;
+    ag_status status = s && s->fused && !s->plan
+                           ? queue->portable->group_plan(queue->context.info, s->fused,
+                                                         group_is_one_job(s->fused), &plan)
+                           : AG_DECLINED;
+    if (status == AG_OK)
+        s->plan = plan;
+    return status == AG_DECLINED ? AG_OK : status;
 }
 
 static ag_status plan_groups(const ag_queue *queue, schedule *s)
 {
-    if (!dispatch_takes_groups(queue))
-        return AG_OK;
-    s->portable = queue->portable;
-    for (step *next = s->steps; next < s->steps + s->step_count; next++) {
-        ag_status status = next->fused
-                               ? s->portable->group_plan(queue->context.info, next->fused,
-                                                         group_is_one_job(next->fused), &next->plan)
-                               : AG_DECLINED;
-        if (status == AG_OK)
-            continue;
-        next->plan = NULL;
-        if (status != AG_DECLINED)
-            return status;
+    for (step *next = s->steps; next < s->steps + s->step_count; next++)
+        TRY(plan_group(queue, next));
+    for (fused_job *f = s->fused_jobs; f; f = f->next) {
+        if (f->order)
+            f->ends[EPILOGUE]->plan = f->order;
+        for (int i = 0; i < END_COUNT; i++)
+            TRY(plan_group(queue, f->ends[i]));
     }
     return AG_OK;
 }
@@ -51,14 +58,15 @@ ag_status schedule_new(ag_queue *queue, const node_list *list, schedule **made)
         return FAIL_NO_MEMORY();
     s->memory = memory;
     s->references = 1;
-    planner p = {.device = queue->context.info, .list = list};
+    s->portable = dispatch_takes_groups(queue) ? queue->portable : NULL;
+    planner p = {.device = queue->context.info, .portable = s->portable, .list = list};
     ag_status status = run_passes(&p, s);
     s->step_count = status == AG_OK ? s->step_count : 0;
     arena_free(&p.scratch);
     free(p.memo);
     if (status == AG_OK)
         status = keep_graph(s, list);
-    if (status == AG_OK)
+    if (status == AG_OK && s->portable)
         status = plan_groups(queue, s);
     if (status != AG_OK) {
         schedule_release(s);
@@ -75,15 +83,25 @@ void schedule_retain(schedule *s)
     s->references++;
 }
 
+static void free_step(const schedule *all, step *s, const group_plan *borrowed)
+{
+    if (s->jobs)
+        lowering_free(s->jobs);
+    if (s->plan && s->plan != borrowed)
+        all->portable->group_free(s->plan);
+}
+
 void schedule_release(schedule *s)
 {
     if (!s || --s->references > 0)
         return;
-    for (int i = 0; i < s->step_count; i++) {
-        if (s->steps[i].jobs)
-            lowering_free(s->steps[i].jobs);
-        if (s->steps[i].plan)
-            s->portable->group_free(s->steps[i].plan);
+    for (int i = 0; i < s->step_count; i++)
+        free_step(s, &s->steps[i], NULL);
+    for (fused_job *f = s->fused_jobs; f; f = f->next) {
+        for (int i = 0; i < END_COUNT; i++)
+            if (f->ends[i])
+                free_step(s, f->ends[i], f->order);
+        s->portable->job_free(f->plan);
     }
     arena memory = s->memory;
     arena_free(&memory);

@@ -7,6 +7,8 @@
 #include "lower.h"
 #include "schedule.h"
 
+#include <string.h>
+
 /* Why a node gets memory, and so why a kernel ends with it. */
 typedef enum store_reason {
     NOT_STORED,
@@ -40,6 +42,15 @@ typedef struct scalar_source {
     ag_scalar constant;
 } scalar_source;
 
+/* A job whose kernels take ends. It stays in the schedule's memory, in a list. */
+typedef struct fused_job {
+    struct fused_job *next;
+    job_plan *plan;
+    group_plan *order; /* that the epilogue must follow, or NULL; the plan owns it */
+    struct step *ends[END_COUNT];
+    int links[END_COUNT]; /* the binding of each that it shares with the job */
+} fused_job;
+
 typedef struct step {
     int binding_count;
     binding *bindings;
@@ -47,6 +58,7 @@ typedef struct step {
     /* A public job... */
     ag_domain domain;
     void *job;
+    fused_job *fusion; /* or NULL */
 
     /* ...or a group. */
     group *fused;
@@ -68,6 +80,7 @@ struct schedule {
 
     int step_count, slot_count;
     step *steps;
+    fused_job *fused_jobs;
     int64_t *slot_bytes;
     int *result_slots; /* by terminal: where its value ends, or NO_SLOT */
     block **blocks;    /* by slot, during a run */
@@ -80,14 +93,25 @@ static inline place shifted_place(const schedule *s, place at, const schedule_ar
     return at;
 }
 
+/* Gives a job the addresses of its bindings. */
+static inline void bind_job(step *s, const ag_address *addresses)
+{
+    for (int i = 0; i < s->binding_count; i++)
+        memcpy((char *)s->job + s->bindings[i].field, &addresses[i], sizeof *addresses);
+}
+
 /* rehearse.c: before the first run, starts the compiles that it will wait for. Needs the queue's
  * lock. Any failure shows again in the run itself. */
 void rehearse_schedule(ag_queue *queue, schedule *all, const schedule_arguments *given);
 
-/* explain.c: runs a group, and tells the queue's trace of it as one step. */
+/* explain.c: each runs its step, and tells the queue's trace of it as one. */
 ag_status explain_group(ag_queue *queue, step *s, const group_arguments *arguments);
+ag_status explain_fused_job(ag_queue *queue, schedule *all, step *s,
+                            const schedule_arguments *given);
 
-/* run.c. Sets *is_fused where one kernel ran. Needs the queue's lock. */
+/* run.c. These set *is_fused where they ran as one, and need the queue's lock. */
+ag_status run_fused_job(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given,
+                        bool *is_fused);
 ag_status run_group(ag_queue *queue, step *s, const group_arguments *arguments, bool *is_fused);
 
 #endif

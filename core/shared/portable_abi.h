@@ -74,7 +74,7 @@ typedef struct portable_tables {
     /* Shows the modules that between them can run every job, and so make up a pack. */
     ag_status (*list_modules)(module_visitor *visitor);
 
-    /* Fused groups. A plan points at its group, and serves one queue. AG_DECLINED from planning
+    /* Fused groups. A plan serves one queue. AG_DECLINED from planning
      * says that the group's public jobs are as good; `is_one_job` tells that there is only one. */
     ag_status (*group_plan)(const ag_device *device, const group *fused, bool is_one_job,
                             group_plan **plan);
@@ -88,14 +88,12 @@ typedef struct portable_tables {
                               const ag_elementwise_job *job);
 
     /* Fused jobs. Planning clears the ends that it does not take, and declines if that is all. The
-     * plan serves one queue, and points at nothing. */
+     * plan serves one queue. It owns `order`, which is NULL or the plan that the epilogue must have
+     * when it runs alone, for its sums to follow the fused kernel's. */
     bool (*job_takes_ends)(ag_domain domain);
     ag_status (*job_plan)(const ag_device *device, ag_domain domain, const void *job,
-                          job_end ends[END_COUNT], job_plan **plan);
+                          job_end ends[END_COUNT], job_plan **plan, group_plan **order);
     void (*job_free)(job_plan *plan);
-    /* In place of group_plan, for an epilogue that reduces: its sums follow the fused kernel's. */
-    ag_status (*job_plan_epilogue)(const ag_device *device, const job_plan *plan,
-                                   const group *fused, group_plan **made);
     /* AG_DECLINED, with no output written, where the compile policy would rather have the parts run
      * one by one. Then the job runs with NULL for the ends' arguments, which gives the same bits.
      */

@@ -88,17 +88,46 @@ void source_open(source *s, const ag_device *device)
         source_printf(s, "#define AG_ON_%s 1\n", dialects[device->dialect]);
 }
 
-void source_begin(source *s, const ag_device *device, type_set types)
+#define TYPE_MACRO(ID, ...) [AG_##ID] = "AG_USES_" #ID,
+static const char *const type_macros[] = {AG_TYPES(TYPE_MACRO)};
+#undef TYPE_MACRO
+
+void source_use_types(source *s, const ag_device *device, type_set types)
 {
-    source_open(s, device);
-#define DEFINE_IF_USED(ID, ...)                                                                    \
-    if (types & TYPE_BIT(AG_##ID))                                                                 \
-        source_printf(s, "#define AG_USES_" #ID " 1\n");
-    AG_TYPES(DEFINE_IF_USED)
-#undef DEFINE_IF_USED
+    for (; types; types &= types - 1)
+        source_printf(s, "#define %s 1\n", type_macros[__builtin_ctz(types)]);
     source_include(s, "dialect.h");
     if (device->dialect == AG_DIALECT_HOST)
         source_include(s, "host_exports.h");
+}
+
+void source_begin(source *s, const ag_device *device, type_set types)
+{
+    source_open(s, device);
+    source_use_types(s, device, types);
+}
+
+type_set source_types(const char *text)
+{
+    const char *dialect = strstr(text, "#define AG_DIALECT_H");
+    type_set types = 0;
+    for (ag_dtype dtype = AG_BOOL; dialect && dtype <= AG_C128; dtype++) {
+        char line[32];
+        int bytes = snprintf(line, sizeof line, "#define %s 1\n", type_macros[dtype]);
+        types |= memmem(text, dialect - text, line, bytes) ? TYPE_BIT(dtype) : 0;
+    }
+    return types;
+}
+
+void source_keep_types(source *s, type_set types)
+{
+    if (types & (TYPE_BIT(AG_F16) | TYPE_BIT(AG_BF16) | TYPE_BIT(AG_C64)))
+        types |= TYPE_BIT(AG_F32);
+    if (types & TYPE_BIT(AG_C128))
+        types |= TYPE_BIT(AG_F64);
+    for (ag_dtype dtype = AG_BOOL; dtype <= AG_C128; dtype++)
+        if (!(types & TYPE_BIT(dtype)))
+            source_printf(s, "#undef %s\n", type_macros[dtype]);
 }
 
 ag_status source_finish(source *s, char **text)

@@ -31,6 +31,15 @@ void source_open(source *s, const ag_device *device);
 /* Starts with dialect.h, for the device's dialect and the types that the module names. */
 void source_begin(source *s, const ag_device *device, type_set types);
 
+/* What source_begin adds after source_open. */
+void source_use_types(source *s, const ag_device *device, type_set types);
+
+/* The types that a finished module was begun with. */
+type_set source_types(const char *text);
+
+/* Undefines the AG_USES_ macros but for these types, and those that scalar.h adds for them. */
+void source_keep_types(source *s, type_set types);
+
 /* Do not print floats: their form follows the caller's locale. */
 void source_printf(source *s, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

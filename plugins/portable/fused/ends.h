@@ -5,7 +5,7 @@
  *    write_source stay as they are: a fused module is the ends' source followed by the family's.
  * 2. Pass a `const job_ends *` down to its launches, which use ends_find_kernel and ends_launch.
  *    With NULL those find and launch the plain kernel, so the ordinary slot shares the code.
- * 3. Define a fusing_family, and add it to the table in fused/jobs.c.
+ * 3. Define a fusing_family, and add it to family_of in fused/jobs.c.
  *
  * The core does the rest: the memory plan, and running the ends as separate groups around
  * `run(context, job, NULL)` while the fused module is not ready. */
@@ -69,8 +69,9 @@ const end_offer *ends_taken(const job_ends *ends, int which);
 ag_status ends_find_kernel(ag_context *context, const job_ends *ends, unsigned wanted,
                            const module_recipe *recipe, const char *name, void **kernel);
 
-/* As launch_kernel, with the arguments for AG_ENDS_PARAMETERS after the kernel's own, of which
- * there are at most 16 in 512 bytes. */
+enum { MOST_OWN_ARGUMENTS = 16, MOST_OWN_ARGUMENT_BYTES = 640 };
+
+/* As launch_kernel, with the arguments for AG_ENDS_PARAMETERS after the kernel's own. */
 ag_status ends_launch(ag_context *context, const job_ends *ends, unsigned wanted, void *kernel,
                       int64_t groups, uint32_t group_size, const ag_argument *arguments,
                       int argument_count);

@@ -62,8 +62,7 @@ int64_t distance_along(const group *fused, const affine *index, int axis)
     return distance;
 }
 
-/* Too many show in the count, and planning then declines. */
-static uint16_t add_number(planner *p, int64_t number)
+uint16_t add_number(planner *p, int64_t number)
 {
     int place = p->number_count++ % MOST_NUMBERS;
     p->numbers[place] = number;

@@ -13,7 +13,7 @@ enum {
     PARTIAL_PADDING = 16,                 /* keeps each reduction's partial results aligned */
 };
 
-static bool can_compile(const ag_device *device, const group *fused)
+bool can_compile(const ag_device *device, const group *fused)
 {
     for (const group_value *v = fused->values; v < fused->values + fused->value_count; v++)
         if (v->kind == GROUP_REDUCE && v->op == AG_REDUCE_MULTIPLY)
@@ -21,7 +21,7 @@ static bool can_compile(const ag_device *device, const group *fused)
     return device->dialect != AG_DIALECT_HOST;
 }
 
-static bool has_reduction(const group *fused)
+bool has_reduction(const group *fused)
 {
     for (const group_value *v = fused->values; v < fused->values + fused->value_count; v++)
         if (v->kind == GROUP_REDUCE)
@@ -35,8 +35,9 @@ static bool reads_scalar(const group_value *value)
 }
 
 /* The words are the buffers' offsets, the scalars, and then what the draws need besides. */
-static void place_scalars(const group *fused, uint16_t *words)
+static void place_scalars(const group *fused, scalar_places *places)
 {
+    uint16_t *words = places->words;
     bool is_double[GROUP_MAX_SCALARS] = {false};
     for (const group_value *v = fused->values; v < fused->values + fused->value_count; v++)
         if (reads_scalar(v))
@@ -44,14 +45,16 @@ static void place_scalars(const group *fused, uint16_t *words)
                 (v->kind == GROUP_REDUCE ? fused->values[v->args[0]].dtype : v->dtype) == AG_C128;
     for (int i = 0; i < fused->draw_count; i++)
         is_double[fused->draws[i].scalar] = true;
+    places->count = fused->scalar_count;
     words[0] = fused->buffer_count;
     for (int i = 0; i < fused->scalar_count; i++)
         words[i + 1] = words[i] + 1 + is_double[i];
 }
 
 /* Copies the structure, all but its indices. */
-static void begin_program(planner *p, const uint16_t *scalar_words)
+static void begin_program(planner *p)
 {
+    const uint16_t *scalar_words = p->scalars.words;
     const group *fused = p->fused;
     program *code = p->code;
     code->group_size = usual_group_size(p->device);
@@ -161,7 +164,7 @@ static void pack_grid(packer *to, const planner *p, int number)
     }
 }
 
-static void pack_parameters(const planner *p, uint64_t *words)
+void pack_draws(const planner *p, uint64_t *words)
 {
     const program *code = p->code;
     for (int i = 0; i < code->draw_count; i++) {
@@ -171,6 +174,12 @@ static void pack_parameters(const planner *p, uint64_t *words)
         own[1] = draw->low;
         own[2] = draw->span;
     }
+}
+
+static void pack_parameters(const planner *p, uint64_t *words)
+{
+    const program *code = p->code;
+    pack_draws(p, words);
     packer to = {(char *)(words + code->word_count), code->has_long_index};
     for (int stage = 0; stage < code->stage_count; stage++)
         pack_grid(&to, p, stage);
@@ -180,7 +189,7 @@ static void pack_parameters(const planner *p, uint64_t *words)
         pack(&to, p->numbers[i]);
 }
 
-static generic_run describe_generic_run(const planner *p)
+generic_run describe_generic_run(const planner *p)
 {
     const program *code = p->code;
     generic_run run = {code->types, code->has_long_index, shape_size(code->ndim, p->fused->shape),
@@ -191,20 +200,21 @@ static generic_run describe_generic_run(const planner *p)
 }
 
 /* The plan, its parameters and its program are one allocation. */
-static ag_status finish_plan(const planner *p, const uint16_t *scalar_words, group_plan **made)
+static ag_status finish_plan(const planner *p, group_plan **made)
 {
     size_t bytes = parameter_bytes(p->code), code_bytes = program_recipe(p->code).key_bytes;
     group_plan *plan = calloc(1, sizeof *plan + bytes + code_bytes);
     if (!plan)
         return FAIL_NO_MEMORY();
-    plan->fused = p->fused;
     plan->code = memcpy((char *)plan->parameters + bytes, p->code, code_bytes);
     plan->generic = describe_generic_run(p);
     plan->parameter_bytes = bytes;
     memcpy(plan->orders, p->orders, sizeof plan->orders);
-    memcpy(plan->scalar_words, scalar_words, sizeof plan->scalar_words);
-    if (p->code->stage_count > 1)
-        plan->partial_bytes = padded_results(p) * tree_bytes(p->code, &p->code->stages[1]);
+    plan->scalars = p->scalars;
+    if (p->code->stage_count > 1) {
+        plan->partial_count = padded_results(p);
+        plan->partial_bytes = plan->partial_count * tree_bytes(p->code, &p->code->stages[1]);
+    }
     pack_parameters(p, plan->parameters);
     *made = plan;
     return AG_OK;
@@ -212,9 +222,6 @@ static ag_status finish_plan(const planner *p, const uint16_t *scalar_words, gro
 
 static ag_status make_plan(planner *p, bool is_one_job, group_plan **made)
 {
-    uint16_t scalar_words[GROUP_MAX_SCALARS + 1] = {0};
-    place_scalars(p->fused, scalar_words);
-    begin_program(p, scalar_words);
     if (has_reduction(p->fused))
         tile_reduction(p);
     else
@@ -224,28 +231,59 @@ static ag_status make_plan(planner *p, bool is_one_job, group_plan **made)
     p->code->number_count = p->number_count + 1; /* C has no empty arrays */
     if ((is_one_job && !p->has_reuse) || !fits_device(p))
         return AG_DECLINED;
-    return finish_plan(p, scalar_words, made);
+    return finish_plan(p, made);
+}
+
+planner *planner_new(const ag_device *device, const group *fused)
+{
+    size_t most_bases = fused->value_count + fused->store_count;
+    planner *p = calloc(1, sizeof *p + most_bases * sizeof(base_origin));
+    program *code = calloc(1, sizeof *code + fused->value_count * sizeof(program_value) +
+                                  most_bases * sizeof(index_base));
+    if (!p || !code) {
+        free(code);
+        free(p);
+        return NULL;
+    }
+    p->device = device;
+    p->fused = fused;
+    p->code = code;
+    place_scalars(fused, &p->scalars);
+    begin_program(p);
+    return p;
+}
+
+void planner_free(planner *p)
+{
+    if (p)
+        free(p->code);
+    free(p);
+}
+
+static ag_status plan_group(const ag_device *device, const group *fused, bool is_one_job,
+                            int64_t terms_a_split, group_plan **made)
+{
+    if (!can_compile(device, fused))
+        return AG_DECLINED;
+    planner *p = planner_new(device, fused);
+    if (!p)
+        return FAIL_NO_MEMORY();
+    p->terms_a_split = terms_a_split;
+    ag_status status = make_plan(p, is_one_job, made);
+    planner_free(p);
+    return status;
 }
 
 ag_status fused_plan(const ag_device *device, const group *fused, bool is_one_job,
                      group_plan **made)
 {
-    if (!can_compile(device, fused))
-        return AG_DECLINED;
-    size_t most_bases = fused->value_count + fused->store_count;
-    planner *p = calloc(1, sizeof *p + most_bases * sizeof(base_origin));
-    program *code = calloc(1, sizeof *code + fused->value_count * sizeof(program_value) +
-                                  most_bases * sizeof(index_base));
-    ag_status status = p && code ? AG_OK : FAIL_NO_MEMORY();
-    if (p && code) {
-        p->device = device;
-        p->fused = fused;
-        p->code = code;
-        status = make_plan(p, is_one_job, made);
-    }
-    free(code);
-    free(p);
-    return status;
+    return plan_group(device, fused, is_one_job, 0, made);
+}
+
+ag_status plan_in_splits(const ag_device *device, const group *fused, int64_t terms_a_split,
+                         group_plan **made)
+{
+    return plan_group(device, fused, false, terms_a_split, made);
 }
 
 void fused_free(group_plan *plan)

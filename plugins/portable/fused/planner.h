@@ -10,14 +10,19 @@ enum {
     NO_SOURCE = -1,
 };
 
+/* The word where each scalar starts, and so the last ends. */
+typedef struct scalar_places {
+    int count;
+    uint16_t words[GROUP_MAX_SCALARS + 1];
+} scalar_places;
+
 struct group_plan {
-    const group *fused;
     program *code;
     generic_run generic;
     reduction_order orders[MOST_STAGES];
-    int64_t partial_bytes;
-    void *kernels[MOST_STAGES];                   /* NULL until they are found */
-    uint16_t scalar_words[GROUP_MAX_SCALARS + 1]; /* where each starts, and so the last ends */
+    int64_t partial_count, partial_bytes; /* the count is of each reduction, with padding */
+    void *kernels[MOST_STAGES];           /* NULL until they are found */
+    scalar_places scalars;
     uint32_t parameter_bytes;
     uint64_t parameters[]; /* ag_parameters, of which a run fills in the first words */
 };
@@ -36,6 +41,8 @@ typedef struct planner {
     const ag_device *device;
     const group *fused;
     program *code;
+    scalar_places scalars;
+    int64_t terms_a_split; /* that one thread must add in turn, or 0 where the order is open */
     reduction_order orders[MOST_STAGES];
     bool has_reuse; /* among neighbouring points, which the kernels of plain jobs lack */
     int live_words; /* of a thread's totals */
@@ -45,10 +52,43 @@ typedef struct planner {
     base_origin origins[];
 } planner;
 
+/* plan.c */
+
+/* Has the group's structure in its program, all but the indices. NULL if memory ran out. */
+planner *planner_new(const ag_device *device, const group *fused);
+void planner_free(planner *p);
+
+bool can_compile(const ag_device *device, const group *fused);
+bool has_reduction(const group *fused);
+generic_run describe_generic_run(const planner *p);
+
+/* Writes the words that no run changes. */
+void pack_draws(const planner *p, uint64_t *words);
+
+/* Plans a reduction of one pass, in which each thread adds so many terms in turn. */
+ag_status plan_in_splits(const ag_device *device, const group *fused, int64_t terms_a_split,
+                         group_plan **made);
+
+/* run.c */
+
+/* Writes the buffers' offsets and the scalars. */
+void bind_words(const program *code, const scalar_places *scalars, const group_arguments *given,
+                uint64_t *words);
+
+/* AG_DECLINED where the policy would rather have the public jobs. */
+ag_status find_stage_kernels(ag_context *context, group_plan *plan);
+
+/* Launches the stages from one on, once their kernels are found. */
+ag_status launch_stages(ag_context *context, group_plan *plan, int first_stage,
+                        const group_arguments *given, const ag_scratch *partials);
+
 /* indices.c */
 
 /* Whether every count and index fits 32 bits, with room to spare. */
 bool has_short_indices(const group *fused);
+
+/* Returns its place. Too many show in the count, and planning then declines. */
+uint16_t add_number(planner *p, int64_t number);
 
 /* How far an index moves, or may move, in one step along an axis. */
 int64_t distance_along(const group *fused, const affine *index, int axis);
@@ -101,6 +141,9 @@ void leave_unsplit(const round_form *round, int64_t lanes, work_split *work);
  * stages and their orders. */
 void tile_map(planner *p);
 void tile_reduction(planner *p);
+
+/* Finds the reductions whose positions count their terms. */
+void find_rising_positions(planner *p);
 
 /* The group-local memory in which a thread hands on its totals. */
 int tree_bytes(const program *code, const stage_form *stage);

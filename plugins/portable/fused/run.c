@@ -1,9 +1,10 @@
 /* Running a planned group: as its own kernels, or one reduction of it as bytecode. */
 #include "planner.h"
 
-/* AG_DECLINED where the policy would rather have the public jobs. */
-static ag_status find_kernels(ag_context *context, group_plan *plan)
+ag_status find_stage_kernels(ag_context *context, group_plan *plan)
 {
+    if (plan->kernels[0])
+        return AG_OK;
     module_recipe recipe = program_recipe(plan->code);
     void *kernel;
     ag_status status =
@@ -19,31 +20,33 @@ static ag_status find_kernels(ag_context *context, group_plan *plan)
     return AG_OK;
 }
 
-static void bind_arguments(group_plan *plan, const group_arguments *given)
+void bind_words(const program *code, const scalar_places *scalars, const group_arguments *given,
+                uint64_t *words)
 {
-    const uint16_t *words = plan->scalar_words;
-    for (int i = 0; i < plan->fused->buffer_count; i++)
-        plan->parameters[i] = given->buffers[i].offset;
-    for (int i = 0; i < plan->fused->scalar_count; i++)
-        for (int word = words[i]; word < words[i + 1]; word++)
-            plan->parameters[word] = given->scalars[i].bits[word - words[i]];
+    const uint16_t *starts = scalars->words;
+    for (int i = 0; i < code->buffer_count; i++)
+        words[i] = given->buffers[i].offset;
+    for (int i = 0; i < scalars->count; i++)
+        for (int word = starts[i]; word < starts[i + 1]; word++)
+            words[word] = given->scalars[i].bits[word - starts[i]];
 }
 
 /* A stage with more groups than one launch can have takes several. */
-static ag_status launch_stages(ag_context *context, const group_plan *plan,
-                               const group_arguments *given, const ag_scratch *partials)
+ag_status launch_stages(ag_context *context, group_plan *plan, int first_stage,
+                        const group_arguments *given, const ag_scratch *partials)
 {
+    bind_words(plan->code, &plan->scalars, given, plan->parameters);
     int64_t first_group, most_groups = INT32_MAX / plan->code->group_size;
     ag_argument arguments[GROUP_MAX_BUFFERS + 3];
     arguments[0] = (ag_argument){AG_ARGUMENT_VALUE, plan->parameter_bytes, plan->parameters};
     arguments[1] = VALUE_ARGUMENT(first_group);
     int count = 2;
-    for (int i = 0; i < plan->fused->buffer_count; i++)
+    for (int i = 0; i < plan->code->buffer_count; i++)
         arguments[count++] = BUFFER_ARGUMENT(given->buffers[i].buffer);
     if (partials)
         arguments[count++] = BUFFER_ARGUMENT(partials->buffer);
 
-    for (int stage = 0; stage < plan->code->stage_count; stage++) {
+    for (int stage = first_stage; stage < plan->code->stage_count; stage++) {
         int64_t groups = plan->orders[stage].work.groups;
         for (first_group = 0; first_group < groups; first_group += most_groups)
             TRY(launch_kernel(context, plan->kernels[stage],
@@ -55,15 +58,13 @@ static ag_status launch_stages(ag_context *context, const group_plan *plan,
 
 ag_status fused_run(ag_context *context, group_plan *plan, const group_arguments *arguments)
 {
-    if (!plan->kernels[0])
-        TRY(find_kernels(context, plan));
-    bind_arguments(plan, arguments);
+    TRY(find_stage_kernels(context, plan));
     if (plan->partial_bytes == 0)
-        return launch_stages(context, plan, arguments, NULL);
+        return launch_stages(context, plan, 0, arguments, NULL);
 
     ag_scratch *partials;
     TRY(host->scratch_acquire(context, plan->partial_bytes, &partials));
-    ag_status status = launch_stages(context, plan, arguments, partials);
+    ag_status status = launch_stages(context, plan, 0, arguments, partials);
     host->scratch_release(context, partials);
     return status;
 }

@@ -73,7 +73,7 @@ static bool counts_terms(const group *fused, const affine *index)
     return counts;
 }
 
-static void find_rising_positions(planner *p)
+void find_rising_positions(planner *p)
 {
     const group *fused = p->fused;
     int count = 0;
@@ -358,6 +358,17 @@ static void plan_streaming(planner *p)
     spread_work(p, lanes);
 }
 
+/* The order of a heavy kernel that has the group as its epilogue. */
+static void plan_given_splits(planner *p)
+{
+    reduction_order *order = describe_order(p);
+    work_split *work = &order->work;
+    leave_unsplit(&order->round, 1, work);
+    work->items_per_split = min_i64(p->terms_a_split, work->items);
+    work->splits = divide_up(work->items, work->items_per_split);
+    work->groups *= work->splits;
+}
+
 static void plan_second_stage(planner *p)
 {
     program *code = p->code;
@@ -388,10 +399,12 @@ void tile_reduction(planner *p)
 
     bool has_passes = code->store_pass > 0, has_pairs = is_pairwise(p);
     bool is_one_row = !stage->is_across && code->ndim == code->kept_ndim + 1;
-    if (!has_pairs)
+    if (!has_pairs && !p->terms_a_split)
         choose_width(p, most_lanes(p), is_one_row && !has_passes);
     bool is_resident = has_passes && try_resident(p);
-    if (!is_resident)
+    if (p->terms_a_split)
+        plan_given_splits(p);
+    else if (!is_resident)
         (has_pairs ? plan_pairwise : plan_streaming)(p);
     if (p->orders[0].work.splits > 1)
         plan_second_stage(p);

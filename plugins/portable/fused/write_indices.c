@@ -86,7 +86,7 @@ static unsigned variable_axes(const writer *w, int variable)
                                        : w->code->coordinates[variable - FIRST_COORDINATE].axes;
 }
 
-static void write_term(writer *w, factor step, int variable, int point)
+static void write_index_term(writer *w, factor step, int variable, int point)
 {
     WRITE(w, " %c i%d_%d", step.unit < 0 ? '-' : '+', variable,
           project(w, point, variable_axes(w, variable)));
@@ -105,7 +105,7 @@ static void write_coordinate(writer *w, const program_coordinate *c, int point)
         write_value(w, c->value, point);
     } else {
         WRITE(w, "ag_%s%s(p.number[%d]", folds[c->mode], c->is_near ? "_near" : "", c->offset);
-        write_term(w, c->step, c->variable, point);
+        write_index_term(w, c->step, c->variable, point);
     }
     WRITE(w, ", p.number[%d])", c->extent);
 }
@@ -144,7 +144,7 @@ void write_base(writer *w, const index_base *base, int point)
 {
     WRITE(w, "(p.number[%d]", base->start);
     for (int t = 0; t < base->count; t++)
-        write_term(w, base->steps[t], base->variables[t], point);
+        write_index_term(w, base->steps[t], base->variables[t], point);
     WRITE(w, ")");
 }
 

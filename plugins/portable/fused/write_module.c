@@ -32,12 +32,12 @@ static void write_stage(writer *w, int number)
     close_block(w);
 }
 
-static void define_pieces(writer *w)
+void define_pieces(source *out, type_set types)
 {
-    for (type_set types = w->code->types | TYPE_BIT(AG_U32); types; types &= types - 1) {
+    for (types |= TYPE_BIT(AG_U32); types; types &= types - 1) {
         const ag_type_info *type = ag_type(__builtin_ctz(types));
         for (int width = 1; width * type->bytes <= CHUNK_BYTES; width *= 2)
-            WRITE(w, "AG_DEFINE_PIECE(%s, %d)\n", type->tag, width);
+            source_printf(out, "AG_DEFINE_PIECE(%s, %d)\n", type->tag, width);
     }
 }
 
@@ -58,7 +58,7 @@ static void write_preamble(writer *w, const ag_device *device)
     source_include(w->out, "fused_threads.h");
     source_include(w->out, "fused_access.h");
     source_include(w->out, "fused_totals.h");
-    define_pieces(w);
+    define_pieces(w->out, code->types);
     define_totals(w);
 }
 
@@ -72,15 +72,23 @@ static size_t most_elements(const program *code)
     return count * stage->chunks * stage->sets * tile_points(stage->tile, EVERY_AXIS);
 }
 
+writer *writer_new(source *out, const program *code)
+{
+    writer *w = calloc(1, sizeof *w + most_elements(code) * sizeof(element));
+    if (w) {
+        w->out = out;
+        w->code = code;
+    }
+    return w;
+}
+
 static ag_status write_source(const void *key, const ag_device *device, char **text)
 {
     const program *code = key;
     source out;
-    writer *w = calloc(1, sizeof *w + most_elements(code) * sizeof(element));
+    writer *w = writer_new(&out, code);
     if (!w)
         return FAIL_NO_MEMORY();
-    w->out = &out;
-    w->code = code;
     write_preamble(w, device);
     for (int stage = 0; stage < code->stage_count; stage++)
         write_stage(w, stage);

@@ -1,13 +1,9 @@
 /* The source of a kernel that reduces: its totals, rounds and passes. */
 #include "writer.h"
 
-#define EACH_REDUCTION(r, w, in_pass)                                                              \
-    for (int r = next_reduction(w, 0, in_pass); r >= 0; r = next_reduction(w, r + 1, in_pass))
+enum { MANY_CHUNKS = 16 };
 
-enum { ANY_PASS = -1, MANY_CHUNKS = 16 };
-
-/* The first, from a value on, whose terms are computed in a pass; or -1. */
-static int next_reduction(const writer *w, int from, int pass)
+int next_reduction(const writer *w, int from, int pass)
 {
     for (int v = from; v < w->code->value_count; v++) {
         const program_value *value = &w->code->values[v];
@@ -58,7 +54,7 @@ static int total_of(const writer *w, int r, int point)
     return is_ordered(w, r) ? point : project(w, point, kept_axes(w->code));
 }
 
-static void write_identity(writer *w, int r)
+void write_identity(writer *w, int r)
 {
     const program_value *reduction = &w->code->values[r];
     if (finds_position(reduction->op))
@@ -69,12 +65,18 @@ static void write_identity(writer *w, int r)
         WRITE(w, ", %s)", has_rising_positions(w, r) ? "0" : "AG_LAST_POSITION");
 }
 
+int bytes_before(const writer *w, int r)
+{
+    int bytes = 0;
+    EACH_REDUCTION (other, w, ANY_PASS)
+        bytes += other < r ? total_bytes(w->code, &w->code->values[other]) : 0;
+    return bytes;
+}
+
 static void write_partial(writer *w, int r, int point, const char *split)
 {
-    int earlier_bytes = 0, kept = w->code->kept_ndim;
-    EACH_REDUCTION (other, w, ANY_PASS)
-        earlier_bytes += other < r ? total_bytes(w->code, &w->code->values[other]) : 0;
-    WRITE(w, "AG_PARTIAL(%d, %d, %.*s0", r, earlier_bytes, kept, "((((((((");
+    int kept = w->code->kept_ndim;
+    WRITE(w, "AG_PARTIAL(%d, %d, %.*s0", r, bytes_before(w, r), kept, "((((((((");
     for (int axis = 0; axis < kept; axis++)
         WRITE(w, ") * p.extent[%d] + i%d_%d", axis, axis, project(w, point, 1U << axis));
     WRITE(w, ", %s)", split);
@@ -86,7 +88,7 @@ static void declare_kept_indices(writer *w, int point)
         declare_variable(w, axis, point);
 }
 
-static void write_term(writer *w, int r, int point)
+void write_term(writer *w, int r, int point)
 {
     const program_value *reduction = &w->code->values[r];
     if (w->stage_number > 0) {

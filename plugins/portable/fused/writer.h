@@ -71,6 +71,14 @@ static inline int whole_lanes(const writer *w)
     return w->clamped_axes >> wide & 1 ? 1 : w->stage->tile[wide];
 }
 
+/* write_module.c */
+
+/* For the caller to free; NULL if memory ran out. */
+writer *writer_new(source *out, const program *code);
+
+/* The types of fused_access.h. */
+void define_pieces(source *out, type_set types);
+
 /* write_indices.c */
 
 static inline int set_of(const writer *w, int point)
@@ -147,6 +155,21 @@ void write_stores(writer *w, int point, int lanes, bool over_all_axes);
 void write_kept_work(writer *w);
 
 /* write_reduction.c */
+
+enum { ANY_PASS = -1 };
+
+/* The first, from a value on, whose terms are computed in a pass; or -1. */
+int next_reduction(const writer *w, int from, int pass);
+
+#define EACH_REDUCTION(r, w, in_pass)                                                              \
+    for (int r = next_reduction(w, 0, in_pass); r >= 0; r = next_reduction(w, r + 1, in_pass))
+
+/* Expressions of a reduction's total type. */
+void write_identity(writer *w, int r);
+void write_term(writer *w, int r, int point);
+
+/* The bytes of one partial result of each reduction before this one. */
+int bytes_before(const writer *w, int r);
 
 /* The types and functions of fused_totals.h. */
 void define_totals(writer *w);

@@ -24,6 +24,7 @@
  *
  * AG_NO_TERMS()                            gives the totals to start from
  * AG_ADD_TERM(totals, position, value)     gives them with a term that lies after all they hold
+ * AG_ADD_TERM_AT(totals, result, term, value)   the same, with no division to find those two
  * AG_JOIN_TOTALS(a, b)                     gives both, and only where the order is free
  * AG_STORE_TOTALS(totals, result, split)   once for each pair */
 #ifndef FUSED_ENDS_KERNEL_H
