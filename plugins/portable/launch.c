@@ -1,5 +1,7 @@
 #include "launch.h"
 
+#include <string.h>
+
 const portable_services *core;
 
 uint32_t usual_group_size(const ag_device *device)
@@ -8,6 +10,24 @@ uint32_t usual_group_size(const ag_device *device)
     while (size > 1 && size > device->max_group_size)
         size /= 2;
     return size;
+}
+
+/* AMD's targets before gfx1000 have waves of 64. */
+uint32_t subgroup_size(const ag_device *device)
+{
+    if (device->dialect == AG_DIALECT_HIP)
+        return strncmp(device->target, "gfx1", 4) == 0 ? 32 : 64;
+    return device->dialect == AG_DIALECT_CUDA ? 32 : 1;
+}
+
+bool has_device_fences(const ag_device *device)
+{
+    return device->dialect != AG_DIALECT_OPENCL;
+}
+
+bool has_forward_progress(const ag_device *device)
+{
+    return device->dialect == AG_DIALECT_CUDA || device->dialect == AG_DIALECT_HOST;
 }
 
 ag_status launch_kernel(ag_context *context, void *kernel, int64_t groups, uint32_t group_size,

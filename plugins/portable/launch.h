@@ -15,6 +15,16 @@ extern const portable_services *core;
 /* The group size for kernels that take any: a power of two, and 1 on the host. */
 uint32_t usual_group_size(const ag_device *device);
 
+/* AG_SUBGROUP_SIZE of kernels/subgroups.h: 1 where the device has no sub-groups that we can use. */
+uint32_t subgroup_size(const ag_device *device);
+
+/* Whether a group can see what another stored in the same launch: see kernels/atomics.h. */
+bool has_device_fences(const ag_device *device);
+
+/* Whether a group that has started is sure to go on, so that another may wait for it. Groups start
+ * in any order: one that waits takes its place in line from an atomic counter. */
+bool has_forward_progress(const ag_device *device);
+
 /* Launches `groups` work-groups, or as many as a device takes: so kernels stride over their work by
  * AG_GROUP_COUNT. */
 ag_status launch_groups(ag_context *context, const module_recipe *recipe, const char *name,

@@ -1,6 +1,15 @@
 # Each family adds its host code to portable_sources, and its kernel files to kernel_files.
 portable_sources = files('launch.c', 'plugin.c', 'rounding.c', 'routing.c', 'source.c', 'tiles.c')
-kernel_files = files('kernels/dialect.h', 'kernels/lanes.h', 'kernels/nvidia.h')
+dialect_files = files(
+  'kernels/atomics.h',
+  'kernels/dialect.h',
+  'kernels/host_exports.h',
+  'kernels/lanes.h',
+  'kernels/nvidia.h',
+  'kernels/subgroups.h',
+  'kernels/vectors.h',
+)
+kernel_files = dialect_files
 subdir('kernels/scalar')
 subdir('elementwise')
 subdir('fused')

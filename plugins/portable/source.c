@@ -1,5 +1,7 @@
 #include "source.h"
 
+#include "launch.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,6 +88,7 @@ void source_open(source *s, const ag_device *device)
         source_include(s, "nvidia.h");
     else
         source_printf(s, "#define AG_ON_%s 1\n", dialects[device->dialect]);
+    source_printf(s, "#define AG_SUBGROUP_SIZE %u\n", subgroup_size(device));
 }
 
 #define TYPE_MACRO(ID, ...) [AG_##ID] = "AG_USES_" #ID,

@@ -25,7 +25,7 @@ typedef struct source {
 typedef uint32_t type_set;
 #define TYPE_BIT(dtype) ((type_set)1 << (dtype))
 
-/* Starts with the device's AG_ON_ macro alone. */
+/* Starts with the device's AG_ON_ macro and AG_SUBGROUP_SIZE alone. */
 void source_open(source *s, const ag_device *device);
 
 /* Starts with dialect.h, for the device's dialect and the types that the module names. */

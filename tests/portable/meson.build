@@ -36,3 +36,47 @@ foreach family, reference : portable_references
     )
   endforeach
 endforeach
+
+test_dialect = executable(
+  'test_dialect',
+  'test_dialect.c',
+  '../opencl/slot_host.c',
+  '../../plugins/common/host.c',
+  '../../plugins/portable/launch.c',
+  '../../plugins/portable/source.c',
+  custom_target(
+    input: [dialect_files, 'dialect.kernel'],
+    output: 'dialect_files.c',
+    command: [find_program('../../tools/embed.py'), '@OUTPUT@', '@INPUT@'],
+  ),
+  dependencies: test_support_dep,
+)
+
+# [plugin, stand-in, its target, ANYGPU_DISABLE]
+dialect_runs = [
+  ['cpu', '', '', ''],
+  ['cuda', 'cuda', 'sm_90', ''],
+  ['hip', 'rocm5', 'gfx90a', ''],
+  ['hip', 'rocm5', 'gfx1030', ''],
+]
+if pocl_obstacle == ''
+  dialect_runs += [['opencl', '', '', '']]
+endif
+if has_driver_compiler
+  dialect_runs += [['cuda', 'cuda', 'sm_60', 'nvrtc'], ['cuda', 'cuda', 'sm_90', 'nvrtc']]
+endif
+foreach row : dialect_runs
+  if row[0] in plugin_modules
+    test(
+      ' '.join(['dialect on', row[0], row[2], row[3] == '' ? '' : 'with the driver alone']).strip(),
+      row[1] == '' ? test_dialect : on_standin,
+      args: row[1] == '' ? [] : [row[1], row[2], test_dialect],
+      env: pocl_environment + {
+        'TESTED_PLUGIN': plugin_modules[row[0]].full_path(),
+        'ANYGPU_DISABLE': row[3],
+      },
+      depends: [standin_needs, standins.get(row[1], [])],
+      timeout: 300,
+    )
+  endif
+endforeach

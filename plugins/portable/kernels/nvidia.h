@@ -78,6 +78,7 @@ AG_UNFUSED_2(atan2) AG_UNFUSED_2(hypot) AG_UNFUSED_2(pow)
 #else
 
 #define AG_ON_CUDA 1
+#define __asm__ asm /* NVRTC knows only this spelling, and OpenCL C only the other */
 #ifdef __CUDA_ARCH__
 #define AG_PTX_ARCH __CUDA_ARCH__
 #endif

@@ -1,6 +1,5 @@
 portable_sources += files('declaration.c', 'generate.c', 'lines.c', 'tokens.c', 'user.c')
 kernel_files += files(
-  '../kernels/host_exports.h',
   '../kernels/user/user_dialect.h',
   '../kernels/user/user_entry.h',
   '../kernels/user/user_half.h',

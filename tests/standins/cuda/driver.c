@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CONTEXT_DEPTH = 16, WARP_SIZE = 32, LOCAL_MEMORY_BYTES = 48 << 10 };
+enum { MAX_CONTEXT_DEPTH = 16, LOCAL_MEMORY_BYTES = 48 << 10 };
 
 struct CUctx_st {
     bool retained;
@@ -123,7 +123,7 @@ static outcome read_attribute(int *value, CUdevice_attribute attribute, int devi
     const attribute_value values[] = {
         {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, MAX_GROUP_SIZE},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, LOCAL_MEMORY_BYTES},
-        {CU_DEVICE_ATTRIBUTE_WARP_SIZE, WARP_SIZE},
+        {CU_DEVICE_ATTRIBUTE_WARP_SIZE, wave_size_of(device)},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, COMPUTE_UNITS},
         {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
         {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, reads_host_pages()},

@@ -104,6 +104,11 @@ const char *device_target(int device)
     return targets[device];
 }
 
+int wave_size_of(int device)
+{
+    return strncmp(device_target(device), "gfx9", 4) == 0 ? 64 : 32;
+}
+
 outcome device_check(int device)
 {
     if (device < 0 || device >= device_count())

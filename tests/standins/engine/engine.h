@@ -61,6 +61,7 @@ enum { MAX_DEVICES = 4, COMPUTE_UNITS = 2, MAX_GROUP_SIZE = 1024 };
 /* There is a device for each word in ANYGPU_STANDIN_TARGETS: "sm_90,sm_75" or "gfx90a". */
 int device_count(void);
 const char *device_target(int device);
+int wave_size_of(int device);
 outcome device_check(int device);
 outcome device_name(int device, char *name, int capacity);
 outcome device_uuid(int device, char uuid[16]);

@@ -1,6 +1,7 @@
-/* A fiber runs one thread after another until one stops at a barrier; then the next fiber goes on.
- * So a kernel with no barrier is a plain loop. Threads and groups run forwards and backwards by
- * turns, so that code which counts on either order goes wrong. */
+/* A fiber runs one thread after another until one stops at a barrier, or to meet its wave; then the
+ * next fiber goes on. So a kernel with neither is a plain loop. A wave runs as far ahead of the
+ * others as it can. Threads and groups run forwards and backwards by turns, so that code which
+ * counts on either order goes wrong. */
 #include "grid.h"
 
 #include "memory.h"
@@ -31,6 +32,18 @@ typedef struct fiber {
 
 static fiber scheduler, fibers[MAX_GROUP_SIZE];
 
+/* A lane may bring its next value before the others have read the last, so two arrays take turns.
+ */
+typedef struct wave {
+    _Alignas(64) char values[2][STANDIN_MAX_WAVE_SIZE * STANDIN_LANE_BYTES];
+    unsigned fibers[STANDIN_MAX_WAVE_SIZE];
+    unsigned waiting, turn;
+    int site;
+} wave;
+
+enum { MAX_WAVES = MAX_GROUP_SIZE / 32 };
+static wave waves[MAX_WAVES];
+
 static struct {
     standin_state *state;
     const standin_signature *kernel;
@@ -41,7 +54,9 @@ static struct {
     fiber *running;
     unsigned waiting; /* threads at the barrier */
     int barrier_site;
-    bool barriers_differ;
+    bool barriers_differ, meetings_differ;
+    wave *met[MAX_WAVES]; /* those whose lanes have all come, and may go on */
+    unsigned met_count;
 } run;
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE};
@@ -61,14 +76,38 @@ OPAQUE static void switch_fiber(fiber *from, fiber *to)
         jump_to(to);
 }
 
-static void meet_at_barrier(int site)
+static void suspend_thread(void)
 {
     standin_triple thread = run.state->thread;
+    switch_fiber(run.running, &scheduler);
+    run.state->thread = thread;
+}
+
+static void meet_at_barrier(int site)
+{
     run.barriers_differ |= run.waiting > 0 && site != run.barrier_site;
     run.barrier_site = site;
     run.waiting++;
-    switch_fiber(run.running, &scheduler);
-    run.state->thread = thread;
+    suspend_thread();
+}
+
+static const void *meet_wave(int site, const void *value, unsigned bytes)
+{
+    unsigned size = run.state->wave_size, number = STANDIN_THREAD_NUMBER(*run.state);
+    unsigned lane = number % size;
+    wave *w = &waves[number / size];
+    char *values = w->values[w->turn];
+    memcpy(values + (size_t)lane * bytes, value, bytes);
+    run.meetings_differ |= w->waiting > 0 && site != w->site;
+    w->site = site;
+    w->fibers[lane] = run.running - fibers;
+    if (++w->waiting == size) {
+        w->waiting = 0;
+        w->turn ^= 1;
+        run.met[run.met_count++] = w;
+    }
+    suspend_thread();
+    return values;
 }
 
 static void run_threads(void)
@@ -112,20 +151,42 @@ static void resume(unsigned index)
         enter_new_stack(index);
 }
 
+/* Also runs each wave that has met by then, until none is left. */
+static void resume_with_waves(unsigned index)
+{
+    unsigned size = run.state->wave_size;
+    resume(index);
+    while (run.met_count > 0) {
+        const wave *w = run.met[--run.met_count];
+        for (unsigned i = 0; i < size; i++)
+            resume(w->fibers[run.backwards ? size - 1 - i : i]);
+    }
+}
+
+static bool has_split_wave(void)
+{
+    for (unsigned i = 0; i * run.state->wave_size < run.thread_count; i++)
+        if (waves[i].waiting > 0)
+            return true;
+    return run.meetings_differ;
+}
+
 static const char *run_group(void)
 {
-    run.next_thread = run.waiting = 0;
-    run.barriers_differ = false;
+    run.next_thread = run.waiting = run.met_count = 0;
+    run.barriers_differ = run.meetings_differ = false;
     for (unsigned i = 0; run.next_thread < run.thread_count; i++)
-        resume(i);
-    while (run.waiting > 0) {
+        resume_with_waves(i);
+    while (!has_split_wave()) {
+        if (run.waiting == 0)
+            return NULL;
         if (run.waiting < run.thread_count || run.barriers_differ)
             return "not all threads of the group meet at the same barrier";
         run.waiting = 0;
         for (unsigned i = 0; i < run.thread_count; i++)
-            resume(i);
+            resume_with_waves(i);
     }
-    return NULL;
+    return "not all lanes of a wave meet at the same operation";
 }
 
 static standin_triple position_in(standin_triple size, uint64_t index)
@@ -195,13 +256,16 @@ const char *run_grid(standin_state *state, const standin_signature *kernel, void
     run.kernel = kernel;
     run.arguments = arguments;
     state->barrier = meet_at_barrier;
+    state->meet_wave = meet_wave;
     if (state->local_memory)
         memset(state->local_memory, GARBAGE, state->local_memory_end - state->local_memory);
 
     catch_faults(true);
     const char *trouble = run_groups_or_fault();
     catch_faults(false);
-    if (trouble)
+    if (trouble) {
         memset(fibers, 0, sizeof fibers);
+        memset(waves, 0, sizeof waves);
+    }
     return trouble;
 }

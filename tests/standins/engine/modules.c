@@ -129,6 +129,7 @@ static outcome run_launch(int device, void *data)
 
     k->state->group_count = l->group_count;
     k->state->group_size = l->group_size;
+    k->state->wave_size = wave_size_of(device);
     const char *trouble = run_grid(k->state, k->signature, arguments);
     if (trouble)
         return complain(FAULT, "%s, group %u, thread %u: %s", k->name, k->state->group.x,

@@ -66,7 +66,7 @@ STANDIN_BINARY(fdim, STANDIN_SAME) STANDIN_BINARY(fmax, STANDIN_SAME)
 STANDIN_BINARY(fmin, STANDIN_SAME) STANDIN_BINARY(fmod, STANDIN_SAME)
 STANDIN_BINARY(hypot, STANDIN_SAME) STANDIN_BINARY(pow, STANDIN_SAME)
 STANDIN_BINARY(remainder, STANDIN_SAME) STANDIN_BINARY(ldexp, STANDIN_INT)
-STANDIN_BINARY(scalbn, STANDIN_INT) STANDIN_BINARY(frexp, STANDIN_INT_POINTER)
+STANDIN_BINARY(scalbn, STANDIN_INT) STANDIN_BINARY(frexp, STANDIN_INT_POINTER);
 // clang-format on
 
 #define fma(a, b, c) __builtin_fma(a, b, c)
@@ -80,9 +80,75 @@ STANDIN_BINARY(scalbn, STANDIN_INT) STANDIN_BINARY(frexp, STANDIN_INT_POINTER)
 #define isfinite(x) __builtin_isfinite(x)
 #define signbit(x) (__builtin_signbit(x) != 0)
 #define __umulhi(a, b) ((unsigned)((unsigned long)(unsigned)(a) * (unsigned)(b) >> 32))
+#define __popc(x) __builtin_popcount(x)
 
-                                                            template <class T>
-                                                            struct standin_is_pointer {
+/* Operations of a whole wave. */
+
+#define STANDIN_LANE (STANDIN_THREAD_NUMBER(standin_now) % standin_now.wave_size)
+
+/* Every lane's value, by lane. All must come to the same site, and the array lasts until the
+ * caller's next operation of a wave. */
+template <class T> static inline const T *standin_gather(int site, const T &value)
+{
+    static_assert(sizeof value <= STANDIN_LANE_BYTES, "a lane brings too much");
+    return (const T *)standin_now.meet_wave(site, &value, sizeof value);
+}
+
+/* A lane that does not exist stands for the caller's own. */
+template <class T> static inline T standin_shuffle(int site, T value, unsigned lane)
+{
+    const T *all = standin_gather(site, value);
+    return lane < standin_now.wave_size ? all[lane] : value;
+}
+
+static inline unsigned long standin_ballot(int site, bool condition)
+{
+    const bool *all = standin_gather(site, condition);
+    unsigned long lanes = 0;
+    for (unsigned i = 0; i < standin_now.wave_size; i++)
+        lanes |= (unsigned long)all[i] << i;
+    return lanes;
+}
+
+/* Only whole warps are modelled. */
+#define STANDIN_WARP(mask) ((mask) == ~0U ? __COUNTER__ : (__builtin_trap(), 0))
+#define __shfl_sync(mask, x, lane) standin_shuffle(STANDIN_WARP(mask), x, (lane) % 32U)
+#define __shfl_xor_sync(mask, x, n) standin_shuffle(STANDIN_WARP(mask), x, STANDIN_LANE ^ (n) % 32U)
+#define __shfl_up_sync(mask, x, n) standin_shuffle(STANDIN_WARP(mask), x, STANDIN_LANE - (n) % 32U)
+#define __shfl_down_sync(mask, x, n)                                                               \
+    standin_shuffle(STANDIN_WARP(mask), x, STANDIN_LANE + (n) % 32U)
+#define __ballot_sync(mask, condition) ((unsigned)standin_ballot(STANDIN_WARP(mask), condition))
+#define __syncwarp() ((void)standin_gather(__COUNTER__, false))
+
+#define __builtin_amdgcn_ds_bpermute(byte, x)                                                      \
+    standin_shuffle(__COUNTER__, x, (unsigned)(byte) / 4 % standin_now.wave_size)
+#define __ballot(condition) standin_ballot(__COUNTER__, condition)
+#define __builtin_amdgcn_wave_barrier() __syncwarp()
+
+/* One thread runs at a time, so atomics are plain updates, and fences do nothing. */
+
+#define __threadfence() ((void)0)
+#define __builtin_amdgcn_fence(order, scope) ((void)0)
+
+#define STANDIN_ATOMIC(name, result)                                                               \
+    template <class T> static inline T name(T *at, decltype(+*at) x)                               \
+    {                                                                                              \
+        T old = *at;                                                                               \
+        *at = result;                                                                              \
+        return old;                                                                                \
+    }
+STANDIN_ATOMIC(atomicAdd, old + x);
+STANDIN_ATOMIC(atomicMin, x < old ? x : old);
+STANDIN_ATOMIC(atomicMax, x > old ? x : old);
+STANDIN_ATOMIC(atomicAnd, (old & x));
+STANDIN_ATOMIC(atomicOr, old | x);
+STANDIN_ATOMIC(atomicXor, old ^ x);
+STANDIN_ATOMIC(atomicExch, x);
+#define atomicCAS(at, expected, x) __sync_val_compare_and_swap(at, expected, x)
+
+/* What the engine needs to call a kernel. */
+
+template <class T> struct standin_is_pointer {
     enum { value = 0 };
 };
 template <class T> struct standin_is_pointer<T *> {

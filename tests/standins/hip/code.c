@@ -33,11 +33,6 @@ static const char *string_at(const cursor *c, size_t *length)
     return (const char *)c->at + (is_short ? 1 : 2);
 }
 
-int wave_size_of(int device)
-{
-    return strncmp(device_target(device), "gfx9", 4) == 0 ? 64 : 32;
-}
-
 static bool is_for_device(cursor c, int device)
 {
     if (!skip_past(&c, "amdhsa.target"))

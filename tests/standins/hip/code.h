@@ -6,6 +6,5 @@
 
 code_reader read_hip_code;
 
-int wave_size_of(int device);
 
 #endif
