@@ -242,6 +242,7 @@ OWN_FRAME static ag_status emit_call(parser *p, const pending_call *c)
     for (int i = 0; function_parameter(c->function, i, &q); i++)
         if (!q.is_optional && !(c->given & 1U << i))
             return bad_arguments(p, c, c->name.start, "needs a value for ", q.name);
+    p->script->assigns |= (c->function->flags & ASSIGNS) != 0;
     instruction step = {CALL, position_of(p, c->name.start), c->count, .function = c->function};
     memcpy(step.parameters, c->parameters, sizeof step.parameters);
     return script_emit(p->script, &step);
@@ -281,7 +282,8 @@ OWN_FRAME static ag_status parse_prefix(parser *p, const module **found)
         span name = p->token.text;
         const module *outer = *found, *inner = module_find(outer, name);
         if (outer && !inner) {
-            if (module_has_constants(outer) && constant_find(name).kind != VALUE_ABSENT)
+            if (module_has_constants(outer) &&
+                (constant_find(name).kind != VALUE_ABSENT || function_find(name, AS_FUNCTION)))
                 break;
             return FAIL_AT(p, name.start, "there is no module `%s.%.*s` here", outer->path,
                            SPAN_ARGS(name));
@@ -328,12 +330,25 @@ static ag_status refuse_function(parser *p, span name)
                    SPAN_ARGS(name), SPAN_ARGS(near));
 }
 
+/* At the dot in a function's name, as in `add.at(`: takes in the rest of the name. */
+OWN_FRAME static void parse_dotted_name(parser *p, span *name)
+{
+    const lexer member = peek(p->token), bracket = peek(member);
+    const span whole = {name->start, (int)(member.text.start - name->start) + member.text.length};
+    if (is(&bracket, "(") && function_find(whole, AS_FUNCTION)) {
+        *name = whole;
+        p->token = bracket;
+    }
+}
+
 static ag_status parse_name(parser *p)
 {
     const module *m;
     TRY(parse_prefix(p, &m));
     span name = p->token.text;
     TRY(advance(p));
+    if (is(&p->token, "."))
+        parse_dotted_name(p, &name);
     if (!is(&p->token, "("))
         return emit_name(p, name, m);
 

@@ -34,6 +34,10 @@ static void copy_with_zero_padding(ag_domain domain, const void *job, any_job *c
         PADDING(DCT, dct, orthogonalizes, 8),
         PADDING(CONVOLVE, convolve, repairs, 8),
         PADDING(FILTER, filter, dtype, 8),
+        PADDING(SCATTER, scatter, indices.dtype, 8),
+        PADDING(SCATTER, scatter, values.dtype, 8),
+        PADDING(SCATTER, scatter, is_unique, 8),
+        PADDING(COMPACT, compact, dtype, 8),
     };
     memcpy(copy, job, *(const size_t *)job);
     for (size_t i = 0; i < ARRAY_LENGTH(paddings); i++)

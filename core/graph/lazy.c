@@ -286,6 +286,18 @@ const node *graph_node_of(const graph *g, lazy *x)
     return is_whole ? &g->work->list.nodes[x->storage->node] : NULL;
 }
 
+storage *graph_memory_of(const graph *g, lazy *x)
+{
+    if (!x->storage || x->storage->node == x->storage->leaf)
+        return x->storage;
+    for (int i = 0; i < g->work->storage_count; i++) {
+        storage *s = g->work->storages[i];
+        if (s->leaf == x->storage->node && s->node == s->leaf)
+            return s;
+    }
+    return NULL;
+}
+
 lazy *lazy_operand(graph *g, operand view)
 {
     const node *n = &g->work->list.nodes[view.node];

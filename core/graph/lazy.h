@@ -86,6 +86,10 @@ lazy *lazy_job(graph *g, ag_domain domain, const void *job, int input_count,
 const node *graph_node_of(const graph *g, lazy *x);
 const node_list *graph_nodes(const graph *g);
 
+/* The storage whose memory holds the values of all of x's storage: that one, or one that it is a
+ * pending copy of. NULL if there is none. */
+storage *graph_memory_of(const graph *g, lazy *x);
+
 /* For rewrites: an operand of some node, as an array. */
 lazy *lazy_operand(graph *g, operand view);
 

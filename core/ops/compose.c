@@ -10,6 +10,11 @@ lazy *weak_real(graph *g, double value)
     return lazy_number(g, number_real(value));
 }
 
+lazy *lazy_arange(graph *g, int64_t count)
+{
+    return lazy_iota(g, 1, &count, 0, AG_ITEMS_(int64_t, 1));
+}
+
 static lazy *index_axis(graph *g, lazy *x, int axis, ag_index item)
 {
     ag_index index[AG_MAX_DIMS + 1] = {AG_ELLIPSIS};
@@ -23,6 +28,13 @@ static lazy *index_axis(graph *g, lazy *x, int axis, ag_index item)
 lazy *with_axis(graph *g, lazy *x, int axis)
 {
     return index_axis(g, x, axis, (ag_index)AG_NEW_AXIS);
+}
+
+lazy *with_trailing_axes(graph *g, lazy *x, int count)
+{
+    while (count-- > 0)
+        x = with_axis(g, x, -1);
+    return x;
 }
 
 lazy *at_index(graph *g, lazy *x, int axis, int64_t index)

@@ -9,6 +9,16 @@
 /* For the body of a family of public functions, so that its checks are not copied into each one. */
 #define SHARED_BODY __attribute__((noinline))
 
+/* These need the graph to be `g`. One fails a builder whose arguments are all sound. The other
+ * calls a public function, whose last parameter is its result, as if it were a builder. */
+#define REFUSE(status, ...) ((void)graph_check(g, FAIL(status, __VA_ARGS__)), (lazy *)NULL)
+#define CALL_PUBLIC(function, ...)                                                                 \
+    __extension__({                                                                                \
+        ag_array *made_ = NULL;                                                                    \
+        ag_status status_ = g->status == AG_OK ? function(__VA_ARGS__, &made_) : g->status;        \
+        lazy_adopt(g, status_, &made_);                                                            \
+    })
+
 /* promote.c: elementwise work, with NumPy's promotion. */
 
 /* `b` is ignored by a unary operation. Where all are weak numbers the result is a 0-d array of
@@ -68,8 +78,12 @@ ag_status fetch(graph *g, lazy *x, void *data, size_t bytes);
 lazy *weak_integer(graph *g, int64_t value);
 lazy *weak_real(graph *g, double value);
 
+/* 0 to count - 1, as int64. */
+lazy *lazy_arange(graph *g, int64_t count);
+
 /* Views. A negative axis counts back from the end: of the result, for with_axis. */
 lazy *with_axis(graph *g, lazy *x, int axis);
+lazy *with_trailing_axes(graph *g, lazy *x, int count);
 lazy *at_index(graph *g, lazy *x, int axis, int64_t index);
 lazy *in_range(graph *g, lazy *x, int axis, int64_t start, int64_t stop);
 lazy *swap_axes(graph *g, lazy *x, int first, int second);

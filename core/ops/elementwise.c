@@ -3,6 +3,7 @@
 
 #include "core/graph/repeat.h"
 #include "core/runtime/dispatch.h"
+#include "indexing.h"
 
 #include <math.h>
 
@@ -184,6 +185,10 @@ ag_status apply_binary(call *c)
 
 static ag_status run_where(call *c)
 {
+    if (!c->args[1] && !c->args[2])
+        return run_nonzero(c);
+    if (!c->args[1] || !c->args[2])
+        return FAIL(AG_ERR_ARGUMENT, "where needs both x and y, or neither");
     lazy *condition, *a, *b;
     TRY(arg_operand(c, 0, &condition));
     TRY(arg_operand(c, 1, &a));
@@ -290,8 +295,9 @@ static ag_status run_part(call *c)
 /* clang-format on */
 
 const function elementwise_functions[] = {
-    {"where(condition x|x1 y|x2): x where the condition holds, else y", run_where,
-     AS_FUNCTION | TAKES_SCALARS, 0},
+    {"where(condition x|x1? y|x2?): x where the condition holds, else y; or with neither, as "
+     "nonzero",
+     run_where, AS_FUNCTION | TAKES_SCALARS, 0},
     {"clip(a|x min|a_min? max|a_max?): Limits values to a range", run_clip,
      AS_EITHER | TAKES_SCALARS, 0},
     {"angle(z deg?): The angle of a complex number", run_angle, AS_FUNCTION, 0},

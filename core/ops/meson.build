@@ -1,4 +1,5 @@
 core_sources += files(
+  'accumulate.c',
   'compose.c',
   'convert.c',
   'convolve.c',
@@ -19,6 +20,7 @@ core_sources += files(
   'linalg/routine.c',
   'linalg/solve.c',
   'linalg/tall.c',
+  'masks.c',
   'matmul.c',
   'operators.c',
   'pad.c',
@@ -28,6 +30,8 @@ core_sources += files(
   'rearrange.c',
   'reduce.c',
   'scan.c',
+  'scatter.c',
+  'selection.c',
   'sort.c',
   'subscript.c',
   'table/call.c',

@@ -1,27 +1,16 @@
-/* x[...]: NumPy's indexing of arrays, with at most one array of indices, and Python's of tuples.
- * Also assignment, to a subscript or in place. */
-#include "table/call.h"
-
-/* Every axis indexed, as many added, and an ellipsis. */
-enum { MAX_INDICES = 2 * AG_MAX_DIMS + 1 };
+/* x[...] in text: NumPy's indexing of arrays, and Python's of tuples. Also assignment, to a
+ * subscript or in place. */
+#include "indexing.h"
 
 /* Clamps to what ag_index holds, which is beyond any axis. */
 static ag_status read_position(call *c, value v, int64_t *position)
 {
     wide_int wide;
     TRY(value_fetch_number(c->heap, &v));
-    if (v.kind == VALUE_ARRAY || value_is_sequence(&v))
-        return FAIL(AG_ERR_UNSUPPORTED, "one array or list may index an array, beside slices: use "
-                                        "take or take_along_axis");
     if (!value_get_integer(&v, &wide))
         return FAIL(AG_ERR_ARGUMENT, "an index must be an integer, not %s", value_describe(&v));
     *position = wide > INT64_MAX ? INT64_MAX : wide < -INT64_MAX ? -INT64_MAX : (int64_t)wide;
     return AG_OK;
-}
-
-static ag_status refuse_mask(void)
-{
-    return FAIL(AG_ERR_UNSUPPORTED, "indexing by a mask is not supported: use where(mask, a, b)");
 }
 
 static ag_status read_index(call *c, const value *v, ag_index *index)
@@ -31,9 +20,6 @@ static ag_status read_index(call *c, const value *v, ag_index *index)
         index->kind = v->kind == VALUE_NONE ? AG_INDEX_NEW_AXIS : AG_INDEX_ELLIPSIS;
         return AG_OK;
     }
-    if ((v->kind == VALUE_NUMBER && v->number.kind == AG_NUMBER_BOOL) ||
-        (v->kind == VALUE_ARRAY && v->array->dtype == AG_BOOL))
-        return refuse_mask();
     if (v->kind != VALUE_SLICE) {
         index->kind = AG_INDEX_AT;
         return read_position(c, *v, &index->start);
@@ -86,136 +72,90 @@ static ag_status index_tuple(call *c, const sequence *tuple)
     return AG_OK;
 }
 
+/* A 0-d integer stands for its value, and so gives a view. */
 static bool is_array_index(const value *v)
 {
-    return value_is_sequence(v) || (v->kind == VALUE_ARRAY && v->array->ndim > 0);
+    if (v->kind == VALUE_ARRAY)
+        return v->array->ndim > 0 || v->array->dtype == AG_BOOL;
+    return value_is_sequence(v) || (v->kind == VALUE_NUMBER && v->number.kind == AG_NUMBER_BOOL);
 }
 
-/* Takes the view's axis that stands for indices[place]. Where an integer stands apart from that,
- * NumPy would move the new axes to the front. */
-static ag_status take_indexed(call *c, lazy *view, int count, const ag_index *indices, int place,
-                              const ag_array *chosen)
+/* What the second argument picks from x. */
+static ag_status read_subscript(call *c, lazy *x, ag_take_mode mode, selection *s)
 {
-    int before = 0, after = 0;
-    bool counts_back = false, is_apart = false;
-    for (int step = -1; step <= 1; step += 2) {
-        bool has_gap = false;
-        for (int i = place + step; i >= 0 && i < count; i += step) {
-            bool is_integer = indices[i].kind == AG_INDEX_AT;
-            is_apart |= has_gap && is_integer;
-            has_gap |= !is_integer;
-            counts_back |= step < 0 && indices[i].kind == AG_INDEX_ELLIPSIS;
-            *(step < 0 ? &before : &after) += !is_integer;
-        }
+    const value *given = c->args[1];
+    int count = 1;
+    if (given->kind == VALUE_TUPLE) {
+        count = given->sequence->count;
+        given = given->sequence->items;
     }
-    const ag_take_options *options =
-        AG_OPTIONS(ag_take_options, AG_AXIS(counts_back ? -1 - after : before));
-    if (is_apart)
-        return FAIL(AG_ERR_UNSUPPORTED,
-                    "an array index cannot stand apart from an integer one: index in two steps");
-    return ag_take(view, chosen, options, c->out);
-}
-
-/* A subscript's items. An array among them stands as a whole axis. */
-typedef struct subscript {
-    int count;
-    ag_index indices[MAX_INDICES];
-    int place; /* of that array, or -1 */
-    const value *items;
-} subscript;
-
-static ag_status read_subscript(call *c, subscript *s)
-{
-    s->items = c->args[1];
-    s->count = 1;
-    s->place = -1;
-    if (s->items->kind == VALUE_TUPLE) {
-        s->count = s->items->sequence->count;
-        s->items = s->items->sequence->items;
-    }
-    if (s->count > MAX_INDICES)
+    if (count > MAX_INDICES)
         return FAIL(AG_ERR_SHAPE, "too many indices: an array has at most %d axes", AG_MAX_DIMS);
-    for (int i = 0; i < s->count; i++) {
-        s->indices[i] = (ag_index)AG_ALL;
-        if (s->place < 0 && is_array_index(&s->items[i]))
-            s->place = i;
-        else
-            TRY(read_index(c, &s->items[i], &s->indices[i]));
+    ag_subscript items[MAX_INDICES];
+    for (int i = 0; i < count; i++) {
+        items[i].array = NULL;
+        TRY(is_array_index(&given[i]) ? value_get_array(c->heap, &given[i], &items[i].array)
+                                      : read_index(c, &given[i], &items[i].index));
     }
-    return AG_OK;
-}
-
-static lazy *view_subscript(call *c, const subscript *s)
-{
-    lazy *x;
-    ag_array *view;
-    graph *g = call_graph(c);
-    return graph_check(g, arg_array(c, 0, &x))
-               ? lazy_adopt(g, ag_slice(x, s->count, s->indices, &view), &view)
-               : NULL;
+    return selection_of(call_graph(c), x, count, items, mode, s);
 }
 
 static ag_status run_subscript(call *c)
 {
     if (c->args[0]->kind == VALUE_TUPLE)
         return index_tuple(c, c->args[0]->sequence);
-    subscript s;
-    TRY(read_subscript(c, &s));
-    lazy *view = view_subscript(c, &s), *chosen;
-    if (!view || s.place < 0) {
-        /* As in NumPy, one element keeps its value when the array changes. */
-        bool is_element = view && view->ndim == 0 && c->text_assigns;
-        return call_return(c, is_element ? lazy_copy(call_graph(c), view) : view);
-    }
-    TRY(value_get_array(c->heap, &s.items[s.place], &chosen));
-    if (chosen->dtype == AG_BOOL)
-        return refuse_mask();
-    return take_indexed(c, view, s.count, s.indices, s.place, chosen);
+    graph *g = call_graph(c);
+    lazy *x;
+    selection s;
+    TRY(arg_array(c, 0, &x));
+    TRY(read_subscript(c, x, AG_TAKE_RAISE, &s));
+    if (s.count > 0)
+        return call_return(c, selection_read(g, s));
+    /* As in NumPy, one element keeps its value when the array changes. */
+    return call_return(c, s.view->ndim == 0 && c->text_assigns ? lazy_copy(g, s.view) : s.view);
 }
 
 /* How a value is assigned: by `=`, or as the result of `+=` and its kin. */
 enum { PLAINLY, AUGMENTED };
 
-static ag_status check_assignment(lazy *to, lazy *from, int manner)
-{
-    if (array_check_writable(to) != AG_OK)
-        return FAIL(
-            AG_ERR_ARGUMENT,
-            "this cannot be assigned to: it is broadcast, a view of windows, or the real or "
-            "imaginary part of an array. Assign to a copy of it");
-    bool drops_imaginary = dtype_is_complex(from->dtype) && !dtype_is_complex(to->dtype);
-    if (drops_imaginary ||
-        (manner == AUGMENTED && to->ndim && !dtype_casts_within_kind(from->dtype, to->dtype)))
-        return FAIL(AG_ERR_TYPE, "the value is %s, but the array is %s: cast one with astype",
-                    ag_type(from->dtype)->name, ag_type(to->dtype)->name);
-    return AG_OK;
-}
-
-static ag_status assign(call *c, lazy *to, const value *v)
+static ag_status assign(call *c, selection to, const value *v)
 {
     graph *g = call_graph(c);
-    lazy *from;
+    lazy *from, *view = to.view;
     TRY(value_to_operand(c->heap, v, &from));
-    TRY(check_assignment(to, from, c->function->variant));
-    from = lazy_cast(g, from, to->dtype);
-    while (c->function->variant == PLAINLY && from && from->ndim > to->ndim && from->shape[0] == 1)
-        from = at_index(g, from, 0, 0);
-    return graph_assign(g, to, lazy_broadcast(g, from, to->ndim, to->shape));
+    if (c->function->variant == AUGMENTED) {
+        TRY(check_assignment(view, from, view->ndim > 0));
+        if (to.count == 0)
+            from = lazy_broadcast(g, lazy_cast(g, from, view->dtype), view->ndim, view->shape);
+    }
+    return selection_write(g, to, from, AG_UPDATE_ASSIGN);
 }
 
 static ag_status run_assign_subscript(call *c)
 {
-    if (c->args[0]->kind != VALUE_ARRAY)
-        return FAIL(AG_ERR_TYPE, "only an array's elements can be assigned to, and this is %s",
-                    value_describe(c->args[0]));
-    subscript s;
-    TRY(read_subscript(c, &s));
-    if (s.place >= 0)
-        return FAIL(AG_ERR_UNSUPPORTED, "assigning through an array of indices or a mask is not "
-                                        "supported: use where(mask, a, b)");
-    lazy *to = view_subscript(c, &s);
-    c->result = *c->args[0];
-    return to ? assign(c, to, c->args[2]) : call_graph(c)->status;
+    lazy *x;
+    selection s;
+    TRY(arg_target(c, &x));
+    TRY(read_subscript(c, x, AG_TAKE_RAISE, &s));
+    return assign(c, s, c->args[2]);
+}
+
+enum { SUBTRACTS = AG_UPDATE_MAXIMUM + 1 };
+
+static ag_status run_at(call *c)
+{
+    graph *g = call_graph(c);
+    lazy *x, *values;
+    selection s;
+    ag_take_mode mode;
+    TRY(arg_target(c, &x));
+    TRY(arg_operand(c, 2, &values));
+    TRY(arg_take_mode(c, 3, &mode));
+    TRY(read_subscript(c, x, mode, &s));
+    if (c->function->variant != SUBTRACTS)
+        return selection_write(g, s, values, c->function->variant);
+    TRY(check_assignment(x, values, true));
+    return selection_write(g, s, APPLY1(NEGATIVE, lazy_cast(g, values, x->dtype)), AG_UPDATE_ADD);
 }
 
 /* The end of `x += y`. Numbers and 0-d arrays, like NumPy's scalars, are replaced instead. */
@@ -224,8 +164,22 @@ static ag_status run_assign_name(call *c)
     const value *x = c->args[0];
     bool is_in_place = x->kind == VALUE_ARRAY && x->array->ndim > 0;
     c->result = is_in_place ? *x : *c->args[1];
-    return is_in_place ? assign(c, x->array, c->args[1]) : AG_OK;
+    return is_in_place ? assign(c, (selection){.view = x->array}, c->args[1]) : AG_OK;
 }
+
+#define AT(name, help, update)                                                                     \
+    {                                                                                              \
+        name ".at(a indices b * mode?): " help, run_at, AS_FUNCTION | MAKES_VIEW | ASSIGNS, update \
+    }
+
+const function at_functions[] = {
+    AT("add", "a[indices] += b, once for each time that an index occurs", AG_UPDATE_ADD),
+    AT("subtract", "As add.at, for a[indices] -= b", SUBTRACTS),
+    AT("multiply", "As add.at, for a[indices] *= b", AG_UPDATE_MULTIPLY),
+    AT("minimum", "Lowers a[indices] to the least b of each index", AG_UPDATE_MINIMUM),
+    AT("maximum", "Raises a[indices] to the greatest b of each index", AG_UPDATE_MAXIMUM),
+    {0},
+};
 
 const function subscript_functions[] = {
     {"[(x index): x[index]", run_subscript, AS_INFIX | MAKES_VIEW, 0},

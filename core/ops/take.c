@@ -1,5 +1,5 @@
 /* Indexing by an array. */
-#include "arrays.h"
+#include "indexing.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ lazy *take_along(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode)
     return gather(g, x, axis, &first, indices, mode);
 }
 
-static lazy *take(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode)
+lazy *lazy_take(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode)
 {
     if (!x || !indices || !graph_check(g, shape_check_ndim(x->ndim - 1 + indices->ndim)))
         return NULL;
@@ -64,18 +64,14 @@ static ag_status search_for_bad(graph *g, const ag_array *given, int64_t extent,
 static bool was_checked(const storage *s, int64_t extent)
 {
     int64_t checked = s->checked_extent;
-    return checked && checked <= extent && s->node == s->leaf && !s->is_fixed;
+    return checked && checked <= extent && !s->is_fixed;
 }
 
-/* May let go of all that the graph holds. */
-static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
+/* Lets go of all that the graph holds. */
+static ag_status find_bad_index(graph *g, const ag_array *given, int64_t extent)
 {
-    if (given->storage && was_checked(given->storage, extent))
-        return AG_OK;
     bool has_bad = false;
     TRY(search_for_bad(g, given, extent, REDUCE_ANY, &has_bad, sizeof has_bad));
-    if (!has_bad && given->storage && array_covers_storage(given))
-        given->storage->checked_extent = extent;
     if (!has_bad)
         return AG_OK;
     int64_t place = 0, index = 0;
@@ -90,27 +86,49 @@ static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
                 extent);
 }
 
-/* The gather itself wraps or clips them. */
-static lazy *check_indices(graph *g, const char *name, const ag_array *given, int64_t extent,
-                           ag_take_mode mode)
+/* A text that assigns sees copies of its arguments, so what they were copied from is marked too. */
+static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
 {
-    lazy *indices = read_indices(g, name, given);
+    storage *source = graph_memory_of(g, given);
+    if (source && was_checked(source, extent))
+        return AG_OK;
+    if (source)
+        storage_retain(source);
+    graph inner;
+    graph_begin(&inner, g->queue);
+    ag_status status = graph_end(&inner, find_bad_index(&inner, given, extent));
+    if (status == AG_OK && array_covers_storage(given))
+        (source ? source : given->storage)->checked_extent = given->storage->checked_extent =
+            extent;
+    if (source)
+        storage_release(g->queue, source);
+    return status;
+}
+
+lazy *check_indices(graph *g, const char *name, lazy *given, int64_t extent, ag_take_mode mode)
+{
+    lazy *indices = given ? read_indices(g, name, given) : NULL;
     if (!indices || ag_array_size(given) == 0)
         return indices;
     if (mode == AG_TAKE_RAISE || extent == 0)
-        return graph_check(g, check_range(g, given, extent)) ? read_indices(g, name, given) : NULL;
+        return graph_check(g, check_range(g, given, extent)) ? indices : NULL;
     if (mode == AG_TAKE_WRAP && given->dtype == AG_U64)
         return lazy_cast(g, APPLY(REMAINDER, lazy_array(g, given), weak_integer(g, extent)),
                          AG_I64);
     return indices;
 }
 
+ag_status take_mode_check(ag_take_mode mode)
+{
+    if ((unsigned)mode > AG_TAKE_CLIP)
+        return FAIL(AG_ERR_ARGUMENT, "%d is not an ag_take_mode", (int)mode);
+    return AG_OK;
+}
+
 static ag_status read_options(const ag_take_options *options, ag_take_options *chosen)
 {
     TRY(options_read(options, chosen, sizeof *chosen));
-    if ((unsigned)chosen->mode > AG_TAKE_CLIP)
-        return FAIL(AG_ERR_ARGUMENT, "%d is not an ag_take_mode", (int)chosen->mode);
-    return AG_OK;
+    return take_mode_check(chosen->mode);
 }
 
 ag_status ag_take(const ag_array *x, const ag_array *indices, const ag_take_options *options,
@@ -128,7 +146,7 @@ ag_status ag_take(const ag_array *x, const ag_array *indices, const ag_take_opti
     int64_t extent = chosen.axis ? x->shape[axis] : ag_array_size(x);
     lazy *places = check_indices(&g, "take", indices, extent, chosen.mode);
     lazy *source = chosen.axis ? lazy_array(&g, x) : as_vector(&g, lazy_array(&g, x));
-    return deliver_one(&g, take(&g, source, places, axis, chosen.mode), out);
+    return deliver_one(&g, lazy_take(&g, source, places, axis, chosen.mode), out);
 }
 
 ag_status ag_take_along_axis(const ag_array *x, const ag_array *indices,
@@ -150,16 +168,23 @@ ag_status ag_take_along_axis(const ag_array *x, const ag_array *indices,
     return deliver_one(&g, take_along(&g, lazy_array(&g, x), places, axis, chosen.mode), out);
 }
 
+ag_status arg_take_mode(call *c, int index, ag_take_mode *mode)
+{
+    int choice = AG_TAKE_RAISE;
+    TRY(arg_choice(c, index, AG_LIST(const char *, "raise", "wrap", "clip"), &choice));
+    *mode = choice;
+    return AG_OK;
+}
+
 enum { TAKE, TAKE_ALONG };
 
 static ag_status run_take(call *c)
 {
     const ag_array *x, *indices;
-    int axis, mode = AG_TAKE_RAISE;
+    int axis;
     ag_take_options options = {.size = sizeof options};
     TRY(arg_optional_axis(c, 2, &axis, &options.axis));
-    TRY(arg_choice(c, 3, AG_LIST(const char *, "raise", "wrap", "clip"), &mode));
-    options.mode = mode;
+    TRY(arg_take_mode(c, 3, &options.mode));
     TRY(arg_array(c, 1, &indices));
     TRY(arg_array_for_axis(c, 0, 2, &x));
     return (c->function->variant == TAKE ? ag_take : ag_take_along_axis)(x, indices, &options,

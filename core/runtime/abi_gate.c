@@ -90,6 +90,11 @@ static bool allows_values(const abi_limits *limits, ag_domain domain, const void
         return KNOWS(dtype, ag_convolve_job, dtype);
     case AG_DOMAIN_FILTER:
         return KNOWS(dtype, ag_filter_job, dtype);
+    case AG_DOMAIN_SCATTER:
+        return KNOWS(dtype, ag_scatter_job, values.dtype) &&
+               KNOWS(reduction, ag_scatter_job, combine);
+    case AG_DOMAIN_COMPACT:
+        return KNOWS(dtype, ag_compact_job, dtype);
     }
 #undef KNOWS
     return false;

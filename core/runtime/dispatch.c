@@ -56,6 +56,8 @@ static bool changes_its_input(ag_domain domain, const void *job)
         return ((const ag_fft_job *)job)->may_spoil_input || IS_IN_PLACE(ag_fft_job);
     case AG_DOMAIN_SCAN:
         return IS_IN_PLACE(ag_scan_job);
+    case AG_DOMAIN_SCATTER:
+        return true;
     case AG_DOMAIN_DCT:
         return IS_IN_PLACE(ag_dct_job);
     case AG_DOMAIN_FILTER:

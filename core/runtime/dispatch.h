@@ -20,7 +20,9 @@
     X(RANDOM, random, "this drawing of random numbers")                                            \
     X(DCT, dct, "this cosine or sine transform")                                                   \
     X(CONVOLVE, convolve, "this convolution")                                                      \
-    X(FILTER, filter, "this filter")
+    X(FILTER, filter, "this filter")                                                               \
+    X(SCATTER, scatter, "this assignment by indices")                                              \
+    X(COMPACT, compact, "this selection by a mask")
 
 /* Makes a new queue's implementation lists. */
 void dispatch_prepare(ag_queue *queue);

@@ -116,6 +116,16 @@ static void describe_gather(const ag_gather_job *job, char *step)
     describe(step, "take", job->source.dtype, job->ndim, job->shape);
 }
 
+static void describe_scatter(const ag_scatter_job *job, char *step)
+{
+    describe(step, "scatter", job->values.dtype, AG_SHAPE(job->count, job->width));
+}
+
+static void describe_compact(const ag_compact_job *job, char *step)
+{
+    describe(step, "compact", job->dtype, AG_SHAPE(job->count));
+}
+
 static void describe_count(const ag_count_job *job, char *step)
 {
     describe(step, "bincount", job->dtype, AG_SHAPE(job->bins));

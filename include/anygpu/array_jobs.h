@@ -52,6 +52,32 @@ typedef struct ag_gather_job {
     bool wraps;
 } ag_gather_job;
 
+/* Row i of the values goes to row indices[i] of the target, a C-contiguous matrix of shape (extent,
+ * width) that overlaps nothing. Indices are brought into range as in a gather. Where they repeat,
+ * the last row wins, or all are combined; either way every run gives the same bits. */
+typedef struct ag_scatter_job {
+    size_t size;
+    int64_t count, extent, width;
+    ag_operand indices; /* a contiguous vector of int32 or int64 */
+    ag_operand values;  /* of shape (count, width), and of the target's type */
+    ag_address target;
+    /* AG_REDUCE_NONE assigns. Adding, multiplying, the minimum and the maximum take in the target's
+     * own value, and need a type of 32 bits or more. */
+    ag_reduction combine;
+    bool wraps;
+    bool is_unique; /* no row is named twice */
+} ag_scatter_job;
+
+/* The elements of `source` where the mask is true, in order; with no source, their positions as
+ * int64. All are contiguous vectors. The output takes the first `length`, and `fill` after them. */
+typedef struct ag_compact_job {
+    size_t size;
+    int64_t count, length;
+    ag_address mask, source, output;
+    ag_scalar fill;
+    ag_dtype dtype; /* of the source and the output */
+} ag_compact_job;
+
 /* totals[b] = the sum of the weights whose index is b. All are contiguous vectors; the indices are
  * int64, from 0 to bins - 1. With no buffer, each weight is 1. */
 typedef struct ag_count_job {

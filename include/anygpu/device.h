@@ -73,6 +73,8 @@ typedef enum ag_domain {
     AG_DOMAIN_DCT = 10,
     AG_DOMAIN_CONVOLVE = 11,
     AG_DOMAIN_FILTER = 12,
+    AG_DOMAIN_SCATTER = 13,
+    AG_DOMAIN_COMPACT = 14,
 } ag_domain;
 
 /* What serves a domain on a device: a library's name, or "portable" for anygpu's own kernels, which

@@ -235,6 +235,11 @@ typedef struct ag_plugin {
                              ag_address *at);
     /* Optional. Takes the place of buffer_free for such a buffer, whose memory is the caller's. */
     void (*buffer_unwrap)(void *device, void *buffer);
+
+    /* More maths, under the same rules. */
+
+    ag_status (*scatter)(ag_context *context, const ag_scatter_job *job);
+    ag_status (*compact)(ag_context *context, const ag_compact_job *job);
 } ag_plugin;
 
 /* Returns a static table for one ABI version in the range, or NULL if none suits. Starts no

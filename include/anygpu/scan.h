@@ -1,4 +1,4 @@
-/* Running sums and products, and differences. */
+/* Running sums, products and extremes, and differences. */
 #ifndef ANYGPU_SCAN_H
 #define ANYGPU_SCAN_H
 
@@ -15,6 +15,10 @@ typedef struct ag_scan_options {
 /* One device gives the same bits every time. The half types accumulate in float32. */
 AG_API ag_status ag_cumsum(const ag_array *x, const ag_scan_options *options, ag_array **out);
 AG_API ag_status ag_cumprod(const ag_array *x, const ag_scan_options *options, ag_array **out);
+
+/* NumPy's maximum.accumulate and minimum.accumulate. From a NaN on, all are NaN. */
+AG_API ag_status ag_cummax(const ag_array *x, int axis, ag_array **out);
+AG_API ag_status ag_cummin(const ag_array *x, int axis, ag_array **out);
 
 /* x[i + 1] - x[i] along an axis, taken `order` times. For bool, whether the two differ. */
 AG_API ag_status ag_diff(const ag_array *x, int64_t order, int axis, ag_array **out);

@@ -12,6 +12,8 @@ foreach row : [
   ['random programs against NumPy', 'programs', 'cpu', '1200', []],
   ['random programs against NumPy', 'programs', 'opencl', '12', 'full'],
   ['random arguments', 'arguments', 'cpu', '200', []],
+  ['indexing against NumPy', 'indexing', 'cpu', [], []],
+  ['indexing against NumPy', 'indexing', 'opencl', [], 'release'],
 ]
   name = row[0] + ' on ' + row[2]
   obstacle = row[2] == 'opencl' ? pocl_obstacle : ''

@@ -74,10 +74,14 @@ class Caller:
 
     def value(self, kind, name):
         choice = self.random.choice
+        if kind == "ag_index":
+            return self.struct(kind)
         if kind == "ag_array **":
             given = choice(self.outputs).handle.value if self.random.random() < 0.15 else None
             self.results.append((c_void_p(given), given))
             return self.pointer(self.results[-1][0])
+        if kind == "ag_array *":
+            return self.handle(self.outputs)
         if kind in ["const ag_array *", "ag_queue *"]:
             return self.handle(self.arrays if "array" in kind else [self.queue])
         if item := re.fullmatch(r"const (.*?) ?(?:const )?\*", kind):
@@ -116,7 +120,8 @@ class Caller:
 def functions():
     """Those that take no text, and no memory of the caller's."""
     for name, text in re.findall(r"AG_API ag_status (\w+)\((.*?)\);", TEXT):
-        if "ag_array **" in text and not re.search(r"\b(char|void|struct) ", text):
+        is_maths = "ag_array **" in text or text.startswith("ag_array *x,")
+        if is_maths and not re.search(r"\b(char|void|struct) ", text):
             yield name, list(declarations(text, ","))
 
 

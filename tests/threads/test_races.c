@@ -13,9 +13,9 @@ static void ask_about_everything(int first_domain)
     const char *name;
     size_t count;
     require_ok(ag_devices(NULL, &device, 1, &count));
-    for (int i = 0; i <= AG_DOMAIN_FILTER; i++)
+    for (int i = 0; i <= AG_DOMAIN_COMPACT; i++)
         require_ok(
-            ag_device_implementation(device, (first_domain + i) % (AG_DOMAIN_FILTER + 1), &name));
+            ag_device_implementation(device, (first_domain + i) % (AG_DOMAIN_COMPACT + 1), &name));
     require_ok(ag_device_compiler(device, &name));
     require_ok(ag_device_packs(device, NULL, 0, &count));
     require_ok(ag_plugin_count(&count));

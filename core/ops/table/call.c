@@ -4,6 +4,15 @@
 
 #include <limits.h>
 
+ag_status call_return_tuple(call *c, int count, lazy *const *items)
+{
+    sequence *tuple;
+    TRY(sequence_new(c->heap, count, &tuple));
+    for (int i = 0; i < count; i++)
+        TRY(value_of_lazy(c->heap, items[i], &tuple->items[i]));
+    return sequence_seal(tuple, VALUE_TUPLE, &c->result);
+}
+
 static parameter parameter_of(const call *c, int index)
 {
     parameter p = {0};
@@ -30,6 +39,16 @@ ag_status arg_array(call *c, int index, lazy **x)
     value *v = c->args[index];
     TRY(value_to_array(c->heap, v, AG_DTYPE_DEFAULT, v));
     *x = v->array;
+    return AG_OK;
+}
+
+ag_status arg_target(call *c, lazy **x)
+{
+    if (c->args[0]->kind != VALUE_ARRAY)
+        return FAIL(AG_ERR_TYPE, "only an array's elements can be assigned to, and this is %s",
+                    value_describe(c->args[0]));
+    c->result = *c->args[0];
+    *x = c->result.array;
     return AG_OK;
 }
 

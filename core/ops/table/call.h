@@ -36,6 +36,8 @@ static inline ag_status call_return(call *c, lazy *x)
     return value_of_lazy(c->heap, x, &c->result);
 }
 
+ag_status call_return_tuple(call *c, int count, lazy *const *items);
+
 /* Whether the argument was given, and is not None. */
 static inline bool arg_given(const call *c, int index)
 {
@@ -54,6 +56,9 @@ static inline ag_status arg_operand(call *c, int index, lazy **x)
 
 /* An array, made of whatever stands for one. */
 ag_status arg_array(call *c, int index, lazy **x);
+
+/* The first argument, of a function that assigns to it. It is also the result. */
+ag_status arg_target(call *c, lazy **x);
 
 /* The first two arguments as arrays. */
 ag_status arg_two_arrays(call *c, lazy **a, lazy **b);

@@ -34,6 +34,7 @@ enum function_flag {
     MAKES_VIEW = 1 << 13, /* assigning to its result changes its argument, as in NumPy */
     /* Numbers among its arguments only become scalars, and decide nothing else. */
     TAKES_SCALARS = 1 << 14,
+    ASSIGNS = 1 << 15, /* to elements of its first argument */
 };
 
 struct call;
@@ -57,9 +58,10 @@ typedef struct function {
     X(reduce, reduce) \
     X(create, create) \
     X(shape, view) X(shape, rearrange) \
-    X(scan, scan) \
+    X(scan, scan) X(scan, accumulate) \
     X(sort, sort) \
-    X(indexing, take) X(indexing, count) X(indexing, pad) \
+    X(indexing, take) X(indexing, scatter) X(indexing, at) X(indexing, mask) \
+    X(indexing, count) X(indexing, pad) \
     X(random, random) \
     X(product, matmul) X(product, product) \
     X(linalg, solve) X(linalg, factor) X(linalg, rank) \

@@ -8,6 +8,7 @@ builtin_types = {
   'eigen': ['f32', 'f64', 'c64', 'c128'],
   'arrays': ['u32', 'u64', 'f32', 'f64', 'c64', 'c128'],
   'products': ['f32', 'f64', 'c64', 'c128'],
+  'scatter': ['u32', 'u64', 'f32', 'f64', 'c64', 'c128'],
   'signals': ['u32', 'u64', 'f32', 'f64', 'c64', 'c128'],
 }
 foreach family, tags : builtin_types

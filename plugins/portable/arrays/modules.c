@@ -17,9 +17,10 @@ uint32_t group_size_of(arrays_module module, const ag_device *device)
 static ag_status write_source(const void *key, const ag_device *device, char **text)
 {
     static const char *const files[] = {
-        [PART_SCAN] = "arrays_scan.h",     [PART_PRODUCTS] = "arrays_scan.h",
-        [PART_SORT] = "arrays_radix.h",    [PART_GATHER] = "arrays_gather.h",
-        [PART_RANDOM] = "arrays_random.h",
+        [PART_SCAN] = "arrays_scan.h",       [PART_PRODUCTS] = "arrays_scan.h",
+        [PART_SORT] = "arrays_radix.h",      [PART_GATHER] = "arrays_gather.h",
+        [PART_RANDOM] = "arrays_random.h",   [PART_SCATTER] = "arrays_scatter.h",
+        [PART_COMPACT] = "arrays_compact.h",
     };
     const arrays_module *module = key;
     bool has_halves = module->part == PART_RANDOM && module->dtype == AG_F32;
@@ -36,11 +37,13 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
 
 static module_recipe recipe_of(const arrays_module *module)
 {
-#define BUILTIN_NAME(ID, tag, ...) [AG_##ID] = {"arrays_" #tag, "products_" #tag},
-    static const char *const builtins[][2] = {AG_TYPES(BUILTIN_NAME)};
+#define BUILTIN_NAME(ID, tag, ...) [AG_##ID] = {"arrays_" #tag, "products_" #tag, "scatter_" #tag},
+    static const char *const builtins[][3] = {AG_TYPES(BUILTIN_NAME)};
 #undef BUILTIN_NAME
+    bool scatters = module->part == PART_SCATTER || module->part == PART_COMPACT;
     return (module_recipe){module, sizeof *module, write_source,
-                           builtins[module->dtype][module->part == PART_PRODUCTS], NULL};
+                           builtins[module->dtype][scatters ? 2 : module->part == PART_PRODUCTS],
+                           NULL};
 }
 
 ag_status arrays_modules(module_visitor *visitor)
@@ -51,6 +54,9 @@ ag_status arrays_modules(module_visitor *visitor)
         {PART_SORT, AG_U32},     {PART_SORT, AG_U64},     {PART_GATHER, AG_U64},
         {PART_RANDOM, AG_F32},   {PART_RANDOM, AG_F64},   {PART_PRODUCTS, AG_F32},
         {PART_PRODUCTS, AG_C64}, {PART_PRODUCTS, AG_F64}, {PART_PRODUCTS, AG_C128},
+        {PART_SCATTER, AG_U32},  {PART_SCATTER, AG_U64},  {PART_SCATTER, AG_F32},
+        {PART_SCATTER, AG_F64},  {PART_SCATTER, AG_C64},  {PART_SCATTER, AG_C128},
+        {PART_COMPACT, AG_U64},
     };
     for (const arrays_module *m = modules; m < modules + ARRAY_LENGTH(modules); m++) {
         module_recipe recipe = recipe_of(m);

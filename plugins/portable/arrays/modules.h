@@ -14,6 +14,8 @@ typedef enum arrays_part {
     PART_PRODUCTS,
     PART_SORT,
     PART_GATHER,
+    PART_SCATTER,
+    PART_COMPACT,
     PART_RANDOM
 } arrays_part;
 

@@ -1,16 +1,11 @@
 /* Moving elements of any size to where their indices say. */
-#include "../indexing.h"
-#include "arrays_tasks.h"
+#include "arrays_indices.h"
 
 /* A thread takes a few elements, and starts all of its reads before it needs any. */
 #define GATHER_OWN GATHER_ITEMS(GROUP_SIZE)
 #define FOR_EACH_MOVE(k)                                                                           \
     AG_UNROLL                                                                                      \
     for (int k = 0; k < GATHER_OWN; k++)
-
-typedef struct AG_ALIGNED(16) sixteen_bytes {
-    u64 low, high;
-} sixteen_bytes;
 
 /* An item's place in the source, but for its index. */
 typedef struct pick {
@@ -31,14 +26,6 @@ ALWAYS_INLINE pick pick_of(i64 item, AG_GLOBAL const char *indices, gather_task 
     pick p = {place + item * task.outer.source_stride,
               AG_AT(const i64, indices, task.indices)[at + item * task.outer.index_stride]};
     return p;
-}
-
-AG_FN i64 brought_in_range(i64 index, i64 extent, int wraps)
-{
-    if (!wraps)
-        return index < 0 ? 0 : extent - 1;
-    index = index < -extent || index >= extent ? index % extent : index;
-    return index < 0 ? index + extent : index;
 }
 
 ALWAYS_INLINE i64 place_picked(pick p, gather_task task)
@@ -63,16 +50,7 @@ ALWAYS_INLINE void move_elements(AG_GLOBAL const char *source, const i64 *from,
                                  AG_GLOBAL char *output, i64 to, i64 step, i64 end,
                                  gather_task task)
 {
-    if (task.bytes == 4)
-        MOVE_AS(u32);
-    else if (task.bytes == 8)
-        MOVE_AS(u64);
-    else if (task.bytes == 1)
-        MOVE_AS(u8);
-    else if (task.bytes == 2)
-        MOVE_AS(u16);
-    else
-        MOVE_AS(sixteen_bytes);
+    WITH_TYPE_OF_SIZE(task.bytes, MOVE_AS);
 }
 
 AG_KERNEL(gather, GROUP_SIZE)

@@ -38,6 +38,7 @@
     X(scan,       true,  "cumsum, cumprod and diff")                                            \
     X(sort,       true,  "sort, argsort, median and searchsorted")                              \
     X(indexing,   true,  "take, take_along_axis, bincount, pad and sliding windows")            \
+    X(scatter,    true,  "writing through indices, selecting by masks, and running extremes")   \
     X(random,     true,  "uniform, normal and whole random numbers, to the bit")                \
     X(dct,        true,  "cosine and sine transforms of types 1 to 4")                          \
     X(convolve,   true,  "convolve and correlate, and filters between transforms")              \
