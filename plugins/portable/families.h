@@ -20,6 +20,9 @@ bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job);
 /* Declines the jobs that are outside them. */
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job);
 
+/* The families whose kernels take ends: see fused/ends.h. */
+extern const struct fusing_family matmul_fusing;
+
 /* Each shows the visitor its generic modules, for the types that the target has. */
 ag_status elementwise_modules(module_visitor *visitor);
 ag_status matmul_modules(module_visitor *visitor);

@@ -56,6 +56,16 @@ static ag_status group_run(ag_context *context, group_plan *plan, const group_ar
     return status;
 }
 
+static ag_status job_run(ag_context *context, job_plan *plan, const void *job,
+                         const group_arguments ends[END_COUNT])
+{
+    if (ends && !portable_disguise.has_compiler)
+        return AG_DECLINED;
+    ag_status status = real_tables->job_run(context, plan, job, ends);
+    portable_disguise.fused_jobs += ends && status == AG_OK;
+    return status;
+}
+
 const portable_tables *ag_portable_entry(const ag_host *host, const portable_services *offered)
 {
     static portable_services services;
@@ -75,5 +85,6 @@ const portable_tables *ag_portable_entry(const ag_host *host, const portable_ser
     tables = *real_tables;
     tables.general.elementwise = elementwise;
     tables.group_run = group_run;
+    tables.job_run = job_run;
     return &tables;
 }

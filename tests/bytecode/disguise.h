@@ -13,6 +13,7 @@ typedef struct disguise {
     bool has_compiler; /* without one, no specialised kernel is ready or available */
     int launches;      /* so far */
     int fused_runs;    /* of groups as their own kernels, which also need a compiler */
+    int fused_jobs;    /* likewise, of jobs with their ends */
     void (*edit)(ag_elementwise_job *job); /* changes each job that a test makes, if it is set */
 } disguise;
 

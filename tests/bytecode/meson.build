@@ -20,6 +20,7 @@ foreach name, more_sources : {
   'plans': [],
   'same_bits': 'random_case.c',
   'fused_bits': [],
+  'fused_jobs': [],
   'switch': [],
 }
   bytecode_tests += {
@@ -72,19 +73,21 @@ test(
   timeout: 1800,
 )
 
-if 'opencl' in plugin_modules and pocl_obstacle == ''
+foreach name : ['switch', 'fused_jobs']
+  if 'opencl' not in plugin_modules or pocl_obstacle != ''
+    test(f'bytecode @name@ on opencl', skip, args: 'it needs opencl.so and PoCL', suite: 'full')
+    continue
+  endif
   test(
-    'bytecode switch on opencl',
-    bytecode_tests['switch'],
+    f'bytecode @name@ on opencl',
+    bytecode_tests[name],
     protocol: 'tap',
-    env: pocl_environment + disguised + {'DEVICE_SELECTOR': 'opencl'},
+    env: pocl_environment + disguised + {'DEVICE_SELECTOR': 'opencl', 'CK_TIMEOUT_MULTIPLIER': '4'},
     depends: [all_plugins, bytecode_disguise],
     suite: 'full',
     timeout: 1200,
   )
-else
-  test('bytecode switch on opencl', skip, args: 'it needs opencl.so and PoCL', suite: 'full')
-endif
+endforeach
 
 if not is_variable('planted_faults')
   test('bytecode on oclgrind', skip, args: 'needs oclgrind, and no sanitizer', suite: 'full')

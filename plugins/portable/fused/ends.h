@@ -33,6 +33,7 @@ typedef struct end_offer {
     double bytes;     /* that the end itself reads and writes in all, without that temporary */
     end_reduction reduction;
     int64_t results, terms; /* of a reduction: their product is `elements` */
+    int total_bytes;        /* of an ag_totals, at most */
     bool is_order_free;     /* any order of the terms gives the same bits, as in argmin */
 
     /* The family's answer, which starts as zeros. */

@@ -8,6 +8,8 @@
 static const fusing_family *family_of(ag_domain domain)
 {
     switch (domain) {
+    case AG_DOMAIN_MATMUL:
+        return &matmul_fusing;
     default:
         return NULL;
     }

@@ -75,9 +75,16 @@ static bool describe_reduction(const job_end *end, end_offer *offer)
     offer->results = shape_size(g->kept_ndim, g->shape);
     offer->terms = offer->elements / offer->results;
     offer->is_order_free = true;
-    for (const group_value *v = g->values; v < g->values + g->value_count; v++)
-        if (v->kind == GROUP_REDUCE && depends_on_order(v->op, g->values[v->args[0]].dtype))
-            offer->is_order_free = false;
+    int64_t members = 0, widest = 0;
+    for (const group_value *v = g->values; v < g->values + g->value_count; v++) {
+        if (v->kind != GROUP_REDUCE)
+            continue;
+        ag_dtype dtype = g->values[v->args[0]].dtype;
+        offer->is_order_free &= !depends_on_order(v->op, dtype);
+        widest = max_i64(widest, max_i64(ag_type(dtype)->bytes, WORD_BYTES));
+        members += 1 + finds_position(v->op);
+    }
+    offer->total_bytes = (int)(members * widest);
     return is_in_one_pass(g) &&
            (offer->reduction == END_REDUCES_ROWS || lies_from_axis(end, g->kept_ndim));
 }

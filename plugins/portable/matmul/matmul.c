@@ -50,7 +50,23 @@ static matmul_task describe_task(const ag_matmul_job *job)
     return task;
 }
 
-static ag_status launch(ag_context *context, matmul_plan *plan, double work)
+/* A tuned kernel's sums are gathered by a module that has no use for its prologues. */
+static unsigned ends_of(const matmul_plan *plan)
+{
+    return plan->gathers_tiles ? WITH_EPILOGUE : WITH_ALL_ENDS;
+}
+
+static ag_status find_kernel(matmul_plan *plan, void **kernel)
+{
+    plan->form.is_transposed = plan->is_transposed && !plan->gathers_tiles &&
+                               (ends_taken(plan->ends, 0) || ends_taken(plan->ends, 1));
+    module_recipe recipe =
+        plan->small.dtype ? small_recipe(&plan->small) : matmul_recipe(&plan->form);
+    return ends_find_kernel(plan->context, plan->ends, ends_of(plan), &recipe, plan->kernel,
+                            kernel);
+}
+
+static ag_status launch(matmul_plan *plan, void *kernel, double work)
 {
     int64_t most_groups = INT32_MAX / plan->group_size;
     if (plan->on_host) {
@@ -61,11 +77,9 @@ static ag_status launch(ag_context *context, matmul_plan *plan, double work)
     plan->task.units_per_group = divide_up(plan->units, most_groups);
     const ag_argument arguments[] = {BUFFER_ARGUMENT(plan->a), BUFFER_ARGUMENT(plan->b),
                                      BUFFER_ARGUMENT(plan->c), VALUE_ARGUMENT(plan->task)};
-    module_recipe recipe =
-        plan->small.dtype ? small_recipe(&plan->small) : matmul_recipe(&plan->form);
-    return launch_groups(context, &recipe, plan->kernel,
-                         divide_up(plan->units, plan->task.units_per_group), plan->group_size,
-                         arguments, ARRAY_LENGTH(arguments));
+    return ends_launch(plan->context, plan->ends, ends_of(plan), kernel,
+                       divide_up(plan->units, plan->task.units_per_group), plan->group_size,
+                       arguments, ARRAY_LENGTH(arguments));
 }
 
 static int64_t count_partial_sums(const matmul_task *task)
@@ -74,27 +88,29 @@ static int64_t count_partial_sums(const matmul_task *task)
 }
 
 /* Sums each range of k into `partial`, then gathers those into c. */
-static ag_status launch_split(ag_context *context, matmul_plan *plan, void *partial)
+static ag_status launch_split(matmul_plan *ranges, void *partial)
 {
-    matmul_plan ranges = *plan;
-    ranges.c = partial;
-    ranges.task.c = (matmul_matrix){0};
-    TRY(launch(context, &ranges, count_work(&plan->task)));
-
-    plan->a = plan->b = partial;
-    plan->task.a = plan->task.b = (matmul_matrix){0};
-    plan_gather(plan);
-    return launch(context, plan, (double)count_partial_sums(&plan->task));
+    matmul_plan gather = *ranges;
+    ranges->c = gather.a = gather.b = partial;
+    ranges->task.c = gather.task.a = gather.task.b = (matmul_matrix){0};
+    plan_gather(&gather);
+    void *first, *second;
+    TRY(find_kernel(ranges, &first));
+    TRY(find_kernel(&gather, &second));
+    TRY(launch(ranges, first, count_work(&ranges->task)));
+    return launch(&gather, second, (double)count_partial_sums(&gather.task));
 }
 
-static ag_status multiply(ag_context *context, const ag_matmul_job *job)
+matmul_plan plan_matmul(ag_context *context, const ag_device *device, const ag_matmul_job *job,
+                        matmul_role role)
 {
     matmul_plan plan = {
         .context = context,
-        .device = context->info,
+        .role = role,
+        .device = device,
         .job = job,
-        .on_host = context->info->dialect == AG_DIALECT_HOST,
-        .group_size = usual_group_size(context->info),
+        .on_host = device->dialect == AG_DIALECT_HOST,
+        .group_size = usual_group_size(device),
         .form = matmul_baseline_form(job->c.dtype),
         .task = describe_task(job),
         .a = job->a.at.buffer,
@@ -102,15 +118,28 @@ static ag_status multiply(ag_context *context, const ag_matmul_job *job)
         .c = job->c.at.buffer,
     };
     plan_product(&plan);
-    if (plan.task.splits == 1)
-        return launch(context, &plan, count_work(&plan.task));
+    return plan;
+}
 
+ag_status run_matmul(matmul_plan *plan)
+{
+    if (plan->task.splits == 1) {
+        void *kernel;
+        TRY(find_kernel(plan, &kernel));
+        return launch(plan, kernel, count_work(&plan->task));
+    }
     ag_scratch *partial;
-    int64_t sums = count_partial_sums(&plan.task);
-    TRY(host->scratch_acquire(context, sums * matmul_sum_bytes(job->c.dtype), &partial));
-    ag_status status = launch_split(context, &plan, partial->buffer);
-    host->scratch_release(context, partial);
+    int64_t bytes = count_partial_sums(&plan->task) * matmul_sum_bytes(plan->job->c.dtype);
+    TRY(host->scratch_acquire(plan->context, bytes, &partial));
+    ag_status status = launch_split(plan, partial->buffer);
+    host->scratch_release(plan->context, partial);
     return status;
+}
+
+static ag_status multiply(ag_context *context, const ag_matmul_job *job)
+{
+    matmul_plan plan = plan_matmul(context, context->info, job, PRODUCT_ALONE);
+    return run_matmul(&plan);
 }
 
 /* The job that makes a block of c. */

@@ -26,17 +26,30 @@ uint32_t matmul_threads(matmul_tiling tiling)
     return tiling.rows / tiling.patch_rows * (tiling.columns / tiling.patch_columns) * tiling.teams;
 }
 
-bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling)
+static uint32_t slab_bytes(ag_dtype dtype, matmul_tiling tiling)
 {
     uint32_t step_bytes =
         (tiling.rows + tiling.columns) * matmul_sum_bytes(dtype) + 2 * PACKET_BYTES;
+    return 2 * tiling.depth * step_bytes;
+}
+
+bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling)
+{
     return device->dialect != AG_DIALECT_HOST && matmul_threads(tiling) <= device->max_group_size &&
-           2 * tiling.depth * step_bytes <= device->local_memory_bytes;
+           slab_bytes(dtype, tiling) <= device->local_memory_bytes;
+}
+
+bool matmul_tiling_holds_totals(const ag_device *device, ag_dtype dtype, matmul_tiling tiling,
+                                int total_bytes)
+{
+    uint32_t rows = tiling.rows / tiling.patch_rows * (PACKET_BYTES / matmul_sum_bytes(dtype));
+    uint32_t bytes = rows * (tiling.columns / tiling.patch_columns + 1) * total_bytes;
+    return slab_bytes(dtype, tiling) + bytes <= tile_local_bytes(device);
 }
 
 matmul_form matmul_any_layout_form(const ag_device *device, ag_dtype dtype)
 {
-    return (matmul_form){dtype, matmul_tiling_of(device, dtype, MEDIUM), 1, 1, true, false};
+    return (matmul_form){dtype, matmul_tiling_of(device, dtype, MEDIUM), 1, 1, true, false, false};
 }
 
 matmul_form matmul_baseline_form(ag_dtype dtype)
@@ -66,6 +79,8 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_begin(&s, device, TYPE_BIT(form->dtype));
     source_include(&s, "lanes.h");
     source_printf(&s, "#define ELEMENT %s\n", ag_type(form->dtype)->tag);
+    if (form->is_transposed)
+        source_printf(&s, "#define IS_TRANSPOSED 1\n");
     if (form->tiling.rows) {
         write_tuned(&s, form);
     } else {
@@ -105,8 +120,9 @@ static ag_status visit_tuned(module_visitor *visitor, ag_dtype dtype)
     uint8_t packet = PACKET_BYTES / matmul_sum_bytes(dtype);
     for (size_t i = 0; i < count; i++)
         TRY(visit_form(
-            visitor, (matmul_form){dtype, matmul_tiling_of(visitor->target, dtype, common[i].kind),
-                                   packet, packet, common[i].a_along_k, common[i].b_along_k}));
+            visitor,
+            (matmul_form){dtype, matmul_tiling_of(visitor->target, dtype, common[i].kind), packet,
+                          packet, common[i].a_along_k, common[i].b_along_k, false}));
     return visit_form(visitor, matmul_any_layout_form(visitor->target, dtype));
 }
 

@@ -13,6 +13,7 @@ typedef struct matmul_form {
     matmul_tiling tiling;
     uint8_t a_width, b_width;
     bool a_along_k, b_along_k;
+    bool is_transposed; /* only where that matters, which is to prologues */
 } matmul_form;
 
 /* The size of the type that products are added in. */
@@ -21,6 +22,10 @@ int matmul_sum_bytes(ag_dtype dtype);
 matmul_tiling matmul_tiling_of(const ag_device *device, ag_dtype dtype, tile_kind kind);
 uint32_t matmul_threads(matmul_tiling tiling);
 bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling);
+
+/* Whether local memory also has room for a reducing epilogue's totals. */
+bool matmul_tiling_holds_totals(const ag_device *device, ag_dtype dtype, matmul_tiling tiling,
+                                int total_bytes);
 
 matmul_form matmul_baseline_form(ag_dtype dtype);
 

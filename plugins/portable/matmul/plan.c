@@ -6,19 +6,20 @@
 #include <stdlib.h>
 
 enum {
-    THIN_SIDE = 16,            /* a product with a side up to this is thin */
-    MIN_THIN_TILE_SIDE = 4,    /* and one that is thinner still, */
-    MIN_THIN_TILE_AREA = 256,  /* or smaller, */
-    MIN_THIN_TILE_DEPTH = 8,   /* or shallower, goes without tiles */
-    LEAST_WAVES_SAVED_IN = 10, /* one, by leaving out a rim */
-    DEEP_SIDE = 8,             /* the width of the tile whose threads share k, */
-    MIN_DEEP_DEPTH = 1024,     /* and the k that it needs */
-    MIN_TUNED_WORK = 1 << 24,  /* fewer multiplications do not repay a module of their own */
-    MIN_TILE_DEPTH = 256,      /* of a range of k, in a kernel with tiles */
-    SUMS_PER_UNIT = 1 << 15,   /* that the tiles running on a compute unit hold */
-    MIN_LANE_DEPTH = 16,       /* products that a lane adds, before it is worth having */
-    TUNED_ACCUMULATORS = 4,    /* claimed for the tuned kernel, which needs long ranges */
-    COALESCED_THREADS = 32,    /* neighbours that should read neighbouring elements */
+    THIN_SIDE = 16,             /* a product with a side up to this is thin */
+    MIN_THIN_TILE_SIDE = 4,     /* and one that is thinner still, */
+    MIN_THIN_TILE_AREA = 256,   /* or smaller, */
+    MIN_THIN_TILE_DEPTH = 8,    /* or shallower, goes without tiles */
+    LEAST_WAVES_SAVED_IN = 10,  /* one, by leaving out a rim */
+    DEEP_SIDE = 8,              /* the width of the tile whose threads share k, */
+    MIN_DEEP_DEPTH = 1024,      /* and the k that it needs */
+    MIN_TUNED_WORK = 1 << 24,   /* fewer multiplications do not repay a module of their own */
+    MOST_BRIEF_STEPS = 1 << 17, /* of k, in all of matmul_brief's tiles, full or not */
+    MIN_TILE_DEPTH = 256,       /* of a range of k, in a kernel with tiles */
+    SUMS_PER_UNIT = 1 << 15,    /* that the tiles running on a compute unit hold */
+    MIN_LANE_DEPTH = 16,        /* products that a lane adds, before it is worth having */
+    TUNED_ACCUMULATORS = 4,     /* claimed for the tuned kernel, which needs long ranges */
+    COALESCED_THREADS = 32,     /* neighbours that should read neighbouring elements */
 };
 
 static matmul_matrix transposed(matmul_matrix x)
@@ -33,6 +34,7 @@ static matmul_matrix transposed(matmul_matrix x)
 static void transpose_plan(matmul_plan *plan)
 {
     const matmul_plan old = *plan;
+    plan->is_transposed = !old.is_transposed;
     plan->a = old.b;
     plan->b = old.a;
     plan->task.a = transposed(old.task.b);
@@ -118,10 +120,18 @@ static tile_kind choose_tile(const matmul_plan *plan)
     return tiling_fits(plan, kind) ? kind : TILE_KINDS;
 }
 
+static bool can_have(const matmul_plan *plan, const module_recipe *recipe, const char *name)
+{
+    void *kernel;
+    if (plan->role == PRODUCT_STAND_IN)
+        return core->kernel_find_ready(plan->context, recipe, true, name, &kernel) == AG_OK;
+    return plan->role != PRODUCT_ALONE || core->kernel_is_available(plan->context, recipe);
+}
+
 static bool is_available(const matmul_plan *plan, const matmul_form *form)
 {
     module_recipe recipe = matmul_recipe(form);
-    return core->kernel_is_available(plan->context, &recipe);
+    return can_have(plan, &recipe, "matmul_tuned");
 }
 
 /* Gives up as little of a form as leads to a module that is built, or can be: first a large tile,
@@ -130,7 +140,7 @@ static bool settle_form(const matmul_plan *plan, tile_kind kind, matmul_form *fo
 {
     if (is_available(plan, form))
         return true;
-    if (kind >= THIN || !tiling_fits(plan, MEDIUM))
+    if (kind >= (plan->role == PRODUCT_STAND_IN ? DEEP : THIN) || !tiling_fits(plan, MEDIUM))
         return false;
     form->tiling = matmul_tiling_of(plan->device, form->dtype, MEDIUM);
     if (is_available(plan, form))
@@ -142,7 +152,8 @@ static bool settle_form(const matmul_plan *plan, tile_kind kind, matmul_form *fo
 static bool plan_tuned(matmul_plan *plan)
 {
     matmul_task *task = &plan->task;
-    if (plan->on_host || count_work(task) < MIN_TUNED_WORK || task->k > INT32_MAX / 2)
+    bool is_worth_it = count_work(task) >= MIN_TUNED_WORK || plan->role == PRODUCT_REDUCED;
+    if (plan->on_host || !is_worth_it || task->k > INT32_MAX / 2)
         return false;
     tile_kind kind = choose_tile(plan);
     if (kind == TILE_KINDS)
@@ -157,13 +168,20 @@ static bool plan_tuned(matmul_plan *plan)
     int64_t b_length = form->b_along_k ? task->k : task->n;
     form->a_width = has_packets(&task->a, form->a_along_k, a_length, packet, bytes) ? packet : 1;
     form->b_width = has_packets(&task->b, !form->b_along_k, b_length, packet, bytes) ? packet : 1;
-    if (!settle_form(plan, kind, form))
-        return false;
+    const matmul_form best = wanted;
+    if (!settle_form(plan, kind, form)) {
+        if (plan->role == PRODUCT_ALONE)
+            return false;
+        wanted = best;
+    }
 
     plan->form = wanted;
     plan->kernel = "matmul_tuned";
     plan->group_size = matmul_threads(form->tiling);
-    share_tiles(plan, form->tiling.rows, form->tiling.columns, TUNED_ACCUMULATORS);
+    /* Only the ranges of k decide the bits, and not the tiles. */
+    const matmul_tiling *deciding = plan->role == PRODUCT_ALONE ? &form->tiling : &best.tiling;
+    share_tiles(plan, deciding->rows, deciding->columns, TUNED_ACCUMULATORS);
+    plan->units = count_tiles(task, form->tiling.rows, form->tiling.columns) * task->splits;
     task->c_packets = has_packets(&task->c, true, task->n, packet, bytes);
     return true;
 }
@@ -174,6 +192,22 @@ static void plan_baseline_tiles(matmul_plan *plan)
     plan->kernel = "matmul_tiles";
     share_tiles(plan, MATMUL_TILE_ROWS(plan->on_host, bytes),
                 MATMUL_TILE_COLUMNS(plan->on_host, bytes), MATMUL_TILE_DEPTH(plan->on_host, bytes));
+}
+
+/* Where tiles are few, a range of k that takes as long as a launch gets a group of its own. */
+static bool plan_brief(matmul_plan *plan)
+{
+    matmul_task *task = &plan->task;
+    int64_t tiles = count_tiles(task, MATMUL_BRIEF_SIDE, MATMUL_BRIEF_SIDE);
+    if (plan->group_size != MATMUL_BRIEF_SIDE * MATMUL_BRIEF_SIDE ||
+        count_work(task) >= MIN_TUNED_WORK ||
+        (double)tiles * (double)max_i64(task->k, MATMUL_BRIEF_SIDE) > MOST_BRIEF_STEPS)
+        return false;
+    int64_t wanted = task->k > 2 * MIN_TILE_DEPTH ? 2 * plan->device->compute_units / tiles : 1;
+    split_k(task, max_i64(wanted, long_sum_count_ranges(plan->job, 1)), MIN_TILE_DEPTH);
+    plan->kernel = "matmul_brief";
+    plan->units = tiles * task->splits;
+    return true;
 }
 
 /* Gives each of `items` sums of `depth` terms as many lanes as keep the reads coalesced and the
@@ -231,7 +265,8 @@ static void plan_thin(matmul_plan *plan)
         /* Its patches are a few long rows. */
         transpose_plan(plan);
         plan_baseline_tiles(plan);
-    } else if (!(suits_tiles || is_deep(task)) || !plan_tuned(plan)) {
+    } else if ((!(suits_tiles || is_deep(task)) || !plan_tuned(plan)) &&
+               !(suits_tiles && plan_brief(plan))) {
         plan_without_tiles(plan);
     }
 }
@@ -242,12 +277,20 @@ static bool plan_small(matmul_plan *plan)
     matmul_task task = small_cut(plan->device, &plan->task);
     small_form form;
     module_recipe recipe = small_recipe(&form);
-    if (small_is_worth_fixing(&task) &&
-        small_plan(plan->device, plan->form.dtype, &task, true, &form) &&
-        core->kernel_is_available(plan->context, &recipe))
-        plan->small = form;
-    else if (!small_plan(plan->device, plan->form.dtype, &task, false, &form))
+    bool is_alone = plan->role == PRODUCT_ALONE;
+    bool is_fixed = (!is_alone || small_is_worth_fixing(&task)) &&
+                    small_plan(plan->device, plan->form.dtype, &task, true, &form);
+    if (!is_fixed && !is_alone)
         return false;
+    small_form generic;
+    if (is_fixed && can_have(plan, &recipe, "matmul_small"))
+        plan->small = form;
+    else if (small_plan(plan->device, plan->form.dtype, &task, false, &generic))
+        form = generic;
+    else if (is_alone)
+        return false;
+    else
+        plan->small = form;
     task.small = form.shape;
     task.splits = 1;
     task.split_depth = task.k;
@@ -260,7 +303,7 @@ static bool plan_small(matmul_plan *plan)
 
 void plan_product(matmul_plan *plan)
 {
-    if (plan_small(plan))
+    if (plan->role == PRODUCT_REDUCED ? plan_tuned(plan) : plan_small(plan))
         return;
     if (min_i64(plan->task.m, plan->task.n) <= THIN_SIDE) {
         plan_thin(plan);
@@ -268,7 +311,7 @@ void plan_product(matmul_plan *plan)
     }
     if (is_closer(plan->task.c.row, plan->task.c.column))
         transpose_plan(plan);
-    if (!plan_tuned(plan))
+    if (!plan_tuned(plan) && !plan_brief(plan))
         plan_baseline_tiles(plan);
 }
 
@@ -296,6 +339,7 @@ bool plan_without_rims(const ag_device *device, const ag_matmul_job *job, int64_
 
 void plan_gather(matmul_plan *plan)
 {
+    plan->gathers_tiles = plan->form.tiling.rows > 0;
     plan->form = matmul_baseline_form(plan->form.dtype);
     plan->kernel = "matmul_gather";
     plan->group_size = usual_group_size(plan->device);

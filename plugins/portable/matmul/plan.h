@@ -3,12 +3,24 @@
 #define MATMUL_PLAN_H
 
 #include "modules.h"
+#include "plugins/portable/fused/ends.h"
 #include "small.h"
 
 enum { GROUPS_PER_UNIT = 8 }; /* that keep a compute unit busy */
 
+/* All but the first give the same bits as each other. */
+typedef enum matmul_role {
+    PRODUCT_ALONE,
+    PRODUCT_FUSED,    /* with ends, so its module is compiled for it; planning needs no context */
+    PRODUCT_REDUCED,  /* the same, where the epilogue reduces, as only the tuned kernel can */
+    PRODUCT_STAND_IN, /* for those, from modules that need no compiler if it can be */
+} matmul_role;
+
 typedef struct matmul_plan {
     ag_context *context;
+    matmul_role role;
+    const job_ends *ends;
+    bool is_transposed, gathers_tiles;
     const ag_device *device;
     const ag_matmul_job *job;
     bool on_host;
@@ -38,5 +50,11 @@ bool plan_without_rims(const ag_device *device, const ag_matmul_job *job, int64_
 
 /* Turns the plan of a product whose k is split into that of adding the ranges up. */
 void plan_gather(matmul_plan *plan);
+
+/* matmul.c */
+
+matmul_plan plan_matmul(ag_context *context, const ag_device *device, const ag_matmul_job *job,
+                        matmul_role role);
+ag_status run_matmul(matmul_plan *plan);
 
 #endif

@@ -1,7 +1,10 @@
 /* The matmul kernels that are right at any GROUP_SIZE. Loops over a patch or a run have constant
  * bounds, so that GPUs keep their sums in registers and the host's compiler vectorises them. */
 #define MATMUL_BASELINE 1
+#include "matmul_brief.h"
+#if !IS_FUSED
 #include "matmul_small.h"
+#endif
 
 #ifdef AG_ON_HOST
 #define SIZE_OF(what) ((u32)MATMUL_##what(1, sizeof(SUM)))
@@ -15,7 +18,8 @@
 #define PATCH_COLUMNS SIZE_OF(PATCH_COLUMNS)
 #define RUN SIZE_OF(RUN)
 
-/* Tiles: for products that are wide both ways. */
+/* Tiles: for products that are wide both ways. It takes no ends. */
+#if !IS_FUSED
 
 /* The host's load_tile, which fills no more than the patches that the elements reach into. */
 ALWAYS_INLINE void copy_rows(AG_LOCAL SUM *tile, u32 height, u32 width,
@@ -111,6 +115,8 @@ AG_KERNEL(matmul_tiles, GROUP_SIZE)(MATMUL_PARAMETERS)
     }
 }
 
+#endif
+
 /* No tiles: for vectors, thin matrices and tiny ones. An item is a strip of neighbours in a row of
  * c, and a unit is as many items as give each of their lanes a thread. */
 
@@ -161,7 +167,7 @@ ALWAYS_INLINE SUM add_lanes(const matmul_task *task, AG_LOCAL SUM *shared, u32 l
 
 /* The sum of `count` products, of which RUN at a time are independent. */
 ALWAYS_INLINE SUM dot_product(AG_GLOBAL const ELEMENT *a, i64 a_step, AG_GLOBAL const ELEMENT *b,
-                              i64 b_step, i64 count)
+                              i64 b_step, i64 count END_PARAMETERS)
 {
     SUM sum = SUM_ZERO;
     i64 done = 0;
@@ -171,13 +177,14 @@ ALWAYS_INLINE SUM dot_product(AG_GLOBAL const ELEMENT *a, i64 a_step, AG_GLOBAL 
             sums[i] = SUM_ZERO;
         for (; done + RUN <= count; done += RUN)
             for (u32 i = 0; i < RUN; i++)
-                sums[i] = multiply_add(WIDEN(a[(done + i) * a_step]), WIDEN(b[(done + i) * b_step]),
-                                       sums[i]);
+                sums[i] = multiply_add(widened(READ(a, a + (done + i) * a_step)),
+                                       widened(READ(b, b + (done + i) * b_step)), sums[i]);
         for (u32 i = 0; i < RUN; i++)
             sum = ADD(sum, sums[i]);
     }
     for (; done < count; done++)
-        sum = multiply_add(WIDEN(a[done * a_step]), WIDEN(b[done * b_step]), sum);
+        sum = multiply_add(widened(READ(a, a + done * a_step)), widened(READ(b, b + done * b_step)),
+                           sum);
     return sum;
 }
 
@@ -198,27 +205,27 @@ AG_KERNEL(matmul_dots, GROUP_SIZE)(MATMUL_PARAMETERS)
         take_digit(&count, task.lanes);
 
         SUM sum = GROUP_SIZE == 1 && a_step == 1 && b_step == 1
-                      ? dot_product(a, 1, b, 1, count)
-                      : dot_product(a, a_step, b, b_step, count);
+                      ? dot_product(a, 1, b, 1, count END_ARGUMENTS)
+                      : dot_product(a, a_step, b, b_step, count END_ARGUMENTS);
         sum = add_lanes(&task, shared, it.lane, sum);
         if (it.exists && it.lane == 0)
-            store_sum(&task, &p, it.row, it.column, sum);
+            store_sum(&task, &p, it.row, it.column, sum END_ARGUMENTS);
     }
 }
 
 /* Adds one lane's share of a row of a, times `width` columns of b, to `sums`. */
 ALWAYS_INLINE void multiply_strip(const matmul_task *task, const product *p, const item *it,
-                                  i64 column_step, u32 width, SUM *sums)
+                                  i64 column_step, u32 width, SUM *sums END_PARAMETERS)
 {
     AG_GLOBAL const ELEMENT *a = p->a + it->row * task->a.row;
     AG_GLOBAL const ELEMENT *b = p->b + it->column * column_step;
     for (i64 k = it->lane; k < p->depth; k += task->lanes) {
-        SUM factor = WIDEN(a[k * task->a.column]);
+        SUM factor = widened(READ(a, a + k * task->a.column));
         /* On a GPU the loop has a fixed length, so that the sums stay in registers. */
         for (u32 i = 0; i < RUN && (GROUP_SIZE > 1 || i < width); i++)
             if (i < width)
-                sums[i] =
-                    multiply_add(factor, WIDEN(b[k * task->b.row + i * column_step]), sums[i]);
+                sums[i] = multiply_add(
+                    factor, widened(READ(b, b + k * task->b.row + i * column_step)), sums[i]);
     }
 }
 
@@ -238,9 +245,9 @@ AG_KERNEL(matmul_strips, GROUP_SIZE)(MATMUL_PARAMETERS)
         for (u32 i = 0; i < RUN; i++)
             sums[i] = SUM_ZERO;
         if (width == RUN && task.b.column == 1)
-            multiply_strip(&task, &p, &it, 1, RUN, sums);
+            multiply_strip(&task, &p, &it, 1, RUN, sums END_ARGUMENTS);
         else
-            multiply_strip(&task, &p, &it, task.b.column, width, sums);
+            multiply_strip(&task, &p, &it, task.b.column, width, sums END_ARGUMENTS);
 
         for (u32 i = 0; i < RUN && i < task.n; i++) {
             SUM sum = add_lanes(&task, shared, it.lane, sums[GROUP_SIZE > 1 ? 0 : i]);
@@ -248,7 +255,7 @@ AG_KERNEL(matmul_strips, GROUP_SIZE)(MATMUL_PARAMETERS)
             for (u32 j = 1; GROUP_SIZE > 1 && j < RUN; j++)
                 sums[j - 1] = sums[j];
             if (it.exists && it.lane == 0 && i < width)
-                store_sum(&task, &p, it.row, it.column + i, sum);
+                store_sum(&task, &p, it.row, it.column + i, sum END_ARGUMENTS);
         }
     }
 }
@@ -288,7 +295,7 @@ AG_KERNEL(matmul_gather, GROUP_SIZE)(MATMUL_PARAMETERS)
         sum = add_lanes(&task, shared, it.lane, sum);
         if (it.exists && it.lane == 0) {
             product p = FIND_PRODUCT(it.batch, 0);
-            store_total(&task, &p, it.row, it.column, sum);
+            store_total(&task, &p, it.row, it.column, sum END_ARGUMENTS);
         }
     }
 }

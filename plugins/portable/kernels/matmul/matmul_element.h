@@ -12,6 +12,7 @@
 #define SUM ELEMENT
 #endif
 
+#include "../fused/fused_ends.h"
 #include "../indexing.h"
 #include "../scalar/scalar.h"
 #include "matmul_task.h"
@@ -44,6 +45,12 @@
 #define REAL f32
 #endif
 
+/* For an argument that must be computed only once. */
+ALWAYS_INLINE SUM widened(ELEMENT x)
+{
+    return WIDEN(x);
+}
+
 AG_FN SUM multiply_add(SUM a, SUM b, SUM sum)
 {
 #if defined(AG_USES_C64) || defined(AG_USES_C128)
@@ -60,7 +67,43 @@ AG_FN SUM multiply_add(SUM a, SUM b, SUM sum)
 /* Every matmul kernel takes these. */
 #define MATMUL_PARAMETERS                                                                          \
     AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer, AG_GLOBAL char *c_buffer,      \
-        matmul_task task
+        matmul_task task AG_ENDS_PARAMETERS
+
+/* Operands are reached by their addresses, from which a fused module finds their positions. A
+ * helper that does so has the END_PARAMETERS. A transposed plan has the job's second input as a. */
+#define IS_FUSED (AG_HAS_PROLOGUE_0 || AG_HAS_PROLOGUE_1 || AG_HAS_EPILOGUE)
+#if IS_FUSED
+#define END_PARAMETERS                                                                             \
+    , AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer,                              \
+        AG_GLOBAL char *c_buffer AG_ENDS_PARAMETERS
+#define END_ARGUMENTS , a_buffer, b_buffer, c_buffer AG_ENDS_ARGUMENTS
+#else
+#define END_PARAMETERS
+#define END_ARGUMENTS
+#endif
+#ifdef IS_TRANSPOSED
+#define END_OF_a 1
+#define END_OF_b 0
+#else
+#define END_OF_a 0
+#define END_OF_b 1
+#endif
+#define END_OF(operand) AG_PASTE(END_OF_, operand)
+#define HAS_PROLOGUE(operand) AG_PASTE(AG_HAS_PROLOGUE_, END_OF(operand))
+#define POSITION(operand, address)                                                                 \
+    ((address) - (AG_GLOBAL const ELEMENT *)AG_PASTE(operand, _buffer))
+#if IS_FUSED
+#define READ(operand, address)                                                                     \
+    AG_LOAD(END_OF(operand), (AG_GLOBAL const ELEMENT *)AG_PASTE(operand, _buffer),                \
+            POSITION(operand, address))
+#else
+#define READ(operand, address) (*(address))
+#endif
+#if AG_HAS_EPILOGUE
+#define WRITE(address, value) AG_STORE(0, POSITION(c, address), value)
+#else
+#define WRITE(address, value) (*(address) = (value))
+#endif
 
 /* One product of the batch, over one range of k. */
 typedef struct product {
@@ -114,26 +157,30 @@ AG_FN SUM times_alpha(const matmul_task *task, SUM sum)
 ALWAYS_INLINE ELEMENT finished(const matmul_task *task, SUM sum, ELEMENT old)
 {
     sum = times_alpha(task, sum);
-    if (task->reads_c)
+    if (!IS_FUSED && task->reads_c)
         sum = multiply_add(SUM_FROM_BITS(task->beta[0], task->beta[1]), WIDEN(old), sum);
     return NARROW(sum);
 }
 
+#if !AG_EPILOGUE_REDUCES
+
 ALWAYS_INLINE void store_total(const matmul_task *task, const product *p, i64 row, i64 column,
-                               SUM sum)
+                               SUM sum END_PARAMETERS)
 {
     AG_GLOBAL ELEMENT *c = p->c + row * task->c.row + column * task->c.column;
-    *c = finished(task, sum, task->reads_c ? *c : NARROW(SUM_ZERO));
+    WRITE(c, finished(task, sum, !IS_FUSED && task->reads_c ? *c : NARROW(SUM_ZERO)));
 }
 
 /* Takes the sum over the product's range of k. */
 ALWAYS_INLINE void store_sum(const matmul_task *task, const product *p, i64 row, i64 column,
-                             SUM sum)
+                             SUM sum END_PARAMETERS)
 {
     if (task->splits > 1)
         p->partial[row * task->n + column] = sum;
     else
-        store_total(task, p, row, column, sum);
+        store_total(task, p, row, column, sum END_ARGUMENTS);
 }
+
+#endif
 
 #endif

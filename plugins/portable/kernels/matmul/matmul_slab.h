@@ -51,15 +51,22 @@ ALWAYS_INLINE void OWN(start)(MOVER *m, AG_GLOBAL const ELEMENT *corner, i64 sid
 }
 
 /* Reads the next slab into registers. `depth` steps of k are left; zeros stand for the rest. */
-ALWAYS_INLINE void OWN(fetch)(MOVER *m, i32 depth)
+ALWAYS_INLINE void OWN(fetch)(MOVER *m, i32 depth END_PARAMETERS)
 {
     AG_UNROLL
     for (i32 i = 0; i < FETCHES; i++) {
         AG_UNROLL
         for (i32 j = 0; j < WIDTH; j++)
             m->held[i].at[j] = NARROW(SUM_ZERO);
+        AG_GLOBAL const ELEMENT *from = m->next + i * m->fetch_step;
         if (i * SIDE_APART < m->side_left && i * K_APART < depth - m->k)
-            m->held[i] = *(AG_GLOBAL const FETCHED *)(m->next + i * m->fetch_step);
+#if !HAS_PROLOGUE(OPERAND)
+            m->held[i] = *(AG_GLOBAL const FETCHED *)from;
+#elif WIDTH > 1
+            AG_LOAD_RUN(END_OF(OPERAND), m->held[i].at, POSITION(OPERAND, from));
+#else
+            m->held[i].at[0] = READ(OPERAND, from);
+#endif
     }
     m->next += m->slab_step;
 }

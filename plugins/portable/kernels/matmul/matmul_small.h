@@ -77,6 +77,12 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
 #define DIVIDE(index, divisor, inverse) ag_mul_high_u32(2 * (index), inverse)
 #endif
 
+#if SMALL_WIDTH > 1
+#define MOVE_IN(operand, values, from) AG_LOAD_RUN(END_OF(operand), values, POSITION(operand, from))
+#else
+#define MOVE_IN(operand, values, from) ((values)[0] = READ(operand, from))
+#endif
+
 #define MOVES_IN_FLIGHT 4
 #define MOVE_STEP (GROUP_SIZE * SMALL_WIDTH)
 
@@ -90,6 +96,7 @@ typedef struct stretch {
     AG_GLOBAL ELEMENT *at;
     u32 length;
     u32 most; /* the length in a full unit, or more */
+    b8 is_b;
 } stretch;
 
 ALWAYS_INLINE stretch find_stretch(AG_GLOBAL const char *buffer, const matmul_matrix *x,
@@ -99,6 +106,7 @@ ALWAYS_INLINE stretch find_stretch(AG_GLOBAL const char *buffer, const matmul_ma
     b8 is_shared = staging.batch == 0;
     stretch s;
     s.staging = staging;
+    s.is_b = false;
     s.at = AG_AT(ELEMENT, buffer, x->offset) + first * x->batch[0];
     s.length =
         (is_shared ? 0 : count - 1) * staging.size + staging.extent - missing_rows * (i32)x->row;
@@ -125,12 +133,34 @@ ALWAYS_INLINE u32 own_loose_element(const stretch *s)
     return s->length / SMALL_WIDTH * SMALL_WIDTH + AG_LOCAL_ID;
 }
 
-ALWAYS_INLINE void fetch_packets(small_packet *held, const stretch *s, u32 start)
+ALWAYS_INLINE ELEMENT fetch_element(const stretch *s, u32 index END_PARAMETERS)
+{
+    return s->is_b ? READ(b, s->at + index) : READ(a, s->at + index);
+}
+
+ALWAYS_INLINE void fetch_packet(small_packet *to, const stretch *s, u32 start END_PARAMETERS)
+{
+#if HAS_PROLOGUE(a)
+    if (!s->is_b) {
+        MOVE_IN(a, to->at, s->at + start + AG_LOCAL_ID * SMALL_WIDTH);
+        return;
+    }
+#endif
+#if HAS_PROLOGUE(b)
+    if (s->is_b) {
+        MOVE_IN(b, to->at, s->at + start + AG_LOCAL_ID * SMALL_WIDTH);
+        return;
+    }
+#endif
+    *to = ((AG_GLOBAL const small_packet *)s->at + AG_LOCAL_ID)[start / SMALL_WIDTH];
+}
+
+ALWAYS_INLINE void fetch_packets(small_packet *held, const stretch *s, u32 start END_PARAMETERS)
 {
     AG_UNROLL
     for (u32 i = 0; i < MOVES_IN_FLIGHT; i++, start += MOVE_STEP) {
         if (has_packet(s, start))
-            held[i] = ((AG_GLOBAL const small_packet *)s->at + AG_LOCAL_ID)[start / SMALL_WIDTH];
+            fetch_packet(&held[i], s, start END_ARGUMENTS);
     }
 }
 
@@ -148,29 +178,30 @@ ALWAYS_INLINE void stash_packets(AG_LOCAL SUM *stage, const small_packet *held, 
     }
 }
 
-ALWAYS_INLINE void stage_loose_element(AG_LOCAL SUM *stage, const stretch *s)
+ALWAYS_INLINE void stage_loose_element(AG_LOCAL SUM *stage, const stretch *s END_PARAMETERS)
 {
     u32 index = own_loose_element(s);
     if (SMALL_WIDTH > 1 && index < s->length)
-        stage[staged_place(s, index)] = WIDEN(s->at[index]);
+        stage[staged_place(s, index)] = widened(fetch_element(s, index END_ARGUMENTS));
 }
 
-ALWAYS_INLINE void stage_in(AG_LOCAL SUM *stage, const stretch *a, const stretch *b)
+ALWAYS_INLINE void stage_in(AG_LOCAL SUM *stage, const stretch *a, const stretch *b END_PARAMETERS)
 {
     u32 most = a->most > b->most ? a->most : b->most;
     IF_FIXED_UNROLL
     for (u32 start = 0; start < most; start += MOVES_IN_FLIGHT * MOVE_STEP) {
         small_packet a_held[MOVES_IN_FLIGHT], b_held[MOVES_IN_FLIGHT];
-        fetch_packets(a_held, a, start);
-        fetch_packets(b_held, b, start);
+        fetch_packets(a_held, a, start END_ARGUMENTS);
+        fetch_packets(b_held, b, start END_ARGUMENTS);
         stash_packets(stage, a_held, a, start);
         stash_packets(stage, b_held, b, start);
     }
-    stage_loose_element(stage, a);
-    stage_loose_element(stage, b);
+    stage_loose_element(stage, a END_ARGUMENTS);
+    stage_loose_element(stage, b END_ARGUMENTS);
 }
 
-ALWAYS_INLINE void stage_out(const matmul_task *task, const stretch *c, AG_LOCAL const SUM *stage)
+ALWAYS_INLINE void stage_out(const matmul_task *task, const stretch *c,
+                             AG_LOCAL const SUM *stage END_PARAMETERS)
 {
     IF_FIXED_UNROLL
     for (u32 start = 0; start < c->most; start += MOVE_STEP) {
@@ -182,17 +213,24 @@ ALWAYS_INLINE void stage_out(const matmul_task *task, const stretch *c, AG_LOCAL
         AG_UNROLL
         for (u32 j = 0; j < SMALL_WIDTH; j++)
             result.at[j] = NARROW(SUM_ZERO);
-        if (task->reads_c)
+        if (!IS_FUSED && task->reads_c)
             result = *to;
         AG_UNROLL
         for (u32 j = 0; j < SMALL_WIDTH; j++)
             result.at[j] = finished(task, stage[staged_place(c, index + j)], result.at[j]);
+#if !AG_HAS_EPILOGUE
         *to = result;
+#elif SMALL_WIDTH > 1
+        AG_STORE_RUN(POSITION(c, c->at + index), result.at);
+#else
+        WRITE(c->at + index, result.at[0]);
+#endif
     }
     u32 index = own_loose_element(c);
     if (SMALL_WIDTH > 1 && index < c->length)
-        c->at[index] = finished(task, stage[staged_place(c, index)],
-                                task->reads_c ? c->at[index] : NARROW(SUM_ZERO));
+        WRITE(c->at + index,
+              finished(task, stage[staged_place(c, index)],
+                       !IS_FUSED && task->reads_c ? c->at[index] : NARROW(SUM_ZERO)));
 }
 
 /* A thread's rows and columns, which interleave with the others'. Those past the edge repeat the
@@ -248,7 +286,8 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
     i32 missing_rows = first + count == task.batches ? task.missing_rows : 0;
     stretch a = find_stretch(a_buffer, &task.a, shape.a, first, count, shape.slots, missing_rows);
     stretch b = find_stretch(b_buffer, &task.b, shape.b, first, count, shape.slots, 0);
-    stage_in(stage, &a, &b);
+    b.is_b = true;
+    stage_in(stage, &a, &b END_ARGUMENTS);
     AG_BARRIER();
 
     small_patch p;
@@ -265,7 +304,7 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
     }
     AG_BARRIER();
     stretch c = find_stretch(c_buffer, &task.c, shape.c, first, count, shape.slots, missing_rows);
-    stage_out(&task, &c, stage);
+    stage_out(&task, &c, stage END_ARGUMENTS);
 }
 
 #endif

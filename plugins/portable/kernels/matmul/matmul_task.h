@@ -20,6 +20,9 @@
 #define MATMUL_SMALL_PATCH 4
 #define MATMUL_HOST_SMALL 8
 
+/* Of a tile in matmul_brief. */
+#define MATMUL_BRIEF_SIDE 16
+
 /* The offset is in bytes, and the strides in elements. */
 typedef struct matmul_matrix {
     long offset, row, column;

@@ -45,12 +45,12 @@ typedef struct AG_ALIGNED(PACKET * sizeof(ELEMENT)) stored_packet {
 /* Puts the slabs in hand into local memory, and asks for the next. That comes before the barrier,
  * where no compiler can delay it. */
 ALWAYS_INLINE void pass_slabs_on(a_mover *a, b_mover *b, AG_LOCAL packet *a_slabs,
-                                 AG_LOCAL packet *b_slabs, u32 first_k, i32 depth)
+                                 AG_LOCAL packet *b_slabs, u32 first_k, i32 depth END_PARAMETERS)
 {
     a_stash(a, a_slabs + first_k * PITCH(TILE_ROWS));
     b_stash(b, b_slabs + first_k * PITCH(TILE_COLUMNS));
-    a_fetch(a, depth);
-    b_fetch(b, depth);
+    a_fetch(a, depth END_ARGUMENTS);
+    b_fetch(b, depth END_ARGUMENTS);
     AG_BARRIER();
 }
 
@@ -84,12 +84,58 @@ ALWAYS_INLINE void multiply_factors(SUM sums[PATCH_ROWS][PATCH_COLUMNS], const f
     }
 }
 
+typedef struct tile {
+    i64 top, left, batch, split;
+} tile;
+
+#define TOTALS_PITCH (THREADS_ACROSS + 1)
 #define PATCH_COLUMN(j) ((j) / PACKET * THREADS_ACROSS * PACKET + (j) % PACKET)
+
+#if AG_EPILOGUE_REDUCES
+
+/* The tile's part of each row is one split. A thread's rows take turns, and the first threads of
+ * the group each join what one row's threads have gathered. */
+ALWAYS_INLINE void reduce_patch(const matmul_task *task, const tile *t, u32 x, u32 y,
+                                SUM sums[PATCH_ROWS][PATCH_COLUMNS],
+                                AG_LOCAL ag_totals *shared END_PARAMETERS)
+{
+    i32 rows = at_most(task->m - t->top, TILE_ROWS), first_result = t->batch * task->m + t->top;
+    i32 left = t->left + x * PACKET, columns = task->n - left;
+    AG_UNROLL
+    for (i32 first = 0; first < PATCH_ROWS; first += PACKET) {
+        i32 top = first * THREADS_DOWN;
+        if (first > 0)
+            AG_BARRIER();
+        AG_UNROLL
+        for (i32 i = 0; i < PACKET; i++) {
+            i32 row = y * PACKET + i, result = first_result + at_most(top + row, rows - 1);
+            ag_totals totals = AG_NO_TERMS();
+            AG_UNROLL
+            for (i32 j = 0; j < PATCH_COLUMNS; j++) {
+                ELEMENT value = finished(task, sums[first + i][j], NARROW(SUM_ZERO));
+                if (PATCH_COLUMN(j) < columns)
+                    totals = AG_ADD_TERM_AT(totals, result, left + PATCH_COLUMN(j), value);
+            }
+            shared[row * TOTALS_PITCH + x] = totals;
+        }
+        AG_BARRIER();
+        AG_FOR_EACH (row, THREADS_DOWN * PACKET, GROUP_SIZE) {
+            ag_totals totals = shared[row * TOTALS_PITCH];
+            AG_UNROLL
+            for (i32 other = 1; other < THREADS_ACROSS; other++)
+                totals = AG_JOIN_TOTALS(totals, shared[row * TOTALS_PITCH + other]);
+            if (top + (i32)row < rows)
+                AG_STORE_TOTALS(totals, first_result + top + row, t->left / TILE_COLUMNS);
+        }
+    }
+}
+
+#else
 
 /* Finishes a row of the patch, `width` elements at a time. All of c's that it needs are read before
  * any is written, so that the waits overlap. */
 ALWAYS_INLINE void store_row(const matmul_task *task, AG_GLOBAL ELEMENT *c, i64 step, i32 columns,
-                             const SUM *sums, i32 width)
+                             const SUM *sums, i32 width END_PARAMETERS)
 {
     stored_packet results[PATCH_COLUMNS / PACKET];
     AG_UNROLL
@@ -97,9 +143,9 @@ ALWAYS_INLINE void store_row(const matmul_task *task, AG_GLOBAL ELEMENT *c, i64 
         results[j / PACKET].at[j % PACKET] = NARROW(SUM_ZERO);
     AG_UNROLL
     for (i32 j = 0; j < PATCH_COLUMNS; j += width) {
-        if (task->reads_c && PATCH_COLUMN(j) < columns && width > 1)
+        if (!IS_FUSED && task->reads_c && PATCH_COLUMN(j) < columns && width > 1)
             results[j / PACKET] = *(AG_GLOBAL const stored_packet *)(c + PATCH_COLUMN(j));
-        else if (task->reads_c && PATCH_COLUMN(j) < columns)
+        else if (!IS_FUSED && task->reads_c && PATCH_COLUMN(j) < columns)
             results[j / PACKET].at[j % PACKET] = c[PATCH_COLUMN(j) * step];
     }
     AG_UNROLL
@@ -109,15 +155,19 @@ ALWAYS_INLINE void store_row(const matmul_task *task, AG_GLOBAL ELEMENT *c, i64 
     AG_UNROLL
     for (i32 j = 0; j < PATCH_COLUMNS; j += width) {
         if (PATCH_COLUMN(j) < columns && width > 1)
+#if AG_HAS_EPILOGUE
+            AG_STORE_RUN(POSITION(c, c + PATCH_COLUMN(j)), results[j / PACKET].at);
+#else
             *(AG_GLOBAL stored_packet *)(c + PATCH_COLUMN(j)) = results[j / PACKET];
+#endif
         else if (PATCH_COLUMN(j) < columns)
-            c[PATCH_COLUMN(j) * step] = results[j / PACKET].at[j % PACKET];
+            WRITE(c + PATCH_COLUMN(j) * step, results[j / PACKET].at[j % PACKET]);
     }
 }
 
 /* `top` and `left` place the thread's first sum. */
 ALWAYS_INLINE void store_patch(const matmul_task *task, const product *p, i64 top, i64 left,
-                               SUM sums[PATCH_ROWS][PATCH_COLUMNS])
+                               SUM sums[PATCH_ROWS][PATCH_COLUMNS] END_PARAMETERS)
 {
     /* Rows move up to the first in turn, which keeps the code short and the sums in registers. */
     AG_NO_UNROLL
@@ -132,9 +182,9 @@ ALWAYS_INLINE void store_patch(const matmul_task *task, const product *p, i64 to
                     p->partial[row * task->n + left + PATCH_COLUMN(j)] = sums[0][j];
             }
         } else if (PACKET > 1 && task->c_packets) {
-            store_row(task, c, 1, columns, sums[0], PACKET);
+            store_row(task, c, 1, columns, sums[0], PACKET END_ARGUMENTS);
         } else {
-            store_row(task, c, task->c.column, columns, sums[0], 1);
+            store_row(task, c, task->c.column, columns, sums[0], 1 END_ARGUMENTS);
         }
         AG_UNROLL
         for (i32 j = 0; j < (PATCH_ROWS - 1) * PATCH_COLUMNS; j++)
@@ -142,6 +192,8 @@ ALWAYS_INLINE void store_patch(const matmul_task *task, const product *p, i64 to
                 sums[j / PATCH_COLUMNS + 1][j % PATCH_COLUMNS];
     }
 }
+
+#endif
 
 /* Gives team 0 the sums of all, a packet at a time. */
 ALWAYS_INLINE void join_teams(SUM sums[PATCH_ROWS][PATCH_COLUMNS], AG_LOCAL packet *shared)
@@ -161,10 +213,6 @@ ALWAYS_INLINE void join_teams(SUM sums[PATCH_ROWS][PATCH_COLUMNS], AG_LOCAL pack
         }
     }
 }
-
-typedef struct tile {
-    i64 top, left, batch, split;
-} tile;
 
 ALWAYS_INLINE tile find_tile(const matmul_task *task)
 {
@@ -201,10 +249,10 @@ AG_KERNEL(matmul_tuned, GROUP_SIZE)(MATMUL_PARAMETERS)
     a_start(&a, p.a + t.top * task.a.row, task.a.row, task.a.column, task.m - t.top);
     b_start(&b, p.b + t.left * task.b.column, task.b.column, task.b.row, task.n - t.left);
     i32 depth = p.depth; /* from the start of the slab that is fetched last */
-    a_fetch(&a, depth);
-    b_fetch(&b, depth);
+    a_fetch(&a, depth END_ARGUMENTS);
+    b_fetch(&b, depth END_ARGUMENTS);
     depth -= DEPTH;
-    pass_slabs_on(&a, &b, a_slabs, b_slabs, 0, depth);
+    pass_slabs_on(&a, &b, a_slabs, b_slabs, 0, depth END_ARGUMENTS);
 
     factors f[2];
     AG_LOCAL const packet *own_a = a_slabs + team * TEAM_DEPTH * PITCH(TILE_ROWS) + y;
@@ -219,12 +267,17 @@ AG_KERNEL(matmul_tuned, GROUP_SIZE)(MATMUL_PARAMETERS)
         }
         first_k = DEPTH - first_k;
         depth -= DEPTH;
-        pass_slabs_on(&a, &b, a_slabs, b_slabs, first_k, depth);
+        pass_slabs_on(&a, &b, a_slabs, b_slabs, first_k, depth END_ARGUMENTS);
         read_factors(&f[0], own_a, own_b, first_k);
         multiply_factors(sums, &f[1]);
     } while (depth > -DEPTH);
 
     join_teams(sums, a_slabs);
+#if AG_EPILOGUE_REDUCES
+    AG_SHARED ag_totals totals[THREADS_DOWN * PACKET * TOTALS_PITCH];
+    reduce_patch(&task, &t, x, y, sums, totals END_ARGUMENTS);
+#else
     if (team == 0)
-        store_patch(&task, &p, t.top + y * PACKET, t.left + x * PACKET, sums);
+        store_patch(&task, &p, t.top + y * PACKET, t.left + x * PACKET, sums END_ARGUMENTS);
+#endif
 }

@@ -1,0 +1,106 @@
+/* The kernel for products that are over in a few microseconds, and so wait on latency. It is part
+ * of the baseline module. Each thread makes one element of a small tile, adding in the order of k
+ * as the tuned kernel does, and a slab is so deep that few trips to memory follow each other. */
+#include "matmul_element.h"
+
+#if GROUP_SIZE == MATMUL_BRIEF_SIDE * MATMUL_BRIEF_SIDE
+
+#define BRIEF_PACKET (16 / (i32)sizeof(SUM))
+#define BRIEF_DEPTH (32 * BRIEF_PACKET)
+#define BRIEF_FETCHES (BRIEF_DEPTH / MATMUL_BRIEF_SIDE)
+/* The odd packet spreads the lines over the banks. */
+#define BRIEF_PITCH (BRIEF_DEPTH / BRIEF_PACKET + 1)
+
+typedef struct AG_ALIGNED(16) brief_packet {
+    SUM at[BRIEF_PACKET];
+} brief_packet;
+
+/* A thread's part in moving an operand: it stays on one line, which is a row of a or a column of b.
+ */
+typedef struct brief_mover {
+    AG_GLOBAL const ELEMENT *line;
+    i64 k_step;
+    i32 place, k; /* of its line in the tile, and of its first fetch in a slab */
+    ELEMENT held[BRIEF_FETCHES];
+} brief_mover;
+
+/* Neighbouring threads follow the axis that is contiguous. Lines past the edge repeat the last. */
+ALWAYS_INLINE void start_brief_mover(brief_mover *m, AG_GLOBAL const ELEMENT *corner, i64 line_step,
+                                     i64 k_step, i64 lines)
+{
+    i32 fast = AG_LOCAL_ID % MATMUL_BRIEF_SIDE, slow = AG_LOCAL_ID / MATMUL_BRIEF_SIDE;
+    m->place = k_step == 1 ? slow : fast;
+    m->k = k_step == 1 ? fast : slow;
+    m->line = corner + at_most(m->place, lines - 1) * line_step;
+    m->k_step = k_step;
+}
+
+#define FETCH_BRIEF_SLAB(operand, first, depth)                                                    \
+    AG_UNROLL                                                                                      \
+    for (i32 i = 0; i < BRIEF_FETCHES; i++) {                                                      \
+        i32 k = (first) + (operand).k + i * MATMUL_BRIEF_SIDE;                                     \
+        (operand).held[i] = NARROW(SUM_ZERO);                                                      \
+        if (k < (depth))                                                                           \
+            (operand).held[i] = READ(operand, (operand).line + k * (operand).k_step);              \
+    }
+
+ALWAYS_INLINE void stash_brief_slab(const brief_mover *m, AG_LOCAL brief_packet *slab)
+{
+    AG_UNROLL
+    for (i32 i = 0; i < BRIEF_FETCHES; i++) {
+        u32 k = m->k + i * MATMUL_BRIEF_SIDE;
+        slab[m->place * BRIEF_PITCH + k / BRIEF_PACKET].at[k % BRIEF_PACKET] = WIDEN(m->held[i]);
+    }
+}
+
+/* Goes on to a multiple of the side, through zeros. */
+ALWAYS_INLINE SUM multiply_lines(AG_LOCAL const brief_packet *a, AG_LOCAL const brief_packet *b,
+                                 i32 depth, SUM sum)
+{
+    for (i32 done = 0; done < depth; done += MATMUL_BRIEF_SIDE) {
+        AG_UNROLL
+        for (i32 i = 0; i < MATMUL_BRIEF_SIDE / BRIEF_PACKET; i++, a++, b++) {
+            brief_packet from_a = *a, from_b = *b;
+            AG_UNROLL
+            for (i32 j = 0; j < BRIEF_PACKET; j++)
+                sum = multiply_add(from_a.at[j], from_b.at[j], sum);
+        }
+    }
+    return sum;
+}
+
+/* A group takes one tile. */
+AG_KERNEL(matmul_brief, GROUP_SIZE)(MATMUL_PARAMETERS)
+{
+    AG_SHARED brief_packet a_slab[MATMUL_BRIEF_SIDE * BRIEF_PITCH];
+    AG_SHARED brief_packet b_slab[MATMUL_BRIEF_SIDE * BRIEF_PITCH];
+    i64 rest = AG_GROUP_ID;
+    i64 left = take_digit(&rest, blocks_in(task.n, MATMUL_BRIEF_SIDE)) * MATMUL_BRIEF_SIDE;
+    i64 top = take_digit(&rest, blocks_in(task.m, MATMUL_BRIEF_SIDE)) * MATMUL_BRIEF_SIDE;
+    i64 batch = take_digit(&rest, task.batches);
+    product p = FIND_PRODUCT(batch, rest);
+    i32 depth = p.depth;
+
+    brief_mover a, b;
+    start_brief_mover(&a, p.a + top * task.a.row, task.a.row, task.a.column, task.m - top);
+    start_brief_mover(&b, p.b + left * task.b.column, task.b.column, task.b.row, task.n - left);
+    i32 row = AG_LOCAL_ID / MATMUL_BRIEF_SIDE, column = AG_LOCAL_ID % MATMUL_BRIEF_SIDE;
+    SUM sum = SUM_ZERO;
+    /* Each round asks for a slab, and multiplies the one before. */
+    for (i32 first = 0; first < depth + BRIEF_DEPTH; first += BRIEF_DEPTH) {
+        FETCH_BRIEF_SLAB(a, first, depth)
+        FETCH_BRIEF_SLAB(b, first, depth)
+        i32 ready = first > 0 ? at_most(depth - first + BRIEF_DEPTH, BRIEF_DEPTH) : 0;
+        sum = multiply_lines(a_slab + row * BRIEF_PITCH, b_slab + column * BRIEF_PITCH, ready, sum);
+        if (first >= depth)
+            break;
+        AG_BARRIER();
+        stash_brief_slab(&a, a_slab);
+        stash_brief_slab(&b, b_slab);
+        AG_BARRIER();
+    }
+    if (top + row < task.m && left + column < task.n)
+        store_sum(&task, &p, top + row, left + column, sum END_ARGUMENTS);
+}
+
+#endif

@@ -1,0 +1,133 @@
+/* Which ends a product takes. Costs are in bytes of memory traffic, as in cost.h. */
+#include "core/shared/cost.h"
+#include "plan.h"
+#include "plugins/common/operands.h"
+#include "plugins/portable/families.h"
+
+#include <string.h>
+
+static bool runs(const matmul_plan *plan, const char *kernel)
+{
+    return strcmp(plan->kernel, kernel) == 0;
+}
+
+static bool has_no_tiles(const matmul_plan *plan)
+{
+    return runs(plan, "matmul_dots") || runs(plan, "matmul_strips");
+}
+
+/* Whether each sum is added in the order of k, by one thread. */
+static bool adds_in_order(const matmul_plan *plan)
+{
+    return plan->task.splits == 1 && (runs(plan, "matmul_small") || runs(plan, "matmul_brief") ||
+                                      (runs(plan, "matmul_tuned") && plan->form.tiling.teams == 1));
+}
+
+/* What these kernels may lose to the best that the product alone could get. That has matrix units,
+ * whose lead is least in float32, or streams a large operand a little faster. */
+static double estimate_lag(const matmul_plan *plan)
+{
+    const ag_type_info *type = ag_type(plan->job->c.dtype);
+    if ((type->kind != 'f' && type->kind != 'c') || plan->device->type == AG_DEVICE_CPU)
+        return 0;
+    const matmul_task *task = &plan->task;
+    double work = count_work(task), call = 2 * launch_bytes(plan->device);
+    if (runs(plan, "matmul_small"))
+        return 0;
+    if (has_no_tiles(plan))
+        return work * type->bytes / 8 - call;
+    bool is_single = plan->job->c.dtype == AG_F32 || plan->job->c.dtype == AG_C64;
+    double operations = work * (type->kind == 'c' ? 4 : 1) * (is_single ? 0.7 : 1.4);
+    return operations / operations_per_byte(plan->device) - call;
+}
+
+static double bytes_saved(const matmul_plan *plan, const end_offer *offer)
+{
+    return 2 * (double)offer->elements * ag_type(plan->job->c.dtype)->bytes +
+           launch_bytes(plan->device);
+}
+
+/* The elements of an input that the kernel loads, counting each time. */
+static double count_loads(const matmul_plan *plan, int input)
+{
+    const matmul_task *task = &plan->task;
+    bool is_a = (input == 0) != plan->is_transposed;
+    int64_t across = is_a ? task->n : task->m, shared_by = 1;
+    if (runs(plan, "matmul_tuned"))
+        shared_by = is_a ? plan->form.tiling.columns : plan->form.tiling.rows;
+    else if (runs(plan, "matmul_brief"))
+        shared_by = MATMUL_BRIEF_SIDE;
+    else if (runs(plan, "matmul_strips") && is_a)
+        shared_by = MATMUL_RUN(false, 0);
+    double loads = count_work(task) / (double)across;
+    if (runs(plan, "matmul_small"))
+        return (is_a ? task->a : task->b).batch[0] ? loads : loads / task->small.slots;
+    return loads * (double)divide_up(across, shared_by);
+}
+
+/* A prologue is computed at every load, and the loads after the first come from a cache. */
+static double weigh_prologue(const matmul_plan *plan, int input, const end_offer *offer)
+{
+    double loads = count_loads(plan, input), elements = (double)offer->elements;
+    double more_bytes = offer->bytes - elements * ag_type(plan->job->c.dtype)->bytes;
+    double again = __builtin_fmax(more_bytes, 0) * __builtin_fmax(loads / elements - 1, 0) / 2;
+    return bytes_saved(plan, offer) - again -
+           loads * offer->cost / operations_per_byte(plan->device);
+}
+
+/* The tuned kernel reduces the rows of c where any order will do, and where it gives the bits of
+ * the kernel that would stand in for it. If so, `plan` becomes its plan. */
+static bool plan_reducing(matmul_plan *plan, end_offer *offer)
+{
+    const ag_matmul_job *job = plan->job;
+    const int64_t *strides = job->c.strides + job->batch_ndim;
+    bool is_dense = job->batch_ndim <= 1 && strides[1] == 1 && strides[0] == job->n;
+    if (offer->reduction != END_REDUCES_ROWS || !offer->is_order_free || offer->terms != job->n ||
+        !is_dense || !adds_in_order(plan) || plan->is_transposed)
+        return false;
+    matmul_plan reducing = plan_matmul(NULL, plan->device, job, PRODUCT_REDUCED);
+    if (!runs(&reducing, "matmul_tuned") || !adds_in_order(&reducing) || reducing.is_transposed ||
+        !matmul_tiling_holds_totals(plan->device, job->c.dtype, reducing.form.tiling,
+                                    offer->total_bytes))
+        return false;
+    *plan = reducing;
+    offer->terms_a_split = plan->form.tiling.columns;
+    return true;
+}
+
+static void choose_ends(const ag_device *device, const void *given, end_offer *offers)
+{
+    const ag_matmul_job *job = given;
+    matmul_plan plan = plan_matmul(NULL, device, job, PRODUCT_FUSED);
+    if (!has_no_tiles(&plan) && !runs(&plan, "matmul_small") && !runs(&plan, "matmul_brief") &&
+        !runs(&plan, "matmul_tuned"))
+        return;
+    double gains[END_COUNT] = {0}, total = 0;
+    end_offer *epilogue = &offers[EPILOGUE];
+    if (epilogue->is_offered && (epilogue->reduction == END_MAPS || plan_reducing(&plan, epilogue)))
+        gains[EPILOGUE] = bytes_saved(&plan, epilogue);
+    for (int i = 0; i < MOST_PROLOGUES; i++)
+        gains[i] = offers[i].is_offered ? weigh_prologue(&plan, i, &offers[i]) : 0;
+    for (int i = 0; i < END_COUNT; i++)
+        total += __builtin_fmax(gains[i], 0);
+    if (total <= estimate_lag(&plan))
+        return;
+    int packet = PACKET_BYTES / matmul_sum_bytes(job->c.dtype);
+    for (int i = 0; i < END_COUNT; i++) {
+        offers[i].is_taken = gains[i] > 0;
+        offers[i].run = packet > 1 ? packet : 0;
+    }
+}
+
+static ag_status run_with_ends(ag_context *context, const void *job, const job_ends *ends)
+{
+    const end_offer *epilogue = ends_taken(ends, EPILOGUE);
+    matmul_role role = !ends                                         ? PRODUCT_STAND_IN
+                       : epilogue && epilogue->reduction != END_MAPS ? PRODUCT_REDUCED
+                                                                     : PRODUCT_FUSED;
+    matmul_plan plan = plan_matmul(context, context->info, job, role);
+    plan.ends = ends;
+    return run_matmul(&plan);
+}
+
+const fusing_family matmul_fusing = {choose_ends, run_with_ends};
