@@ -97,6 +97,9 @@ static lazy *fill_progression(graph *g, const progression *p, ag_dtype dtype)
 {
     if (p->count == 0)
         return lazy_fill(g, number_int(0), dtype, 1, &p->count);
+    if (dtype == AG_I64 && number_is_whole(&p->first) && number_is_whole(&p->second) &&
+        number_wide_value(&p->first) == 0 && number_wide_value(&p->second) == 1)
+        return positions(g, p->count);
     ag_dtype computed = dtype_is_half(dtype) ? AG_F32 : dtype == AG_BOOL ? AG_I8 : dtype;
     lazy *first = lazy_cast(g, lazy_fill(g, p->first, dtype, 0, NULL), computed);
     lazy *second = lazy_cast(g, lazy_fill(g, p->second, dtype, 0, NULL), computed);

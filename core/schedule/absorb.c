@@ -201,10 +201,46 @@ static ag_status offer_ends(absorber *a, int position)
     return status == AG_DECLINED ? AG_OK : status;
 }
 
-bool job_takes_ends(const planner *p, int id)
+static bool job_takes_ends(const planner *p, int id)
 {
     return p->portable && p->portable->job_takes_ends(node_at(p, id)->op) &&
            base_of(p, id + 1) == NO_NODE;
+}
+
+ag_status find_possible_prologues(planner *p)
+{
+    for (int id = 0; p->portable && id < p->list->node_count; id++) {
+        const node *n = node_at(p, id);
+        /* A job whose making failed has no results. */
+        if (n->kind != NODE_JOB || n->op == UINT8_MAX || !job_takes_ends(p, id))
+            continue;
+        for (int i = 0; i < MOST_PROLOGUES && i < n->input_count; i++) {
+            int input = inputs_of(p, id)[i].node;
+            node_kind kind = node_at(p, input)->kind;
+            if (kind != NODE_MAP && kind != NODE_COPY && kind != NODE_FOLD && kind != NODE_GATHER)
+                continue;
+            if (!p->may_keep_apart && !TAKE(&p->scratch, p->may_keep_apart, p->list->node_count))
+                return FAIL_NO_MEMORY();
+            p->may_keep_apart[input] = true;
+        }
+    }
+    return AG_OK;
+}
+
+bool give_up_prologues(planner *p)
+{
+    bool has_any = false;
+    for (int position = 0; p->may_keep_apart && position < p->draft_count; position++) {
+        const draft *d = p->drafts[position];
+        for (int b = 0; b < d->fused.buffer_count; b++) {
+            int id = d->buffer_nodes[b];
+            if (d->fused.buffers[b].is_written && p->facts[id].is_kept_apart) {
+                p->may_keep_apart[id] = false;
+                has_any = true;
+            }
+        }
+    }
+    return has_any;
 }
 
 ag_status absorb(planner *p, schedule *s)

@@ -227,7 +227,8 @@ static ag_status place_task(planner *p, const task *t)
         else
             return FAIL(AG_ERR_UNSUPPORTED, "one operation is too large for a kernel");
     }
-    ag_status status = join_a_group(p, t, &alone);
+    alone.is_full |= p->facts[t->node].is_kept_apart;
+    ag_status status = p->facts[t->node].is_kept_apart ? AG_DECLINED : join_a_group(p, t, &alone);
     if (status != AG_DECLINED)
         return status;
     TRY(add_draft(p, &alone));

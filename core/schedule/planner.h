@@ -6,6 +6,7 @@
  *             scalar program there, following views down to the loads.
  * prune.c     drops the stores that only their own group reads, and simplifies each group's axes.
  * absorb.c    makes groups the ends of jobs, where portable.so can fuse them into its kernels.
+ *             Where one that was planned as a prologue is not taken, these passes start again.
  * memory.c    gives each value a place, in the caller's own memory where that is safe. */
 #ifndef SCHEDULE_PLANNER_H
 #define SCHEDULE_PLANNER_H
@@ -18,8 +19,11 @@ typedef struct node_facts {
     bool is_live;
     bool is_unrolled; /* a reduction that is short enough to write out */
     bool is_free;     /* cheaper to compute than to read, even where it is stored too */
-    int draft;        /* the last that writes it, or -1 */
-    int last_reader;  /* the last draft that reads its memory, or -1 */
+    /* A job's input that is planned as its prologue: in a group of its own, which no other reads
+     * where it is free. */
+    bool is_kept_apart;
+    int draft;       /* the last that writes it, or -1 */
+    int last_reader; /* the last draft that reads its memory, or -1 */
 } node_facts;
 
 /* A step as it is put together: a job's node, or a group whose axes are in its first task's order.
@@ -50,6 +54,7 @@ typedef struct planner {
     const portable_tables *portable; /* NULL where it runs no groups */
     const node_list *list;
     arena scratch;
+    bool *may_keep_apart; /* by node; NULL where none may */
     node_facts *facts;
     draft **drafts;
     int draft_count, serials;
@@ -98,8 +103,11 @@ void memo_rewind(planner *p, int count);
 /* prune.c */
 void remove_dropped_drafts(planner *p);
 
-/* absorb.c. Whether a job is of a kind that may have ends. */
-bool job_takes_ends(const planner *p, int id);
+/* absorb.c. Sets `may_keep_apart` for the computed inputs of jobs that may have ends. */
+ag_status find_possible_prologues(planner *p);
+
+/* Clears it for the nodes that were kept apart in vain, and says whether there were any. */
+bool give_up_prologues(planner *p);
 
 /* memory.c. Whether a draft may write one node into the memory of another that it reads. */
 bool draft_overwrites_safely(const draft *d, int read_node, int written_node);

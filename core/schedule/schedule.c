@@ -5,12 +5,34 @@
 
 #include <stdlib.h>
 
-static ag_status run_passes(planner *p, schedule *s)
+static void free_job_plans(schedule *s)
 {
+    for (; s->fused_jobs; s->fused_jobs = s->fused_jobs->next)
+        s->portable->job_free(s->fused_jobs->plan);
+}
+
+static ag_status make_drafts(planner *p, schedule *s)
+{
+    free_job_plans(s);
+    memo_rewind(p, 0);
+    p->drafts = NULL;
+    p->draft_count = 0;
     TRY(choose_stores(p));
     TRY(fuse(p));
     TRY(prune(p));
-    TRY(absorb(p, s));
+    return absorb(p, s);
+}
+
+/* The third attempt keeps nothing apart, and so is the last. */
+static ag_status run_passes(planner *p, schedule *s)
+{
+    TRY(find_possible_prologues(p));
+    TRY(make_drafts(p, s));
+    for (int attempt = 2; give_up_prologues(p); attempt++) {
+        if (attempt == 3)
+            p->may_keep_apart = NULL;
+        TRY(make_drafts(p, s));
+    }
     return plan_memory(p, s);
 }
 
@@ -97,12 +119,11 @@ void schedule_release(schedule *s)
         return;
     for (int i = 0; i < s->step_count; i++)
         free_step(s, &s->steps[i], NULL);
-    for (fused_job *f = s->fused_jobs; f; f = f->next) {
+    for (fused_job *f = s->fused_jobs; f; f = f->next)
         for (int i = 0; i < END_COUNT; i++)
             if (f->ends[i])
                 free_step(s, f->ends[i], f->order);
-        s->portable->job_free(f->plan);
-    }
+    free_job_plans(s);
     arena memory = s->memory;
     arena_free(&memory);
 }

@@ -190,6 +190,13 @@ static bool is_free(const planner *p, int id, const cone *c)
     return is_plain && !c->source_count && c->operations <= FREE_OPERATIONS;
 }
 
+/* A prologue gets no memory if its other users compute it too, as from far smaller arrays. */
+static bool is_cheaper_unstored(const planner *p, const node *n, const cone *c)
+{
+    double operations = (double)node_size(n) * c->operations;
+    return operations / operations_per_byte(p->device) + source_bytes(c) < (double)node_bytes(n);
+}
+
 static void measure_cone(planner *p, cone *cones, int id)
 {
     const node *n = node_at(p, id);
@@ -207,10 +214,13 @@ static void measure_cone(planner *p, cone *cones, int id)
         c->operations = (c->operations + 1) * (double)term_count(p, id);
     else if (n->kind == NODE_REDUCE)
         require(p, id, STORED_AS_REDUCTION);
+    facts->is_kept_apart =
+        p->may_keep_apart && p->may_keep_apart[id] && facts->reason == STORED_FOR_JOB;
     if (++c->depth > MOST_DEPTH)
         require(p, id, STORED_FOR_SIZE);
     else
-        facts->is_free = is_free(p, id, c);
+        facts->is_free =
+            is_free(p, id, c) || (facts->is_kept_apart && is_cheaper_unstored(p, n, c));
 }
 
 static bool is_cheaper_stored(const planner *p, const node *n, const cone *c, const demand *uses)

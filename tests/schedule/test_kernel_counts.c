@@ -107,6 +107,22 @@ static const program programs[] = {
     {"sum(exp(-(a[:, None] - b)**2))", {"a b" VECTOR}, {64 * K}, .steps = 2, .temporaries = 1},
     {"sum(a * a.T)", {"a" SQUARE}, {8 * K}, .steps = 1},
 
+    /* The ends of products */
+    {"tanh(a @ w + b)", {"a" ROWS(32), "w: (32, 64), float32", "b: 64, float32"}, {100, M}, .steps = 1},
+    {"(a * b) @ v + 1", {"a b" SQUARE, "v" VECTOR}, {100, 8 * K}, .steps = 1},
+    {"p -= (a + 1) @ b", {"p a b: (n, 6, 6), float32"}, {256, M}, 1, .outputs = "p"},
+    {"argmax(a @ w + b, axis=1)", {"a" ROWS(32), "w: (32, 10), float32", "b: 10, float32"}, {100, M},
+     .steps = 1},
+    {"t = exp(a - max(a, axis=1, keepdims=True)); (t / sum(t, axis=1, keepdims=True)) @ v",
+     {"a" ROWS(512), "v: (512, 32), float32"}, {64 * K}, .steps = 2},
+    /* A prologue that no kernel takes is fused with its neighbours as any other value is. */
+    {"t = exp(a - max(a, axis=1, keepdims=True)); sum(sin(t / sum(t, axis=1, keepdims=True)) @ a)",
+     {"a: (n, n), complex128"}, {2 * K}, .steps = 3, .temporaries = 2},
+    /* k-means, which stores neither its distances nor its one-hot matrix */
+    {"label = argmin(sum(c * c, axis=1) - 2 * (x @ c.T), axis=1)\n"
+     "hot = float32(label[:, None] == arange(64)); c = hot.T @ x / maximum(sum(hot, axis=0), 1)[:, None]",
+     {"x" ROWS(32), "c: (64, 32), float32"}, {4 * K, 512 * K}, 4, .outputs = "c"},
+
     /* Assignment */
     {"u[1:-1] = 2 * v[1:-1]", {"u v" VECTOR}, {100, 64 * M}, 1, .outputs = "u"},
     {"u[1:-1] += v[2:] - v[:-2]", {"u v" VECTOR}, {100, 64 * M}, 1, .outputs = "u"},
@@ -301,6 +317,7 @@ static const char *const accounts[][2] = {
     {"take(a[0], int32(a), mode='wrap') + 1", ", gathered;"},
     {"t = exp(a); t / sum(t, 1)[:, None]", ": exp, sum, divide; reads 1 array; writes 1 ["},
     {"a / sum(a)", "; ends because the reduction must finish first"},
+    {"tanh((a + 1) @ a[0])", "; fused with its first input: add; fused with its result: tanh ["},
     {"sort(a + 1)", "add; ends because a later step reads it from memory"},
     {"take(a + 1, int32(a), mode='wrap')", "; ends because it is indexed by an array"},
     {"b = a + 1; b[0] = 0; b * b[::-1]", "; ends because it is assigned to"},

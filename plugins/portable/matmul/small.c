@@ -10,7 +10,7 @@ enum {
      */
     MAX_FIXED_SIDE = 56,
     LONG_SIDE_THREADS = 8,
-    MIN_CUT_ROWS = 4096,
+    MIN_CUT_ROWS = 1024,
     MIN_BATCH = 32,
     MIN_FIXED_INPUT = 1 << 21, /* fewer elements do not repay a module of their own */
     MAX_SPREAD = 4,            /* the memory that an input may lie in, as a multiple of its size */
