@@ -12,6 +12,7 @@ test_environment = {
   'ANYGPU_COMPILE': '',
   'ANYGPU_DISABLE': '',
   'ANYGPU_PLUGIN_PATH': '',
+  'ANYGPU_PROFILE': '',
   'DEVICE_SELECTOR': '',
   # Tests run side by side, so a thread that spins takes a core from another.
   'OMP_WAIT_POLICY': 'passive',
@@ -49,6 +50,7 @@ subdir('bytecode')
 subdir('packs')
 subdir('interop')
 subdir('kernels')
+subdir('recording')
 subdir('examples')
 subdir('kit')
 subdir('consumers')

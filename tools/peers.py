@@ -70,7 +70,7 @@ def make_parser() -> argparse.ArgumentParser:
         "--size",
         type=names,
         metavar="SIZE,...",
-        help="tiny, small, large or n (default: small,large)",
+        help="tiny, small, recorded, large or n (default: all but tiny)",
     )
     add("--idiom", type=numbers, nargs="?", const=every_idiom, metavar="1-10,17")
     add("--case", type=names, nargs="?", const=[], metavar="NAME,...", help="of `anygpu bench`")
@@ -149,7 +149,7 @@ def plan(arguments: argparse.Namespace, command: bench.Command) -> Run:
     run = command.plan(arguments.case or [])
     if arguments.case is None:
         run.cases.clear()
-    sizes = arguments.size or (["tiny"] if arguments.quick else ["small", "large"])
+    sizes = arguments.size or (["tiny"] if arguments.quick else ["small", "recorded", "large"])
     run.cases += programs.chosen(arguments.program or [], sizes)
     run.cases += idioms.chosen(arguments.idiom or [], arguments.quick)
     run.cases += map(idioms.ad_hoc, arguments.expression)

@@ -50,7 +50,7 @@ static bool replace_whole(graph *g, const ag_array *to, const operand *region, c
     int budget = NODES_TO_SEARCH;
     bool is_fill = old->kind == NODE_COPY && node_inputs(list, old)->node != IOTA &&
                    list->nodes[node_inputs(list, old)->node].kind == NODE_SCALAR;
-    if (to->storage->is_fixed || 2 * operand_size(region) <= node_size(old) ||
+    if (work_must_keep_memory(g->work, to->storage) || 2 * operand_size(region) <= node_size(old) ||
         !find_frame(old, region, &frame, n.shifts) ||
         !(is_fill || reads_elsewhere(list, value, true, region, &budget)))
         return false;

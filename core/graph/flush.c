@@ -22,13 +22,16 @@ static bool list_terminals(pending_work *w)
     w->list.terminal_count = 0;
     for (int i = 0; i < w->storage_count; i++) {
         storage *s = w->storages[i];
-        bool is_held = s->is_fixed || atomic_load(&s->references) > 1;
+        /* A recording reads its inputs again at each replay. */
+        bool is_held =
+            s->is_fixed || atomic_load(&s->references) > 1 || (w->recording && s->leaf != NO_NODE);
         if (!is_held && s->leaf == NO_NODE)
             continue;
         int place = w->list.terminal_count++;
         w->storages[i] = w->storages[place];
         w->storages[place] = s;
-        w->list.terminals[place] = (terminal){s->leaf, is_held ? s->node : NO_NODE, s->is_fixed, 0};
+        w->list.terminals[place] =
+            (terminal){s->leaf, is_held ? s->node : NO_NODE, work_must_keep_memory(w, s), 0};
         has_work |= terminal_is_written(&w->list.terminals[place]);
     }
     return has_work;
@@ -67,8 +70,9 @@ static ag_status schedule_and_run(ag_queue *queue, pending_work *w)
     schedule *s;
     find_aliases(queue, w);
     TRY(schedule_cache_find(&w->schedules, queue, &w->list, &s));
+    const schedule_arguments arguments = {w->memories, NULL, w->scalars, NULL};
     ag_status status =
-        work_run(queue, s, w->storages, &(schedule_arguments){w->memories, NULL, w->scalars});
+        w->recording ? work_record(w, s) : work_run(queue, s, w->storages, &arguments);
     if (status == AG_OK && w->outline)
         work_remember_call(w, s);
     schedule_release(s);

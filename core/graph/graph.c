@@ -49,6 +49,7 @@ static void forget_schedules(ag_queue *queue)
 static void close_work(ag_queue *queue)
 {
     work_clear(queue);
+    work_discard_recording(queue->work);
     forget_schedules(queue);
     work_free_nodes(queue->work);
     free(queue->work);
@@ -133,12 +134,13 @@ ag_status graph_settle(graph *g, const ag_array *x)
     g->work->outline = NULL;
     if (x->storage && x->storage->node != NO_NODE)
         TRY(graph_flush(g));
-    return x->storage && x->storage->is_lost ? work_read(g->work, x, 0, NULL, NULL) : AG_OK;
+    return x->storage ? work_check_values(g->work, x->storage) : AG_OK;
 }
 
 bool graph_is_direct(const graph *g)
 {
-    return g->status == AG_OK && g->work->depth == 1 && !g->queue->is_deferred;
+    return g->status == AG_OK && g->work->depth == 1 && !g->queue->is_deferred &&
+           !g->work->recording;
 }
 
 lazy *lazy_array(graph *g, const ag_array *x)

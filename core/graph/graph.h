@@ -44,6 +44,18 @@ ag_status graph_settle(graph *g, const ag_array *x);
 /* Whether a call that has just begun may run its job at once, as nothing is pending. */
 bool graph_is_direct(const graph *g);
 
+/* Fails while the queue records. `what` needs the host, and `remedy` says how to do without. */
+ag_status graph_check_host(const graph *g, const char *what, const char *remedy);
+
+/* Adds work that is no node to the open recording, after a flush. Each replay calls `run` with a
+ * copy of the request, and with the storages, which then have memory. */
+typedef ag_status action_fn(ag_queue *queue, void *request, storage *const *storages);
+ag_status graph_record(graph *g, action_fn *run, const void *request, size_t request_bytes,
+                       int count, storage *const *storages);
+
+/* The key of a draw that names none. In a recording, it only stands for each replay's. */
+ag_status graph_next_stream(graph *g, uint64_t *seed, uint64_t *stream);
+
 /* Checks the caller's array, and borrows it. */
 lazy *lazy_array(graph *g, const ag_array *x);
 

@@ -150,7 +150,7 @@ lazy *lazy_draw(graph *g, const ag_random_job *job, bool repeats, int ndim, cons
         g->work->outline = NULL;
     if (!x || !x->storage)
         return x;
-    node n = node_like(NODE_DRAW, 0, x, 0);
+    node n = node_like(NODE_DRAW, !repeats && g->work->recording ? DRAW_AT_EACH_REPLAY : 0, x, 0);
     n.draw.distribution = job->distribution;
     n.draw.dtype = job->dtype;
     n.draw.offset = job->offset;

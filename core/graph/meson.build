@@ -1,5 +1,6 @@
 core_sources += files(
   'assign.c',
+  'capture.c',
   'flush.c',
   'formulas.c',
   'graph.c',
@@ -7,5 +8,7 @@ core_sources += files(
   'lazy.c',
   'nodes.c',
   'pairs.c',
+  'record.c',
   'repeat.c',
+  'replay.c',
 )

@@ -7,7 +7,7 @@
 
 enum { LEAST_ROOM = 32, ROOM_WORTH_KEEPING = 4096 };
 
-static bool resize(void *items, int room, size_t item_bytes)
+bool resize_items(void *items, int room, size_t item_bytes)
 {
     void *old, *grown;
     memcpy(&old, items, sizeof old);
@@ -17,7 +17,7 @@ static bool resize(void *items, int room, size_t item_bytes)
     return true;
 }
 
-#define RESIZE(items, room) resize(&(items), room, sizeof *(items))
+#define RESIZE(items, room) resize_items(&(items), room, sizeof *(items))
 
 /* A power of two, or 0 for a count that is beyond reason. */
 static int room_for(int64_t count)
@@ -33,7 +33,7 @@ static ag_status reserve(void *items, int *room, int64_t count, size_t item_byte
     if (count <= *room)
         return AG_OK;
     int wanted = room_for(count);
-    if (!wanted || !resize(items, wanted, item_bytes))
+    if (!wanted || !resize_items(items, wanted, item_bytes))
         return FAIL_NO_MEMORY();
     *room = wanted;
     return AG_OK;
@@ -197,12 +197,18 @@ ag_status work_reserve_inputs(pending_work *w, int count, operand **inputs)
     return AG_OK;
 }
 
+ag_status work_check_values(const pending_work *w, const storage *s)
+{
+    if (!s->is_lost || (w->recording && s->recordings > 0))
+        return AG_OK;
+    return FAIL(AG_ERR_ARGUMENT, "an array has no values, because the deferred work that was to "
+                                 "compute it failed, or its recording has not been replayed");
+}
+
 ag_status work_read(pending_work *w, const ag_array *x, int ndim, const int64_t *shape,
                     operand *view)
 {
-    if (x->storage->is_lost)
-        return FAIL(AG_ERR_ARGUMENT, "an array has no values, because the deferred work that was "
-                                     "to compute it failed: compute it again");
+    TRY(work_check_values(w, x->storage));
     TRY(work_touch(w, x));
     *view = (operand){x->storage->node, ndim, .offset = x->offset / ag_type(x->dtype)->bytes};
     for (int d = 0; d < ndim; d++)
@@ -221,18 +227,23 @@ void work_free_nodes(pending_work *w)
     memset(w, 0, offsetof(pending_work, depth));
 }
 
+void work_release_storage(ag_queue *queue, pending_work *w, storage *s)
+{
+    if (w && s->is_borrowed && !s->next_unused) {
+        s->next_unused = w->unused ? w->unused : s;
+        w->unused = s;
+    } else {
+        storage_release(queue, s);
+    }
+}
+
 void work_clear(ag_queue *queue)
 {
     pending_work *w = queue->work;
     for (int i = 0; i < w->storage_count; i++) {
         storage *s = w->storages[i];
         s->node = s->leaf = NO_NODE;
-        if (s->is_borrowed && !s->next_unused) {
-            s->next_unused = w->unused ? w->unused : s;
-            w->unused = s;
-        } else {
-            storage_release(queue, s);
-        }
+        work_release_storage(queue, w, s);
     }
     for (int id = 0; id < w->list.node_count; id++)
         *bucket_of(w, w->links[id].hash) = NO_NODE;

@@ -78,7 +78,8 @@ void outline_add_array(call_outline *call, const ag_array *x)
         return;
     }
     storage *s = x->storage;
-    call->overflows |= !s || x->queue != call->queue || call->storage_count == OUTLINE_ARRAYS;
+    call->overflows |=
+        !s || x->queue != call->queue || s->is_lost || call->storage_count == OUTLINE_ARRAYS;
     if (call->overflows)
         return;
     int place = find_storage(call, s);
@@ -87,8 +88,8 @@ void outline_add_array(call_outline *call, const ag_array *x)
         call->origins[place] = x->offset & -ALIGNMENT;
     }
     outline_add_word(call, (uint64_t)1 << 63 | (uint64_t)place << 32 | x->dtype << 16 |
-                               x->ndim << 8 | s->is_borrowed << 3 | s->is_read_only << 2 |
-                               s->is_fixed << 1 | x->is_windowed);
+                               x->ndim << 8 | (s->recordings > 0) << 4 | s->is_borrowed << 3 |
+                               s->is_read_only << 2 | s->is_fixed << 1 | x->is_windowed);
     call->has_borrowed |= s->is_borrowed;
     /* A small part of an array, such as a row, is scheduled alike wherever it lies. */
     bool is_small_part = ag_array_size(x) * ag_type(x->dtype)->bytes <= s->bytes / 2;
@@ -226,7 +227,7 @@ static ag_status run_known(graph *g, const known_call *k, const call_outline *ca
         shifts[i] = t->storage < 0 ? 0 : call->origins[t->storage] - t->origin;
     }
     TRY(work_run(g->queue, k->schedule, storages,
-                 &(schedule_arguments){memories, shifts, k->scalars}));
+                 &(schedule_arguments){memories, shifts, k->scalars, NULL}));
     for (int i = 0; i < count; i++)
         if (k->terminals[i].storage < 0)
             *deliveries[k->terminals[i].result].out = ag_array_retain(made[i]);

@@ -28,6 +28,7 @@ typedef struct pending_work {
     bool must_flush; /* it writes memory that others can see */
     storage *unused; /* borrowed ones, to release outside the lock */
     schedule_cache schedules;
+    struct ag_recording *recording; /* that is open */
 
     /* The outermost call, while its work may still be repeated as it stands. */
     struct call_outline *outline;
@@ -36,6 +37,9 @@ typedef struct pending_work {
 } pending_work;
 
 /* nodes.c */
+
+/* Reallocates the array that `items` points to. */
+bool resize_items(void *items, int room, size_t item_bytes);
 
 /* Gives a storage a node, and a leaf for any memory that it has. */
 ag_status work_touch(pending_work *w, const ag_array *x);
@@ -56,6 +60,18 @@ ag_status work_add_scalar(pending_work *w, ag_dtype dtype, ag_scalar value, bool
 
 /* A place among the scalars that is no node's. */
 ag_status work_keep_scalar(pending_work *w, ag_scalar value, int *place);
+
+/* Fails for a storage that is lost. A recording may read what another is yet to compute. */
+ag_status work_check_values(const pending_work *w, const storage *s);
+
+/* Drops a reference; for borrowed memory, once the graph lock is free. `w` may be NULL. */
+void work_release_storage(ag_queue *queue, pending_work *w, storage *s);
+
+/* Whether work must leave a storage in its memory. A recording's own work puts it back later. */
+static inline bool work_must_keep_memory(const pending_work *w, const storage *s)
+{
+    return s->is_fixed || (s->recordings > 0 && !w->recording);
+}
 
 /* Forgets the nodes, and lets go of the storages. */
 void work_clear(ag_queue *queue);
@@ -86,6 +102,12 @@ ag_status work_flush(ag_queue *queue);
  * the `memories` of the arguments. */
 ag_status work_run(ag_queue *queue, schedule *s, storage *const *storages,
                    const schedule_arguments *arguments);
+
+/* record.c */
+
+/* Adds to the open recording a run of the schedule, on the first of the work's storages. */
+ag_status work_record(pending_work *w, schedule *s);
+void work_discard_recording(pending_work *w);
 
 /* repeat.c */
 

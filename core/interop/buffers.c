@@ -124,6 +124,7 @@ static ag_status fix_in_memory(const ag_array *x)
     TRY(ag_queue_flush(x->queue));
     graph g;
     graph_begin(&g, x->queue);
+    graph_check(&g, graph_check_host(&g, "giving out an array's memory", AFTER_THE_REPLAY));
     if (graph_check(&g, graph_settle(&g, x)) && x->storage)
         x->storage->is_fixed = true;
     return graph_end(&g, g.status);

@@ -44,7 +44,7 @@ static void end_loan(dlpack_tensor *tensor)
 {
     loan *l = tensor->manager;
     if (l->consumer && queue_order_after(l->array->queue, l->consumer) != AG_OK)
-        ag_queue_wait(l->consumer);
+        queue_finish(l->consumer);
     ag_array_release(l->array);
     queue_drop(l->consumer);
     free(l);

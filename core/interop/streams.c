@@ -102,6 +102,7 @@ ag_status ag_queue_get_native(ag_queue *queue, ag_native_queue *native)
     if (!queue->slots->queue_native)
         return FAIL(AG_ERR_UNSUPPORTED, "%s.so gives out no native queue", d->info.backend);
     ag_native_queue now = {sizeof now, d->info.backend, .index = (int32_t)d->index};
+    TRY(queue_check_unrecorded(queue, "work on a native queue", "use ag_kernel_launch"));
     TRY(ag_queue_flush(queue));
     TRY(queue_enter(queue));
     TRY(queue_leave(queue, queue->slots->queue_native(queue->context.queue, &now)));

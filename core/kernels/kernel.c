@@ -68,13 +68,26 @@ void ag_kernel_release(ag_kernel *kernel)
     free(kernel);
 }
 
-/* One launch. The arrays run over the kernel's parameters. */
-typedef struct call {
+/* A launch, but for the buffers of its arrays. */
+typedef struct launch {
     const user_kernel *kernel;
+    int64_t shape[USER_MAX_DIMS];
+    user_argument arguments[USER_MAX_PARAMETERS];
+    uint32_t has_buffer; /* a bit for each parameter */
+    uint64_t bytes;      /* of all the arrays */
+} launch;
+
+typedef struct recorded_launch {
+    launch launch;
+    user_kernel kernel;
+} recorded_launch;
+
+/* A launch as its arguments are checked. The arrays run over the kernel's parameters. */
+typedef struct call {
+    launch launch;
     ag_queue *queue;
     bool is_bound[USER_MAX_PARAMETERS];
     const ag_array *arrays[USER_MAX_PARAMETERS]; /* NULL for a number */
-    user_argument arguments[USER_MAX_PARAMETERS];
 } call;
 
 static ag_status bind_number(const ag_number *number, ag_dtype dtype, ag_scalar *scalar)
@@ -89,7 +102,7 @@ static ag_status bind_number(const ag_number *number, ag_dtype dtype, ag_scalar 
 
 static ag_status bind_array(call *c, int place, const ag_array *x)
 {
-    const user_parameter *parameters = c->kernel->parameters, *own = &parameters[place];
+    const user_parameter *parameters = c->launch.kernel->parameters, *own = &parameters[place];
     if (x->dtype != own->dtype)
         return FAIL(AG_ERR_TYPE, "it points to %s, but the array is %s: cast it with ag_astype",
                     ag_type(own->dtype)->name, ag_type(x->dtype)->name);
@@ -98,7 +111,7 @@ static ag_status bind_array(call *c, int place, const ag_array *x)
     TRY(array_check_queue(x, c->queue));
     if (own->is_written && array_check_output(x, c->queue, x->dtype, x->ndim, x->shape) != AG_OK)
         return FAIL(AG_ERR_ARGUMENT, "it is not const, and %s", ag_error_message());
-    for (int i = 0; own->is_written && i < c->kernel->parameter_count; i++)
+    for (int i = 0; own->is_written && i < c->launch.kernel->parameter_count; i++)
         if (c->arrays[i] && parameters[i].is_written && array_overlaps(x, c->arrays[i]))
             return FAIL(AG_ERR_ARGUMENT, "its array overlaps that of `%s`, and neither is const",
                         parameters[i].name);
@@ -108,7 +121,7 @@ static ag_status bind_array(call *c, int place, const ag_array *x)
 
 static ag_status bind(call *c, int place, const ag_arg *arg)
 {
-    const user_parameter *parameter = &c->kernel->parameters[place];
+    const user_parameter *parameter = &c->launch.kernel->parameters[place];
     if (c->is_bound[place])
         return FAIL(AG_ERR_ARGUMENT, "it was given two arguments");
     c->is_bound[place] = true;
@@ -117,8 +130,9 @@ static ag_status bind(call *c, int place, const ag_arg *arg)
     if (parameter->is_array != (arg->array != NULL))
         return FAIL(AG_ERR_TYPE, "it takes %s",
                     parameter->is_array ? "an array, not a number" : "a number, not an array");
-    return arg->array ? bind_array(c, place, arg->array)
-                      : bind_number(arg->number, parameter->dtype, &c->arguments[place].number);
+    return arg->array
+               ? bind_array(c, place, arg->array)
+               : bind_number(arg->number, parameter->dtype, &c->launch.arguments[place].number);
 }
 
 /* Adds the names that the kernel takes to the message. */
@@ -133,7 +147,7 @@ static ag_status fail_with_names(const user_kernel *kernel)
 
 static ag_status bind_all(call *c, int count, const ag_arg *args)
 {
-    const user_kernel *kernel = c->kernel;
+    const user_kernel *kernel = c->launch.kernel;
     if (count != kernel->parameter_count) {
         error_set("was given %d argument%s", count, count == 1 ? "" : "s");
         return fail_with_names(kernel);
@@ -160,49 +174,72 @@ static ag_status bind_all(call *c, int count, const ag_arg *args)
 static bool needs_copy(const call *c, int place)
 {
     const ag_array *x = c->arrays[place];
-    for (int i = 0; i < c->kernel->parameter_count; i++)
-        if (i != place && c->arrays[i] && c->kernel->parameters[i].is_written &&
+    for (int i = 0; i < c->launch.kernel->parameter_count; i++)
+        if (i != place && c->arrays[i] && c->launch.kernel->parameters[i].is_written &&
             array_overlaps(x, c->arrays[i]) && array_is_contiguous(c->arrays[i]))
             return true;
     return !array_is_contiguous(x);
 }
 
-static ag_status enqueue(const call *c, const int64_t *shape)
+static ag_status enqueue(ag_queue *queue, launch *l, storage *const *storages)
 {
-    ag_queue *queue = c->queue;
+    for (int i = 0; i < l->kernel->parameter_count; i++) {
+        if (l->has_buffer >> i & 1) {
+            storage_may_change(*storages);
+            l->arguments[i].at.buffer = (*storages++)->memory->memory.buffer;
+        }
+    }
     TRY(queue_enter(queue));
+    if (queue->profile)
+        profile_begin(queue);
     queue->job_has_begun = false;
     ag_status status =
-        queue->portable->user_launch(&queue->context, c->kernel, shape, c->arguments);
+        queue->portable->user_launch(&queue->context, l->kernel, l->shape, l->arguments);
     if (status == AG_ERR_NO_MEMORY && !queue->job_has_begun) { /* a launch takes memory too */
         queue_reclaim(queue);
-        status = queue->portable->user_launch(&queue->context, c->kernel, shape, c->arguments);
+        status = queue->portable->user_launch(&queue->context, l->kernel, l->shape, l->arguments);
     }
     if (status == AG_OK && queue->trace) {
         char step[USER_NAME_BYTES + sizeof(shape_text) + 8] = "";
-        text_append(step, sizeof step, "kernel %s %s", c->kernel->name,
-                    shape_format(c->kernel->ndim, shape).text);
+        text_append(step, sizeof step, "kernel %s %s", l->kernel->name,
+                    shape_format(l->kernel->ndim, l->shape).text);
         queue->trace(queue->trace_data, step, "user");
     }
+    if (queue->profile)
+        profile_end(queue, l->bytes);
     return queue_leave(queue, status);
 }
 
-static ag_status run(graph *g, call *c, const int64_t *shape)
+static ag_status replay_launch(ag_queue *queue, void *request, storage *const *storages)
 {
-    int count = c->kernel->parameter_count;
+    recorded_launch *recorded = request;
+    recorded->launch.kernel = &recorded->kernel;
+    return enqueue(queue, &recorded->launch, storages);
+}
+
+static ag_status run(graph *g, call *c)
+{
+    launch *l = &c->launch;
+    int count = l->kernel->parameter_count, storage_count = 0;
     lazy *seen[USER_MAX_PARAMETERS];
+    storage *storages[USER_MAX_PARAMETERS];
     for (int i = 0; i < count; i++)
         seen[i] = c->arrays[i] && needs_copy(c, i) ? lazy_copy(g, c->arrays[i]) : c->arrays[i];
     TRY(graph_flush(g));
     for (int i = 0; i < count; i++) {
-        if (!seen[i])
+        if (!seen[i] || !seen[i]->storage)
             continue;
         TRY(graph_settle(g, seen[i]));
-        c->arguments[i].at = array_address(seen[i]);
+        storages[storage_count++] = seen[i]->storage;
+        l->arguments[i].at.offset = seen[i]->offset;
+        l->has_buffer |= 1U << i;
+        l->bytes += ag_array_size(seen[i]) * ag_type(seen[i]->dtype)->bytes;
     }
-    TRY(enqueue(c, shape));
+    TRY(c->queue->is_recording ? graph_record(g, replay_launch, &(recorded_launch){*l, *l->kernel},
+                                              sizeof(recorded_launch), storage_count, storages)
+                               : enqueue(c->queue, l, storages));
     for (int i = 0; i < count; i++)
-        if (seen[i] != c->arrays[i] && c->kernel->parameters[i].is_written)
+        if (seen[i] != c->arrays[i] && c->launch.kernel->parameters[i].is_written)
             TRY(graph_assign(g, c->arrays[i], seen[i]));
     return AG_OK;
 }
@@ -217,7 +254,7 @@ ag_status ag_kernel_launch(const ag_kernel *kernel, int ndim, const int64_t *sha
         return FAIL(AG_ERR_SHAPE, "the kernel %s runs over %d ax%cs, but the shape is %s",
                     built->name, built->ndim, built->ndim == 1 ? 'i' : 'e',
                     shape_format(ndim, shape).text);
-    call c = {.kernel = built};
+    call c = {.launch.kernel = built};
     TRY(bind_all(&c, arg_count, args));
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every kernel takes an array */
     if (c.queue->device != kernel->queue->device)
@@ -228,7 +265,8 @@ ag_status ag_kernel_launch(const ag_kernel *kernel, int ndim, const int64_t *sha
 
     if (shape_size(ndim, shape) == 0)
         return AG_OK;
+    memcpy(c.launch.shape, shape, ndim * sizeof *shape);
     graph g;
     graph_begin(&g, c.queue);
-    return graph_end(&g, run(&g, &c, shape));
+    return graph_end(&g, run(&g, &c));
 }

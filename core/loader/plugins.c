@@ -112,6 +112,15 @@ static const char *missing_slot(const ag_plugin *s)
         NEED(event_wait);
         NEED(event_free);
     }
+    if (s->event_record_timed) {
+        NEED(event_record);
+        NEED(event_elapsed);
+    }
+    if (s->capture_begin) {
+        NEED(capture_end);
+        NEED(graph_launch);
+        NEED(graph_free);
+    }
     if (s->pinned_alloc)
         NEED(pinned_free);
     if (s->compile) {

@@ -3,6 +3,7 @@
 
 #include "core/graph/repeat.h"
 #include "core/runtime/dispatch.h"
+#include "core/runtime/queue.h"
 #include "indexing.h"
 
 #include <math.h>
@@ -52,6 +53,9 @@ static ag_status run_dense(ag_op op, const ag_array *a, const ag_array *b, const
 static ag_status apply_dense(ag_op op, const ag_array *a, const ag_array *b, ag_dtype dtype,
                              ag_array **out)
 {
+    if (a->queue->profile || a->storage->is_lost || b->storage->is_lost ||
+        (*out && (*out)->storage->is_lost))
+        return AG_DECLINED;
     if (*out)
         return run_dense(op, a, b, *out);
     ag_array *made;
@@ -77,7 +81,9 @@ static ag_status apply(ag_op op, const ag_array *a, const ag_array *b, ag_array 
     if (out && is_one_dense_job(a, b, result, *out)) {
         graph g;
         graph_begin(&g, a->queue);
-        ag_status status = graph_is_direct(&g) ? apply_dense(op, a, b, result, out) : AG_DECLINED;
+        ag_status status = graph_is_direct(&g) && !a->queue->profile
+                               ? apply_dense(op, a, b, result, out)
+                               : AG_DECLINED;
         if (graph_end(&g, status) != AG_DECLINED)
             return status;
     }

@@ -29,6 +29,8 @@ bool sizing_settle(graph *g, sizing *s, lazy *mask)
 {
     if (!mask || s->length != BY_DATA)
         return g->status == AG_OK;
+    if (!graph_check(g, graph_check_host(g, "a result whose size depends on data", "give `size`")))
+        return false;
     graph inner;
     graph_begin(&inner, g->queue);
     lazy *count = lazy_reduce(&inner, REDUCE_COUNT_NONZERO, mask, NULL);

@@ -1,11 +1,10 @@
 /* Random arrays. Text has the methods of NumPy's Generator, with the seed as a parameter. */
 #include "arrays.h"
-#include "core/runtime/generator.h"
 
 /* Sets the job's seed, stream and offset: the caller's, or else the next of the queue's generator.
  * Options too short to hold `seeded` have no other way to ask for zeros, so they count as given. */
-static ag_status choose_stream(ag_queue *queue, const ag_random_options *options,
-                               ag_random_job *job, bool *is_given)
+static ag_status choose_stream(graph *g, const ag_random_options *options, ag_random_job *job,
+                               bool *is_given)
 {
     ag_random_options chosen;
     TRY(options_read(options, &chosen, sizeof chosen));
@@ -14,21 +13,20 @@ static ag_status choose_stream(ag_queue *queue, const ag_random_options *options
     job->offset = chosen.offset;
     *is_given = chosen.seed || chosen.stream || chosen.offset || chosen.seeded ||
                 (options && chosen.size == offsetof(ag_random_options, seeded));
-    return *is_given ? AG_OK : generator_next(queue, &job->seed, &job->stream);
+    if (job->count > 0 && job->offset > UINT64_MAX - (job->count - 1))
+        return FAIL(AG_ERR_ARGUMENT, "a stream ends after 2^64 elements: lower the offset");
+    return *is_given ? AG_OK : graph_next_stream(g, &job->seed, &job->stream);
 }
 
 static ag_status draw(ag_queue *queue, ag_random_job job, int ndim, const int64_t *shape,
                       const ag_random_options *options, ag_array **out)
 {
-    bool is_given;
     TRY(shape_check(ndim, shape, job.dtype));
-    TRY(choose_stream(queue, options, &job, &is_given));
     job.count = shape_size(ndim, shape);
-    if (job.count > 0 && job.offset > UINT64_MAX - (job.count - 1))
-        return FAIL(AG_ERR_ARGUMENT, "a stream ends after 2^64 elements: lower the offset");
-
     graph g;
     graph_begin(&g, queue);
+    bool is_given = false;
+    graph_check(&g, choose_stream(&g, options, &job, &is_given));
     return deliver_one(&g, lazy_draw(&g, &job, is_given, ndim, shape), out);
 }
 

@@ -89,6 +89,8 @@ static ag_status find_bad_index(graph *g, const ag_array *given, int64_t extent)
 /* A text that assigns sees copies of its arguments, so what they were copied from is marked too. */
 static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
 {
+    TRY(graph_check_host(g, "checking the range of indices",
+                         "use a function that takes mode='wrap' or mode='clip', such as take"));
     storage *source = graph_memory_of(g, given);
     if (source && was_checked(source, extent))
         return AG_OK;

@@ -32,7 +32,8 @@ static lazy *open_for_writing(graph *g, const ag_array *given, ag_dtype dtype, i
 {
     if (given && !graph_check(g, array_check_output(given, g->queue, dtype, ndim, shape)))
         return NULL;
-    if (!given || given->dtype != dtype || !given->storage || !array_is_contiguous(given))
+    if (!given || g->queue->is_recording || given->dtype != dtype || !given->storage ||
+        !array_is_contiguous(given))
         return lazy_empty(g, dtype, ndim, shape);
     if ((given->storage->node != NO_NODE || given->storage->is_fixed) && graph_flush(g) != AG_OK)
         return NULL;
@@ -42,6 +43,8 @@ static lazy *open_for_writing(graph *g, const ag_array *given, ag_dtype dtype, i
 /* x if it is contiguous, or else a copy that is, with its work enqueued. */
 static lazy *open_for_reading(graph *g, lazy *x)
 {
+    if (!graph_check(g, graph_check_host(g, "reading an array's values", AFTER_THE_REPLAY)))
+        return NULL;
     x = make_contiguous(g, x && x->is_weak ? lazy_copy(g, x) : x);
     return x && graph_check(g, graph_settle(g, x)) ? x : NULL;
 }
@@ -53,8 +56,12 @@ static ag_status write_bytes(const ag_array *to, const void *data, bool blocking
     if (bytes_of(to) == 0)
         return AG_OK;
     TRY(queue_enter(queue));
+    if (queue->profile)
+        profile_begin(queue);
     ag_status status =
         queue->slots->upload(queue->context.queue, &at, data, bytes_of(to), blocking);
+    if (queue->profile && status == AG_OK)
+        profile_end_transfer(queue, "upload", bytes_of(to));
     return queue_leave(queue, queue_note_wait(queue, status));
 }
 
@@ -65,8 +72,12 @@ static ag_status read_bytes(const ag_array *from, void *data)
     if (bytes_of(from) == 0)
         return AG_OK;
     TRY(queue_enter(queue));
+    if (queue->profile)
+        profile_begin(queue);
     /* A copy to ordinary memory may itself wait, and so be the first to meet a fault. */
     ag_status status = queue->slots->download(queue->context.queue, data, &at, bytes_of(from));
+    if (queue->profile && status == AG_OK)
+        profile_end_transfer(queue, "download", bytes_of(from));
     return queue_leave(queue, queue_note_wait(queue, status));
 }
 
@@ -81,10 +92,14 @@ static ag_status upload(ag_queue *queue, const void *data, size_t bytes, ag_dtyp
         return AG_OK;
     graph g;
     graph_begin(&g, queue);
+    if (!blocking)
+        graph_check(&g, graph_check_host(&g, "ag_upload_async", "upload before each replay"));
     lazy *target = open_for_writing(&g, *out, dtype, ndim, shape);
     if (!target || !graph_check(&g, write_bytes(target, data, blocking)) || target == *out)
         return graph_end(&g, g.status);
-    return *out ? deliver_one(&g, target, out) : graph_end_with_handle(&g, target, out);
+    /* A recording keeps the values apart, and copies them at each replay. */
+    return *out || queue->is_recording ? deliver_one(&g, target, out)
+                                       : graph_end_with_handle(&g, target, out);
 }
 
 ag_status ag_upload(ag_queue *queue, const void *data, size_t bytes, ag_dtype dtype, int ndim,
@@ -197,6 +212,7 @@ ag_status ag_to_queue(const ag_array *x, ag_queue *queue, ag_array **out)
     ag_array *target = NULL, *packed = NULL;
     graph g;
     graph_begin(&g, queue);
+    graph_check(&g, graph_check_host(&g, "a copy from another queue", "copy before each replay"));
     lazy *to = open_for_writing(&g, *out, x->dtype, x->ndim, x->shape);
     TRY(graph_end_with_handle(&g, to && to == *out ? lazy_view(&g, to) : to, &target));
 

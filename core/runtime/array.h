@@ -20,10 +20,12 @@ typedef struct storage {
 
     block *memory;        /* NULL until it is first computed */
     atomic_bool is_fixed; /* others know its address, so it must keep its memory */
-    bool is_lost;         /* the work that was to compute it failed */
+    bool is_lost;         /* the work that was to compute it failed, or is yet to be replayed */
     int node;             /* its value in the queue's graph, or NO_NODE */
     int leaf;             /* the node that stands for `memory` there, or NO_NODE */
     struct storage *next_unused;
+    int recordings; /* that hold it */
+    int kept_place; /* in the last of those to take it */
 
     /* If not 0, what `memory` holds was found to be valid indices for an axis of this extent. */
     _Atomic int64_t checked_extent;

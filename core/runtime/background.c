@@ -1,6 +1,7 @@
 #include "background.h"
 
 #include "core/loader/plugins.h"
+#include "timer.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -276,13 +277,6 @@ static void find_worker(const candidate *c)
 }
 
 /* Candidates */
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 /* Needs the lock. A new one replaces the least recently used of its row; NULL if none can go. */
 static candidate *find_candidate(device *d, uint64_t hash)

@@ -86,6 +86,8 @@ static inline ag_status call_slot(ag_queue *queue, const ag_plugin *slots, ag_do
 {
     if (slots == queue->slots && !abi_allows(queue->abi_limits, domain, job))
         return AG_DECLINED;
+    if (slots == queue->slots)
+        queue_note_work(queue, false);
 #define CALL(ID, slot, name)                                                                       \
     case AG_DOMAIN_##ID:                                                                           \
         return slots->slot(&queue->context, job);
@@ -206,6 +208,7 @@ ag_status dispatch(ag_queue *queue, ag_domain domain, const void *job)
 
 ag_status dispatch_copy_locked(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes)
 {
+    queue_note_work(queue, false);
     TRY(queue->slots->copy(queue->context.queue, &to, &from, bytes));
     if (queue->trace && queue->depth == 0)
         trace_copy(queue, bytes);
@@ -215,5 +218,10 @@ ag_status dispatch_copy_locked(ag_queue *queue, ag_address to, ag_address from, 
 ag_status dispatch_copy(ag_queue *queue, ag_address to, ag_address from, uint64_t bytes)
 {
     TRY(queue_enter(queue));
-    return queue_leave(queue, dispatch_copy_locked(queue, to, from, bytes));
+    if (queue->profile)
+        profile_begin(queue);
+    ag_status status = dispatch_copy_locked(queue, to, from, bytes);
+    if (queue->profile)
+        profile_end(queue, 2 * bytes);
+    return queue_leave(queue, status);
 }

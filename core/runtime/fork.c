@@ -1,5 +1,6 @@
 /* Keeps the core whole across a fork, on both sides. */
 #include "background.h"
+#include "profile_file.h"
 #include "queue.h"
 
 static _Thread_local bool holds_locks;
@@ -18,6 +19,8 @@ static void after_fork(bool in_child)
         queues_after_fork(in_child);
     plugins_after_fork(in_child);
     background_after_fork(in_child);
+    if (in_child)
+        profile_file_after_fork();
 }
 
 static void after_fork_in_parent(void)

@@ -63,6 +63,7 @@ ag_status generator_init(generator *g)
 ag_status ag_queue_seed(ag_queue *queue, uint64_t seed)
 {
     REQUIRE(queue);
+    TRY(queue_check_unrecorded(queue, "ag_queue_seed", "call it before the replay"));
     TRY(queue_enter(queue));
     queue->generator = generator_from(seed, 0, 0);
     return queue_leave(queue, AG_OK);
@@ -79,13 +80,14 @@ static ag_status seed_from_system(generator *g)
     return AG_OK;
 }
 
-ag_status generator_next(ag_queue *queue, uint64_t *seed, uint64_t *stream)
+ag_status generator_take(ag_queue *queue, int count, uint64_t *seed, uint64_t *stream)
 {
     generator *g = &queue->generator;
     TRY(queue_enter(queue));
     ag_status status = g->is_seeded ? AG_OK : seed_from_system(g);
     *seed = g->seed;
-    *stream = g->stream++;
+    *stream = g->stream;
+    g->stream += count;
     return queue_leave(queue, status);
 }
 

@@ -13,8 +13,8 @@ typedef struct generator {
 /* Sets up the generator of a queue that is being opened, from ANYGPU_SEED if that is set. */
 ag_status generator_init(generator *g);
 
-/* Takes the queue's next stream. It locks the queue. */
-ag_status generator_next(ag_queue *queue, uint64_t *seed, uint64_t *stream);
+/* Takes the queue's next `count` streams, and gives the first. It locks the queue. */
+ag_status generator_take(ag_queue *queue, int count, uint64_t *seed, uint64_t *stream);
 
 /* Called on both sides of a fork, with the list of queues locked. */
 void generators_after_fork(bool in_child);

@@ -92,6 +92,7 @@ static ag_status launch_kernel(ag_context *context, void *kernel, const ag_launc
     ag_queue *queue = queue_of(context);
     if (queue->is_rehearsing)
         return REHEARSED;
+    queue_note_work(queue, true);
     TRY(queue->slots->launch(context->queue, kernel, launch));
     queue->job_has_begun = true;
     return AG_OK;
@@ -101,14 +102,16 @@ static ag_status upload_table(ag_context *context, const ag_address *to, const v
                               size_t bytes)
 {
     ag_queue *queue = queue_of(context);
+    TRY(queue_check_uncaptured(queue));
     return queue_note_wait(queue, queue->slots->upload(context->queue, to, from, bytes, true));
 }
 
 static ag_status download_now(ag_context *context, void *to, const ag_address *from, size_t bytes)
 {
     ag_queue *queue = queue_of(context);
+    TRY(queue_check_uncaptured(queue));
     TRY(queue_note_wait(queue, queue->slots->download(context->queue, to, from, bytes)));
-    return queue_note_wait(queue, queue->slots->queue_wait(context->queue));
+    return queue_wait_locked(queue);
 }
 
 static ag_status run_linalg(ag_context *context, const ag_linalg_job *job)

@@ -372,12 +372,13 @@ ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe, bo
 
 void kernel_note_lack(ag_context *context, const module_recipe *recipe, double seconds)
 {
-    const ag_queue *queue = queue_of(context);
+    ag_queue *queue = queue_of(context);
     device *d = queue->device;
     if (queue->compile != AG_COMPILE_AUTO || queue->stand_in_depth || queue->is_rehearsing ||
         d->kernels.compiler.is_absent)
         return;
     const cached_module *module = find_module(*bucket_of(&d->kernels, recipe), recipe);
+    queue->lacks_kernel |= !module || module->state != FAILED;
     if (!module || module->state < FAILED)
         background_note_call(d, recipe, seconds);
 }

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Sizes round up to one of 16 steps in each doubling, so a block wastes under 7%. */
 enum { STEP_BITS = 4, SMALLEST_STEP_BITS = 8 };
@@ -56,6 +57,8 @@ void pool_shrink(ag_queue *queue, uint64_t keep_bytes)
 
 static ag_status allocate(ag_queue *queue, uint64_t bytes, void **buffer)
 {
+    queue->bytes_wanted = bytes;
+    TRY(queue_check_uncaptured(queue));
     ag_status status = queue->slots->buffer_alloc(queue->context.device, bytes, buffer);
     if (status == AG_ERR_NO_MEMORY && queue->pool.bytes_pooled) {
         pool_shrink(queue, 0);
@@ -74,6 +77,23 @@ static ag_status allocate(ag_queue *queue, uint64_t bytes, void **buffer)
                 info->id, bytes, queue->pool.bytes_in_use, info->memory_bytes, ag_error_message());
 }
 
+ag_status pool_grow(ag_queue *queue, uint64_t bytes)
+{
+    block *b = calloc(1, sizeof *b);
+    if (!b)
+        return FAIL_NO_MEMORY();
+    b->size_class = classify(bytes, &b->bytes);
+    b->bytes = MIN(b->bytes, queue->context.info->max_buffer_bytes);
+    ag_status status = allocate(queue, b->bytes, &b->memory.buffer);
+    if (status != AG_OK) {
+        free(b);
+        return status;
+    }
+    queue->pool.device_allocations++;
+    put_in(&queue->pool, b);
+    return AG_OK;
+}
+
 ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired)
 {
     pool *p = &queue->pool;
@@ -85,23 +105,11 @@ ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired)
                     info->id, bytes, info->max_buffer_bytes);
 
     uint64_t rounded;
-    int size_class = classify(bytes ? bytes : 1, &rounded);
-    block *b = p->newest_in_class[size_class];
-    if (b) {
-        take_out(p, b);
-    } else {
-        b = calloc(1, sizeof *b);
-        if (!b)
-            return FAIL_NO_MEMORY();
-        b->size_class = size_class;
-        b->bytes = rounded < info->max_buffer_bytes ? rounded : info->max_buffer_bytes;
-        ag_status status = allocate(queue, b->bytes, &b->memory.buffer);
-        if (status != AG_OK) {
-            free(b);
-            return status;
-        }
-        p->device_allocations++;
-    }
+    block **newest = &p->newest_in_class[classify(bytes ? bytes : 1, &rounded)];
+    if (!*newest)
+        TRY(pool_grow(queue, rounded));
+    block *b = *newest;
+    take_out(p, b);
     p->bytes_in_use += b->bytes;
     *acquired = b;
     return AG_OK;
@@ -109,6 +117,8 @@ ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired)
 
 void pool_release(ag_queue *queue, block *released)
 {
+    if ((released->is_vacant = released->is_home))
+        return;
     queue->pool.bytes_in_use -= released->bytes;
     put_in(&queue->pool, released);
     pool_shrink(queue, queue->pool.limit);

@@ -14,6 +14,8 @@ typedef struct block {
     ag_scratch memory; /* first, so that a plugin's ag_scratch is a block */
     uint64_t bytes;
     int size_class;
+    /* During a replay, an array's home never goes to the pool: releasing it leaves it vacant. */
+    bool is_home, is_vacant;
     block_links in_class, in_pool; /* while it is unused */
 } block;
 
@@ -32,6 +34,9 @@ typedef struct pool {
 /* Before it fails it empties the pool, and then idle queues'. */
 ag_status pool_acquire(ag_queue *queue, uint64_t bytes, block **acquired);
 void pool_release(ag_queue *queue, block *released);
+
+/* Adds an unused block. */
+ag_status pool_grow(ag_queue *queue, uint64_t bytes);
 
 /* Frees the oldest unused blocks, until at most `keep_bytes` are left. */
 void pool_shrink(ag_queue *queue, uint64_t keep_bytes);

@@ -50,7 +50,8 @@ static ag_queue *next_sharer(const device *d, ag_queue *previous)
 {
     pthread_mutex_lock(&list_lock);
     ag_queue *next = previous ? LIST_NEXT(previous, among_open) : LIST_FIRST(&open_queues);
-    while (next && !(share_memory(d, next->device) && hold_unless_closing(next)))
+    while (next &&
+           (next->is_private || !share_memory(d, next->device) || !hold_unless_closing(next)))
         next = LIST_NEXT(next, among_open);
     pthread_mutex_unlock(&list_lock);
     queue_drop(previous);
@@ -107,15 +108,12 @@ static void init_locks(ag_queue *queue)
     pthread_mutex_init(&queue->lock, NULL);
 }
 
-ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
-                        ag_queue **queue)
+static ag_status new_queue(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
+                           ag_queue **queue)
 {
-    generator first_state;
-    TRY(generator_init(&first_state));
     ag_queue *q = calloc(1, sizeof *q);
     if (!q)
         return FAIL_NO_MEMORY();
-    q->generator = first_state;
     q->context = (ag_context){sizeof q->context, &d->info, d->handle, NULL};
     q->device = d;
     q->slots = &d->plugin->slots;
@@ -138,11 +136,43 @@ ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_nati
     q->trace = chosen->trace;
     q->trace_data = chosen->trace_data;
     q->pool.limit = chosen->pool_bytes ? *chosen->pool_bytes : default_pool_limit(&d->info);
+    *queue = q;
+    return AG_OK;
+}
+
+static void list_as_open(ag_queue *queue)
+{
     pthread_mutex_lock(&list_lock);
-    LIST_INSERT_HEAD(&open_queues, q, among_open);
+    LIST_INSERT_HEAD(&open_queues, queue, among_open);
     pthread_mutex_unlock(&list_lock);
+}
+
+ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
+                        ag_queue **queue)
+{
+    generator first_state;
+    ag_queue *q;
+    TRY(generator_init(&first_state));
+    TRY(new_queue(d, chosen, native, &q));
+    q->generator = first_state;
+    ag_status status = profile_open(q, chosen);
+    list_as_open(q);
+    if (status != AG_OK) {
+        queue_drop(q);
+        return status;
+    }
     log_message(AG_LOG_INFO, "opened a queue on %s (%s)", d->info.id, d->info.name);
     *queue = q;
+    return AG_OK;
+}
+
+ag_status queue_open_private(const ag_queue *owner, ag_queue **queue)
+{
+    const ag_queue_options options = {.pool_bytes = &(uint64_t){UINT64_MAX},
+                                      .compile = owner->compile};
+    TRY(new_queue(owner->device, &options, NULL, queue));
+    (*queue)->is_private = true;
+    list_as_open(*queue);
     return AG_OK;
 }
 
@@ -179,6 +209,8 @@ void queue_drop(ag_queue *queue)
     if (queue->hooks)
         queue->hooks->close(queue);
     queue_trim(queue);
+    if (queue->profile)
+        profile_close(queue);
     if (is_reachable(queue))
         queue->slots->queue_close(queue->context.queue);
     pthread_mutex_destroy(&queue->graph_lock);
@@ -197,6 +229,7 @@ static void give_up(ag_queue *queue)
     init_locks(queue);
     queue->work = NULL;
     queue->hooks = NULL;
+    queue->profile = NULL;
     queue->was_busy_at_fork = true;
     strcpy(queue->fault, "another thread was using it at a fork; open a new one in the child");
     queue->pool = (pool){.bytes_in_use = queue->pool.bytes_in_use};
@@ -216,6 +249,8 @@ void queues_after_fork(bool in_child)
         generator_diverge(&q->generator);
         if (!is_free(&q->graph_lock) || !is_free(&q->lock))
             give_up(q);
+        else if (q->profile)
+            profile_after_fork(q);
     }
     pthread_mutex_unlock(&list_lock);
 }
@@ -231,6 +266,8 @@ void ag_queue_release(ag_queue *queue)
 {
     if (queue && --queue->owners == 0) {
         ag_queue_flush(queue);
+        if (queue->profile)
+            queue_finish(queue); /* its arrays may never be released */
         borrowed_give_back(queue);
     }
     queue_drop(queue);
@@ -260,6 +297,22 @@ ag_status queue_leave(ag_queue *queue, ag_status status)
     return status;
 }
 
+ag_status queue_check_unrecorded(const ag_queue *queue, const char *what, const char *remedy)
+{
+    if (!queue->is_recording)
+        return AG_OK;
+    return FAIL(AG_ERR_UNSUPPORTED, "%s cannot be part of a recording, as it needs the host: %s",
+                what, remedy);
+}
+
+ag_status queue_check_uncaptured(ag_queue *queue)
+{
+    if (!queue->is_capturing)
+        return AG_OK;
+    queue->has_spoilt_capture = true;
+    return FAIL(AG_ERR_UNSUPPORTED, "one of its steps needs the host");
+}
+
 ag_status queue_note_wait(ag_queue *queue, ag_status status)
 {
     if (status != AG_ERR_DEVICE)
@@ -272,6 +325,7 @@ ag_status queue_note_wait(ag_queue *queue, ag_status status)
 
 ag_status queue_wait_locked(ag_queue *queue)
 {
+    TRY(queue_check_uncaptured(queue));
     return queue_note_wait(queue, queue->slots->queue_wait(queue->context.queue));
 }
 
@@ -296,6 +350,8 @@ void queue_trim(ag_queue *queue)
 
 void queue_reclaim(ag_queue *queue)
 {
+    if (queue_check_uncaptured(queue) != AG_OK)
+        return;
     /* Two threads that each kept their own lock would wait for each other. */
     pthread_mutex_unlock(&queue->lock);
     trim_queues_sharing(queue->device, queue, RECLAIM_PATIENCE_SECONDS);
@@ -316,12 +372,16 @@ ag_status queue_acquire(ag_queue *queue, uint64_t bytes, block **memory)
 
 void queue_reclaim_in_slot(ag_queue *queue)
 {
+    if (queue_check_uncaptured(queue) != AG_OK)
+        return;
     pool_shrink(queue, 0);
     trim_queues_sharing(queue->device, queue, 0);
 }
 
 static ag_status leave_after_wait(ag_queue *queue, ag_status status)
 {
+    if (queue->profile && status == AG_OK)
+        profile_report(queue);
     bool has_retired = queue->oldest_retired != NULL;
     pthread_mutex_unlock(&queue->lock);
     if (has_retired)
@@ -336,11 +396,18 @@ ag_status ag_queue_flush(ag_queue *queue)
     return queue->is_deferred && hooks ? hooks->flush(queue) : AG_OK;
 }
 
-ag_status ag_queue_wait(ag_queue *queue)
+ag_status queue_finish(ag_queue *queue)
 {
     TRY(ag_queue_flush(queue));
     TRY(queue_enter(queue));
     return leave_after_wait(queue, queue_wait_locked(queue));
+}
+
+ag_status ag_queue_wait(ag_queue *queue)
+{
+    REQUIRE(queue);
+    TRY(queue_check_unrecorded(queue, "a wait", AFTER_THE_REPLAY));
+    return queue_finish(queue);
 }
 
 ag_status ag_queue_trim(ag_queue *queue)

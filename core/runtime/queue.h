@@ -6,6 +6,7 @@
 #include "core/loader/plugins.h"
 #include "generator.h"
 #include "pool.h"
+#include "profile.h"
 
 #include <anygpu/queue.h>
 #include <pthread.h>
@@ -32,6 +33,9 @@ struct ag_queue {
     void *trace_data;
     ag_compile_policy compile; /* never the default */
     bool is_deferred;
+    struct profile *profile;  /* or NULL */
+    atomic_bool is_recording; /* changed under the graph lock */
+    bool is_private;          /* to a recording, so that nothing else trims it */
     LIST_ENTRY(ag_queue) among_open;
     bool was_busy_at_fork; /* so that its plugin's state may be half changed */
 
@@ -50,7 +54,12 @@ struct ag_queue {
      * side. */
     bool is_rehearsing;
     int rehearsed_compiles;
-    char fault[256]; /* empty until the device fails */
+    uint64_t work_count; /* of launches, copies and jobs that the plugin has been given */
+    bool lacks_kernel;   /* set when generic code runs while a kernel is yet to be compiled */
+    /* While its plugin captures a graph, it may neither wait nor allocate. Trying spoils that. */
+    bool is_capturing, has_spoilt_capture;
+    uint64_t bytes_wanted; /* by an allocation that did so */
+    char fault[256];       /* empty until the device fails */
     struct borrowed_block *oldest_retired, *newest_retired;
     pool pool;
     generator generator;
@@ -67,6 +76,17 @@ ag_status queue_read_options(const ag_queue_options *options, ag_queue_options *
 /* A new queue on an open device: around the caller's stream, if `native` is not NULL. */
 ag_status queue_open_on(device *d, const ag_queue_options *chosen, const ag_native_queue *native,
                         ag_queue **queue);
+
+/* A queue for a recording of `owner`, with its device and policy. It has no owner. */
+ag_status queue_open_private(const ag_queue *owner, ag_queue **queue);
+
+/* Fails while the queue records. `what` needs the host, and `remedy` says how to do without. */
+ag_status queue_check_unrecorded(const ag_queue *queue, const char *what, const char *remedy);
+
+#define AFTER_THE_REPLAY "do that after the replay"
+
+/* ag_queue_wait, even while the queue records. */
+ag_status queue_finish(ag_queue *queue);
 
 /* A reference that is no owner's. NULL is ignored. */
 ag_queue *queue_hold(ag_queue *queue);
@@ -86,6 +106,17 @@ void queues_before_fork(void);
 void queues_after_fork(bool in_child);
 
 /* The rest need the lock. */
+
+/* Before the plugin is given a kernel to launch, or other work. */
+static inline void queue_note_work(ag_queue *queue, bool is_kernel)
+{
+    queue->work_count++;
+    if (queue->profile)
+        profile_note_work(queue, is_kernel);
+}
+
+/* Fails, and spoils the capture, while there is one. */
+ag_status queue_check_uncaptured(ag_queue *queue);
 
 /* Passes through the status of a wait, and keeps a fault for every later call. */
 ag_status queue_note_wait(ag_queue *queue, ag_status status);

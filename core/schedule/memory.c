@@ -503,11 +503,15 @@ static ag_status place_job(allocator *a, const draft *d)
         return FAIL_NO_MEMORY();
     for (int i = 0; i < input_count; i++) {
         place at = a->lives[inputs[i].node].at;
-        at.offset += inputs[i].offset * ag_type(node_at(p, inputs[i].node)->dtype)->bytes;
+        int element_bytes = ag_type(node_at(p, inputs[i].node)->dtype)->bytes;
+        at.offset += inputs[i].offset * element_bytes;
         bind(a, &s->bindings[i], at, inputs[i].field);
+        s->job_traffic += (uint64_t)operand_distinct_elements(&inputs[i]) * element_bytes;
     }
-    for (int i = 0; i < n->job.result_count; i++)
+    for (int i = 0; i < n->job.result_count; i++) {
         bind(a, &s->bindings[input_count + i], a->lives[id + 1 + i].at, n->job.fields[i]);
+        s->job_traffic += node_bytes(node_at(p, id + 1 + i));
+    }
     if (s->domain == AG_DOMAIN_FFT)
         ((ag_fft_job *)s->job)->may_spoil_input =
             !d->fusion && is_temporary(a, s->bindings[0].at.slot) &&

@@ -19,4 +19,5 @@ core_sources += files(
   'run.c',
   'schedule.c',
   'stores.c',
+  'traffic.c',
 )

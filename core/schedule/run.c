@@ -210,10 +210,26 @@ static void end_last_uses(ag_queue *queue, schedule *all, const step *s)
 static ag_status run_steps(ag_queue *queue, schedule *s, const schedule_arguments *arguments)
 {
     for (step *next = s->steps; next < s->steps + s->step_count; next++) {
+        if (queue->profile)
+            profile_begin(queue);
         TRY(run_step(queue, s, next, arguments));
+        if (queue->profile)
+            profile_end(queue, step_traffic(s, next));
         end_last_uses(queue, s, next);
     }
     return AG_OK;
+}
+
+static void take_offers(schedule *s, block *const *offers)
+{
+    for (int i = 0; i < s->list.terminal_count; i++) {
+        int slot = s->result_slots[i];
+        if (offers[i] && slot >= s->list.terminal_count &&
+            (uint64_t)s->slot_bytes[slot] <= offers[i]->bytes) {
+            s->blocks[slot] = offers[i];
+            offers[i]->is_vacant = false;
+        }
+    }
 }
 
 ag_status schedule_run(ag_queue *queue, schedule *s, const schedule_arguments *arguments)
@@ -224,6 +240,8 @@ ag_status schedule_run(ag_queue *queue, schedule *s, const schedule_arguments *a
         rehearse_schedule(queue, s, arguments);
     int count = s->list.terminal_count;
     memcpy(s->blocks, memories, count * sizeof *memories);
+    if (arguments->offers)
+        take_offers(s, arguments->offers);
     ag_status status = run_steps(queue, s, arguments);
     for (int i = 0; i < count; i++) {
         int slot = s->result_slots[i];

@@ -29,6 +29,8 @@ typedef struct schedule_arguments {
     block **memories;      /* each terminal's, or NULL */
     const int64_t *shifts; /* NULL, or for each terminal the bytes to add to its addresses */
     const ag_scalar *scalars;
+    /* NULL, or for each terminal a vacant block or NULL: its value goes there if it needs one. */
+    block *const *offers;
 } schedule_arguments;
 
 /* Enqueues the steps, and leaves in `memories` the block of each terminal's value. Blocks that no

@@ -58,7 +58,8 @@ typedef struct step {
     /* A public job... */
     ag_domain domain;
     void *job;
-    fused_job *fusion; /* or NULL */
+    uint64_t job_traffic; /* the bytes of its inputs and results */
+    fused_job *fusion;    /* or NULL */
 
     /* ...or a group. */
     group *fused;
@@ -108,6 +109,9 @@ void rehearse_schedule(ag_queue *queue, schedule *all, const schedule_arguments 
 ag_status explain_group(ag_queue *queue, step *s, const group_arguments *arguments);
 ag_status explain_fused_job(ag_queue *queue, schedule *all, step *s,
                             const schedule_arguments *given);
+
+/* traffic.c: the bytes that a step reads and writes. */
+uint64_t step_traffic(const schedule *all, const step *s);
 
 /* run.c. These set *is_fused where they ran as one, and need the queue's lock. */
 ag_status run_fused_job(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given,

@@ -32,6 +32,7 @@
 #include "queue.h"
 #include "random.h"
 #include "rearrange.h"
+#include "recording.h"
 #include "reduce.h"
 #include "scan.h"
 #include "signals.h"

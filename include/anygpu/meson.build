@@ -20,6 +20,7 @@ public_headers = files(
   'queue.h',
   'random.h',
   'rearrange.h',
+  'recording.h',
   'reduce.h',
   'scan.h',
   'signal_jobs.h',

@@ -240,6 +240,29 @@ typedef struct ag_plugin {
 
     ag_status (*scatter)(ag_context *context, const ag_scatter_job *job);
     ag_status (*compact)(ag_context *context, const ag_compact_job *job);
+
+    /* Timers. Optional as a pair, with events: without them the core waits, and reads its clock. */
+
+    /* As event_record, for an event that notes when it is done. */
+    ag_status (*event_record_timed)(void *queue, void **event);
+    /* Both events are timed and done. The result may be negative. */
+    ag_status (*event_elapsed)(void *device, void *from, void *to, double *seconds);
+
+    /* Graphs, which replay a recording. Optional as a group: without them the core replays its
+     * jobs. The core captures on a queue from queue_open that has just run the same work, and keeps
+     * that queue open, untrimmed and otherwise idle for as long as its graphs. */
+
+    /* Until capture_end, the core calls only launch, copy and the maths slots on this queue, and
+     * they add their work to a graph and run nothing. A slot whose work cannot be captured, such as
+     * one that must wait, fails with AG_ERR_UNSUPPORTED. After any failure the core replays. */
+    ag_status (*capture_begin)(void *queue);
+    /* Ends the capture even if it fails. A NULL `graph` discards the work. */
+    ag_status (*capture_end)(void *queue, void **graph);
+    /* Enqueues a graph's work. One graph always gets the same queue, which is another of the same
+     * device, and may be launched again before it is done. */
+    ag_status (*graph_launch)(void *queue, void *graph);
+    /* Its work is done. */
+    void (*graph_free)(void *device, void *graph);
 } ag_plugin;
 
 /* Returns a static table for one ABI version in the range, or NULL if none suits. Starts no

@@ -10,6 +10,19 @@ AG_BEGIN_DECLS
  * strings last until it returns. */
 typedef void ag_trace_fn(void *data, const char *step, const char *implementation);
 
+/* A step that the device has run. */
+typedef struct ag_step {
+    size_t size;
+    const char *description, *implementation; /* as a trace gives them */
+    double start;                             /* in seconds, on the host's monotonic clock */
+    double seconds;
+    uint64_t bytes; /* of the arrays that it read and wrote, each element counted once */
+} ag_step;
+
+/* Told of each step once its time is known: by the next ag_queue_wait at the latest. It runs inside
+ * a call, and must not use the queue. The step lasts until it returns. */
+typedef void ag_profile_fn(void *data, const ag_step *step);
+
 /* When a kernel is compiled for the work at hand, in place of a generic one from a pack. */
 typedef enum ag_compile_policy {
     AG_COMPILE_DEFAULT = 0, /* ANYGPU_COMPILE, else auto */
@@ -30,6 +43,8 @@ typedef struct ag_queue_options {
     uint32_t : 32; /* padding in 1.0, so it may hold anything */
     /* Calls only note their work, which is fused as a whole when the queue is flushed. */
     bool deferred;
+    ag_profile_fn *profile;
+    void *profile_data;
 } ag_queue_options;
 
 /* Opens a queue on the best device that the selectors allow. */
@@ -68,6 +83,13 @@ AG_API ag_event *ag_event_retain(ag_event *event);
 AG_API void ag_event_release(ag_event *event);
 AG_API ag_status ag_event_query(ag_event *event, bool *done);
 AG_API ag_status ag_event_wait(ag_event *event);
+
+/* As ag_event_record, and notes the time at which the work so far is done. Where the back end has
+ * no timer, this waits for the queue and reads the host's clock. */
+AG_API ag_status ag_event_record_timed(ag_queue *queue, ag_event **event);
+
+/* Waits for two timed events of one device, and gives the time from the first to the second. */
+AG_API ag_status ag_event_elapsed(ag_event *from, ag_event *to, double *seconds);
 
 /* Holds the queue's later work back until the event is done. Blocks only where the event is on
  * another device, or the back end cannot order its queues. */

@@ -134,7 +134,7 @@ ag_status vendor_open_device(gpu_device *device)
     TRY(runtime_check(runtime.device_attribute(&reads_host_pages, ATTRIBUTE_HOST_PAGES, device->id),
                       "ask how the device reads host memory"));
     device->stages_pageable = !reads_host_pages;
-    device->blas_has_kernels = true;
+    device->has_graphs = device->blas_has_kernels = true;
     device->blas_workspace_bytes = (capability >= HOPPER ? 32 : 4) << 20; /* as NVIDIA advises */
     TRY(runtime_check(driver.context_retain(&device->context, device->id), "open the device"));
     if (device->id < MAX_CARDS)

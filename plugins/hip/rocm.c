@@ -181,9 +181,13 @@ ag_status vendor_describe(int id, ag_device *info)
 
 ag_status vendor_open_device(gpu_device *device)
 {
+    /* Older ones have the calls, but do not promise to capture modules' kernels or the libraries.
+     */
+    enum { FIRST_WITH_GRAPHS = 60000000 };
     char processor[64];
     TRY(read_processor(device->id, processor, sizeof processor));
     device->stages_pageable = false; /* HIP may pin it in place, and read it later */
+    device->has_graphs = rocm.version >= FIRST_WITH_GRAPHS;
     return rocblas_find_kernels(processor, &device->blas_has_kernels);
 }
 

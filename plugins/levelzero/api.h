@@ -19,6 +19,13 @@
     X(DeviceGetStatus)                                                                             \
     X(ContextCreate)                                                                               \
     X(CommandListCreateImmediate)                                                                  \
+    X(CommandQueueCreate)                                                                          \
+    X(CommandQueueDestroy)                                                                         \
+    X(CommandQueueExecuteCommandLists)                                                             \
+    X(CommandQueueSynchronize)                                                                     \
+    X(CommandListCreate)                                                                           \
+    X(CommandListClose)                                                                            \
+    X(CommandListAppendWriteGlobalTimestamp)                                                       \
     X(CommandListDestroy)                                                                          \
     X(CommandListAppendBarrier)                                                                    \
     X(CommandListAppendMemoryCopy)                                                                 \

@@ -136,6 +136,8 @@ static ag_status add_device(ze_driver_handle_t driver, ze_device_handle_t handle
             general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED ? AG_FEATURE_INTEGRATED : 0,
         .info.compute_units = general.numSlices * general.numSubslicesPerSlice,
         .has_in_order_lists = has_in_order_lists(driver),
+        .tick_nanoseconds = general.timerResolution,
+        .tick_bits = general.timestampValidBits,
         .event_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     TRY(describe_kernels(device));
@@ -242,6 +244,8 @@ static ag_status add_guest(levelzero_device *home, ze_context_handle_t context,
         .info = home->info,
         .has_relaxed_limits = home->has_relaxed_limits,
         .has_in_order_lists = home->has_in_order_lists,
+        .tick_nanoseconds = home->tick_nanoseconds,
+        .tick_bits = home->tick_bits,
         .context = context,
         .event_lock = PTHREAD_MUTEX_INITIALIZER,
         .next_guest = home->next_guest,

@@ -63,6 +63,8 @@ void event_free(void *device, void *event)
         return;
     if (ze.EventHostReset(e->handle) != ZE_RESULT_SUCCESS) {
         ze.EventDestroy(e->handle);
+        if (e->ticks)
+            pinned_free(d, e->ticks);
         free(e);
         return;
     }
@@ -88,4 +90,15 @@ ag_status event_wait(void *device, void *event)
 {
     (void)device;
     return ZE_CALL(EventHostSynchronize, ((levelzero_event *)event)->handle, UINT64_MAX);
+}
+
+/* The timer wraps, so a span of over half its period counts as negative. */
+ag_status event_elapsed(void *device, void *from, void *to, double *seconds)
+{
+    const levelzero_device *d = device;
+    unsigned spare_bits = d->tick_bits > 0 && d->tick_bits < 64 ? 64 - d->tick_bits : 0;
+    uint64_t ticks = *((levelzero_event *)to)->ticks - *((levelzero_event *)from)->ticks;
+    *seconds =
+        (double)((int64_t)(ticks << spare_bits) >> spare_bits) * (double)d->tick_nanoseconds * 1e-9;
+    return AG_OK;
 }

@@ -27,6 +27,7 @@ typedef struct gpu_family {
 } gpu_family;
 
 typedef struct levelzero_event levelzero_event;
+typedef struct levelzero_graph levelzero_graph;
 
 typedef struct levelzero_device {
     ze_driver_handle_t driver;
@@ -34,6 +35,8 @@ typedef struct levelzero_device {
     ag_device info;
     bool has_relaxed_limits; /* lets a buffer be larger than the driver's usual limit */
     bool has_in_order_lists; /* and so can wait for any list, with no event */
+    uint64_t tick_nanoseconds;
+    uint32_t tick_bits; /* after which the timer wraps */
 
     /* Set by device_open. */
     uint32_t compute_ordinal;
@@ -54,6 +57,7 @@ typedef struct levelzero_device {
 struct levelzero_event {
     ze_event_handle_t handle;
     atomic_uint references;
+    uint64_t *ticks;          /* host memory for its time, from when it is first timed; or NULL */
     levelzero_event *next;    /* among its queue's pending events, or its device's spare ones */
     levelzero_event *awaited; /* the event, if any, that this one marks the end of a wait for */
 };
@@ -68,6 +72,7 @@ typedef struct levelzero_queue {
     levelzero_event *drained;      /* for queue_wait, which must work when memory has run out */
     bool is_draining; /* a barrier is to signal that, or has, and it is not yet reset */
     levelzero_event *oldest_pending, *newest_pending;
+    levelzero_graph *captured; /* whose list stands in for the immediate one, or NULL */
 } levelzero_queue;
 
 /* A buffer, as the core holds it. */
@@ -90,6 +95,7 @@ ag_status queue_locate(const ag_native_queue *native, uint32_t *index, void **de
 ag_status event_acquire(levelzero_device *device, levelzero_event **event);
 ag_status event_query(void *device, void *event, bool *done);
 ag_status event_wait(void *device, void *event);
+ag_status event_elapsed(void *device, void *from, void *to, double *seconds);
 /* Drops a reference. */
 void event_free(void *device, void *event);
 
@@ -98,12 +104,19 @@ ag_status queue_open(void *device, void **queue);
 void queue_close(void *queue);
 ag_status queue_wait(void *queue);
 ag_status event_record(void *queue, void **event);
+ag_status event_record_timed(void *queue, void **event);
 ag_status queue_wait_event(void *queue, void *event);
 ag_status queue_wrap(void *device, const ag_native_queue *native, void **queue);
 ag_status queue_native(void *queue, ag_native_queue *native);
 /* A command is appended between these two, which keep it in order with all others. */
 ag_status queue_begin_command(levelzero_queue *queue);
 ag_status queue_end_command(levelzero_queue *queue);
+
+/* graph.c */
+ag_status capture_begin(void *queue);
+ag_status capture_end(void *queue, void **graph);
+ag_status graph_launch(void *queue, void *graph);
+void graph_free(void *device, void *graph);
 
 /* memory.c */
 ag_status buffer_alloc(void *device, uint64_t bytes, void **buffer);

@@ -5,6 +5,7 @@ if cc.has_header('level_zero/ze_api.h', required: get_option('levelzero'))
         'api.c',
         'device.c',
         'event.c',
+    'graph.c',
         'kernel.c',
         'kernel_driver.c',
         'memory.c',

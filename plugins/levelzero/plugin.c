@@ -39,6 +39,12 @@ const ag_plugin *ag_plugin_entry(uint32_t abi_min, uint32_t abi_max, const ag_ho
         .buffer_native = buffer_native,
         .buffer_wrap = buffer_wrap,
         .buffer_unwrap = buffer_unwrap,
+        .event_record_timed = event_record_timed,
+        .event_elapsed = event_elapsed,
+        .capture_begin = capture_begin,
+        .capture_end = capture_end,
+        .graph_launch = graph_launch,
+        .graph_free = graph_free,
     };
     return host_agree(abi_min, abi_max, offered) ? guard_slots(&plugin) : NULL;
 }

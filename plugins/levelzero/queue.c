@@ -137,9 +137,18 @@ ag_status queue_wait(void *queue)
     return AG_OK;
 }
 
-/* Appends a barrier that signals a new event: once `awaited` is done, or else all earlier work. The
+static ag_status append_timestamp(levelzero_queue *queue, levelzero_event *event)
+{
+    if (!event->ticks)
+        TRY(pinned_alloc(queue->device, sizeof *event->ticks, (void **)&event->ticks));
+    TRY(queue_begin_command(queue));
+    return ZE_CALL(CommandListAppendWriteGlobalTimestamp, queue->list, event->ticks, event->handle,
+                   0, NULL);
+}
+
+/* Appends a command that signals a new event: once `awaited` is done, or else all earlier work. The
  * queue holds the one reference. */
-static ag_status append_event(levelzero_queue *queue, levelzero_event *awaited)
+static ag_status append_event(levelzero_queue *queue, levelzero_event *awaited, bool is_timed)
 {
     while (queue->oldest_pending &&
            ze.EventQueryStatus(queue->oldest_pending->handle) == ZE_RESULT_SUCCESS)
@@ -149,7 +158,8 @@ static ag_status append_event(levelzero_queue *queue, levelzero_event *awaited)
     TRY(event_acquire(queue->device, &event));
     ag_status status =
         awaited ? ZE_CALL(CommandListAppendBarrier, queue->list, event->handle, 1, &awaited->handle)
-                : append_barrier(queue, event->handle);
+        : is_timed ? append_timestamp(queue, event)
+                   : append_barrier(queue, event->handle);
     if (status != AG_OK) {
         event_free(queue->device, event);
         return status;
@@ -162,16 +172,25 @@ static ag_status append_event(levelzero_queue *queue, levelzero_event *awaited)
     return AG_OK;
 }
 
-ag_status event_record(void *queue, void **event)
+static ag_status record_event(levelzero_queue *q, bool is_timed, void **event)
 {
-    levelzero_queue *q = queue;
-    TRY(append_event(q, NULL));
+    TRY(append_event(q, NULL, is_timed));
     atomic_fetch_add(&q->newest_pending->references, 1);
     *event = q->newest_pending;
     return AG_OK;
 }
 
+ag_status event_record(void *queue, void **event)
+{
+    return record_event(queue, false, event);
+}
+
+ag_status event_record_timed(void *queue, void **event)
+{
+    return record_event(queue, true, event);
+}
+
 ag_status queue_wait_event(void *queue, void *event)
 {
-    return append_event(queue, event);
+    return append_event(queue, event, false);
 }

@@ -6,7 +6,7 @@ test(
 )
 
 command_tests = ['usage', 'npy', 'mtx', 'outputs', 'printing', 'functions', 'linalg', 'arrays', 'tables', 'data']
-foreach name : command_tests + ['headers', 'programs', 'streams', 'npz', 'sound', 'pictures']
+foreach name : command_tests + ['headers', 'profile', 'programs', 'streams', 'npz', 'sound', 'pictures']
   test(
     'command ' + name,
     find_program('python3'),

@@ -113,7 +113,8 @@ class Usage(CommandTest):
     def test_explain_names_device_and_steps(self):
         done = self.eval("m = ones((40, 40)); sum(exp(m @ m * 0))", "--explain")
         self.assertEqual(done.stdout, "1600.0\n")
-        self.assertRegex(done.stderr, r"^\w+:\d+ is \S")
+        self.assertRegex(done.stderr, r"^\w+:\d+ is \S.*, where a copy moves \d+ GB/s\n")
+        self.assertRegex(done.stderr, r"matmul .* \([\d.e-]+ ms, \d+%\)\n")
         self.assertRegex(done.stderr, r"\n\w+:\d+ \[.+\] matmul float64")
         self.assertRegex(done.stderr, r"\n\w+:\d+ \[.+\] reduction .*exp, sum")
 

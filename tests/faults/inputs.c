@@ -182,6 +182,7 @@ void trial_release(trial *t)
 {
     for (int i = 0; i < t->array_count; i++)
         ag_array_release(t->arrays[i]);
+    ag_recording_release(t->recording);
     ag_pinned_free(t->pinned);
     ag_pack_close(t->pack);
     ag_kernel_release(t->kernel);

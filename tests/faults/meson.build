@@ -35,7 +35,7 @@ test_faults = executable(
 # The core is swept whole on cpu. Elsewhere the steps are those that reach other code, and each
 # list has one that writes files.
 brief_steps = ['--brief', '-functions', '-large', '-compiler', '-lstsq', '-pinv', '-pack']
-plugin_steps = ['--brief', 'start', 'memory', 'interop', 'cached-kernel', 'pack']
+plugin_steps = ['--brief', 'start', 'memory', 'interop', 'cached-kernel', 'pack', 'replay']
 library_steps = ['installed', 'fused', 'softmax', 'reductions-together', 'gemm', 'solve', 'eigh', 'fft-in-place', 'real']
 portable_steps = ['--brief', 'sum', 'matmul', 'solve', 'qr', 'eigh', 'real', 'prime', 'sort', 'pack']
 host_maths_steps = ['--brief', 'products', 'linalg', 'fft', 'signals', 'large', 'cached-kernel']

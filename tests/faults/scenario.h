@@ -15,6 +15,7 @@ typedef struct trial {
     ag_queue *other_queue;
     ag_event *event;
     ag_kernel *kernel;
+    ag_recording *recording;
     const ag_pack *pack;
     void *pinned;
     ag_array *arrays[MAX_HELD];

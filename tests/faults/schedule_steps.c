@@ -1,4 +1,4 @@
-/* Steps for the graph and the scheduler: fused groups, assignment, caches and deferred queues. */
+/* Steps for the graph and the scheduler: groups, assignment, caches, deferring and recording. */
 #include "scenario.h"
 #include "sweep.h"
 
@@ -82,6 +82,29 @@ static ag_status upload_over_a_pending_read(trial *t)
     return expect_value(t, sum, "x * x");
 }
 
+static ag_status make_recorded_calls(trial *t, ag_array *x, ag_array **total)
+{
+    TRY(ag_eval(t->queue, "roll(x, 1) + float32([1])", AG_ARGS(AG_ARRAY("x", x)), &x));
+    return hold(t, ag_add(x, x, total), total);
+}
+
+/* The first replays run step by step, and the rest from a graph where the plugin has them. */
+static ag_status record_and_replay(trial *t)
+{
+    ag_array *x = input(t, "x"), *total = NULL;
+    TRY(ag_record_begin(t->queue));
+    ag_status status = make_recorded_calls(t, x, &total);
+    if (status != AG_OK) {
+        bool was_paused = faults_pause(true);
+        ag_record_end(t->queue, NULL);
+        faults_pause(was_paused);
+        return status;
+    }
+    MAKE_HANDLE(t->recording, ag_record_end(t->queue, &t->recording));
+    TRY(ag_replay(t->recording, 4));
+    return expect_value(t, total, "2 * (roll(x, 4) + 4)");
+}
+
 #define FOUR_TIMES(text) text text text text
 
 const step schedule_steps[] = {
@@ -105,5 +128,7 @@ const step schedule_steps[] = {
     {"deferred", "failed-flush", flush_and_look, .is_deferred = true},
     {"deferred", "late-upload", upload_over_a_pending_read, .is_deferred = true},
     {"deferred", "deferred-alias", write_over_an_alias, .is_deferred = true},
+    {"recording", "replay", .run = record_and_replay},
+    {"recording", "deferred-replay", record_and_replay, .is_deferred = true},
     {0},
 };

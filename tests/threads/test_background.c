@@ -1,6 +1,7 @@
 /* Compiling in the background, on the toy back end. Its compiler stops at a gate until the test
  * lets it through, so nothing here is timed: a call that waited for it would never return. */
 #include "tests/core/folder.h"
+#include "work.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -167,6 +168,27 @@ START_TEST(calls_go_on_during_a_compile_and_then_take_its_kernel)
     wait_for_workers();
     ck_assert_int_eq(compiler.begun, 1); /* none for the jobs that stood in for a group */
     ck_assert_int_eq(compiles(), 1);
+}
+END_TEST
+
+START_TEST(a_recording_takes_a_kernel_when_it_arrives)
+{
+    ag_recording *step;
+    open_toy();
+    assert_ok(ag_record_begin(queue));
+    ag_array *result = evaluate(queue, GROUP);
+    assert_ok(ag_record_end(queue, &step));
+    compiler.is_shut = true;
+    while (compiler.begun == 0)
+        require(ag_replay(step, 10) == AG_OK && ran_bytecode);
+    open_gate();
+    while (ran_bytecode) {
+        ran_bytecode = false;
+        require(ag_replay(step, 1) == AG_OK);
+    }
+    ck_assert_int_eq(compiles(), 1);
+    ag_recording_release(step);
+    ag_array_release(result);
 }
 END_TEST
 
@@ -487,6 +509,7 @@ Suite *test_suite(void)
     Suite *suite = suite_with_case("background", &tests);
     tcase_add_checked_fixture(tests, set_up, remove_folder);
     tcase_add_loop_test(tests, calls_go_on_during_a_compile_and_then_take_its_kernel, 0, KINDS);
+    tcase_add_test(tests, a_recording_takes_a_kernel_when_it_arrives);
     tcase_add_test(tests, work_that_does_not_repeat_opens_no_compiler);
     tcase_add_loop_test(tests, the_costliest_work_is_compiled_first, 0, 3);
     tcase_add_loop_test(tests, a_second_process_takes_the_disk_cache_at_once_and_opens_no_compiler,

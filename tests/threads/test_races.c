@@ -93,6 +93,59 @@ START_TEST(loops_share_a_graph_and_its_caches)
 }
 END_TEST
 
+typedef struct shared_recording {
+    ag_recording *step;
+    ag_array *ones;
+} shared_recording;
+
+static ag_recording *record_a_step(ag_array *x, ag_array *ones)
+{
+    ag_queue *queue = ag_array_queue(x);
+    ag_recording *step = NULL;
+    require_ok(ag_record_begin(queue));
+    require_ok(ag_eval(queue, "roll(x, 1, 0) + ones",
+                       AG_ARGS(AG_ARRAY("x", x), AG_ARRAY("ones", ones)), &x));
+    require_ok(ag_record_end(queue, &step));
+    return step;
+}
+
+/* Each thread replays the shared recording among other work, and one of its own. */
+static void replay_among_others(int thread, void *data)
+{
+    const shared_recording *shared = data;
+    ag_queue *queue = ag_array_queue(shared->ones), *own = new_queue(NULL);
+    ag_array *x = scaled_identity(own, SMALL, thread), *ones = scaled_identity(own, SMALL, 1);
+    ag_recording *step = record_a_step(x, ones);
+    for (int count = 1; count <= 3; count++) {
+        ag_array *dropped = NULL;
+        require_ok(ag_replay(shared->step, count));
+        require_ok(ag_replay(step, count));
+        require_ok(thread % 4 ? ag_add(shared->ones, shared->ones, &dropped)
+                              : ag_queue_trim(queue));
+        ag_array_release(dropped);
+    }
+    require_sum(x, SMALL * (thread + 6));
+    ag_array_release(x);
+    ag_array_release(ones);
+    ag_queue_release(own);
+    ag_recording_release(step);
+}
+
+START_TEST(threads_record_and_replay)
+{
+    ag_queue *queue = new_queue(NULL);
+    ag_array *x = scaled_identity(queue, SMALL, 0);
+    shared_recording shared = {.ones = scaled_identity(queue, SMALL, 1)};
+    shared.step = record_a_step(x, shared.ones);
+    run_threads(replay_among_others, &shared);
+    require_sum(x, SMALL * THREADS * 6);
+    ag_recording_release(shared.step);
+    ag_array_release(x);
+    ag_array_release(shared.ones);
+    ag_queue_release(queue);
+}
+END_TEST
+
 static void do_large_work(int thread, void *data)
 {
     (void)data;
@@ -278,6 +331,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, separate_queues_race_on_first_use, 0, 2);
     tcase_add_loop_test(tests, one_queue_serves_all_threads, 0, 2);
     tcase_add_loop_test(tests, loops_share_a_graph_and_its_caches, 0, 2);
+    tcase_add_test(tests, threads_record_and_replay);
     tcase_add_test(tests, handles_pass_between_threads_and_end_in_any_order);
     tcase_add_loop_test(tests, one_array_is_read_and_released_by_all, 0, 2);
     tcase_add_test(tests, each_thread_has_its_own_error_message);

@@ -63,7 +63,7 @@ rigs += {
 }
 
 memory = ['transfer', 'pinned', 'two-queues']
-kernels = ['interop', 'fused', 'in-place']
+kernels = ['interop', 'fused', 'in-place', 'replay']
 libraries = ['gemm', 'complex', 'real']
 domains = ['sum', 'dct', 'convolve', 'filter', 'scan', 'sort', 'search', 'take', 'bincount', 'random']
 

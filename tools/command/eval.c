@@ -1,6 +1,7 @@
 /* anygpu eval */
 #include "eval_arguments.h"
 #include "eval_help.h"
+#include "explain.h"
 #include "print.h"
 
 #include <stdlib.h>
@@ -10,30 +11,21 @@
 typedef struct job {
     eval_request request;
     ag_queue *queue;
+    explainer explainer;
     ag_arg *args;
     ag_output *outputs;
     ag_array **results;
     host_array *fetched;
 } job;
 
-static void explain_step(void *data, const char *step, const char *implementation)
-{
-    const job *j = data;
-    command_show(stderr, "%s [%s] %s\n", ag_queue_device(j->queue)->id, implementation, step);
-}
-
 static int open_queue(job *j)
 {
-    ag_status status = ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = j->request.selector,
-                                                .trace = j->request.explains ? explain_step : NULL,
-                                                .trace_data = j),
-                                     &j->queue);
-    if (status != AG_OK)
-        return command_selector_failed(status);
-    const ag_device *device = ag_queue_device(j->queue);
-    if (j->request.explains)
-        command_show(stderr, "%s is %s\n", device->id, device->name);
-    return EXIT_DONE;
+    ag_status status =
+        ag_queue_open(AG_OPTIONS(ag_queue_options, .selector = j->request.selector,
+                                 .profile = j->request.explains ? explain_step : NULL,
+                                 .profile_data = &j->explainer),
+                      &j->queue);
+    return status == AG_OK ? EXIT_DONE : command_selector_failed(status);
 }
 
 /* The greatest sample, where the array has the type and shape of a picture; or 0. */
@@ -69,16 +61,31 @@ static int load_inputs(job *j)
     return EXIT_DONE;
 }
 
-static int compute(job *j)
+static ag_status evaluate(job *j)
 {
     const eval_request *r = &j->request;
     for (int i = 0; i < r->output_count; i++)
         j->outputs[i] = (ag_output){r->outputs[i].name, &j->results[i]};
-    ag_status status = r->output_count
-                           ? ag_eval_outputs(j->queue, r->text, r->input_count, j->args, NULL,
+    return r->output_count ? ag_eval_outputs(j->queue, r->text, r->input_count, j->args, NULL,
                                              r->output_count, j->outputs)
                            : ag_eval(j->queue, r->text, r->input_count, j->args, j->results);
-    return status == AG_OK ? EXIT_DONE : command_failed("%s", ag_error_message());
+}
+
+static void release_results(job *j)
+{
+    for (ag_array **result = j->results; *result; result++) {
+        ag_array_release(*result);
+        *result = NULL;
+    }
+}
+
+/* The first run compiles, starts libraries and takes memory, so a second is timed. */
+static void explain(job *j)
+{
+    release_results(j);
+    explain_begin(&j->explainer, j->queue);
+    evaluate(j);
+    ag_queue_wait(j->queue);
 }
 
 static int print_result(const job *j)
@@ -115,18 +122,20 @@ static int run(job *j)
         status = outputs_open(r->files, r->file_count);
     if (status == EXIT_DONE)
         status = load_inputs(j);
-    if (status == EXIT_DONE)
-        status = compute(j);
+    bool has_inputs = status == EXIT_DONE;
+    if (has_inputs && evaluate(j) != AG_OK)
+        status = command_failed("%s", ag_error_message());
     for (int i = 0; i < r->file_count && status == EXIT_DONE; i++)
         status = write_file(j, i);
     if (status == EXIT_DONE)
         status = r->file_count ? outputs_commit(r->files, r->file_count) : print_result(j);
 
     outputs_close(r->files, r->file_count);
+    if (has_inputs && r->explains)
+        explain(j);
     for (int i = 0; i < r->input_count; i++)
         ag_array_release((ag_array *)j->args[i].array);
-    for (ag_array **result = j->results; *result; result++)
-        ag_array_release(*result);
+    release_results(j);
     ag_queue_release(j->queue);
     return status;
 }

@@ -67,7 +67,7 @@ void print_eval_help(const char *subject)
            "  -o FILE              write that value to a file instead\n"
            "  -o NAME=FILE         write the value of a name that the text binds; may be\n"
            "                       repeated, and one .npz takes several\n"
-           "  --explain            say on stderr which device and implementation ran each step\n"
+           "  --explain            list on stderr each step, what ran it, and its time\n"
            "  --device SELECTOR    choose the device, such as cuda:1 or cpu\n"
            "  --stretch            write pictures from black at the least value to white at\n"
            "                       the greatest\n"

@@ -7,6 +7,7 @@ command_sources += command_pci_sources + files(
   'eval.c',
   'eval_arguments.c',
   'eval_help.c',
+  'explain.c',
   'main.c',
   'options.c',
   'precompile.c',

@@ -167,6 +167,9 @@ class RunningProgram:
         finally:
             program.library.program_release(program.handle)
 
+    def record(self) -> None:
+        self.queue.check(self.library.program_record(self.handle))
+
     def advance(self, iterations: int) -> None:
         self.queue.check(self.library.program_advance(self.handle, iterations))
 

@@ -77,7 +77,7 @@ class Torch(Peer):
             return {self.name: self.compiled(self.plain_form(case))}
         step = partial(self.compiled(PROGRAMS[case.expression].step), self.xp)
         runners: dict[str, Form] = {self.name: Variables.advance}
-        if self.on_gpu and not case.name.endswith("large"):  # where launches take the time
+        if self.on_gpu and case.is_recorded:
             runners[f"{self.name} in a graph"] = self.replay
         return {n: partial(r, step=step, iterations=case.iterations) for n, r in runners.items()}
 

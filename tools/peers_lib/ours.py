@@ -52,6 +52,8 @@ class Anygpu(Peer):
     def inputs(self, case: Case) -> Iterator[list[Any]]:
         if case.iterations:
             with self.start_program(case) as program:
+                if case.is_recorded:
+                    program.record()
                 yield [program]
         else:
             yield make.on_device(self.queue, case)
@@ -75,7 +77,8 @@ class Tracer(Anygpu):
 
     def warm_up(self, case: Case) -> tuple[int, int]:
         """Gives a call's steps, and those that still run as bytecode."""
-        form = self.plain_form(replace(case, iterations=min(case.iterations, 1)))
+        case = replace(case, iterations=min(case.iterations, 1), is_recorded=False)
+        form = self.plain_form(case)
         with self.inputs(case) as inputs:
             self.run_batch(form, inputs, WARM_UP_CALLS - 1)
             self.trace.clear()

@@ -15,7 +15,7 @@ Arrays = tuple[Array, ...]
 Step = Callable[..., Arrays]
 Size = tuple[int, int]  # n, and the iterations of a batch
 
-SIZES = ("tiny", "small", "large")
+SIZES = ("tiny", "small", "large", "recorded")  # The last is the small one, replayed.
 CHECKSUM = "t = abs(astype(({}).ravel(), float64)); mean(t * (1 + arange(len(t)) % 7))"
 
 
@@ -50,7 +50,7 @@ PROGRAMS: dict[str, Program] = {}
 
 def program(*sizes: Size, name: str = "", **fields: Any) -> Callable[[Step], Step]:
     def register(step: Step) -> Step:
-        named_sizes = dict(zip(SIZES, sizes, strict=True))
+        named_sizes = dict(zip(SIZES, (*sizes, sizes[1]), strict=True))
         PROGRAMS[name or step.__name__] = Program(step, named_sizes, **fields)
         return step
 
@@ -214,6 +214,7 @@ def chosen(names: list[str], sizes: list[str]) -> Iterator[Case]:
                 "programs",
                 is_fusible=True,
                 iterations=iterations,
+                is_recorded=size == "recorded",
                 target=one.target if size == "large" else None,
             )
 

@@ -37,6 +37,7 @@ class Case:
     names: str = "a b c"  # of the inputs
     peer_expression: str = ""  # where the peers have a faster spelling
     iterations: int = 0  # of a program, in one call
+    is_recorded: bool = False  # so a program is replayed, by anygpu and by the peers that can
     is_portable: bool = False  # anygpu runs it with no vendor's library
     target: float | None = None  # on a GPU; targets.py has the table's
 

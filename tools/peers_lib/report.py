@@ -203,7 +203,10 @@ def listed(run: Run, family: str) -> Iterator[str]:
     by_size: dict[str, list[Comparison]] = {}
     for c in comparisons if family == "programs" else ():
         by_size.setdefault(c.case.split()[1], []).append(c)
-    yield means(by_size | {"all": comparisons})
+    if {"recorded", "large"} <= by_size.keys():
+        yield means(by_size | {"recorded and large": by_size["recorded"] + by_size["large"]})
+    else:
+        yield means(by_size | {"all": comparisons})
 
 
 def builds(run: Run) -> Iterator[str]:

@@ -38,6 +38,7 @@ static ag_status check_statuses(graph *g, const char *name, lazy *info)
     enum { FEW = 4096 }; /* these are quicker to fetch than to reduce */
     int64_t count = ag_array_size(info);
     bool has_failure = count > 0;
+    TRY(graph_check_host(g, "checking for a bad matrix", "ask for `info`, with info=True in text"));
     if (count > FEW)
         TRY(fetch(g, reduce_or_zero(g, REDUCE_ANY, info, NULL), &has_failure, sizeof has_failure));
     if (!has_failure)

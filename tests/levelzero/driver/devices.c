@@ -108,6 +108,8 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
         .vendorId = 0x8086,
         .deviceId = device == &gpu ? chosen_gpu()->pci_id : 0,
         .maxMemAllocSize = USUAL_BUFFER_LIMIT,
+        .timerResolution = TICK_NANOSECONDS,
+        .timestampValidBits = TICK_BITS,
         .numSlices = 1,
         .numSubslicesPerSlice = 2,
         .uuid = {{0x86, 0x80, device->type}},

@@ -59,6 +59,8 @@ ze_result_t device_status(void);
 /* Intel's driver takes this from its first GPU, whichever is in use. */
 #define USUAL_HOST_LIMIT (GIB / 32)
 enum { COMPUTE_ORDINAL = 1, MAX_GROUP_SIZE = 512, LOCAL_MEMORY_BYTES = 65536 };
+/* Each launch or copy takes one tick of the timer. */
+enum { TICK_NANOSECONDS = 1000000, TICK_BITS = 36 };
 
 /* memory.c */
 
@@ -92,8 +94,8 @@ typedef struct launch launch;
 launch *capture_launch(ze_kernel_handle_t kernel, const ze_group_count_t *groups,
                        allocation **used);
 ze_context_handle_t context_of_kernel(ze_kernel_handle_t kernel);
-/* Frees it too. */
-void run_launch(launch *l);
+void run_launch(const launch *l);
+void free_launch(launch *l);
 
 /* native.c */
 

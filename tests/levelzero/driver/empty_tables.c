@@ -9,7 +9,6 @@
         return 0;                                                                                  \
     }
 
-EMPTY(zeGetCommandQueue)
 EMPTY(zeGetImage)
 EMPTY(zeGetFence)
 EMPTY(zeGetSampler)

@@ -1,4 +1,4 @@
-/* Immediate command lists and events. A command runs only once the host waits for it. */
+/* Command lists, command queues and events. A command runs only once the host waits for it. */
 #include "driver.h"
 
 #include <stdatomic.h>
@@ -19,13 +19,15 @@ struct _ze_event_handle_t {
     unsigned waiters, polls;
 };
 
-/* A launch, a copy, or else a barrier. */
+/* A launch, a copy, a timestamp, or else a barrier. */
 typedef struct command {
     struct command *next;
     launch *launch;
     void *to;
     const void *from;
     size_t bytes;
+    uint64_t *ticks;
+    bool is_repeat; /* of a regular list's command, which keeps the launch */
     ze_event_handle_t wait, signal;
     allocation *written[MAX_ARGUMENTS], *read; /* a kernel may write all that it is given */
 } command;
@@ -34,12 +36,15 @@ struct _ze_command_list_handle_t {
     ze_command_list_handle_t older;
     ze_context_handle_t context;
     bool is_in_order, is_running;
+    bool is_regular, is_closed;      /* its commands run only through a command queue... */
+    ze_command_list_handle_t runner; /* ...which is an immediate list here */
     atomic_bool is_appending;
     command *first, *last;
     command *first_unordered; /* it and all after it may run at once with the next */
 };
 
 static ze_command_list_handle_t newest_list;
+static uint64_t clock_ticks = ((uint64_t)1 << TICK_BITS) - 3; /* so that it soon wraps */
 
 static void count_uses(const command *c, int change)
 {
@@ -91,6 +96,11 @@ static void run_list(ze_command_list_handle_t list, ze_event_handle_t until)
             run_launch(c->launch);
         else if (c->bytes)
             copy_memory(c->to, c->from, c->bytes);
+        else if (c->ticks)
+            *c->ticks = clock_ticks & (((uint64_t)1 << TICK_BITS) - 1);
+        clock_ticks += c->launch || c->bytes;
+        if (c->launch && !c->is_repeat)
+            free_launch(c->launch);
         if (c->signal) {
             c->signal->is_signalled = true;
             c->signal->signaller = NULL;
@@ -104,6 +114,19 @@ static void run_list(ze_command_list_handle_t list, ze_event_handle_t until)
     list->is_running = false;
 }
 
+static void expect_signal(ze_command_list_handle_t list, ze_event_handle_t signal)
+{
+    REQUIRE(!signal->is_signalled && !signal->signaller, RULE_EVENT,
+            "an event is signalled again without a reset");
+    signal->signaller = list;
+}
+
+static void add_command(ze_command_list_handle_t list, command *c)
+{
+    *(list->first ? &list->last->next : &list->first) = c;
+    list->last = c;
+}
+
 /* Begins an append, which takes the lock, and which finish_append ends. */
 static command *begin_append(ze_command_list_handle_t list, ze_event_handle_t signal,
                              uint32_t wait_count, const ze_event_handle_t *waits)
@@ -115,11 +138,9 @@ static command *begin_append(ze_command_list_handle_t list, ze_event_handle_t si
     command *c = new_zeroed(sizeof *c);
     c->wait = wait_count ? waits[0] : NULL;
     c->signal = signal;
-    if (signal) {
-        REQUIRE(!signal->is_signalled && !signal->signaller, RULE_EVENT,
-                "an event is signalled again without a reset");
-        signal->signaller = list;
-    }
+    REQUIRE(!list->is_closed, RULE_ORDER, "a command is appended to a closed list");
+    if (signal && !list->is_regular)
+        expect_signal(list, signal);
     return c;
 }
 
@@ -139,9 +160,8 @@ static ze_result_t finish_append(ze_command_list_handle_t list, command *c)
     for (const command *earlier = list->first_unordered; earlier; earlier = earlier->next)
         REQUIRE(!conflict(earlier, c), RULE_ORDER,
                 "two commands use one allocation, with no barrier between them");
-    count_uses(c, 1);
-    *(list->first ? &list->last->next : &list->first) = c;
-    list->last = c;
+    count_uses(c, !list->is_regular);
+    add_command(list, c);
     if (!list->is_in_order && !list->first_unordered)
         list->first_unordered = c;
     unlock_driver(NULL);
@@ -183,6 +203,21 @@ static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle
     return finish_append(list, c);
 }
 
+static ze_result_t append_timestamp(ze_command_list_handle_t list, uint64_t *ticks,
+                                    ze_event_handle_t signal, uint32_t wait_count,
+                                    ze_event_handle_t *waits)
+{
+    command *c = begin_append(list, signal, wait_count, waits);
+    for (const command *earlier = list->first_unordered; earlier; earlier = earlier->next)
+        REQUIRE(!earlier->launch && !earlier->bytes, RULE_ORDER,
+                "a timestamp may overtake the work before it");
+    c->ticks = ticks;
+    c->written[0] = find_allocation(ticks, sizeof *ticks);
+    REQUIRE(c->written[0] && !c->written[0]->buffer, RULE_STAND_IN,
+            "a timestamp must go to the driver's host memory here");
+    return finish_append(list, c);
+}
+
 static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t device,
                                const ze_command_queue_desc_t *desc, ze_command_list_handle_t *list)
 {
@@ -202,7 +237,15 @@ static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t d
 static ze_result_t destroy_list(ze_command_list_handle_t list)
 {
     LOCKED;
-    REQUIRE(!list->first, RULE_LIFETIME, "a list is destroyed with commands that have not run");
+    for (command *c; list->is_regular && (c = list->first); free(c)) {
+        list->first = c->next;
+        if (c->launch)
+            free_launch(c->launch);
+    }
+    for (ze_command_list_handle_t other = newest_list; other; other = other->older)
+        other->runner = other->runner == list ? NULL : other->runner;
+    REQUIRE(!list->first && !(list->runner && list->runner->first), RULE_LIFETIME,
+            "a list is destroyed with commands that have not run");
     ze_command_list_handle_t *link = &newest_list;
     while (*link != list)
         link = &(*link)->older;
@@ -215,7 +258,8 @@ void finish_all_work(void)
 {
     LOCKED;
     for (ze_command_list_handle_t list = newest_list; list; list = list->older)
-        run_list(list, NULL);
+        if (!list->is_regular)
+            run_list(list, NULL);
 }
 
 static ze_result_t synchronize_list(ze_command_list_handle_t list, uint64_t timeout)
@@ -224,6 +268,65 @@ static ze_result_t synchronize_list(ze_command_list_handle_t list, uint64_t time
     LOCKED;
     run_list(list, NULL);
     return device_status();
+}
+
+static ze_result_t create_regular_list(ze_context_handle_t context, ze_device_handle_t device,
+                                       const ze_command_list_desc_t *desc,
+                                       ze_command_list_handle_t *list)
+{
+    const ze_command_queue_desc_t as_immediate = {.ordinal = desc->commandQueueGroupOrdinal,
+                                                  .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+    ze_result_t result = create_list(context, device, &as_immediate, list);
+    if (result == ZE_RESULT_SUCCESS)
+        (*list)->is_regular = true;
+    return result;
+}
+
+static ze_result_t close_list(ze_command_list_handle_t list)
+{
+    list->is_closed = true;
+    return list->is_regular ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+}
+
+static ze_result_t create_queue(ze_context_handle_t context, ze_device_handle_t device,
+                                const ze_command_queue_desc_t *desc,
+                                ze_command_queue_handle_t *queue)
+{
+    return create_list(context, device, desc, (ze_command_list_handle_t *)queue);
+}
+
+static ze_result_t destroy_queue(ze_command_queue_handle_t queue)
+{
+    return destroy_list((ze_command_list_handle_t)queue);
+}
+
+static ze_result_t synchronize_queue(ze_command_queue_handle_t queue, uint64_t timeout)
+{
+    return synchronize_list((ze_command_list_handle_t)queue, timeout);
+}
+
+static ze_result_t execute_lists(ze_command_queue_handle_t queue, uint32_t count,
+                                 ze_command_list_handle_t *lists, ze_fence_handle_t fence)
+{
+    LOCKED;
+    ze_command_list_handle_t runner = (ze_command_list_handle_t)queue, list = *lists;
+    REQUIRE(count == 1 && !fence, RULE_STAND_IN, "one list is run at a time here, with no fence");
+    REQUIRE(list->is_closed, RULE_ORDER, "a list is run before it is closed");
+    REQUIRE(list->context == runner->context, RULE_CONTEXT, "a list is of another context");
+    REQUIRE(!list->runner || !list->runner->first, RULE_LIFETIME,
+            "a list is run again before it is done");
+    list->runner = runner;
+    for (const command *c = list->first; c; c = c->next) {
+        command *repeat = new_zeroed(sizeof *repeat);
+        *repeat = *c;
+        repeat->next = NULL;
+        repeat->is_repeat = true;
+        if (c->signal)
+            expect_signal(runner, c->signal);
+        count_uses(repeat, 1);
+        add_command(runner, repeat);
+    }
+    return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t create_pool(ze_context_handle_t context, const ze_event_pool_desc_t *desc,
@@ -287,12 +390,26 @@ EXPORT ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
                                                  ze_command_list_dditable_t *table)
 {
     table->pfnCreateImmediate = create_list;
+    table->pfnCreate = create_regular_list;
+    table->pfnClose = close_list;
     table->pfnDestroy = destroy_list;
+    table->pfnAppendWriteGlobalTimestamp = append_timestamp;
     table->pfnAppendBarrier = append_barrier;
     table->pfnAppendMemoryCopy = append_copy;
     table->pfnAppendLaunchKernel = append_launch;
     if (version >= API_WITH_HOST_SYNCHRONIZE && api_version() >= API_WITH_HOST_SYNCHRONIZE)
         ((host_synchronize_fn **)table)[HOST_SYNCHRONIZE_SLOT] = synchronize_list;
+    return ZE_RESULT_SUCCESS;
+}
+
+EXPORT ze_result_t zeGetCommandQueueProcAddrTable(ze_api_version_t version,
+                                                  ze_command_queue_dditable_t *table)
+{
+    (void)version;
+    table->pfnCreate = create_queue;
+    table->pfnDestroy = destroy_queue;
+    table->pfnExecuteCommandLists = execute_lists;
+    table->pfnSynchronize = synchronize_queue;
     return ZE_RESULT_SUCCESS;
 }
 

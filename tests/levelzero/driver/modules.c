@@ -194,16 +194,21 @@ ze_context_handle_t context_of_kernel(ze_kernel_handle_t kernel)
     return kernel->module->context;
 }
 
-void run_launch(launch *l)
+void run_launch(const launch *l)
 {
     for (cl_uint i = 0; i < l->kernel.argument_count; i++) {
         const argument *a = &l->kernel.arguments[i];
         MUST(clSetKernelArg(l->kernel.handle, i, a->bytes, a->value));
-        free(a->value);
     }
     MUST(clEnqueueNDRangeKernel(opencl.queue, l->kernel.handle, 3, NULL, l->global_size,
                                 l->kernel.group_size, 0, NULL, NULL));
     MUST(clFinish(opencl.queue));
+}
+
+void free_launch(launch *l)
+{
+    for (cl_uint i = 0; i < l->kernel.argument_count; i++)
+        free(l->kernel.arguments[i].value);
     free(l);
 }
 

@@ -34,6 +34,7 @@ static const struct {
     [NOT_READY] = {CUDA_ERROR_NOT_READY, "device not ready"},
     [NOT_SUPPORTED] = {CUDA_ERROR_NOT_SUPPORTED, "operation not supported"},
     [NO_MEMORY] = {CUDA_ERROR_OUT_OF_MEMORY, "out of memory"},
+    [NOT_CAPTURABLE] = {CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "not permitted in a capture"},
     [FAULT] = {CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"},
 };
 
@@ -263,7 +264,9 @@ CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)
 CUresult cuEventCreate(CUevent *phEvent, unsigned int Flags)
 {
     unsigned known = CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING;
-    IN_CONTEXT(Flags & ~known ? BAD_VALUE : event_create((struct event **)phEvent));
+    IN_CONTEXT(Flags & ~known
+                   ? BAD_VALUE
+                   : event_create(!(Flags & CU_EVENT_DISABLE_TIMING), (struct event **)phEvent));
 }
 
 CUresult cuEventDestroy(CUevent hEvent)
@@ -284,6 +287,49 @@ CUresult cuEventQuery(CUevent hEvent)
 CUresult cuEventSynchronize(CUevent hEvent)
 {
     IN_CONTEXT(event_wait((struct event *)hEvent));
+}
+
+/* The header gives this name to a form that only recent drivers have. */
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd);
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
+{
+    IN_CONTEXT(event_elapsed((struct event *)hStart, (struct event *)hEnd, pMilliseconds));
+}
+
+/* Graphs */
+
+CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
+{
+    IN_CONTEXT(
+        capture_begin((struct stream *)hStream, mode == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
+}
+
+CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)
+{
+    IN_CONTEXT(capture_end((struct stream *)hStream, (struct graph **)phGraph));
+}
+
+CUresult cuGraphDestroy(CUgraph hGraph)
+{
+    IN_CONTEXT(graph_destroy((struct graph *)hGraph));
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph,
+                                     unsigned long long flags)
+{
+    IN_CONTEXT(flags ? BAD_VALUE
+                     : graph_instantiate((struct graph *)hGraph, (struct graph **)phGraphExec));
+}
+
+CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
+{
+    IN_CONTEXT(graph_launch((struct graph *)hGraphExec, (struct stream *)hStream));
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
+{
+    IN_CONTEXT(graph_destroy_executable((struct graph *)hGraphExec));
 }
 
 /* Memory */

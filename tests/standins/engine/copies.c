@@ -46,6 +46,8 @@ static outcome run_copy(int device, void *data)
 
 static outcome check_ends(const void *host, device_address address, size_t bytes)
 {
+    if (!is_pinned((uintptr_t)host))
+        ENSURE(capture_forbids("a copy of pageable memory"));
     if (!host || is_device_address((uintptr_t)host))
         return complain(BAD_VALUE, "the host's end of a copy, %p, is not host memory", host);
     return memory_check(current_device(), address, bytes, 1, "the device's end of a copy");

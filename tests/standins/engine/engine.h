@@ -24,6 +24,7 @@ typedef enum outcome {
     NOT_SUPPORTED,
     NO_MEMORY,
     NO_WORK_AREA,
+    NOT_CAPTURABLE,
     FAULT,
     OUTCOME_COUNT,
 } outcome;

@@ -1,5 +1,7 @@
 #include "memory.h"
 
+#include "streams.h"
+
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
@@ -104,6 +106,7 @@ static void unmap(void **tree, allocation *a)
 outcome memory_allocate(uint64_t bytes, device_address *address)
 {
     HOLD_LOCK;
+    ENSURE(capture_forbids("an allocation"));
     if (bytes == 0)
         return complain(BAD_VALUE, "an allocation of no bytes");
     bool fits = bytes <= DEVICE_MEMORY_BYTES - bytes_in_use[current_device()];
@@ -120,6 +123,7 @@ outcome memory_allocate(uint64_t bytes, device_address *address)
 outcome memory_free(device_address address)
 {
     HOLD_LOCK;
+    ENSURE(capture_forbids("freeing memory"));
     allocation *a = find(&device_allocations, address);
     if (!a || a->address != address)
         return complain(BAD_VALUE, "freeing %#llx, which starts no live allocation", address);

@@ -31,6 +31,7 @@ static const struct {
     [NOT_READY] = ERROR(hipErrorNotReady),
     [NOT_SUPPORTED] = ERROR(hipErrorNotSupported),
     [NO_MEMORY] = ERROR(hipErrorOutOfMemory),
+    [NOT_CAPTURABLE] = ERROR(hipErrorStreamCaptureUnsupported),
     [FAULT] = ERROR(hipErrorIllegalAddress),
 #undef ERROR
 };
@@ -199,7 +200,9 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags)
 {
     unsigned known = hipEventBlockingSync | hipEventDisableTiming;
-    return report(flags & ~known ? BAD_VALUE : event_create((struct event **)event));
+    return report(flags & ~known
+                      ? BAD_VALUE
+                      : event_create(!(flags & hipEventDisableTiming), (struct event **)event));
 }
 
 hipError_t hipEventDestroy(hipEvent_t event)
@@ -220,6 +223,47 @@ hipError_t hipEventQuery(hipEvent_t event)
 hipError_t hipEventSynchronize(hipEvent_t event)
 {
     return report(event_wait((struct event *)event));
+}
+
+hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
+{
+    return report(event_elapsed((struct event *)start, (struct event *)stop, ms));
+}
+
+/* Graphs */
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode)
+{
+    if (ROCM < 6)
+        return report(complain(NOT_SUPPORTED, "ROCm 5 does not capture all of its calls"));
+    return report(capture_begin((struct stream *)stream, mode == hipStreamCaptureModeThreadLocal));
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *pGraph)
+{
+    return report(capture_end((struct stream *)stream, (struct graph **)pGraph));
+}
+
+hipError_t hipGraphDestroy(hipGraph_t graph)
+{
+    return report(graph_destroy((struct graph *)graph));
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *pGraphExec, hipGraph_t graph,
+                                        unsigned long long flags)
+{
+    return report(flags ? BAD_VALUE
+                        : graph_instantiate((struct graph *)graph, (struct graph **)pGraphExec));
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t graphExec, hipStream_t stream)
+{
+    return report(graph_launch((struct graph *)graphExec, (struct stream *)stream));
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t graphExec)
+{
+    return report(graph_destroy_executable((struct graph *)graphExec));
 }
 
 /* Memory */

@@ -30,6 +30,7 @@ command_sources += files(
   'groups/random.c',
   'groups/reals.c',
   'groups/rearrange.c',
+  'groups/recordings.c',
   'groups/reductions.c',
   'groups/scan.c',
   'groups/scatter.c',

@@ -16,6 +16,9 @@ struct program {
     void (*step)(program *s);
     ag_status status; /* of the first call that failed; the later ones are skipped */
     ag_kernel *kernel;
+    bool is_recorded;
+    ag_recording *recording;
+    int recorded_iterations;
 #define DECLARE(name) ag_array *name;
     ARRAYS(DECLARE)
 };
@@ -248,12 +251,15 @@ static void start_montecarlo(program *s)
     CALL(ag_zeros(s->queue, AG_F32, 0, NULL, &s->z));
 }
 
+#define MONTE_CARLO(stream)                                                                        \
+    "s = 100 * exp(0.03 + 0.2 * standard_normal(n, dtype=float32" stream "))\n"                    \
+    "z + discount * mean(maximum(s - 100, 0))"
+
+/* A recording repeats its numbers, so it leaves the stream to the queue. */
 static void step_montecarlo(program *s)
 {
-    EVAL(z,
-         "s = 100 * exp(0.03 + 0.2 * standard_normal(n, dtype=float32, stream=i))\n"
-         "z + discount * mean(maximum(s - 100, 0))",
-         A(z), N, AG_INT("i", s->iteration), AG_REAL("discount", exp(-0.05)));
+    EVAL(z, s->is_recorded ? MONTE_CARLO("") : MONTE_CARLO(", stream=i"), A(z), N,
+         AG_INT("i", s->iteration), AG_REAL("discount", exp(-0.05)));
 }
 
 /* The 2-D nonlinear Schroedinger equation by split steps; n x n. */
@@ -460,8 +466,20 @@ ag_status program_start(ag_queue *queue, const char *name, int64_t n, program **
     return s->status;
 }
 
+ag_status program_record(program *s)
+{
+    s->is_recorded = true;
+    s->recorded_iterations = s->old ? 2 : 1; /* after which swapped buffers are back */
+    CALL(ag_record_begin(s->queue));
+    program_advance(s, s->recorded_iterations);
+    ag_status ended = ag_record_end(s->queue, s->status == AG_OK ? &s->recording : NULL);
+    return CALL(ended);
+}
+
 ag_status program_advance(program *s, int iterations)
 {
+    if (s->recording)
+        return CALL(ag_replay(s->recording, iterations / s->recorded_iterations));
     for (int i = 0; i < iterations; i++, s->iteration++)
         s->step(s);
     return s->status;
@@ -482,6 +500,7 @@ void program_release(program *s)
         return;
 #define RELEASE(array) ag_array_release(s->array);
     ARRAYS(RELEASE)
+    ag_recording_release(s->recording);
     ag_kernel_release(s->kernel);
     free(s);
 }

@@ -9,6 +9,9 @@ typedef struct program program;
 /* Makes the arrays of the named program, at size n. Release it even where this fails. */
 ag_status program_start(ag_queue *queue, const char *name, int64_t n, program **started);
 
+/* From now on it replays a recording, and must be given even numbers of iterations. */
+ag_status program_record(program *s);
+
 /* Enqueues so many iterations. */
 ag_status program_advance(program *s, int iterations);
 

@@ -42,6 +42,7 @@
     X(random,     true,  "uniform, normal and whole random numbers, to the bit")                \
     X(dct,        true,  "cosine and sine transforms of types 1 to 4")                          \
     X(convolve,   true,  "convolve and correlate, and filters between transforms")              \
+    X(recordings, true,  "replays give the bits of plain calls; timed events")                  \
     X(huge,       false, "one line of over 2^31 or 2^32 elements, and buffers over 4 GiB")     \
     X(batches,    false, "batches of as many elements, through every domain")                   \
     X(plans,      false, "FFTs of 5,000 lengths, whose plans must stay within their cap")
