@@ -121,8 +121,8 @@ lazy *transform_input(graph *g, const transform *t, lazy *x)
 /* Takes the axis `last` out of the set, with as many of those just before it as one job can run. */
 static ag_fft_job take_run(const transform *t, ag_fft_kind kind, int last, axis_set *left)
 {
-    int first = last, most = kind == AG_FFT_TO_REAL ? 1 : AG_MAX_FFT_RANK;
-    while (first > 0 && last - first + 1 < most && axis_set_has(*left, first - 1))
+    int first = last;
+    while (first > 0 && last - first + 1 < AG_MAX_FFT_RANK && axis_set_has(*left, first - 1))
         first--;
     ag_fft_job job = {
         .size = sizeof job,
@@ -141,22 +141,23 @@ static ag_fft_job take_run(const transform *t, ag_fft_kind kind, int last, axis_
     return job;
 }
 
-/* Lists the jobs in order. A real one comes first or last, so that the others can run in place. */
+/* Lists the jobs in order. A real one comes first or last, so that the others can run in place. A
+ * backward transform has them in reverse, and so begins where a forward one ends. */
 static int plan_jobs(const transform *t, ag_fft_job *jobs)
 {
     axis_set left = t->axes;
-    ag_fft_job real_job = {0};
     int count = 0;
     if (is_real(t))
-        real_job = take_run(t, t->kind, t->real_axis, &left);
-    if (t->kind == AG_FFT_FROM_REAL)
-        jobs[count++] = real_job;
+        jobs[count++] = take_run(t, t->kind, t->real_axis, &left);
     bool is_forward = t->kind == AG_FFT_FORWARD || t->kind == AG_FFT_FROM_REAL;
     for (int d = t->ndim - 1; d >= 0; d--)
         if (axis_set_has(left, d))
             jobs[count++] = take_run(t, is_forward ? AG_FFT_FORWARD : AG_FFT_BACKWARD, d, &left);
-    if (t->kind == AG_FFT_TO_REAL)
-        jobs[count++] = real_job;
+    for (int i = 0; !is_forward && i < count / 2; i++) {
+        ag_fft_job earlier = jobs[i];
+        jobs[i] = jobs[count - 1 - i];
+        jobs[count - 1 - i] = earlier;
+    }
     if (count)
         jobs[count - 1].scale = t->scale;
     return count;

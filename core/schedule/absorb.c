@@ -1,6 +1,9 @@
 /* Making groups the ends of jobs. A prologue fills a temporary that only the job reads, and an
  * epilogue is the only reader of the job's result. portable.so says which of them it takes. The job
- * and its prologues then move on to where the epilogue was. */
+ * and its prologues then move on to where the epilogue was.
+ *
+ * An epilogue that is also the prologue of a second FFT is first offered as a middle, which makes
+ * one step of both jobs. */
 #include "planner.h"
 
 enum { NOBODY = -1, SEVERAL = -2 };
@@ -19,7 +22,8 @@ typedef struct absorber {
 
 /* A job, and the drafts that are offered as its ends. */
 typedef struct candidates {
-    int job;
+    int job, sequel; /* the second is NOBODY without a middle */
+    int last;        /* of them all, where the step will be */
     int positions[END_COUNT];
     job_end ends[END_COUNT];
 } candidates;
@@ -111,21 +115,62 @@ static bool can_move(const absorber *a, int from, int to)
     return true;
 }
 
+/* The index at which a group loads a node, if it loads each element once. Otherwise NULL. */
+static const affine *find_link_index(const planner *p, const draft *d, int id)
+{
+    const group *g = &d->fused;
+    const affine *index = NULL;
+    int link = draft_find_buffer(d, id), loads = 0;
+    for (const group_value *v = g->values; v < g->values + g->value_count; v++) {
+        if (v->kind == GROUP_LOAD && v->source == link) {
+            index = &g->indices[v->index];
+            loads++;
+        }
+    }
+    return loads == 1 && visits_each_once(g, index, node_size(node_at(p, id))) ? index : NULL;
+}
+
+static bool can_all_move(const absorber *a, const candidates *c, int to)
+{
+    return can_move(a, c->job, to) &&
+           (c->sequel == NOBODY || can_move(a, c->positions[MIDDLE], to));
+}
+
 static void find_epilogue(const absorber *a, candidates *c)
 {
-    int job = a->p->drafts[c->job]->job, result = job + 1, position = a->users[result].reader;
+    int job = a->p->drafts[c->last]->job, result = job + 1, position = a->users[result].reader;
     const draft *d = free_group_at(a, position);
-    if (!d || node_at(a->p, job)->job.result_count != 1 || !can_move(a, c->job, position))
+    if (!d || node_at(a->p, job)->job.result_count != 1 || !can_all_move(a, c, position) ||
+        !find_link_index(a->p, d, result))
         return;
-    const group *g = &d->fused;
-    int link = draft_find_buffer(d, result), loads = 0;
-    for (const group_value *v = g->values; v < g->values + g->value_count; v++)
-        if (v->kind == GROUP_LOAD && v->source == link &&
-            (loads++ ||
-             !visits_each_once(g, &g->indices[v->index], node_size(node_at(a->p, result)))))
-            return;
-    c->positions[EPILOGUE] = position;
-    c->ends[EPILOGUE] = (job_end){g, link};
+    c->last = c->positions[EPILOGUE] = position;
+    c->ends[EPILOGUE] = (job_end){&d->fused, draft_find_buffer(d, result), NULL};
+}
+
+/* Makes the epilogue a middle, if all that it does is to fill another FFT's input in the order of
+ * this one's result. */
+static bool find_sequel(const absorber *a, candidates *c)
+{
+    const planner *p = a->p;
+    const group *g = c->ends[EPILOGUE].fused;
+    int job = p->drafts[c->job]->job;
+    if (!g || node_at(p, job)->op != AG_DOMAIN_FFT || g->store_count != 1 || g->kept_ndim < g->ndim)
+        return false;
+    const draft *d = p->drafts[c->last];
+    int stored = d->buffer_nodes[g->stores->buffer], position = a->users[stored].reader;
+    int sequel = position >= 0 ? p->drafts[position]->job : NO_NODE;
+    if (sequel == NO_NODE || node_at(p, sequel)->op != AG_DOMAIN_FFT ||
+        a->users[stored].writer != c->last || base_of(p, stored) != NO_NODE ||
+        !operand_covers(p->list, inputs_of(p, sequel)) ||
+        node_at(p, stored)->dtype != node_at(p, job + 1)->dtype ||
+        node_size(node_at(p, stored)) != node_size(node_at(p, job + 1)) ||
+        !affine_equal(&g->indices[g->stores->index], find_link_index(p, d, job + 1)))
+        return false;
+    c->positions[MIDDLE] = c->last;
+    c->ends[MIDDLE] = c->ends[EPILOGUE];
+    c->ends[EPILOGUE].fused = NULL;
+    c->last = c->sequel = position;
+    return can_all_move(a, c, position);
 }
 
 static void find_prologue(const absorber *a, candidates *c, int which)
@@ -135,13 +180,13 @@ static void find_prologue(const absorber *a, candidates *c, int which)
     const draft *d = free_group_at(a, position);
     if (!d || a->users[x->node].reader != c->job || x->offset != 0 || d->reduction_count > 0 ||
         d->fused.store_count != 1 || base_of(a->p, x->node) != NO_NODE ||
-        !can_move(a, position, c->ends[EPILOGUE].fused ? c->positions[EPILOGUE] : c->job))
+        !can_move(a, position, c->last))
         return;
     const group *g = &d->fused;
     if (!visits_each_once(g, &g->indices[g->stores->index], node_size(node_at(a->p, x->node))))
         return;
     c->positions[which] = position;
-    c->ends[which] = (job_end){g, g->stores->buffer};
+    c->ends[which] = (job_end){g, g->stores->buffer, NULL};
 }
 
 /* The job with its offsets, and buffers that only tell its operands apart. NULL without memory. */
@@ -174,30 +219,50 @@ static void take_ends(absorber *a, const candidates *c, fused_job *f)
         d->ends[i]->is_dropped = true;
         f->links[i] = c->ends[i].link;
     }
-    if (d->ends[EPILOGUE]) {
-        drafts[c->job] = d->ends[EPILOGUE];
-        drafts[c->positions[EPILOGUE]] = d;
+    if (d->ends[MIDDLE]) {
+        d->sequel = drafts[c->sequel];
+        d->sequel->is_dropped = true;
     }
+    int last = d->ends[EPILOGUE] ? c->positions[EPILOGUE] : d->sequel ? c->sequel : c->job;
+    drafts[c->job] = drafts[last];
+    drafts[last] = d;
+}
+
+/* Declines where none is taken. */
+static ag_status offer_candidates(absorber *a, candidates *c)
+{
+    planner *p = a->p;
+    int id = p->drafts[c->job]->job;
+    bool has_end = false;
+    for (int i = 0; i < MOST_PROLOGUES && i < node_at(p, id)->input_count; i++)
+        find_prologue(a, c, i);
+    for (int i = 0; i < END_COUNT; i++)
+        has_end |= c->ends[i].fused != NULL;
+    if (!has_end)
+        return AG_DECLINED;
+    void *job = pretend_job(p, id);
+    fused_job *f;
+    if (!job || !TAKE(&a->s->memory, f, 1) ||
+        (c->sequel != NOBODY &&
+         !(c->ends[MIDDLE].sequel = pretend_job(p, p->drafts[c->sequel]->job))))
+        return FAIL_NO_MEMORY();
+    TRY(p->portable->job_plan(p->device, node_at(p, id)->op, job, c->ends, &f->plan, &f->order));
+    take_ends(a, c, f);
+    return AG_OK;
 }
 
 static ag_status offer_ends(absorber *a, int position)
 {
-    planner *p = a->p;
-    int id = p->drafts[position]->job;
-    candidates c = {.job = position};
-    find_epilogue(a, &c);
-    for (int i = 0; i < MOST_PROLOGUES && i < node_at(p, id)->input_count; i++)
-        find_prologue(a, &c, i);
-    if (!c.ends[0].fused && !c.ends[1].fused && !c.ends[EPILOGUE].fused)
-        return AG_OK;
-    void *job = pretend_job(p, id);
-    fused_job *f;
-    if (!job || !TAKE(&a->s->memory, f, 1))
-        return FAIL_NO_MEMORY();
-    ag_status status =
-        p->portable->job_plan(p->device, node_at(p, id)->op, job, c.ends, &f->plan, &f->order);
-    if (status == AG_OK)
-        take_ends(a, &c, f);
+    candidates alone = {.job = position, .sequel = NOBODY, .last = position};
+    find_epilogue(a, &alone);
+    candidates pair = alone;
+    ag_status status = AG_DECLINED;
+    if (find_sequel(a, &pair)) {
+        find_epilogue(a, &pair);
+        status = offer_candidates(a, &pair);
+    }
+    if (status == AG_DECLINED)
+        status = offer_candidates(a, &alone);
     return status == AG_DECLINED ? AG_OK : status;
 }
 
@@ -248,7 +313,7 @@ ag_status absorb(planner *p, schedule *s)
     absorber a = {p, s, NULL};
     for (int position = 0; position < p->draft_count; position++) {
         const draft *d = p->drafts[position];
-        if (d->job == NO_NODE || d->fusion || !job_takes_ends(p, d->job))
+        if (d->job == NO_NODE || d->fusion || d->is_dropped || !job_takes_ends(p, d->job))
             continue;
         if (!a.users)
             TRY(find_users(&a));

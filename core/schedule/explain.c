@@ -111,7 +111,13 @@ ag_status explain_group(ag_queue *queue, step *s, const group_arguments *argumen
 ag_status explain_fused_job(ag_queue *queue, schedule *all, step *s,
                             const schedule_arguments *given)
 {
-    static const char *const names[END_COUNT] = {"first input", "second input", "result"};
+    static const struct {
+        int which;
+        const char *words;
+    } ends[] = {{0, "fused with its first input"},
+                {1, "fused with its second input"},
+                {MIDDLE, "transformed back after"},
+                {EPILOGUE, "fused with its result"}};
     listener l = {0};
     ag_trace_fn *trace = queue->trace;
     void *data = queue->trace_data;
@@ -126,11 +132,12 @@ ag_status explain_fused_job(ag_queue *queue, schedule *all, step *s,
     trace_job(queue, s->domain, s->job, "portable");
     queue->trace = trace;
     queue->trace_data = data;
-    for (int i = 0; i < END_COUNT; i++) {
-        if (!s->fusion->ends[i])
+    for (size_t i = 0; i < ARRAY_LENGTH(ends); i++) {
+        const step *end = s->fusion->ends[ends[i].which];
+        if (!end)
             continue;
-        text_append(l.step, sizeof l.step, "; fused with its %s", names[i]);
-        list_operations(s->fusion->ends[i]->fused, l.step);
+        text_append(l.step, sizeof l.step, "; %s", ends[i].words);
+        list_operations(end->fused, l.step);
     }
     if (status == AG_OK)
         trace(data, l.step, l.implementation);

@@ -121,6 +121,8 @@ static void note_draft(allocator *a, const draft *d, int position)
         for (int i = 0; i < END_COUNT; i++)
             if (d->ends[i])
                 note_draft(a, d->ends[i], position);
+        if (d->sequel)
+            note_draft(a, d->sequel, position);
         return;
     }
     for (const group_value *v = g->values; v < g->values + g->value_count; v++)
@@ -292,8 +294,8 @@ static bool fused_job_overwrites_safely(const planner *p, const draft *d, int ol
     for (int i = 0; i < node_at(p, d->job)->input_count; i++)
         if (inputs_of(p, d->job)[i].node == old)
             return false;
-    for (int i = 0; i < MOST_PROLOGUES; i++)
-        if (d->ends[i] && draft_find_buffer(d->ends[i], old) >= 0)
+    for (int i = 0; i < END_COUNT; i++)
+        if (i != EPILOGUE && d->ends[i] && draft_find_buffer(d->ends[i], old) >= 0)
             return false;
     return d->ends[EPILOGUE] && draft_overwrites_safely(d->ends[EPILOGUE], old, id);
 }
@@ -456,15 +458,21 @@ static ag_status place_group(allocator *a, draft *d)
     return bind_group(a, d, s);
 }
 
+static ag_status place_link(allocator *a, int link)
+{
+    int slot;
+    TRY(new_slot(a, node_bytes(node_at(a->p, link)), link, &slot));
+    occupy(a, link, slot);
+    return AG_OK;
+}
+
 static ag_status place_ends(allocator *a, const draft *d)
 {
-    for (int i = 0, slot; i < END_COUNT; i++) {
-        if (!d->ends[i])
-            continue;
-        int link = d->ends[i]->buffer_nodes[d->fusion->links[i]];
-        TRY(new_slot(a, node_bytes(node_at(a->p, link)), link, &slot));
-        occupy(a, link, slot);
-    }
+    for (int i = 0; i < END_COUNT; i++)
+        if (d->ends[i])
+            TRY(place_link(a, d->ends[i]->buffer_nodes[d->fusion->links[i]]));
+    if (d->sequel)
+        TRY(place_link(a, inputs_of(a->p, d->sequel->job)->node));
     return d->ends[EPILOGUE] ? place_stores(a, d->ends[EPILOGUE]) : AG_OK;
 }
 
@@ -480,21 +488,14 @@ static ag_status bind_ends(allocator *a, const draft *d)
     return AG_OK;
 }
 
-static ag_status place_job(allocator *a, const draft *d)
+/* Once all of the job's values have their places. */
+static ag_status bind_public_job(allocator *a, const draft *d, step *s)
 {
     const planner *p = a->p;
     int id = d->job;
     const node *n = node_at(p, id);
     const operand *inputs = inputs_of(p, id);
     int input_count = n->input_count - updates(p, id);
-    TRY(place_ends(a, d));
-    for (int i = 0; i < n->job.result_count; i++) {
-        if (!d->fusion)
-            write_through(a, id + 1 + i);
-        TRY(place_value(a, id + 1 + i));
-    }
-    step *s;
-    TRY(add_step(a, &s));
     TRY(make_bindings(a, s, input_count + n->job.result_count));
     const void *job = node_job(p->list, n);
     s->domain = n->op;
@@ -516,6 +517,26 @@ static ag_status place_job(allocator *a, const draft *d)
         ((ag_fft_job *)s->job)->may_spoil_input =
             !d->fusion && is_temporary(a, s->bindings[0].at.slot) &&
             !is_needed_later(a, inputs->node) && operand_covers(p->list, inputs);
+    return AG_OK;
+}
+
+static ag_status place_job(allocator *a, const draft *d)
+{
+    int id = d->sequel ? d->sequel->job : d->job;
+    TRY(place_ends(a, d));
+    for (int i = 0; i < node_at(a->p, id)->job.result_count; i++) {
+        if (!d->fusion)
+            write_through(a, id + 1 + i);
+        TRY(place_value(a, id + 1 + i));
+    }
+    step *s;
+    TRY(add_step(a, &s));
+    TRY(bind_public_job(a, d, s));
+    if (d->sequel) {
+        if (!TAKE(&a->s->memory, d->fusion->sequel, 1))
+            return FAIL_NO_MEMORY();
+        TRY(bind_public_job(a, d->sequel, d->fusion->sequel));
+    }
     return bind_ends(a, d);
 }
 

@@ -17,6 +17,7 @@ core_sources += files(
   'prune.c',
   'rehearse.c',
   'run.c',
+  'run_job.c',
   'schedule.c',
   'stores.c',
   'traffic.c',

@@ -40,6 +40,7 @@ typedef struct draft {
 
     /* Of a job: the groups that are fused into it, which are not among the planner's drafts. */
     struct draft *ends[END_COUNT];
+    struct draft *sequel; /* likewise, the job that follows its middle */
     fused_job *fusion;
 } draft;
 

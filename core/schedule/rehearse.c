@@ -24,7 +24,11 @@ static void rehearse_fused_job(ag_queue *queue, schedule *all, step *s,
         if (s->fusion->ends[i])
             ends[i] = pretend_arguments(all, s->fusion->ends[i], given, addresses[i]);
     bind_job(s, pretend_arguments(all, s, given, addresses[END_COUNT]).buffers);
-    queue->portable->job_run(&queue->context, s->fusion->plan, s->job, ends);
+    step *sequel = s->fusion->sequel;
+    if (sequel)
+        bind_job(sequel, pretend_arguments(all, sequel, given, addresses[END_COUNT]).buffers);
+    queue->portable->job_run(&queue->context, s->fusion->plan, s->job, sequel ? sequel->job : NULL,
+                             ends);
 }
 
 static void rehearse_group(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)

@@ -1,56 +1,10 @@
 /* Running a schedule: taking memory from the pool, and binding addresses and scalars to steps. */
-#include "core/base/simplify.h"
 #include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
 #include "steps.h"
 
 /* The cache does not count lowerings. A larger one has so many jobs that making it costs little. */
 enum { MOST_KEPT_LOWERING_BYTES = 128 << 10 };
-
-/* Where no slot takes a filter, its three steps run in the output. */
-static ag_status run_filter_in_steps(ag_queue *queue, const ag_filter_job *job)
-{
-    ag_fft_job fft = {.size = sizeof fft,
-                      .kind = AG_FFT_FORWARD,
-                      .dtype = job->dtype,
-                      .rank = 1,
-                      .lengths = {job->length},
-                      .outer = job->rows,
-                      .inner = 1,
-                      .input = job->input,
-                      .output = job->output,
-                      .scale = 1};
-    TRY(dispatch_locked(queue, AG_DOMAIN_FFT, &fft));
-
-    int64_t period = job->responses * job->length;
-    ag_operand inputs[] = {{job->output, job->dtype, {period, 1}},
-                           {job->response, job->dtype, {0, 1}}};
-    const ag_node nodes[] = {{AG_OP_INPUT, job->dtype, {0}},
-                             {AG_OP_INPUT, job->dtype, {1}},
-                             {AG_OP_MULTIPLY, job->dtype, {0, 1}}};
-    ag_elementwise_job product = {.size = sizeof product,
-                                  .ndim = 2,
-                                  .shape = {job->rows / job->responses, period},
-                                  .output = inputs[0],
-                                  .inputs = inputs,
-                                  .input_count = ARRAY_LENGTH(inputs),
-                                  .map = {nodes, ARRAY_LENGTH(nodes)}};
-    simplify_elementwise(&product, inputs);
-    TRY(dispatch_locked(queue, AG_DOMAIN_ELEMENTWISE, &product));
-
-    fft.kind = AG_FFT_BACKWARD;
-    fft.input = job->output;
-    fft.scale = 1 / (double)job->length;
-    return dispatch_locked(queue, AG_DOMAIN_FFT, &fft);
-}
-
-static ag_status run_job(ag_queue *queue, step *s)
-{
-    ag_status status = dispatch_locked(queue, s->domain, s->job);
-    if (status == AG_ERR_UNSUPPORTED && s->domain == AG_DOMAIN_FILTER)
-        return run_filter_in_steps(queue, s->job);
-    return status;
-}
 
 ag_status run_group(ag_queue *queue, step *s, const group_arguments *arguments, bool *is_fused)
 {
@@ -114,18 +68,24 @@ static block **link_block(schedule *all, const fused_job *f, int which)
     return &all->blocks[f->ends[which]->bindings[f->links[which]].at.slot];
 }
 
+static block **sequel_input(schedule *all, const fused_job *f)
+{
+    return &all->blocks[f->sequel->bindings[0].at.slot];
+}
+
 /* A job that writes over none of its inputs can start again, but an epilogue may write over its
  * own.
  */
-static ag_status call_job(ag_queue *queue, step *s, const group_arguments *ends)
+static ag_status call_job(ag_queue *queue, const fused_job *f, const step *s,
+                          const group_arguments *ends)
 {
-    const fused_job *f = s->fusion;
+    const void *sequel = ends && f->sequel ? f->sequel->job : NULL;
     queue->job_has_begun = false;
-    ag_status status = queue->portable->job_run(&queue->context, f->plan, s->job, ends);
+    ag_status status = queue->portable->job_run(&queue->context, f->plan, s->job, sequel, ends);
     if (status != AG_ERR_NO_MEMORY || (queue->job_has_begun && ends && f->ends[EPILOGUE]))
         return status;
     queue_reclaim(queue);
-    return queue->portable->job_run(&queue->context, f->plan, s->job, ends);
+    return queue->portable->job_run(&queue->context, f->plan, s->job, sequel, ends);
 }
 
 /* The links get the least memory that a buffer can have. */
@@ -135,6 +95,8 @@ static ag_status run_with_ends(ag_queue *queue, schedule *all, step *s,
     const fused_job *f = s->fusion;
     bound_step bound[END_COUNT + 1];
     group_arguments ends[END_COUNT] = {0};
+    if (f->sequel)
+        TRY(queue_acquire(queue, 1, sequel_input(all, f)));
     for (int i = 0; i < END_COUNT; i++) {
         if (!f->ends[i])
             continue;
@@ -143,7 +105,9 @@ static ag_status run_with_ends(ag_queue *queue, schedule *all, step *s,
         ends[i] = bound[i].arguments;
     }
     TRY(bind_step(queue, all, s, given, &bound[END_COUNT]));
-    return call_job(queue, s, ends);
+    if (f->sequel)
+        TRY(bind_step(queue, all, f->sequel, given, &bound[END_COUNT]));
+    return call_job(queue, f, s, ends);
 }
 
 static ag_status run_end(ag_queue *queue, schedule *all, step *end, const schedule_arguments *given)
@@ -160,18 +124,31 @@ static ag_status run_end(ag_queue *queue, schedule *all, step *end, const schedu
 }
 
 /* With neither pack nor compiler for our own kernel, a library is better than nothing. */
+static ag_status run_without_ends(ag_queue *queue, schedule *all, const fused_job *f, step *s,
+                                  const schedule_arguments *given)
+{
+    bound_step bound;
+    TRY(bind_step(queue, all, s, given, &bound));
+    ag_status status = call_job(queue, f, s, NULL);
+    return status == AG_ERR_UNSUPPORTED || status == AG_DECLINED ? run_job(queue, s->domain, s->job)
+                                                                 : status;
+}
+
 static ag_status run_apart(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given)
 {
     const fused_job *f = s->fusion;
-    bound_step bound;
     for (int i = 0; i < END_COUNT; i++)
         if (f->ends[i])
             give_back(queue, link_block(all, f, i));
     for (int i = 0; i < MOST_PROLOGUES; i++)
         TRY(run_end(queue, all, f->ends[i], given));
-    TRY(bind_step(queue, all, s, given, &bound));
-    ag_status status = call_job(queue, s, NULL);
-    TRY(status == AG_ERR_UNSUPPORTED || status == AG_DECLINED ? run_job(queue, s) : status);
+    TRY(run_without_ends(queue, all, f, s, given));
+    if (f->sequel) {
+        give_back(queue, sequel_input(all, f));
+        TRY(run_end(queue, all, f->ends[MIDDLE], given));
+        give_back(queue, link_block(all, f, MIDDLE));
+        TRY(run_without_ends(queue, all, f, f->sequel, given));
+    }
     return run_end(queue, all, f->ends[EPILOGUE], given);
 }
 
@@ -192,7 +169,7 @@ static ag_status run_step(ag_queue *queue, schedule *all, step *s, const schedul
     bound_step bound;
     TRY(bind_step(queue, all, s, given, &bound));
     if (s->job)
-        return run_job(queue, s);
+        return run_job(queue, s->domain, s->job);
     return queue->trace ? explain_group(queue, s, &bound.arguments)
                         : run_group(queue, s, &bound.arguments, &is_fused);
 }
@@ -205,6 +182,8 @@ static void end_last_uses(ag_queue *queue, schedule *all, const step *s)
     for (int i = 0; s->fusion && i < END_COUNT; i++)
         if (s->fusion->ends[i])
             end_last_uses(queue, all, s->fusion->ends[i]);
+    if (s->fusion && s->fusion->sequel)
+        end_last_uses(queue, all, s->fusion->sequel);
 }
 
 static ag_status run_steps(ag_queue *queue, schedule *s, const schedule_arguments *arguments)

@@ -49,6 +49,7 @@ typedef struct fused_job {
     group_plan *order; /* that the epilogue must follow, or NULL; the plan owns it */
     struct step *ends[END_COUNT];
     int links[END_COUNT]; /* the binding of each that it shares with the job */
+    struct step *sequel;  /* the job that follows the middle, or NULL */
 } fused_job;
 
 typedef struct step {
@@ -112,6 +113,9 @@ ag_status explain_fused_job(ag_queue *queue, schedule *all, step *s,
 
 /* traffic.c: the bytes that a step reads and writes. */
 uint64_t step_traffic(const schedule *all, const step *s);
+
+/* run_job.c. Needs the queue's lock. */
+ag_status run_job(ag_queue *queue, ag_domain domain, const void *job);
 
 /* run.c. These set *is_fused where they ran as one, and need the queue's lock. */
 ag_status run_fused_job(ag_queue *queue, schedule *all, step *s, const schedule_arguments *given,

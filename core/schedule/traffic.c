@@ -57,5 +57,10 @@ uint64_t step_traffic(const schedule *all, const step *s)
         bytes += group_traffic(end->fused);
         linked += 2 * all->slot_bytes[end->bindings[s->fusion->links[i]].at.slot];
     }
+    const step *sequel = s->fusion ? s->fusion->sequel : NULL;
+    if (sequel) {
+        bytes += sequel->job_traffic;
+        linked += 2 * all->slot_bytes[sequel->bindings->at.slot];
+    }
     return bytes > linked ? bytes - linked : 0;
 }

@@ -128,15 +128,18 @@ typedef struct group_arguments {
 typedef struct group_plan group_plan;
 
 /* The groups that can be fused into a job, its ends, are numbered: first a prologue for each of its
- * first inputs, and then the epilogue. */
-enum { MOST_PROLOGUES = 2, EPILOGUE = MOST_PROLOGUES, END_COUNT };
+ * first inputs, and then the epilogue. A middle leads from the job's result to the input of a
+ * second job of its domain, the sequel, whose result the epilogue then takes. */
+enum { MOST_PROLOGUES = 2, EPILOGUE = MOST_PROLOGUES, MIDDLE, END_COUNT };
 
 /* An end shares one temporary with its job, through the buffer `link`. A prologue only stores that,
  * and does not reduce. An epilogue loads it through one value. Either way, the index visits each
- * element once, by steps that are positive and with no coordinate. */
+ * element once, by steps that are positive and with no coordinate. A middle is an epilogue whose
+ * one store has the index and the type of that load. */
 typedef struct job_end {
     const group *fused; /* or NULL */
     int link;
+    const void *sequel; /* of a middle */
 } job_end;
 
 /* How portable.so runs a job with its ends. It depends on them and the device alone. */

@@ -95,9 +95,9 @@ typedef struct portable_tables {
                           job_end ends[END_COUNT], job_plan **plan, group_plan **order);
     void (*job_free)(job_plan *plan);
     /* AG_DECLINED, with no output written, where the compile policy would rather have the parts run
-     * one by one. Then the job runs with NULL for the ends' arguments, which gives the same bits.
-     */
-    ag_status (*job_run)(ag_context *context, job_plan *plan, const void *job,
+     * one by one. Then the job runs with NULL for the ends' arguments, which gives the same bits;
+     * and so does its sequel, as a job of its own. */
+    ag_status (*job_run)(ag_context *context, job_plan *plan, const void *job, const void *sequel,
                          const group_arguments ends[END_COUNT]);
 
     /* A user's kernels. The module holds all of a text's, and its recipe points to that text. */

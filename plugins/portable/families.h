@@ -21,7 +21,7 @@ bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job);
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job);
 
 /* The families whose kernels take ends: see fused/ends.h. */
-extern const struct fusing_family matmul_fusing;
+extern const struct fusing_family matmul_fusing, fft_fusing, dct_fusing, filter_fusing;
 
 /* Each shows the visitor its generic modules, for the types that the target has. */
 ag_status elementwise_modules(module_visitor *visitor);

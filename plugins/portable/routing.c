@@ -23,7 +23,9 @@ static const routing nvidia = {
      * kernels for the others, and is behind on the longest. */
     .fft.largest_quick_prime = 13,
     .fft.takes_extra_work = true,
+    .fft.takes_joined_rows = true,
     .fft.long_length = 1 << 22,
+    .fft.one_pass_bytes = 128 << 10,
 
     /* Up to these orders a job is one launch of ours. */
     .linalg.factor_order = 64,

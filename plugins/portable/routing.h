@@ -22,7 +22,11 @@ typedef struct fft_routing {
     /* The rest are for the tuned kernel. */
     int largest_quick_prime; /* lengths with a larger factor */
     bool takes_extra_work;   /* scaled, to real, odd real, or across memory */
+    bool takes_joined_rows;  /* long columns, of which the pass along rows takes a butterfly */
     int64_t long_length;     /* powers of two from here on, in complex64 */
+    /* The library takes a line of so many bytes in one pass. Where we take more, the work that is
+     * fused into ours must save as much. */
+    int64_t one_pass_bytes;
 } fft_routing;
 
 /* An order is the greatest size of a matrix, or of its right-hand sides. */

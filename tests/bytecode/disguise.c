@@ -56,12 +56,12 @@ static ag_status group_run(ag_context *context, group_plan *plan, const group_ar
     return status;
 }
 
-static ag_status job_run(ag_context *context, job_plan *plan, const void *job,
+static ag_status job_run(ag_context *context, job_plan *plan, const void *job, const void *sequel,
                          const group_arguments ends[END_COUNT])
 {
     if (ends && !portable_disguise.has_compiler)
         return AG_DECLINED;
-    ag_status status = real_tables->job_run(context, plan, job, ends);
+    ag_status status = real_tables->job_run(context, plan, job, sequel, ends);
     portable_disguise.fused_jobs += ends && status == AG_OK;
     return status;
 }

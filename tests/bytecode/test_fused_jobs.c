@@ -40,6 +40,15 @@ static const struct program {
     {REAL,
      {"3, 90, 40", "3, 40, 300", "300"},
      "p = floor(a * 4) @ floor(b * 4); c = argmax(p, axis=2) + sum(p > c, axis=2)"},
+    /* Small FFTs, which have the generic kernel's bits: ends, and middles between two */
+    {COMPLEX, {"40, 96", "40, 96", "96"}, "c = ifft2(fft2(a * exp(1j * abs(b))) * b) + c"},
+    {REAL, {"50, 90", "46", "90"}, "c = max(irfft(rfft(a) / (2 + b)) * c, axis=1)"},
+    {REAL,
+     {"9000", "64", "33"},
+     "c += mean(abs(rfft(sliding_window_view(a, 64)[::24] * b))**2, axis=0)"},
+    {COMPLEX, {"12, 14, 17", "12, 14, 32", "1"}, "c = rfftn(irfftn(a)**2 * b.real) * c"},
+    /* A large one, whose pass along rows takes a butterfly of the columns */
+    {REAL, {"1200, 512", "1200, 257", "512"}, "a = irfft2(rfft2(a - c) * b)"},
 };
 
 static const struct type {

@@ -17,6 +17,7 @@ typedef struct program {
     const char *outputs; /* inputs that it replaces; by default its value goes to a new array */
     int temporaries;     /* that it may hold, each of the size of its first input */
     int inset;           /* cut from each side of the input `old`, which then gets the value */
+    int passes;          /* the launches of FFTs over several axes */
 } program;
 
 #define VECTOR ": n, float32"
@@ -122,6 +123,18 @@ static const program programs[] = {
     {"label = argmin(sum(c * c, axis=1) - 2 * (x @ c.T), axis=1)\n"
      "hot = float32(label[:, None] == arange(64)); c = hot.T @ x / maximum(sum(hot, axis=0), 1)[:, None]",
      {"x" ROWS(32), "c: (64, 32), float32"}, {4 * K, 512 * K}, 4, .outputs = "c"},
+
+    /* The ends of FFTs, and the work between two */
+    {"mean(abs(rfft(a * w))**2, axis=0)", {"a" ROWS(1024), "w: 1024, float32"}, {100, 64 * K}, .steps = 1},
+    {"argmax(abs(fft(a, 1000)), axis=1)", {"a" ROWS(900)}, {100, 64 * K}, .steps = 1},
+    {"irfft2(rfft2(a) / h[:, :n // 2 + 1])", {"a h" SQUARE}, {128, 4 * K}, .steps = 1, .temporaries = 2,
+     .passes = 3},
+    {"f = fftn(z); abs(ifftn(where(abs(f) > 1, f, 0)))", {"z: (n, n, n), complex128"}, {16, 200},
+     .steps = 1, .temporaries = 1, .passes = 5},
+    {"rfft(irfft(z)**2)", {"z: (n, 513), complex64"}, {100, 64 * K}, .steps = 1},
+    {"dct(a - 128) / q", {"a" ROWS(64), "q: 64, float32"}, {M}, .steps = 1},
+    /* A transpose has a faster kernel of its own. */
+    {"fft(a.T)", {"a" SQUARE}, {4 * K}, .steps = 2, .temporaries = 1},
 
     /* Assignment */
     {"u[1:-1] = 2 * v[1:-1]", {"u v" VECTOR}, {100, 64 * M}, 1, .outputs = "u"},
@@ -242,7 +255,7 @@ static void check_program(const program *p, int64_t n)
                       "n = %ld: not %d kernels:\n%s", n, p->steps, steps.text);
         /* A long reduction has a second launch. */
         ck_assert_int_ge(*launches(), p->steps);
-        ck_assert_int_le(*launches(), 2 * p->steps);
+        ck_assert_int_le(*launches(), p->passes ? p->passes : 2 * p->steps);
     }
     ck_assert_uint_eq(usage().device_allocations, first.device_allocations);
 }
@@ -407,7 +420,7 @@ static const struct {
     {call_cosine, "sum(a * b) / sqrt(sum(a * a) * sum(b * b))", 1},
     {call_differences, "f = a * b; f[1:] - f[:-1]", 1},
     {call_rearrangements, "concatenate([roll(a, 1, 1) + b, tril(b)])", 1},
-    {call_filter, "abs(ifft(fft(a) * b))", 4},
+    {call_filter, "abs(ifft(fft(a) * b))", 1},
 };
 
 START_TEST(deferred_calls_take_the_steps_of_their_text)

@@ -6,7 +6,7 @@
 #include "plugins/portable/kernels/dialect.h"
 #include "plugins/portable/kernels/fft/fft_generic.h"
 
-#define ARGUMENTS BUFFERS_4, VALUE_AT(4, fft_pass), VALUE_AT(5, REAL)
+#define ARGUMENTS BUFFERS_4, VALUE_AT(4, fft_pass), VALUE_AT(5, REAL), VALUE_AT(6, REAL)
 
 static void run_generic(const ag_argument *arguments)
 {

@@ -1,6 +1,8 @@
 /* Factoring a length into passes, and a pass into stages. */
 #include "factors.h"
 
+#include "plugins/portable/launch.h"
+
 enum {
     MAX_RADIX = 32,
     FREE_STAGES = 3, /* whose exchanges hide behind the traffic of device memory */
@@ -141,4 +143,34 @@ fft_radices choose_radices(const fft_engine *engine, uint32_t length, bool has_m
     return !has_more_stages && smaller.count <= FREE_STAGES
                ? smaller
                : fewest_radices(length, most_held(engine));
+}
+
+fft_radices reverse_radices(fft_radices radices)
+{
+    fft_radices reversed = {.count = radices.count};
+    for (int i = 0; i < radices.count; i++)
+        reversed.radix[i] = radices.radix[radices.count - 1 - i];
+    return reversed;
+}
+
+/* The fewest rows that leave a pass with long runs, or else the most that leave one pass. A thread
+ * of the last stage holds a butterfly of each row. */
+uint32_t choose_joined_rows(const fft_engine *engine, int64_t row_length, int64_t column_length)
+{
+    enum { GOOD_RUN_BYTES = 64, MOST_ROWS = 8 };
+    int64_t tile = (int64_t)usual_group_size(engine->device) * most_held(engine);
+    int64_t good_length = tile / values_in(engine, GOOD_RUN_BYTES);
+    if (!engine->tuned || column_length <= good_length || 2 * row_length > tile ||
+        !is_smooth(engine, row_length) || !is_smooth(engine, column_length))
+        return 1;
+    fft_radices radices = choose_radices(engine, row_length, false);
+    uint32_t last = radices.count < 2 ? 0 : radices.radix[radices.count - 1], best = 1;
+    if (!last || row_length / last < MIN_TUNED_GROUP_SIZE / 2)
+        return 1;
+    for (uint32_t rows = 2; rows <= MOST_ROWS && column_length / best > good_length; rows++)
+        if (column_length % rows == 0 && rows * row_length <= tile &&
+            rows * last <= most_held(engine) &&
+            is_one_pass(engine, column_length / rows, LEAST_RUN))
+            best = rows;
+    return best;
 }

@@ -29,4 +29,10 @@ bool is_one_pass(const fft_engine *engine, int64_t length, int64_t inner);
 /* A pass has more stages than these if it returns, or makes FFT_PAIR_BINS. */
 fft_radices choose_radices(const fft_engine *engine, uint32_t length, bool has_more_stages);
 
+fft_radices reverse_radices(fft_radices radices);
+
+/* The radix that a tuned pass along rows takes from the transform down their columns, as in
+ * kernels/fft/fft_joining.h; or 1. Both lengths count complex values. */
+uint32_t choose_joined_rows(const fft_engine *engine, int64_t row_length, int64_t column_length);
+
 #endif

@@ -1,72 +1,19 @@
-/* Takes an FFT job axis by axis: the last from input to output, and the others in place. */
+/* The FFT slots, and the choice between the library and the portable kernels. */
+#include "chain.h"
 #include "modules.h"
-#include "passes.h"
 #include "plugins/portable/families.h"
 #include "plugins/portable/routing.h"
 
-/* An even real signal is transformed as half as many complex values. */
-static void describe_reals(const ag_fft_job *job, int64_t length, fft_array *a)
-{
-    a->storage = length % 2 ? FFT_REAL : FFT_REAL_PAIRS;
-    bool is_aligned = a->at.offset % ag_type(job->dtype)->bytes == 0 && a->pitch % 2 == 0;
-    if (length % 2 == 0 && job->inner == 1 && is_aligned)
-        *a = (fft_array){a->at, FFT_COMPLEX, a->pitch / 2};
-}
-
-/* Sets the arrays of the last axis, and returns the length of its complex transform. */
-static int64_t describe_last_axis(const ag_fft_job *job, fft_transform *t)
-{
-    int64_t length = job->lengths[job->rank - 1];
-    int64_t given = job->kind == AG_FFT_TO_REAL ? length / 2 + 1 : length;
-    t->from = (fft_array){job->input, FFT_COMPLEX, job->input_step ? job->input_step : given};
-    t->to = (fft_array){job->output, FFT_COMPLEX,
-                        job->kind == AG_FFT_FROM_REAL ? length / 2 + 1 : length};
-    t->is_stepped = job->input_step != 0;
-    if (job->kind == AG_FFT_FORWARD || job->kind == AG_FFT_BACKWARD)
-        return length;
-
-    fft_array *signal = job->kind == AG_FFT_FROM_REAL ? &t->from : &t->to;
-    fft_array *bins = job->kind == AG_FFT_FROM_REAL ? &t->to : &t->from;
-    describe_reals(job, length, signal);
-    bins->storage = length % 2 ? FFT_HALF_BINS : FFT_PAIR_BINS;
-    return length % 2 ? length : length / 2;
-}
-
 static ag_status run_job(ag_context *context, const fft_engine *engine, const ag_fft_job *job)
 {
-    fft_transform transforms[AG_MAX_FFT_RANK];
-    int count = 0;
-    int64_t inner = job->inner;
-    for (int axis = job->rank - 1; axis >= 0; axis--) {
-        int64_t length = job->lengths[axis];
-        if (count > 0 && length == 1)
-            continue;
-        fft_transform *t = &transforms[count++];
-        *t = (fft_transform){
-            .from = {job->output, FFT_COMPLEX, length},
-            .to = {job->output, FFT_COMPLEX, length},
-            .outer = job->outer * shape_size(axis, job->lengths),
-            .inner = inner,
-            .backward = job->kind == AG_FFT_BACKWARD || job->kind == AG_FFT_TO_REAL,
-            .scale = count == 1 ? job->scale : 1,
-        };
-        if (count == 1)
-            length = describe_last_axis(job, t);
-        fft_request request = {length, inner, .has_more_stages = t->to.storage == FFT_PAIR_BINS};
-        TRY(plan_find(context, engine, request, &t->plan));
-        inner *= t->to.pitch;
-    }
-    return transforms_run(context, transforms, count);
-}
-
-static int64_t values_of(const ag_fft_job *job)
-{
-    return job->outer * shape_size(job->rank, job->lengths) * job->inner;
+    fft_chain chain;
+    chain_describe(engine, job, &chain);
+    return chain_run(context, &chain, NULL);
 }
 
 ag_status portable_fft(ag_context *context, const ag_fft_job *job)
 {
-    fft_engine engine = choose_engine(context->info, job->dtype, values_of(job));
+    fft_engine engine = choose_engine(context->info, job->dtype, values_of_job(job));
     ag_status status = run_job(context, &engine, job);
     engine.tuned = false;
     return status == AG_DECLINED ? run_job(context, &engine, job) : status;
@@ -83,7 +30,8 @@ static bool has_only_factors_to(int64_t length, int largest)
 static bool is_preferred(const fft_engine *engine, const ag_fft_job *job)
 {
     const fft_routing *limits = &routing_of(engine->device)->fft;
-    if (engine->tuned ? !limits->largest_quick_prime : values_of(job) > limits->unplanned_values)
+    if (engine->tuned ? !limits->largest_quick_prime
+                      : values_of_job(job) > limits->unplanned_values)
         return false;
     int prime = engine->tuned ? limits->largest_quick_prime : 2;
     for (int axis = 0; axis < job->rank; axis++)
@@ -95,12 +43,17 @@ static bool is_preferred(const fft_engine *engine, const ag_fft_job *job)
     bool is_long = job->dtype == AG_C64 && job->kind != AG_FFT_FROM_REAL && limits->long_length &&
                    job->lengths[0] >= limits->long_length &&
                    has_only_factors_to(job->lengths[0], 2);
+    fft_chain chain;
+    chain_describe(engine, job, &chain);
+    for (int i = 0; limits->takes_joined_rows && i < chain.count; i++)
+        if (chain.transforms[i].joined_rows)
+            return true;
     return engine->tuned && (is_long || (has_extra_work && limits->takes_extra_work));
 }
 
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job)
 {
-    fft_engine engine = choose_engine(context->info, job->dtype, values_of(job));
+    fft_engine engine = choose_engine(context->info, job->dtype, values_of_job(job));
     if (!is_preferred(&engine, job))
         return AG_DECLINED;
     /* Tuned jobs use the generic module too: for Bluestein's filter, and for long real signals. */
@@ -109,6 +62,40 @@ ag_status preferred_fft(ag_context *context, const ag_fft_job *job)
     return core->kernel_is_available(context, &recipe) ? run_job(context, &engine, job)
                                                        : AG_DECLINED;
 }
+
+static void describe_job(const ag_device *device, const ag_fft_job *job, fft_chain *chain)
+{
+    fft_engine engine = choose_engine(device, job->dtype, values_of_job(job));
+    chain_describe(&engine, job, chain);
+}
+
+/* False where the job has a sequel that does not undo its last transform. */
+static bool describe_jobs(const ag_device *device, const ag_fft_job *job, const ag_fft_job *sequel,
+                          fft_chain *chain)
+{
+    describe_job(device, job, chain);
+    if (!sequel)
+        return true;
+    fft_chain back;
+    describe_job(device, sequel, &back);
+    return chain_turn_back(chain, &back);
+}
+
+static void choose_ends(const ag_device *device, const void *job, end_offer offers[END_COUNT])
+{
+    fft_chain chain;
+    if (describe_jobs(device, job, offers[MIDDLE].sequel, &chain))
+        chain_choose_ends(&chain, offers);
+}
+
+static ag_status run_with_ends(ag_context *context, const void *job, const job_ends *ends)
+{
+    fft_chain chain;
+    describe_jobs(context->info, job, ends_sequel(ends), &chain);
+    return chain_run(context, &chain, ends);
+}
+
+const fusing_family fft_fusing = {choose_ends, run_with_ends};
 
 static ag_status visit_generic(module_visitor *visitor, ag_dtype dtype)
 {

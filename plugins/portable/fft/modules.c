@@ -17,11 +17,11 @@ enum {
 /* The parameters of kernels/fft/fft_stage.h. */
 typedef struct stage {
     uint32_t radix, done, pitch, block, gap;
-    bool across, opposites, turns, is_returning;
+    bool across, joins, opposites, turns, is_returning;
 } stage;
 
 typedef struct stage_list {
-    stage at[2 * MAX_STAGES + 2];
+    stage at[2 * MAX_STAGES + 3];
     int count;
 } stage_list;
 
@@ -48,10 +48,14 @@ static stage_list list_stages(const fft_module *module)
     uint32_t done = 1;
     for (int i = 0; i < radices->count; done *= radices->radix[i++])
         list.at[list.count++] = (stage){radices->radix[i], done, .across = form->load_across};
+    bool turns_bins = form->middle == FFT_PAIR_BINS;
+    if (turns_bins)
+        list.at[list.count++] =
+            (stage){2, 1, .across = form->load_across, .opposites = true, .turns = true};
     done = 1;
     for (int i = radices->count - 1; form->returns && i >= 0; done *= radices->radix[i--])
         list.at[list.count++] = (stage){radices->radix[i], done, .across = form->load_across,
-                                        .turns = done == 1, .is_returning = true};
+                                        .turns = done == 1 && !turns_bins, .is_returning = true};
 
     stage *last = &list.at[list.count - 1];
     if (form->sink == FFT_PAIR_BINS)
@@ -61,6 +65,8 @@ static stage_list list_stages(const fft_module *module)
               is_scattered(module->dtype, form->length, last->radix)))
         list.at[list.count++] = (stage){.radix = 1, .done = 1};
     list.at[list.count - 1].across = form->store_across;
+    list.at[0].joins = form->joins_in;
+    list.at[list.count - 1].joins |= form->joins_out;
     return list;
 }
 
@@ -70,7 +76,8 @@ static void lay_out(stage *s, const stage *next, const fft_form *form, uint32_t 
 {
     uint32_t banks_per_line = max_i64(banks / form->lines, 1); /* used across: a power of two */
     uint32_t neighbours = s->across ? banks_per_line : banks;
-    bool collides = gaps && s->radix % 2 == 0 && s->done < neighbours && neighbours % s->done == 0;
+    bool collides = gaps && !s->opposites && s->radix % 2 == 0 && s->done < neighbours &&
+                    neighbours % s->done == 0;
     s->block = s->done * s->radix;
     while (s->block % neighbours)
         s->block *= 2;
@@ -93,7 +100,7 @@ static uint32_t lay_out_all(stage_list *list, const fft_form *form, uint32_t wor
     list->at[list->count - 1].block = 1;
     for (int i = 0; i + 1 < list->count; i++) {
         lay_out(&list->at[i], &list->at[i + 1], form, BANK_ROW_BYTES / word_bytes, gaps);
-        if (!list->at[i + 1].turns)
+        if (!list->at[i + 1].turns || list->at[i + 1].opposites)
             words = max_i64(words, list->at[i].pitch * form->lines);
     }
     return words;
@@ -105,9 +112,10 @@ static uint32_t count_held(const stage_list *list, const fft_module *module)
     uint32_t held = 0;
     for (const stage *s = list->at; s < list->at + list->count; s++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no radix is zero. */
-        uint32_t butterflies =
-            (s->opposites ? (form->count + 1) / 2 : form->length / s->radix) * form->lines;
-        held = max_i64(held, divide_up(butterflies, module->group_size) * s->radix);
+        uint32_t per_line = s->opposites ? (form->count + 1) / 2 : form->length / s->radix;
+        int64_t rounds = s->joins ? divide_up(per_line, module->group_size) * form->lines
+                                  : divide_up((int64_t)per_line * form->lines, module->group_size);
+        held = max_i64(held, rounds * s->radix);
     }
     return held;
 }
@@ -119,8 +127,9 @@ static bool holds_reals(unsigned storage, bool is_cosine)
 
 /* Returns the local memory that this array takes, in reals. */
 static uint32_t write_array(source *s, const char *side, unsigned staged, bool is_real,
-                            unsigned lines)
+                            bool in_pairs, unsigned lines)
 {
+    source_printf(s, "#define %s_REALS %d\n#define %s_PAIRS %d\n", side, is_real, side, in_pairs);
     source_printf(s, "#define STAGED_%s %u\n#define %s_SPACE AG_%s\n#define %s_ELEMENT %s\n", side,
                   staged, side, staged ? "LOCAL" : "GLOBAL", side, is_real ? "REAL" : "COMPLEX");
     return staged ? STAGED_PITCH(staged) * lines * (is_real ? 1 : 2) : 0;
@@ -136,6 +145,10 @@ static void write_form(source *s, const fft_form *form)
     source_printf(s,
                   "}\n#define LENGTH %u\n#define LINES %u\n#define COUNT %u\n#define IS_WHOLE %d\n",
                   form->length, form->lines, form->count, form->count > 0);
+    source_printf(s, "#define FILTERS %u\n#define JOINS_ROWS %d\n#define MIDDLE_REALS %d\n",
+                  form->filters, form->joins_in || form->joins_out, form->middle == FFT_REAL_PAIRS);
+    source_printf(s, "#define ROW_TERMS %u\n#define COLUMN_TERMS %u\n#define JOINS_TOTALS %u\n",
+                  form->row_terms, form->column_terms, form->joins_totals);
     int bits = form->is_huge ? 64 : 32;
     source_printf(s, "#define INDEX u%d\n#define PLACE i%d\n", bits, bits);
     source_printf(s, "#define LOADED_COSINES %u\n#define STORED_COSINES %u\n",
@@ -147,12 +160,20 @@ static void write_stage(source *s, const stage *step, int number)
 {
     source_printf(s,
                   "#define STAGE %d\n#define PREVIOUS %d\n#define RADIX %u\n#define DONE %u\n"
-                  "#define ACROSS %d\n#define OPPOSITES %d\n"
-                  "#define TURNS %d\n#define TWIDDLES (%d * LENGTH)\n"
+                  "#define ACROSS %d\n#define JOINS %d\n#define OPPOSITES %d\n"
+                  "#define TURNS %d\n#define TWIDDLES %s\n"
                   "#define PITCH %u\n#define BLOCK %u\n#define GAP %u\n",
-                  number, number - 1, step->radix, step->done, step->across, step->opposites,
-                  step->turns, step->is_returning, step->pitch, step->block, step->gap);
+                  number, number - 1, step->radix, step->done, step->across, step->joins,
+                  step->opposites, step->turns, step->is_returning ? "twiddles_back" : "twiddles",
+                  step->pitch, step->block, step->gap);
     source_include(s, "fft_stage.h");
+}
+
+/* A large group that had a unit to itself would leave its memory idle while it computes. */
+static uint32_t groups_a_unit(const fft_module *module, const ag_device *device)
+{
+    uint32_t groups = tiles_of(device)->fft_most_threads / module->group_size;
+    return groups == 2 ? groups : 0;
 }
 
 static void write_tuned(source *s, const fft_module *module, const ag_device *device)
@@ -168,13 +189,18 @@ static void write_tuned(source *s, const fft_module *module, const ag_device *de
 
     const fft_form *form = &module->form;
     write_form(s, form);
-    uint32_t in = write_array(s, "IN", form->staged_in,
-                              holds_reals(form->source, form->loads_cosines), form->lines);
-    uint32_t out = write_array(s, "OUT", form->staged_out,
-                               holds_reals(form->sink, form->stores_cosines), form->lines);
+    uint32_t in =
+        write_array(s, "IN", form->staged_in, holds_reals(form->source, form->loads_cosines),
+                    form->in_pairs, form->lines);
+    uint32_t out =
+        write_array(s, "OUT", form->staged_out, holds_reals(form->sink, form->stores_cosines),
+                    form->out_pairs, form->lines);
+    if (form->joins_totals)
+        out = max_i64(out, module->group_size * FFT_MOST_JOINED_BYTES / (bytes / 2));
     words = max_i64(words, divide_up(max_i64(in, out), in_halves ? 1 : 2));
     source_printf(s, "#define HELD %u\n#define SHARED_WORDS %u\n#define IN_HALVES %d\n",
                   count_held(&list, module), words, in_halves);
+    source_printf(s, "#define GROUPS_A_UNIT %u\n", groups_a_unit(module, device));
     source_include(s, "fft_tuned.h");
     for (int i = 0; i < list.count; i++)
         write_stage(s, &list.at[i], i);

@@ -46,26 +46,25 @@ static void fill_circle(const tables *t, fft_circle circle, int64_t order)
         set_root(t, circle.table + i, i << circle.shift, order);
 }
 
-/* On the way back, the radices come in reverse, and their twiddles follow the others. */
-static void fill_twiddles(const tables *t, const planned_pass *pass, bool returning)
+static void fill_twiddles(const tables *t, const planned_stages *way)
 {
-    int64_t done = 1, first = pass->twiddles + (returning ? pass->length : 0);
-    for (int count = pass->radices.count, stage = 0; stage < count; stage++) {
-        int64_t joined = done * pass->radices.radix[returning ? count - 1 - stage : stage];
+    int64_t done = 1;
+    for (int stage = 0; stage < way->radices.count; stage++) {
+        int64_t joined = done * way->radices.radix[stage];
         for (int64_t i = done; i < joined; i++)
-            set_root(t, first + i, i / done * (i % done), joined);
+            set_root(t, way->twiddles + i, i / done * (i % done), joined);
         done = joined;
     }
 }
 
 /* The last stage finds every radix-th value in one block, and so on down to the first. */
-static void fill_order(const tables *t, const planned_pass *pass)
+static void fill_order(const tables *t, const planned_stages *way, uint32_t length)
 {
-    uint32_t *order = (uint32_t *)((char *)t->data + pass->order * ag_type(t->dtype)->bytes);
-    for (uint32_t position = 0; position < pass->length; position++) {
-        uint32_t rest = position, block = pass->length;
-        for (int stage = pass->radices.count - 1; stage >= 0; stage--) {
-            uint32_t radix = pass->radices.radix[stage];
+    uint32_t *order = (uint32_t *)((char *)t->data + way->order * ag_type(t->dtype)->bytes);
+    for (uint32_t position = 0; position < length; position++) {
+        uint32_t rest = position, block = length;
+        for (int stage = way->radices.count - 1; stage >= 0; stage--) {
+            uint32_t radix = way->radices.radix[stage];
             block /= radix;
             order[position] += rest % radix * block;
             rest /= radix;
@@ -100,17 +99,19 @@ static void fill_whole_circles(const tables *t, const fft_plan *plan)
 
 static void fill_tables(const tables *t, const fft_plan *plan)
 {
-    for (int i = 0; i < plan->pass_count; i++) {
-        fill_twiddles(t, &plan->passes[i], false);
-        if (!plan->engine.tuned)
-            fill_order(t, &plan->passes[i]);
+    for (const planned_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
+        for (const planned_stages *way = pass->ways; way < pass->ways + 2; way++) {
+            fill_twiddles(t, way);
+            if (!plan->engine.tuned)
+                fill_order(t, way, pass->length);
+        }
     }
-    if (plan->engine.tuned)
-        fill_twiddles(t, &plan->passes[plan->pass_count - 1], true);
-    if (is_one_tuned_pass(plan)) {
+    for (int64_t k = 0; k < plan->column_length; k++)
+        set_root(t, plan->column_roots + k, k, plan->column_length);
+    if (plan->pass_count == 1) {
         fill_whole_circles(t, plan);
     } else {
-        fill_circle(t, plan->circle, plan->pass_count > 1 ? plan->padded : 0);
+        fill_circle(t, plan->circle, plan->padded);
         fill_circle(t, plan->real_circle, 2 * plan->length);
         fill_circle(t, plan->cosine_circle, 8 * plan->cosine_length);
     }
@@ -139,10 +140,13 @@ static int64_t place_tables(fft_plan *plan)
 {
     int64_t used = 0, chirp_entries = convolves(plan) ? plan->padded : 0;
     for (planned_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
-        pass->twiddles = place(&used, (int64_t)pass->length << plan->engine.tuned);
-        pass->order = place(&used, divide_up(pass->length, 2));
+        for (planned_stages *way = pass->ways; way < pass->ways + 2; way++) {
+            way->twiddles = place(&used, pass->length);
+            way->order = place(&used, plan->engine.tuned ? 0 : divide_up(pass->length, 2));
+        }
     }
-    if (is_one_tuned_pass(plan)) {
+    plan->column_roots = place(&used, plan->column_length);
+    if (plan->pass_count == 1) {
         plan->real_circle.table = place(&used, plan->length);
         plan->cosine_circle.table = place(&used, 2 * plan->cosine_length + 2);
     } else {

@@ -87,3 +87,27 @@ fft_tile choose_tile(const fft_engine *engine, const fft_form *form, const fft_r
         return tile_of_lines(engine, radices, form->length, usual_lines(engine, form, INT64_MAX));
     return tile_along(engine, radices, form->length);
 }
+
+static uint32_t group_size_for(int64_t threads, uint32_t most)
+{
+    return max_i64(MIN_TUNED_GROUP_SIZE,
+                   min_i64(divide_up(threads, GROUP_GRAIN) * GROUP_GRAIN, most));
+}
+
+/* A module's key may not depend on the device's units, or no pack would hold it. */
+fft_tile choose_small_tile(const fft_engine *engine, const fft_form *form, int64_t line_count)
+{
+    enum { ENOUGH_GROUPS = 128, HELD = 8 };
+    int64_t most = max_i64(line_count / ENOUGH_GROUPS, GROUP_GRAIN * HELD / form->length);
+    uint32_t lines = usual_lines(engine, form, most);
+    return (fft_tile){
+        lines, group_size_for(lines * form->length / HELD, usual_group_size(engine->device))};
+}
+
+fft_tile choose_joining_tile(const fft_engine *engine, uint32_t length, uint32_t radix,
+                             uint32_t rows)
+{
+    int64_t butterflies = length / radix, most = largest_group(engine);
+    int64_t rounds = max_i64(divide_up(butterflies, most), usual_held(engine) / (rows * radix));
+    return (fft_tile){rows, group_size_for(divide_up(butterflies, rounds), most)};
+}

@@ -13,4 +13,11 @@ typedef struct fft_tile {
 fft_tile choose_tile(const fft_engine *engine, const fft_form *form, const fft_radices *radices,
                      int64_t line_count);
 
+/* The same for the tuned kernel on a plan for the generic one, whose job is small. */
+fft_tile choose_small_tile(const fft_engine *engine, const fft_form *form, int64_t line_count);
+
+/* For a pass that joins so many rows, in a stage of this radix. */
+fft_tile choose_joining_tile(const fft_engine *engine, uint32_t length, uint32_t radix,
+                             uint32_t rows);
+
 #endif

@@ -10,7 +10,7 @@
 typedef struct end_form {
     uint32_t program_bytes;    /* 0 for an end that the module lacks */
     uint8_t axes[AG_MAX_DIMS]; /* by their rising steps in the link */
-    uint16_t link_value;       /* that a prologue stores, or an epilogue loads */
+    uint16_t link_value;       /* that a prologue stores, or another end loads */
     uint16_t divisors;         /* words: for each axis, and then for a row of the link */
     uint16_t extents;          /* numbers: likewise */
     uint16_t partials; /* words: partial_count, result_pitch and split_pitch of an ag_grid */
@@ -49,6 +49,7 @@ struct job_plan {
 struct job_ends {
     job_plan *plan;
     const group_arguments *arguments;
+    const void *sequel;
     const ag_scratch *partials; /* or NULL */
 };
 

@@ -9,6 +9,11 @@ const end_offer *ends_taken(const job_ends *ends, int which)
     return ends && ends->plan->ends[which] ? &ends->plan->ends[which]->offer : NULL;
 }
 
+const void *ends_sequel(const job_ends *ends)
+{
+    return ends ? ends->sequel : NULL;
+}
+
 static const end_plan *wanted_end(const job_ends *ends, unsigned wanted, int which)
 {
     return ends && wanted >> which & 1 ? ends->plan->ends[which] : NULL;

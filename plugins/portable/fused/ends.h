@@ -20,6 +20,7 @@ enum {
     WITH_PROLOGUE_0 = 1 << 0,
     WITH_PROLOGUE_1 = 1 << 1,
     WITH_EPILOGUE = 1 << EPILOGUE,
+    WITH_MIDDLE = 1 << MIDDLE,
     WITH_ALL_ENDS = (1 << END_COUNT) - 1,
 };
 
@@ -28,13 +29,15 @@ typedef enum end_reduction { END_MAPS, END_REDUCES_ROWS, END_REDUCES_COLUMNS } e
 
 typedef struct end_offer {
     bool is_offered;
-    int64_t elements; /* of the temporary that fusing saves */
-    int cost;         /* for each of them, as in cost.h */
-    double bytes;     /* that the end itself reads and writes in all, without that temporary */
+    int64_t elements;  /* of the temporary that fusing saves */
+    int cost;          /* for each of them, as in cost.h */
+    double bytes;      /* that the end itself reads and writes in all, without that temporary */
+    bool is_scattered; /* a large array of its own lies across the temporary, as a transpose does */
     end_reduction reduction;
     int64_t results, terms; /* of a reduction: their product is `elements` */
     int total_bytes;        /* of an ag_totals, at most */
     bool is_order_free;     /* any order of the terms gives the same bits, as in argmin */
+    const void *sequel;     /* of a middle, without which the other offers are void */
 
     /* The family's answer, which starts as zeros. */
     bool is_taken;
@@ -63,6 +66,9 @@ typedef struct fusing_family {
 
 /* The answered offer, or NULL where that end was not taken or `ends` is NULL. */
 const end_offer *ends_taken(const job_ends *ends, int which);
+
+/* The job that follows the middle, or NULL. */
+const void *ends_sequel(const job_ends *ends);
 
 /* Finds a kernel of the recipe's module, with those of the set `wanted` that were taken fused into
  * it. Gives AG_DECLINED where the compile policy would rather not wait for that. It is quick when

@@ -17,7 +17,7 @@ bool fused_job_takes_ends(ag_domain domain);
 ag_status fused_job_plan(const ag_device *device, ag_domain domain, const void *job,
                          job_end ends[END_COUNT], job_plan **made, group_plan **order);
 void fused_job_free(job_plan *plan);
-ag_status fused_job_run(ag_context *context, job_plan *plan, const void *job,
+ag_status fused_job_run(ag_context *context, job_plan *plan, const void *job, const void *sequel,
                         const group_arguments ends[END_COUNT]);
 
 #endif

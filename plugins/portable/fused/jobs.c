@@ -10,6 +10,12 @@ static const fusing_family *family_of(ag_domain domain)
     switch (domain) {
     case AG_DOMAIN_MATMUL:
         return &matmul_fusing;
+    case AG_DOMAIN_FFT:
+        return &fft_fusing;
+    case AG_DOMAIN_DCT:
+        return &dct_fusing;
+    case AG_DOMAIN_FILTER:
+        return &filter_fusing;
     default:
         return NULL;
     }
@@ -72,7 +78,7 @@ ag_status fused_job_plan(const ag_device *device, ag_domain domain, const void *
         family_of(domain)->choose(device, job, offers);
     for (int i = 0; i < END_COUNT; i++)
         takes_any |= offers[i].is_taken &= offers[i].is_offered;
-    if (!takes_any)
+    if (!takes_any || (ends[MIDDLE].fused && !offers[MIDDLE].is_taken))
         return AG_DECLINED;
 
     job_plan *plan = calloc(1, sizeof *plan);
@@ -103,7 +109,7 @@ static ag_status run_in_splits(ag_context *context, const void *job, job_ends *e
     return status;
 }
 
-ag_status fused_job_run(ag_context *context, job_plan *plan, const void *job,
+ag_status fused_job_run(ag_context *context, job_plan *plan, const void *job, const void *sequel,
                         const group_arguments ends[END_COUNT])
 {
     if (!ends)
@@ -113,7 +119,7 @@ ag_status fused_job_run(ag_context *context, job_plan *plan, const void *job,
         if (end)
             bind_words(end->code, &end->scalars, &ends[i], end->parameters);
     }
-    job_ends bound = {plan, ends, NULL};
+    job_ends bound = {plan, ends, sequel, NULL};
     if (plan->order && plan->order->partial_bytes)
         return run_in_splits(context, job, &bound);
     return plan->family->run(context, job, &bound);

@@ -118,6 +118,29 @@ static void weigh_end(const job_end *end, end_offer *offer)
         offer->bytes += b == end->link ? 0 : bytes[b];
 }
 
+/* Whether neighbours in the link are far apart in an array that varies along all the axes. */
+static bool lies_across(const job_end *end, const affine *index, ag_dtype dtype)
+{
+    enum { SECTOR_BYTES = 32, SHORT_AXIS = 8 };
+    const group *g = end->fused;
+    uint8_t axes[AG_MAX_DIMS] = {0};
+    sort_axes(end, axes);
+    return g->ndim > 1 && index->count >= g->ndim && g->shape[axes[0]] > SHORT_AXIS &&
+           distance_along(g, index, axes[0]) * ag_type(dtype)->bytes >= SECTOR_BYTES;
+}
+
+static bool is_scattered(const job_end *end)
+{
+    const group *g = end->fused;
+    for (const group_value *v = g->values; v < g->values + g->value_count; v++)
+        if (v->kind == GROUP_LOAD && lies_across(end, &g->indices[v->index], v->dtype))
+            return true;
+    for (const group_store *s = g->stores; s < g->stores + g->store_count; s++)
+        if (lies_across(end, &g->indices[s->index], g->values[s->value].dtype))
+            return true;
+    return false;
+}
+
 end_offer offer_end(const ag_device *device, const job_end *end)
 {
     const group *g = end->fused;
@@ -126,6 +149,8 @@ end_offer offer_end(const ag_device *device, const job_end *end)
         return (end_offer){0};
     end_offer offer = {.is_offered = true, .elements = shape_size(g->ndim, g->shape)};
     weigh_end(end, &offer);
+    offer.sequel = end->sequel;
+    offer.is_scattered = is_scattered(end);
     bool fits = offer.cost <= MOST_END_COST && offer.elements <= INT32_MAX / 2 &&
                 (!has_reduction(g) || describe_reduction(end, &offer));
     return fits ? offer : (end_offer){0};

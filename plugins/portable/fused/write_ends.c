@@ -81,13 +81,13 @@ static void declare_indices(const end_writer *e, const char *variable, unsigned 
     }
 }
 
-/* Computes what is needed at each point of the tile. An epilogue's link comes from `values`. */
+/* Computes what is needed at each point of the tile. A link that is loaded comes from `values`. */
 static void declare_points(const end_writer *e)
 {
     writer *w = e->w;
     int link = e->form->link_value;
     find_needs(w);
-    if (e->which == EPILOGUE && w->is_needed[link]) {
+    if (e->which >= EPILOGUE && w->is_needed[link]) {
         w->is_needed[link] = false;
         for (int point = 0; point < w->tile_size; point++)
             WRITE(w, "const %s v%d_%d = values[%d];\n", e->tag, link, point, point);
@@ -153,6 +153,23 @@ static void define_map(const end_writer *e)
     else
         WRITE(e->w, "#define AG_LOAD_%d(elements, position) AG_FUSED_LOAD(%d, position)\n", which,
               which);
+}
+
+static void define_middle(const end_writer *e)
+{
+    writer *w = e->w;
+    int result = w->code->stores->value;
+    WRITE(w, "AG_INLINE %s ag_middle(ag_offset position, %s value", e->tag, e->tag);
+    open_function(e, &e->single);
+    WRITE(w, "const %s values[1] = {value};\n", e->tag);
+    declare_indices(e, "position", kept_axes(w->code));
+    clear_needs(w);
+    w->is_needed[result] = true;
+    declare_points(e);
+    WRITE(w, "return ");
+    write_value(w, result, 0);
+    WRITE(w, ";\n");
+    close_block(w);
 }
 
 static void define_joining(const end_writer *e)
@@ -254,9 +271,13 @@ static bool write_end(source *out, const ends_key *key, int which)
     if (which == EPILOGUE)
         source_printf(out, "#define AG_HAS_EPILOGUE 1\n#define AG_EPILOGUE_REDUCES %d\n",
                       form->reduction != END_MAPS);
+    else if (which == MIDDLE)
+        source_printf(out, "#define AG_HAS_MIDDLE 1\n");
     else
         source_printf(out, "#define AG_HAS_PROLOGUE_%d 1\n", which);
-    if (form->reduction == END_MAPS) {
+    if (which == MIDDLE) {
+        define_middle(&e);
+    } else if (form->reduction == END_MAPS) {
         define_map(&e);
     } else {
         define_joining(&e);

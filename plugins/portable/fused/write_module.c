@@ -15,7 +15,8 @@ static void write_stage(writer *w, int number)
     w->stage_number = number;
     use_stage(w, &code->stages[number]);
     if (w->stage->groups_a_unit)
-        WRITE(w, "AG_SHARING_KERNEL(%s, %d)", stage_kernel_name(number), w->stage->groups_a_unit);
+        WRITE(w, "AG_SHARING_KERNEL(%s, AG_GROUP_SIZE, %d)", stage_kernel_name(number),
+              w->stage->groups_a_unit);
     else
         WRITE(w, "AG_KERNEL(%s, AG_GROUP_SIZE)", stage_kernel_name(number));
     WRITE(w, "(const ag_parameters p, u64 first_group");

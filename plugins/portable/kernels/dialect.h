@@ -112,6 +112,14 @@ extern _Thread_local u32 ag_host_group_id, ag_host_group_count;
 
 #endif
 
+/* A kernel that tells the compiler how many groups should share a compute unit's registers. */
+#if defined(__CUDA_ARCH__) && defined(AG_ON_CUDA)
+#define AG_SHARING_KERNEL(name, group_size, groups)                                                \
+    extern "C" __global__ void __launch_bounds__(group_size, groups) name
+#else
+#define AG_SHARING_KERNEL(name, group_size, groups) AG_KERNEL(name, group_size)
+#endif
+
 #define AG_ALIGNED(bytes) __attribute__((aligned(bytes)))
 
 typedef struct AG_ALIGNED(8) c64 {

@@ -1,7 +1,8 @@
 /* Cosine and sine transforms: tuned passes where there are such, and else the device's own FFT
  * between two kernels. kernels/fft/fft_cosines.h has the methods. */
 #include "modules.h"
-#include "plugins/portable/fft/passes.h"
+#include "plugins/portable/families.h"
+#include "plugins/portable/fft/chain.h"
 
 enum { VALUE_WORK = 8, HOST_RUN = 1024 };
 
@@ -29,28 +30,26 @@ static bool takes_pairs(const fft_engine *engine, const ag_dct_job *job)
     return reals % 2 == 0 && (job->type > 2 || is_one_pass(engine, reals / 2, job->inner));
 }
 
-static ag_status run_tuned(ag_context *context, const ag_dct_job *job)
+/* Its engine must be tuned for it to run. */
+static fft_chain describe_chain(const ag_device *device, const ag_dct_job *job)
 {
     fft_engine engine =
-        choose_engine(context->info, complex_type(job), job->outer * job->length * job->inner);
-    if (!engine.tuned)
-        return AG_DECLINED;
+        choose_engine(device, complex_type(job), job->outer * job->length * job->inner);
     bool pairs = takes_pairs(&engine, job);
     enum fft_storage samples = pairs ? FFT_REAL_PAIRS : FFT_REAL,
                      bins = pairs ? FFT_PAIR_BINS : FFT_HALF_BINS;
-    fft_transform t = {
-        .from = {job->input, job->type == 3 ? bins : samples, job->length},
-        .to = {job->output, job->type <= 2 ? bins : samples, job->length},
+    fft_chain chain = {engine, .input = job->input, .output = job->output, .count = 1};
+    chain.transforms[0] = (fft_transform){
+        .request = {extended_length(job) >> pairs, job->inner, job->length,
+                    .has_more_stages = pairs && job->type <= 2},
+        .from = {job->type == 3 ? bins : samples, job->length, false},
+        .to = {job->type <= 2 ? bins : samples, job->length, false},
         .outer = job->outer,
-        .inner = job->inner,
         .backward = job->type == 3,
         .scale = job->scale,
         .cosines = kind_of(job),
     };
-    fft_request request = {extended_length(job) >> pairs, job->inner, job->length,
-                           t.to.storage == FFT_PAIR_BINS};
-    TRY(plan_find(context, &engine, request, &t.plan));
-    return transforms_run(context, &t, 1);
+    return chain;
 }
 
 /* The FFT's input or output. */
@@ -123,12 +122,9 @@ static ag_status run_steps(ag_context *context, const ag_dct_job *job, ag_fft_ki
     return launch(context, job, "cosines_after", job->output, out);
 }
 
-ag_status portable_dct(ag_context *context, const ag_dct_job *job)
+static ag_status run_around_fft(ag_context *context, const ag_dct_job *job)
 {
-    ag_status status = run_tuned(context, job);
-    if (status != AG_DECLINED)
-        return status;
-
+    ag_status status;
     int64_t length = extended_length(job);
     side reals = {length, job->dtype, NULL}, bins = {length / 2 + 1, complex_type(job), NULL};
     if (job->type <= 2) {
@@ -142,4 +138,25 @@ ag_status portable_dct(ag_context *context, const ag_dct_job *job)
     host->scratch_release(context, reals.scratch);
     host->scratch_release(context, bins.scratch);
     return status;
+}
+
+static void choose_ends(const ag_device *device, const void *job, end_offer offers[END_COUNT])
+{
+    fft_chain chain = describe_chain(device, job);
+    if (chain.engine.tuned)
+        chain_choose_ends(&chain, offers);
+}
+
+static ag_status run_with_ends(ag_context *context, const void *job, const job_ends *ends)
+{
+    fft_chain chain = describe_chain(context->info, job);
+    ag_status status = chain.engine.tuned ? chain_run(context, &chain, ends) : AG_DECLINED;
+    return status == AG_DECLINED && !ends ? run_around_fft(context, job) : status;
+}
+
+const fusing_family dct_fusing = {choose_ends, run_with_ends};
+
+ag_status portable_dct(ag_context *context, const ag_dct_job *job)
+{
+    return run_with_ends(context, job, NULL);
 }

@@ -10,7 +10,7 @@
 #ifndef FFT_COSINES_H
 #define FFT_COSINES_H
 
-#include "fft_numbers.h"
+#include "fft_operands.h"
 
 #define ROOT_OF_2 DIGITS(1.41421356237309505)
 
@@ -23,12 +23,17 @@
 typedef struct cosine_line {
     IN_SPACE const REAL *in;
     OUT_SPACE REAL *out;
+    INDEX in_start, out_start;
     PLACE n, stride;
     fft_cosines kind;
     REAL scale;
     AG_GLOBAL const COMPLEX *tables;
     fft_circle circle; /* of order 8 n */
 } cosine_line;
+
+/* The first parameter and argument of the helpers that reach the arrays. */
+#define COSINES_PARAMETER const cosine_line *c AG_ENDS_PARAMETERS
+#define COSINES(c) c AG_ENDS_ARGUMENTS
 
 ALWAYS_INLINE b8 is_weighted(const cosine_line *c, PLACE k, u32 weighted_type)
 {
@@ -37,19 +42,21 @@ ALWAYS_INLINE b8 is_weighted(const cosine_line *c, PLACE k, u32 weighted_type)
     return KIND_OF(c).orthogonalizes && KIND_OF(c).type == weighted_type && k == 0;
 }
 
-ALWAYS_INLINE REAL get_real(const cosine_line *c, PLACE j)
+ALWAYS_INLINE REAL get_real(COSINES_PARAMETER, PLACE j)
 {
-    REAL x = c->in[(KIND_OF(c).is_sine && KIND_OF(c).type > 2 ? c->n - 1 - j : j) * c->stride];
+    PLACE place = KIND_OF(c).is_sine && KIND_OF(c).type > 2 ? c->n - 1 - j : j;
+    REAL x = READ(REAL, c->in, c->in_start, place * c->stride);
     x = is_weighted(c, j, 3) ? x * ROOT_OF_2 : x;
     return KIND_OF(c).is_sine && KIND_OF(c).type == 2 && j & 1 ? -x : x;
 }
 
-ALWAYS_INLINE void put_real(const cosine_line *c, PLACE k, REAL y)
+ALWAYS_INLINE void put_real(COSINES_PARAMETER, PLACE k, REAL y)
 {
     REAL scale = KIND_OF(c).type % 2 ? c->scale : 2 * c->scale;
     y *= is_weighted(c, k, 2) ? scale * (ROOT_OF_2 / 2) : scale;
     y = KIND_OF(c).is_sine && KIND_OF(c).type > 2 && k & 1 ? -y : y;
-    c->out[(KIND_OF(c).is_sine && KIND_OF(c).type == 2 ? c->n - 1 - k : k) * c->stride] = y;
+    PLACE place = KIND_OF(c).is_sine && KIND_OF(c).type == 2 ? c->n - 1 - k : k;
+    WRITE(REAL, c->out, c->out_start, place * c->stride, y);
 }
 
 /* A folded signal has the even positions in order, and then the odd ones in reverse. */
@@ -71,63 +78,64 @@ ALWAYS_INLINE COMPLEX odd_turn(const cosine_line *c, PLACE m)
 }
 
 /* Types 1 and 2: value m of the FFT's input. */
-ALWAYS_INLINE REAL get_sample(const cosine_line *c, PLACE m)
+ALWAYS_INLINE REAL get_sample(COSINES_PARAMETER, PLACE m)
 {
     PLACE n = c->n;
     if (KIND_OF(c).type == 2)
-        return get_real(c, unfolded(c, m));
+        return get_real(COSINES(c), unfolded(c, m));
     if (!KIND_OF(c).is_sine)
-        return get_real(c, m < n ? m : 2 * (n - 1) - m);
+        return get_real(COSINES(c), m < n ? m : 2 * (n - 1) - m);
     if (m == 0 || m == n + 1)
         return 0;
-    return m <= n ? get_real(c, m - 1) : -get_real(c, 2 * n + 1 - m);
+    return m <= n ? get_real(COSINES(c), m - 1) : -get_real(COSINES(c), 2 * n + 1 - m);
 }
 
 /* Types 1 and 2: takes bin k of its output. */
-ALWAYS_INLINE void put_bin(const cosine_line *c, PLACE k, COMPLEX bin)
+ALWAYS_INLINE void put_bin(COSINES_PARAMETER, PLACE k, COMPLEX bin)
 {
     if (KIND_OF(c).type == 2) {
         bin = multiply(bin, even_turn(c, k));
-        put_real(c, k, bin.re);
+        put_real(COSINES(c), k, bin.re);
         if (k > 0 && 2 * k < c->n)
-            put_real(c, c->n - k, -bin.im);
+            put_real(COSINES(c), c->n - k, -bin.im);
     } else if (!KIND_OF(c).is_sine) {
-        put_real(c, k, bin.re);
+        put_real(COSINES(c), k, bin.re);
     } else if (k > 0 && k <= c->n) {
-        put_real(c, k - 1, -bin.im);
+        put_real(COSINES(c), k - 1, -bin.im);
     }
 }
 
 /* Type 3: bin k of the backward FFT's input. */
-ALWAYS_INLINE COMPLEX get_bin(const cosine_line *c, PLACE k)
+ALWAYS_INLINE COMPLEX get_bin(COSINES_PARAMETER, PLACE k)
 {
-    REAL opposite = get_real(c, k ? c->n - k : 0);
-    return conjugate(multiply(make_complex(get_real(c, k), k ? opposite : 0), even_turn(c, k)));
+    REAL opposite = get_real(COSINES(c), k ? c->n - k : 0);
+    return conjugate(
+        multiply(make_complex(get_real(COSINES(c), k), k ? opposite : 0), even_turn(c, k)));
 }
 
 /* Type 3: takes value m of its output. */
-ALWAYS_INLINE void put_sample(const cosine_line *c, PLACE m, REAL sample)
+ALWAYS_INLINE void put_sample(COSINES_PARAMETER, PLACE m, REAL sample)
 {
-    put_real(c, unfolded(c, m), sample);
+    put_real(COSINES(c), unfolded(c, m), sample);
 }
 
 /* Type 4: value m of the FFT's input. */
-ALWAYS_INLINE COMPLEX get_turned(const cosine_line *c, PLACE m)
+ALWAYS_INLINE COMPLEX get_turned(COSINES_PARAMETER, PLACE m)
 {
-    REAL x = get_real(c, unfolded(c, m));
+    REAL x = get_real(COSINES(c), unfolded(c, m));
     COMPLEX z = c->n % 2 ? make_complex(2 * m < c->n ? x : -x, 0)
-                         : make_complex(x, get_real(c, c->n - 1 - 2 * m));
+                         : make_complex(x, get_real(COSINES(c), c->n - 1 - 2 * m));
     return multiply(z, odd_turn(c, m));
 }
 
 /* Type 4: takes value k of its output. */
-ALWAYS_INLINE void put_turned(const cosine_line *c, PLACE k, COMPLEX z)
+ALWAYS_INLINE void put_turned(COSINES_PARAMETER, PLACE k, COMPLEX z)
 {
     PLACE place = c->n % 2 ? k : 2 * k;
     z = multiply(z, even_turn(c, place));
-    put_real(c, place, z.re);
+    put_real(COSINES(c), place, z.re);
     if (c->n % 2 == 0)
-        put_real(c, c->n - 1 - place, -z.im);
+        put_real(COSINES(c), c->n - 1 - place, -z.im);
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* The FFT kernels that take their sizes at run time, and are right at any GROUP_SIZE. A tile is
  * loaded into local memory in digit-reversed order, so that each stage can work in place. The
  * way back runs the transposed stages in reverse, and so ends in that order. */
-#include "fft_access.h"
 #include "fft_butterflies.h"
+#include "fft_turn.h"
 
 #ifdef AG_ON_HOST
 #define TILE_BUNDLES (FFT_TILE_BYTES(1) / sizeof(bundle))
@@ -126,7 +126,7 @@ ALWAYS_INLINE void respond_in_tile(const access *io, const tile *t)
         AG_UNROLL
         for (u32 lane = 0; lane < LANES; lane++) {
             line l = line_at(t, s.which, lane);
-            COMPLEX value = respond(io->pass, find_response(io, &l), s.position, lane_of(b, lane));
+            COMPLEX value = turn_value(io, &l, s.position, lane_of(b, lane));
             LANE(b.re, lane) = value.re;
             LANE(b.im, lane) = value.im;
         }
@@ -243,7 +243,7 @@ AG_KERNEL(fft_generic, GROUP_SIZE)(FFT_PARAMETERS)
 {
     AG_SHARED bundle bundles[PADDED(TILE_BUNDLES)];
     AG_SHARED line lines[FFT_TILE_LINES];
-    access io = FFT_ACCESS(in_buffer + pass.in_offset, out_buffer + pass.out_offset);
+    access io = FFT_ACCESS(in_buffer + pass.in_offset, out_buffer + pass.out_offset, 0);
     tile t = {bundles, lines, 0, make_divisor(pass.form.lines / LANES)};
 
     units own = own_units(blocks_in(pass.line_count, pass.form.lines), pass.tiles_per_group);
@@ -265,18 +265,18 @@ AG_KERNEL(fft_generic, GROUP_SIZE)(FFT_PARAMETERS)
     }
 }
 
-/* Turns the output into FFT_PAIR_BINS in place, where no one group had a whole signal. A line is
+/* Makes FFT_PAIR_BINS, in place or not, where no one group had a whole signal. A line is
  * one pair of opposite bins. */
 AG_KERNEL(fft_make_bins, GROUP_SIZE)(FFT_PARAMETERS)
 {
-    access io = FFT_ACCESS(in_buffer + pass.in_offset, out_buffer + pass.out_offset);
+    access io = FFT_ACCESS(in_buffer + pass.in_offset, out_buffer + pass.out_offset, 0);
     units own = own_units(blocks_in(pass.line_count, pass.form.lines), pass.tiles_per_group);
     for (i64 unit = own.first; unit < own.end; unit++) {
         i64 first_line = unit * pass.form.lines;
         u32 count = at_most(pass.line_count - first_line, pass.form.lines);
         AG_FOR_EACH (i, count, GROUP_SIZE) {
             line l = find_line(&pass, first_line + i);
-            AG_GLOBAL const COMPLEX *values = (AG_GLOBAL const COMPLEX *)io.out + l.out;
+            AG_GLOBAL const COMPLEX *values = (AG_GLOBAL const COMPLEX *)io.in + l.in;
             i64 k = l.first_in, opposite = k ? pass.count - k : 0;
             store_opposites(&io, &l, k, values[k * pass.inner], values[opposite * pass.inner]);
         }

@@ -3,14 +3,22 @@
  * STAGE, PREVIOUS      its number, from 0, and the one before
  * RADIX, DONE          it joins RADIX transforms of length DONE; radix 1 only moves values
  * ACROSS               neighbouring threads take neighbouring lines
+ * JOINS                a thread takes one butterfly of every line in turn, for fft_joining.h
  * OPPOSITES            it makes FFT_PAIR_BINS from RADIX = 2 opposite values, with no butterfly
- * TURNS                it starts the way back, from the spectrum that its threads already hold
- * TWIDDLES             where its own lie, after the pass's first
+ * TURNS                it starts the way back, from the spectrum that its threads already hold; or
+ *                      with OPPOSITES, it takes the bins through the turn for the next stage
+ * TWIDDLES             the field of the pass that places its own
  * PITCH, BLOCK, GAP    its results lie in local memory with GAP words after every BLOCK */
 #define OWN(name) AG_PASTE(name##_, STAGE)
 #define PREVIOUS_STAGE(name) AG_PASTE(name##_, PREVIOUS)
 #define PER_LINE (OPPOSITES ? (COUNT + 1) / 2 : LENGTH / RADIX)
+#if JOINS
+#define ROUNDS ((PER_LINE + GROUP_SIZE - 1) / GROUP_SIZE * LINES)
+#define SLOT(round) find_joining_slot(round, PER_LINE)
+#else
 #define ROUNDS ((PER_LINE * LINES + GROUP_SIZE - 1) / GROUP_SIZE)
+#define SLOT(round) find_slot(round, PER_LINE, ACROSS)
+#endif
 
 ALWAYS_INLINE u32 OWN(place_after)(u32 line_index, u32 position)
 {
@@ -40,17 +48,38 @@ ALWAYS_INLINE void OWN(put)(bundle *held, AG_LOCAL word *shared, b8 part)
 {
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
-        slot s = find_slot(round, PER_LINE, ACROSS);
+        slot s = SLOT(round);
+#if OPPOSITES
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            if (s.exists && (r == 0 || s.index > 0 || COUNT % 2 == 0))
+                shared[OWN(place_after)(s.line, OWN(input_position)(s.index, r))] =
+                    WORD_OF(held[round * RADIX + r], part);
+#else
         /* No gap falls among one butterfly's results. */
         AG_LOCAL word *first = shared + OWN(place_after)(s.line, OWN(output_position)(s.index, 0));
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
             if (s.exists)
                 first[r * DONE] = WORD_OF(held[round * RADIX + r], part);
+#endif
     }
 }
 
-#if STAGE == 0
+#if STAGE == 0 && JOINS
+
+ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word *shared)
+{
+    AG_UNROLL
+    for (u32 round = 0; round < ROUNDS; round += LINES) {
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            load_joined(ACCESS(io), OWN(input_position)(SLOT(round).index, r),
+                        held + round * RADIX + r, RADIX);
+    }
+}
+
+#elif STAGE == 0
 
 /* Three in four of a butterfly's pass twiddles are products of two others, which is quicker. */
 ALWAYS_INLINE void OWN(apply_pass_twiddles)(const access *io, const line *l, u32 index, bundle *v)
@@ -66,36 +95,35 @@ ALWAYS_INLINE void OWN(apply_pass_twiddles)(const access *io, const line *l, u32
     }
 }
 
-ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word *shared)
+ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word *shared)
 {
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
-        slot s = find_slot(round, PER_LINE, ACROSS);
-        line l = line_of(io->pass, &s);
+        slot s = SLOT(round);
+        line l = line_of(io, &s);
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
-            held[round * RADIX + r] = load_value(io, &l, OWN(input_position)(s.index, r));
+            held[round * RADIX + r] = load_value(ACCESS(io), &l, OWN(input_position)(s.index, r));
         if (tuned_form.is_later)
             OWN(apply_pass_twiddles)(io, &l, s.index, held + round * RADIX);
     }
 }
 
-#elif TURNS
+#elif TURNS && !OPPOSITES
 
-ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word *shared)
+ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word *shared)
 {
-    PREVIOUS_STAGE(run_stages_to)(io, held, shared);
+    PREVIOUS_STAGE(run_stages_to)(ACCESS(io), held, shared);
     if (STAGE == 1)
         PASS_BARRIER();
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
-        slot s = find_slot(round, PER_LINE, ACROSS);
-        line l = line_of(io->pass, &s);
-        AG_GLOBAL const COMPLEX *response = find_response(io, &l);
+        slot s = SLOT(round);
+        line l = line_of(io, &s);
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
-            held[round * RADIX + r] = respond(io->pass, response, OWN(input_position)(s.index, r),
-                                              held[round * RADIX + r]);
+            held[round * RADIX + r] = turn_value(ACCESS(io), &l, OWN(input_position)(s.index, r),
+                                                 held[round * RADIX + r]);
     }
 }
 
@@ -109,7 +137,7 @@ ALWAYS_INLINE void OWN(exchange)(bundle *held, AG_LOCAL word *shared, b8 part)
     PASS_BARRIER();
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
-        slot s = find_slot(round, PER_LINE, ACROSS);
+        slot s = SLOT(round);
         AG_LOCAL word *first = shared + PREVIOUS_STAGE(place_after)(s.line, s.index);
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
@@ -120,9 +148,9 @@ ALWAYS_INLINE void OWN(exchange)(bundle *held, AG_LOCAL word *shared, b8 part)
     }
 }
 
-ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word *shared)
+ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word *shared)
 {
-    PREVIOUS_STAGE(run_stages_to)(io, held, shared);
+    PREVIOUS_STAGE(run_stages_to)(ACCESS(io), held, shared);
     OWN(exchange)(held, shared, 0);
     if (IN_HALVES)
         OWN(exchange)(held, shared, 1);
@@ -130,14 +158,28 @@ ALWAYS_INLINE void OWN(take_input)(const access *io, bundle *held, AG_LOCAL word
 
 #endif
 
-ALWAYS_INLINE void OWN(run_stages_to)(const access *io, bundle *held, AG_LOCAL word *shared)
+ALWAYS_INLINE void OWN(run_stages_to)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word *shared)
 {
-    OWN(take_input)(io, held, shared);
-#if !OPPOSITES
+    OWN(take_input)(ACCESS(io), held, shared);
+#if OPPOSITES && TURNS
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
-        u32 k = find_slot(round, PER_LINE, ACROSS).index % DONE;
-        AG_GLOBAL const COMPLEX *twiddles = io->tables + io->pass->twiddles + TWIDDLES + k;
+        slot s = SLOT(round);
+        line l = line_of(io, &s);
+        bundle *values = held + 2 * round, opposite = s.index ? values[1] : values[0];
+        turn_opposites(ACCESS(io), &l, s.index, values, &opposite);
+        if (s.index)
+            values[1] = opposite;
+        else if (COUNT % 2 == 0) {
+            opposite = values[1];
+            turn_opposites(ACCESS(io), &l, COUNT / 2, values + 1, &opposite);
+        }
+    }
+#elif !OPPOSITES
+    AG_UNROLL
+    for (u32 round = 0; round < ROUNDS; round++) {
+        u32 k = SLOT(round).index % DONE;
+        AG_GLOBAL const COMPLEX *twiddles = io->tables + io->pass->TWIDDLES + k;
         AG_UNROLL
         for (u32 r = 1; r < RADIX; r++)
             if (DONE > 1)
@@ -147,7 +189,30 @@ ALWAYS_INLINE void OWN(run_stages_to)(const access *io, bundle *held, AG_LOCAL w
 #endif
 }
 
-ALWAYS_INLINE void OWN(store_stage)(const access *io, const bundle *held)
+#if JOINS && OPPOSITES
+
+ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
+{
+    AG_UNROLL
+    for (u32 round = 0; round < ROUNDS; round += LINES) {
+        slot s = SLOT(round);
+        bundle values[LINES], opposites[LINES], middles[LINES];
+        AG_UNROLL
+        for (u32 row = 0; row < LINES; row++) {
+            values[row] = held[2 * (round + row)];
+            middles[row] = held[2 * (round + row) + 1];
+            opposites[row] = s.index ? middles[row] : values[row];
+        }
+        if (s.exists)
+            store_joined_opposites(ACCESS(io), s.index, values, opposites);
+        if (s.index == 0 && COUNT % 2 == 0)
+            store_joined_opposites(ACCESS(io), COUNT / 2, middles, middles);
+    }
+}
+
+#else
+
+ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
 {
     /* With no exchange, nothing else puts a stand-in's loads before their owner's stores. And
      * staged stores must wait for the last exchange to be read. */
@@ -155,27 +220,37 @@ ALWAYS_INLINE void OWN(store_stage)(const access *io, const bundle *held)
         PASS_BARRIER();
     AG_UNROLL
     for (u32 round = 0; round < ROUNDS; round++) {
-        slot s = find_slot(round, PER_LINE, ACROSS);
-        line l = line_of(io->pass, &s);
+        slot s = SLOT(round);
+        line l = line_of(io, &s);
+#if JOINS
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            if (round % LINES == 0)
+                join_rows(io, held + round * RADIX + r, RADIX, 0);
+#endif
         if (!s.exists)
             continue;
 #if OPPOSITES
         bundle value = held[2 * round], opposite = held[2 * round + 1];
-        store_opposites(io, &l, s.index, value, s.index ? opposite : value);
+        store_opposites(ACCESS(io), &l, s.index, value, s.index ? opposite : value);
         if (s.index == 0 && COUNT % 2 == 0)
-            store_opposites(io, &l, COUNT / 2, opposite, opposite);
+            store_opposites(ACCESS(io), &l, COUNT / 2, opposite, opposite);
 #else
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
-            store_value(io, &l, OWN(input_position)(s.index, r), held[round * RADIX + r]);
+            store_value(ACCESS(io), &l, OWN(input_position)(s.index, r), held[round * RADIX + r]);
 #endif
     }
 }
+
+#endif
 
 #undef OWN
 #undef PREVIOUS_STAGE
 #undef PER_LINE
 #undef ROUNDS
+#undef SLOT
+#undef JOINS
 #undef STAGE
 #undef PREVIOUS
 #undef RADIX

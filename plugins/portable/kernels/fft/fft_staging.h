@@ -8,11 +8,11 @@
 
 #include "fft_access.h"
 
-/* Of the elements of the group's lines, those that exist. */
-ALWAYS_INLINE u32 elements_in_run(const fft_pass *pass, u32 pitch)
+/* Of the tile's lines, those that exist. */
+ALWAYS_INLINE u32 lines_in_tile(const access *io)
 {
-    INDEX left = (INDEX)pass->line_count - (INDEX)AG_GROUP_ID * LINES;
-    return (left < LINES ? (u32)left : LINES) * pitch;
+    INDEX left = (INDEX)io->pass->line_count - io->tile * LINES;
+    return left < LINES ? (u32)left : LINES;
 }
 
 ALWAYS_INLINE u32 staged_place(u32 element, u32 pitch)
@@ -20,53 +20,66 @@ ALWAYS_INLINE u32 staged_place(u32 element, u32 pitch)
     return element + element / pitch * (STAGED_PITCH(pitch) - pitch);
 }
 
-/* Returns where loads find the input. Spare lines are zero. */
-ALWAYS_INLINE IN_SPACE const char *stage_input(const fft_pass *pass, AG_GLOBAL const char *in,
-                                               AG_LOCAL char *shared)
+/* Where loads find the input, and where stores put the output. */
+#if STAGED_IN
+#define STAGED_INPUT(in, shared) shared
+#else
+#define STAGED_INPUT(in, shared) in
+#endif
+
+#if STAGED_OUT
+#define STAGED_OUTPUT(out, shared) shared
+#else
+#define STAGED_OUTPUT(out, shared) out
+#endif
+
+/* Spare lines are zero. */
+ALWAYS_INLINE void stage_input(ACCESS_PARAMETER, AG_GLOBAL const char *in, AG_LOCAL char *shared)
 {
 #if STAGED_IN
-    u32 count = elements_in_run(pass, STAGED_IN), thread = AG_LOCAL_ID % GROUP_SIZE;
-    AG_GLOBAL const IN_ELEMENT *own =
-        (AG_GLOBAL const IN_ELEMENT *)in + (INDEX)AG_GROUP_ID * (LINES * STAGED_IN) + thread;
+    u32 count = lines_in_tile(io) * STAGED_IN, thread = AG_LOCAL_ID % GROUP_SIZE;
+    INDEX own = io->tile * (LINES * STAGED_IN) + thread;
     AG_UNROLL
     for (u32 start = 0; start < LINES * STAGED_IN; start += GROUP_SIZE) {
         IN_ELEMENT value = {0};
         if (start + thread < count)
-            value = own[start];
+#if !HAS_PROLOGUE
+            value = ((AG_GLOBAL const IN_ELEMENT *)in + own)[start];
+#elif IN_REALS
+            value = FROM_PROLOGUE_REAL(own + start);
+#else
+            value = FROM_PROLOGUE_COMPLEX(own + start);
+#endif
         if (start + thread < LINES * STAGED_IN)
             ((AG_LOCAL IN_ELEMENT *)shared)[staged_place(start + thread, STAGED_IN)] = value;
     }
     PASS_BARRIER();
-    return shared;
-#else
-    return in;
 #endif
 }
 
-/* Where stores put the output. */
-ALWAYS_INLINE OUT_SPACE char *stage_output(AG_GLOBAL char *out, AG_LOCAL char *shared)
+#if !AG_EPILOGUE_REDUCES
+ALWAYS_INLINE void flush_output(ACCESS_PARAMETER, AG_GLOBAL char *out, AG_LOCAL const char *shared)
 {
 #if STAGED_OUT
-    return shared;
-#else
-    return out;
-#endif
-}
-
-ALWAYS_INLINE void flush_output(const fft_pass *pass, AG_GLOBAL char *out,
-                                AG_LOCAL const char *shared)
-{
-#if STAGED_OUT
-    u32 count = elements_in_run(pass, STAGED_OUT), thread = AG_LOCAL_ID % GROUP_SIZE;
-    AG_GLOBAL OUT_ELEMENT *own =
-        (AG_GLOBAL OUT_ELEMENT *)out + (INDEX)AG_GROUP_ID * (LINES * STAGED_OUT) + thread;
+    u32 count = lines_in_tile(io) * STAGED_OUT, thread = AG_LOCAL_ID % GROUP_SIZE;
+    INDEX own = io->tile * (LINES * STAGED_OUT) + thread;
     AG_BARRIER();
     AG_UNROLL
-    for (u32 start = 0; start < LINES * STAGED_OUT; start += GROUP_SIZE)
-        if (start + thread < count)
-            own[start] =
-                ((AG_LOCAL const OUT_ELEMENT *)shared)[staged_place(start + thread, STAGED_OUT)];
+    for (u32 start = 0; start < LINES * STAGED_OUT; start += GROUP_SIZE) {
+        if (start + thread >= count)
+            continue;
+        OUT_ELEMENT value =
+            ((AG_LOCAL const OUT_ELEMENT *)shared)[staged_place(start + thread, STAGED_OUT)];
+#if !AG_HAS_EPILOGUE
+        ((AG_GLOBAL OUT_ELEMENT *)out + own)[start] = value;
+#elif OUT_REALS
+        TO_EPILOGUE_REAL(own + start, value);
+#else
+        TO_EPILOGUE_COMPLEX(own + start, value);
+#endif
+    }
 #endif
 }
+#endif
 
 #endif

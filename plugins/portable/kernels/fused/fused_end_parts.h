@@ -1,12 +1,14 @@
 /* What the generated functions of a job's ends are made of, and the fused forms of the macros of
- * fused_ends.h that call them. The epilogue is end 2. */
+ * fused_ends.h that call them. The epilogue is end 2, and the middle end 3. */
 #define AG_HAS_LONG_INDEX 0
 #include "../elementwise/elementwise_common.h"
 #include "fused_access.h"
 #include "fused_totals.h"
 
-#define AG_ENDS_PARAMETERS AG_END_0_PARAMETERS AG_END_1_PARAMETERS AG_END_2_PARAMETERS
-#define AG_ENDS_ARGUMENTS AG_END_0_ARGUMENTS AG_END_1_ARGUMENTS AG_END_2_ARGUMENTS
+#define AG_ENDS_PARAMETERS                                                                         \
+    AG_END_0_PARAMETERS AG_END_1_PARAMETERS AG_END_2_PARAMETERS AG_END_3_PARAMETERS
+#define AG_ENDS_ARGUMENTS                                                                          \
+    AG_END_0_ARGUMENTS AG_END_1_ARGUMENTS AG_END_2_ARGUMENTS AG_END_3_ARGUMENTS
 
 /* Divides *number, and returns the remainder. */
 AG_INLINE ag_offset ag_split_off(ag_offset *number, ag_offset extent, u64 divisor)
@@ -33,6 +35,8 @@ AG_INLINE ag_offset ag_split_off(ag_offset *number, ag_offset extent, u64 diviso
     }
 #define AG_FUSED_STORE(elements, position, value)                                                  \
     ag_store2((ag_offset)(position), (value)AG_END_2_ARGUMENTS)
+
+#define AG_MIDDLE(position, value) ag_middle((ag_offset)(position), (value)AG_END_3_ARGUMENTS)
 
 /* What AG_PARTIAL reads of a grid. */
 typedef struct ag_partial_layout {

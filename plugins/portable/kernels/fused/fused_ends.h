@@ -4,7 +4,8 @@
  * AG_ENDS_PARAMETERS   follows the last parameter, with no comma, of a kernel and of each helper
  *                      that uses the macros below. Such helpers should always be inlined.
  * AG_ENDS_ARGUMENTS    likewise, in a call of such a helper
- * AG_HAS_PROLOGUE_0, AG_HAS_PROLOGUE_1, AG_HAS_EPILOGUE, AG_EPILOGUE_REDUCES   0 or 1
+ * AG_HAS_PROLOGUE_0, AG_HAS_PROLOGUE_1, AG_HAS_MIDDLE, AG_HAS_EPILOGUE, AG_EPILOGUE_REDUCES   0 or
+ * 1
  *
  * A position counts elements from the operand's start, to which `elements` points. It must lie
  * inside the operand. Values have the operand's type. A position may be loaded any number of times,
@@ -12,6 +13,8 @@
  *
  * AG_LOAD(which, elements, position)    `which` is the digit 0 or 1
  * AG_STORE(elements, position, value)   unless the epilogue reduces
+ * AG_MIDDLE(position, value)            gives the sequel's input from the job's result, if there is
+ * one
  *
  * Only where the module has that end, and its offer was answered with a run. `values` is a private
  * array of that many, and the position a multiple of it. Contiguous arrays move 16 bytes at once.
@@ -43,6 +46,10 @@
 #ifndef AG_HAS_PROLOGUE_1
 #define AG_HAS_PROLOGUE_1 0
 #define AG_LOAD_1(elements, position) ((elements)[position])
+#endif
+
+#ifndef AG_HAS_MIDDLE
+#define AG_HAS_MIDDLE 0
 #endif
 
 #ifndef AG_HAS_EPILOGUE

@@ -5,14 +5,6 @@
  * reduced axes; both are numbered in C order. */
 #include "../elementwise/elementwise_common.h"
 
-/* A kernel that tells the compiler how many groups should share a compute unit's registers. */
-#if defined(__CUDA_ARCH__) && defined(AG_ON_CUDA)
-#define AG_SHARING_KERNEL(name, groups)                                                            \
-    extern "C" __global__ void __launch_bounds__(AG_GROUP_SIZE, groups) name
-#else
-#define AG_SHARING_KERNEL(name, groups) AG_KERNEL(name, AG_GROUP_SIZE)
-#endif
-
 /* A base to divide by, with its multiplier and shift for ag_divide_short. */
 typedef struct ag_radix {
     ag_count base, multiplier, shift;

@@ -22,7 +22,7 @@ ALWAYS_INLINE cosine_run find_run(AG_GLOBAL char *signal, AG_GLOBAL const COMPLE
     AG_GLOBAL REAL *start =
         AG_AT(REAL, signal, task->offset) + outer * task->length * task->inner + column;
     cosine_run run = {
-        {start, start, task->length, task->inner, task->kind, scale, tables, task->circle},
+        {start, start, 0, 0, task->length, task->inner, task->kind, scale, tables, task->circle},
         first,
         item,
         1};
