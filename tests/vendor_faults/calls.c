@@ -35,7 +35,8 @@ static const call_rule rules[] = {
     {"@(zeCommandListAppendBarrier|zeEventHostReset|clFinish)", .role = AIDS_WAIT},
     {"clEnqueueMarker*", AIDS_WAIT, .passing = 1},
 
-    {"@(cu|hip)@(StreamEndCapture|GraphInstantiateWithFlags)", .passing = 1},
+    {"@(cu|hip)GraphInstantiateWithFlags", .passing = 1},
+    {"@(cu|hip)StreamEndCapture", RESTORES, .passing = 1},
     {"zeEventDestroy", RELEASES, .lasting = 1},
     {"clRelease@(Program|CommandQueue)", RELEASES, .lasting = -1},
     {"@(*Destroy*|*Free*|clRelease*|clEnqueueUnmap*)", RELEASES, .passing = -1},

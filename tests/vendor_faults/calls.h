@@ -15,7 +15,7 @@ typedef enum call_role {
     UNFAILING, /* returns no error code */
     RELEASES,  /* has done its work, whatever it returns */
     SELECTS,   /* makes a device current; it needs no memory, and fails only on a dead driver */
-    RESTORES,  /* undoes that */
+    RESTORES,  /* undoes that, or ends a capture, whatever it returns */
     PASSES_ON, /* a wait that needs no memory, and returns the errors of earlier work */
     WAITS,     /* one that may also run out of memory, before it has waited */
     AIDS_WAIT, /* a step that a wait may need */
