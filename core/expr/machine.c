@@ -117,8 +117,9 @@ static bool shares_an_argument(const call *c, const value *args, int count)
 }
 
 /* Notes what a call made of numbers that follow from the caller's. */
-static void trace_numbers(machine *m, const instruction *step, const value *given, value *result)
+static void trace_numbers(machine *m, const instruction *step, const value *given, call *c)
 {
+    value *result = &c->result;
     formula_list *formulas = graph_formulas(&m->heap.graph);
     bool takes_scalars = step->function->flags & TAKES_SCALARS;
     bool is_operator = takes_scalars && result->kind == VALUE_NUMBER &&
@@ -131,7 +132,8 @@ static void trace_numbers(machine *m, const instruction *step, const value *give
             (ag_number[]){given->number, last->number}, &result->number);
     } else if (!takes_scalars || result->kind != VALUE_ARRAY) {
         for (int i = 0; i < step->count; i++)
-            formulas_pin(formulas, given[i].formula);
+            if (!(c->scalar_parameters >> step->parameters[i] & 1))
+                formulas_pin(formulas, given[i].formula);
     }
 }
 
@@ -156,7 +158,7 @@ static ag_status run_call(machine *m, const instruction *step)
     if (m->script->assigns && !(step->function->flags & MAKES_VIEW) &&
         shares_an_argument(&c, given, step->count))
         TRY(call_return(&c, lazy_copy(&m->heap.graph, c.result.array)));
-    trace_numbers(m, step, given, &c.result);
+    trace_numbers(m, step, given, &c);
     replace(m, step->count, c.result);
     return AG_OK;
 }

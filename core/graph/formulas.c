@@ -1,5 +1,7 @@
 #include "formulas.h"
 
+#include "core/base/dtype.h"
+
 #include <string.h>
 
 static int add(formula_list *list, formula next)
@@ -43,12 +45,12 @@ int formulas_add_operator(formula_list *list, ag_op op, int count, const int *op
     return add(list, next);
 }
 
-void formulas_add_use(formula_list *list, int id, ag_dtype dtype, int scalar)
+void formulas_add_use(formula_list *list, formula_use use)
 {
-    if (list && id && list->use_count < MOST_FORMULA_USES)
-        list->uses[list->use_count++] = (formula_use){id, dtype, scalar};
+    if (list && use.formula && list->use_count < MOST_FORMULA_USES)
+        list->uses[list->use_count++] = use;
     else
-        formulas_pin(list, id);
+        formulas_pin(list, use.formula);
 }
 
 /* Their kinds are equal. Zeros of either sign differ, and a NaN equals itself. */
@@ -82,8 +84,11 @@ bool formulas_update(formula_list *known, const formula_list *given, ag_scalar *
              f->number.kind != kind))
             return false;
     }
-    for (const formula_use *use = known->uses; use < known->uses + known->use_count; use++)
-        if (number_to_scalar(&items[use->formula - 1].number, use->dtype, &scalars[use->scalar]))
+    for (const formula_use *use = known->uses; use < known->uses + known->use_count; use++) {
+        ag_scalar value;
+        if (number_to_scalar(&items[use->formula - 1].number, use->dtype, &value))
             return false;
+        memcpy(&scalars[use->scalar].bits[use->word], &value, ag_type(use->dtype)->bytes);
+    }
     return true;
 }

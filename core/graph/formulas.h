@@ -21,6 +21,7 @@ typedef struct formula {
 
 typedef struct formula_use {
     uint8_t formula, dtype;
+    uint8_t word; /* of the scalar, where the value starts */
     int scalar;
 } formula_use;
 
@@ -36,7 +37,7 @@ typedef struct formula_list {
 int formulas_add_argument(formula_list *list, const ag_number *number);
 int formulas_add_operator(formula_list *list, ag_op op, int count, const int *operands,
                           const ag_number *numbers, const ag_number *result);
-void formulas_add_use(formula_list *list, int id, ag_dtype dtype, int scalar);
+void formulas_add_use(formula_list *list, formula_use use);
 void formulas_pin(formula_list *list, int id);
 
 /* Whether a known call has the arguments of a new one. */

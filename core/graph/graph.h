@@ -53,9 +53,6 @@ typedef ag_status action_fn(ag_queue *queue, void *request, storage *const *stor
 ag_status graph_record(graph *g, action_fn *run, const void *request, size_t request_bytes,
                        int count, storage *const *storages);
 
-/* The key of a draw that names none. In a recording, it only stands for each replay's. */
-ag_status graph_next_stream(graph *g, uint64_t *seed, uint64_t *stream);
-
 /* Checks the caller's array, and borrows it. */
 lazy *lazy_array(graph *g, const ag_array *x);
 

@@ -143,25 +143,6 @@ lazy *lazy_iota(graph *g, int ndim, const int64_t *shape, int64_t first, const i
     return copy_view(g, x, &view);
 }
 
-lazy *lazy_draw(graph *g, const ag_random_job *job, bool repeats, int ndim, const int64_t *shape)
-{
-    lazy *x = new_value(g, job->dtype, ndim, shape);
-    if (x && !repeats)
-        g->work->outline = NULL;
-    if (!x || !x->storage)
-        return x;
-    node n = node_like(NODE_DRAW, !repeats && g->work->recording ? DRAW_AT_EACH_REPLAY : 0, x, 0);
-    n.draw.distribution = job->distribution;
-    n.draw.dtype = job->dtype;
-    n.draw.offset = job->offset;
-    n.draw.low = job->low;
-    n.draw.span = job->span;
-    n.draw.count = job->count;
-    ag_scalar key = {{job->seed, job->stream}};
-    return graph_check(g, work_keep_scalar(g->work, key, &n.draw.scalar)) ? complete_node(g, x, &n)
-                                                                          : NULL;
-}
-
 lazy *lazy_copy(graph *g, lazy *x)
 {
     if (!x || x->is_weak)
@@ -177,7 +158,8 @@ static lazy *cast_number(graph *g, lazy *x, ag_dtype dtype)
 {
     lazy *cast = fill(g, &x->number, !x->is_argument, dtype, 0, NULL);
     if (cast && x->formula)
-        formulas_add_use(graph_formulas(g), x->formula, dtype, graph_node_of(g, cast)->scalar);
+        formulas_add_use(graph_formulas(g),
+                         (formula_use){x->formula, dtype, 0, graph_node_of(g, cast)->scalar});
     return cast;
 }
 

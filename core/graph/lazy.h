@@ -22,9 +22,12 @@ lazy *lazy_fill(graph *g, ag_number number, ag_dtype dtype, int ndim, const int6
 /* int64 values: `first` plus the sum of index times stride. */
 lazy *lazy_iota(graph *g, int ndim, const int64_t *shape, int64_t first, const int64_t *strides);
 
-/* Random numbers, as the job would give them. `repeats` is false where the next call would choose
- * another stream. */
-lazy *lazy_draw(graph *g, const ag_random_job *job, bool repeats, int ndim, const int64_t *shape);
+/* Random numbers, as the job would give them. A fresh draw takes the queue's next stream in place
+ * of the job's, and so again whenever it is repeated or replayed. */
+lazy *lazy_draw(graph *g, const ag_random_job *job, bool is_fresh, int ndim, const int64_t *shape);
+
+/* Says that the last draw's seed (word 0) or stream (word 1) is the value of a formula. */
+void graph_key_follows(graph *g, int word, int formula_id);
 
 /* x's values as they are now, in a storage of their own. It costs nothing unless it is kept. */
 lazy *lazy_copy(graph *g, lazy *x);

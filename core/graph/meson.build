@@ -1,6 +1,7 @@
 core_sources += files(
   'assign.c',
   'capture.c',
+  'draws.c',
   'flush.c',
   'formulas.c',
   'graph.c',

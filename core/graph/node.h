@@ -25,7 +25,7 @@ typedef struct operand {
 typedef enum node_kind {
     NODE_MEMORY, /* a storage's memory as the graph found it: a vector, empty if that is borrowed */
     NODE_SCALAR, /* 0-d */
-    NODE_DRAW,   /* `op` is 0 or DRAW_AT_EACH_REPLAY */
+    NODE_DRAW,
     NODE_COPY,   /* its input, of the node's shape */
     NODE_MAP,    /* `op` on inputs of the node's shape */
     NODE_REDUCE, /* the ag_reduction `op`; the node keeps the reduced axes, with an extent of 1 */
@@ -42,9 +42,6 @@ typedef enum node_kind {
     NODE_JOB,    /* a public job of the domain `op`. It has no value, but its results do */
     NODE_RESULT, /* of a job */
 } node_kind;
-
-/* A recorded draw that takes a new stream each time. */
-enum { DRAW_AT_EACH_REPLAY = 1 };
 
 /* How a job's result stands to the job's last input, which has its size. */
 typedef enum result_memory {

@@ -219,9 +219,9 @@ ag_status work_read(pending_work *w, const ag_array *x, int ndim, const int64_t 
 
 void work_free_nodes(pending_work *w)
 {
-    void *all[] = {w->list.nodes,     w->list.operands, w->list.job_words,
-                   w->list.terminals, w->scalars,       w->storages,
-                   w->links,          w->buckets,       w->memories};
+    void *all[] = {w->list.nodes, w->list.operands, w->list.job_words, w->list.terminals,
+                   w->scalars,    w->storages,      w->links,          w->buckets,
+                   w->memories,   w->draws};
     for (size_t i = 0; i < ARRAY_LENGTH(all); i++)
         free(all[i]);
     memset(w, 0, offsetof(pending_work, depth));
@@ -248,7 +248,8 @@ void work_clear(ag_queue *queue)
     for (int id = 0; id < w->list.node_count; id++)
         *bucket_of(w, w->links[id].hash) = NO_NODE;
     w->list.node_count = w->list.operand_count = w->list.job_word_count = 0;
-    w->list.hash = w->scalar_count = w->storage_count = 0;
+    w->list.hash = w->scalar_count = w->storage_count = w->draw_count = 0;
+    w->streams_taken = w->recording ? w->streams_taken : 0;
     w->must_flush = false;
     if (w->room.nodes > ROOM_WORTH_KEEPING || w->room.operands > 4 * ROOM_WORTH_KEEPING)
         work_free_nodes(w);

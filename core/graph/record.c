@@ -27,7 +27,7 @@ static ag_status new_action(ag_recording *r, int storage_count, const void *requ
         return FAIL_NO_MEMORY();
     size_t request_words = (request_bytes + sizeof(void *) - 1) / sizeof(void *);
     size_t pointers = 3 * (size_t)storage_count + request_words;
-    void **memory = malloc(pointers * sizeof(void *) + draw_count * sizeof(struct fresh_draw) +
+    void **memory = malloc(pointers * sizeof(void *) + draw_count * sizeof(fresh_draw) +
                            (storage_count + 1) * sizeof(int));
     if (!memory)
         return FAIL_NO_MEMORY();
@@ -36,7 +36,7 @@ static ag_status new_action(ag_recording *r, int storage_count, const void *requ
     a->memories = (block **)(a->storages + storage_count);
     a->offers = a->memories + storage_count;
     a->request = (void *)(a->offers + storage_count);
-    a->draws = (struct fresh_draw *)(memory + pointers);
+    a->draws = (fresh_draw *)(memory + pointers);
     a->places = (int *)(a->draws + draw_count);
     if (request_bytes)
         memcpy(a->request, request, request_bytes);
@@ -64,24 +64,13 @@ static void add_action(ag_recording *r, action *a, storage *const *storages)
     r->action_count++;
 }
 
-static bool is_fresh_draw(const node *n)
-{
-    return n->kind == NODE_DRAW && n->op == DRAW_AT_EACH_REPLAY;
-}
-
 ag_status work_record(pending_work *w, schedule *s)
 {
-    const node *nodes = w->list.nodes, *end = nodes + w->list.node_count;
-    int draw_count = 0;
-    for (const node *n = nodes; n < end; n++)
-        draw_count += is_fresh_draw(n);
     action *a;
     TRY(new_action(w->recording, w->list.terminal_count, w->scalars,
-                   w->scalar_count * sizeof *w->scalars, draw_count, &a));
-    for (const node *n = nodes; n < end; n++)
-        if (is_fresh_draw(n))
-            a->draws[a->draw_count++] =
-                (struct fresh_draw){n->draw.scalar, (int)w->scalars[n->draw.scalar].bits[1]};
+                   w->scalar_count * sizeof *w->scalars, w->draw_count, &a));
+    for (; a->draw_count < w->draw_count; a->draw_count++)
+        a->draws[a->draw_count] = w->draws[a->draw_count];
     schedule_retain(a->schedule = s);
     add_action(w->recording, a, w->storages);
     return AG_OK;
@@ -94,16 +83,6 @@ ag_status graph_record(graph *g, action_fn *run, const void *request, size_t req
     TRY(new_action(g->work->recording, count, request, request_bytes, 0, &a));
     a->run = run;
     add_action(g->work->recording, a, storages);
-    return AG_OK;
-}
-
-ag_status graph_next_stream(graph *g, uint64_t *seed, uint64_t *stream)
-{
-    TRY(g->status);
-    if (!g->work->recording)
-        return generator_take(g->queue, 1, seed, stream);
-    *seed = 0;
-    *stream = g->work->recording->draw_count++;
     return AG_OK;
 }
 
@@ -147,6 +126,7 @@ static ag_status begin(graph *g)
     if (!r)
         return FAIL_NO_MEMORY();
     r->queue = g->queue;
+    work_clear(g->queue);
     g->work->recording = r;
     g->queue->is_recording = true;
     return AG_OK;
@@ -187,12 +167,13 @@ static ag_status end(graph *g, ag_recording **recording)
     if (status == AG_OK && recording)
         status = give_homes(w->recording);
     if (status == AG_OK && recording) {
+        w->recording->draw_count = w->streams_taken;
         *recording = w->recording;
         w->recording = NULL;
         ag_queue_retain(g->queue);
     }
-    work_clear(g->queue);
     work_discard_recording(w);
+    work_clear(g->queue);
     g->queue->is_recording = false;
     return status;
 }

@@ -30,9 +30,7 @@ typedef struct action {
     schedule *schedule;
     block **memories, **offers;
     int draw_count;
-    struct fresh_draw {
-        int scalar, number; /* where its key goes, and its place among the recording's draws */
-    } * draws;
+    struct fresh_draw *draws;
 } action;
 
 enum { CAPTURE_SIZES = 3 };

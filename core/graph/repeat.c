@@ -26,6 +26,8 @@ typedef struct known_call {
     formula_list formulas;
     ag_scalar *scalars;
     known_terminal *terminals;
+    fresh_draw *draws;
+    int draw_count;
 } known_call;
 
 void outline_begin(call_outline *call, ag_queue *queue)
@@ -189,10 +191,10 @@ void work_remember_call(pending_work *w, schedule *s)
     size_t use_bytes = call->formulas.use_count * sizeof(formula_use);
     size_t scalar_bytes = w->scalar_count * sizeof(ag_scalar);
     size_t terminal_bytes = count * sizeof *terminals;
-    char *next =
-        w->known_calls
-            ? malloc(word_bytes + formula_bytes + use_bytes + scalar_bytes + terminal_bytes)
-            : NULL;
+    size_t draw_bytes = w->draw_count * sizeof *w->draws;
+    char *next = w->known_calls ? malloc(word_bytes + formula_bytes + use_bytes + scalar_bytes +
+                                         terminal_bytes + draw_bytes)
+                                : NULL;
     if (!next)
         return;
 
@@ -202,6 +204,8 @@ void work_remember_call(pending_work *w, schedule *s)
     made.formulas.uses = append(&next, call->formulas.uses, use_bytes);
     made.scalars = append(&next, w->scalars, scalar_bytes);
     made.terminals = append(&next, terminals, terminal_bytes);
+    made.draws = append(&next, w->draws, draw_bytes);
+    made.draw_count = w->draw_count;
     bool unused;
     known_call *k = find_place(w->known_calls, call, made.hash, &unused);
     schedule_retain(s);
@@ -225,6 +229,11 @@ static ag_status run_known(graph *g, const known_call *k, const call_outline *ca
             return g->status;
         storages[i] = t->storage < 0 ? made[i]->storage : call->storages[t->storage];
         shifts[i] = t->storage < 0 ? 0 : call->origins[t->storage] - t->origin;
+    }
+    if (k->draw_count) {
+        ag_scalar first_key;
+        TRY(generator_take(g->queue, k->draw_count, &first_key));
+        draws_set_keys(k->draws, k->draw_count, first_key, k->scalars);
     }
     TRY(work_run(g->queue, k->schedule, storages,
                  &(schedule_arguments){memories, shifts, k->scalars, NULL}));

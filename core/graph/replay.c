@@ -15,12 +15,11 @@ static void drop_memory(ag_queue *runner, storage *s)
 }
 
 static ag_status run_schedule(const ag_recording *r, ag_queue *runner, int index,
-                              const ag_scalar *first_key)
+                              ag_scalar first_key)
 {
     const action *a = &r->actions[index];
     ag_scalar *scalars = a->request;
-    for (const struct fresh_draw *d = a->draws; d < a->draws + a->draw_count; d++)
-        scalars[d->scalar] = (ag_scalar){{first_key->bits[0], first_key->bits[1] + d->number}};
+    draws_set_keys(a->draws, a->draw_count, first_key, scalars);
     for (int i = 0; i < a->storage_count; i++) {
         const kept_storage *k = &r->kept[a->places[i]];
         if (k->maker == index)
@@ -35,10 +34,10 @@ static ag_status run_iteration(const ag_recording *r, ag_queue *runner)
 {
     ag_scalar first_key = {0};
     if (r->draw_count)
-        TRY(generator_take(r->queue, r->draw_count, &first_key.bits[0], &first_key.bits[1]));
+        TRY(generator_take(r->queue, r->draw_count, &first_key));
     for (int index = 0; index < r->action_count; index++) {
         const action *a = &r->actions[index];
-        TRY(a->schedule ? run_schedule(r, runner, index, &first_key)
+        TRY(a->schedule ? run_schedule(r, runner, index, first_key)
                         : a->run(runner, a->request, a->storages));
         for (const int *place = a->places; place < a->places + a->storage_count; place++)
             if (!r->kept[*place].home && r->kept[*place].last_use == index)

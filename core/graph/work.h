@@ -12,6 +12,12 @@ typedef struct node_link {
     int next; /* in its bucket */
 } node_link;
 
+/* A draw that takes a stream from the queue's generator. */
+typedef struct fresh_draw {
+    int scalar; /* that holds its key */
+    int number; /* among the fresh draws of its call, or of its recording */
+} fresh_draw;
+
 typedef struct pending_work {
     node_list list;
     ag_scalar *scalars;
@@ -19,14 +25,17 @@ typedef struct pending_work {
     node_link *links;   /* by node */
     int *buckets;       /* as many as there is room for nodes */
     block **memories;   /* by terminal, for a run */
-    int scalar_count, storage_count;
+    fresh_draw *draws;
+    int scalar_count, storage_count, draw_count;
+    int last_key; /* the scalar of the last draw */
     struct {
-        int nodes, operands, job_words, scalars, storages;
+        int nodes, operands, job_words, scalars, storages, draws;
     } room;
 
-    int depth;       /* of the calls that are open */
-    bool must_flush; /* it writes memory that others can see */
-    storage *unused; /* borrowed ones, to release outside the lock */
+    int depth;         /* of the calls that are open */
+    bool must_flush;   /* it writes memory that others can see */
+    storage *unused;   /* borrowed ones, to release outside the lock */
+    int streams_taken; /* by the pending work, or by the open recording */
     schedule_cache schedules;
     struct ag_recording *recording; /* that is open */
 
@@ -93,6 +102,9 @@ bool read_input(graph *g, lazy *x, const ag_array *like, operand *view);
 lazy *complete_node(graph *g, lazy *x, node *n);
 lazy *bind_node(graph *g, lazy *x, int id);
 lazy *copy_view(graph *g, lazy *x, const operand *view);
+
+/* draws.c: gives some draws the streams that follow from the first. */
+void draws_set_keys(const fresh_draw *draws, int count, ag_scalar first_key, ag_scalar *scalars);
 
 /* flush.c */
 

@@ -1,10 +1,9 @@
 /* Random arrays. Text has the methods of NumPy's Generator, with the seed as a parameter. */
 #include "arrays.h"
 
-/* Sets the job's seed, stream and offset: the caller's, or else the next of the queue's generator.
+/* Sets the job's seed, stream and offset, and says whether the caller gave any of them.
  * Options too short to hold `seeded` have no other way to ask for zeros, so they count as given. */
-static ag_status choose_stream(graph *g, const ag_random_options *options, ag_random_job *job,
-                               bool *is_given)
+static ag_status read_stream(const ag_random_options *options, ag_random_job *job, bool *is_given)
 {
     ag_random_options chosen;
     TRY(options_read(options, &chosen, sizeof chosen));
@@ -15,7 +14,7 @@ static ag_status choose_stream(graph *g, const ag_random_options *options, ag_ra
                 (options && chosen.size == offsetof(ag_random_options, seeded));
     if (job->count > 0 && job->offset > UINT64_MAX - (job->count - 1))
         return FAIL(AG_ERR_ARGUMENT, "a stream ends after 2^64 elements: lower the offset");
-    return *is_given ? AG_OK : graph_next_stream(g, &job->seed, &job->stream);
+    return AG_OK;
 }
 
 static ag_status draw(ag_queue *queue, ag_random_job job, int ndim, const int64_t *shape,
@@ -23,11 +22,11 @@ static ag_status draw(ag_queue *queue, ag_random_job job, int ndim, const int64_
 {
     TRY(shape_check(ndim, shape, job.dtype));
     job.count = shape_size(ndim, shape);
+    bool is_given;
+    TRY(read_stream(options, &job, &is_given));
     graph g;
     graph_begin(&g, queue);
-    bool is_given = false;
-    graph_check(&g, choose_stream(&g, options, &job, &is_given));
-    return deliver_one(&g, lazy_draw(&g, &job, is_given, ndim, shape), out);
+    return deliver_one(&g, lazy_draw(&g, &job, !is_given, ndim, shape), out);
 }
 
 static ag_status draw_reals(ag_queue *queue, ag_distribution distribution, ag_dtype dtype, int ndim,
@@ -95,6 +94,7 @@ typedef struct request {
     integers shape;
     ag_dtype dtype;
     ag_random_options options;
+    int seed_parameter; /* which the stream follows */
 } request;
 
 /* The parameters from `first` on are size, dtype, seed, stream and offset. A draw that gives a seed
@@ -102,6 +102,7 @@ typedef struct request {
 static ag_status read_request(call *c, int first, request *r)
 {
     r->dtype = AG_DTYPE_DEFAULT;
+    r->seed_parameter = first + 2;
     r->options = (ag_random_options){.size = sizeof r->options, .stream = (*c->draws)++};
     TRY(arg_integers(c, first, &r->shape));
     TRY(arg_dtype(c, first + 1, &r->dtype));
@@ -119,12 +120,25 @@ static ag_status read_request(call *c, int first, request *r)
     return AG_OK;
 }
 
+/* Passes on the status of a draw. A loop that changes only its seed or stream repeats its call. */
+static ag_status follow_key(call *c, const request *r, ag_status drawn)
+{
+    for (int word = 0, index = r->seed_parameter; drawn == AG_OK && word < 2; word++, index++) {
+        if (arg_given(c, index) && c->args[index]->formula) {
+            graph_key_follows(call_graph(c), word, c->args[index]->formula);
+            c->scalar_parameters |= 1U << index;
+        }
+    }
+    return drawn;
+}
+
 enum { UNIFORM, NORMAL };
 
 static ag_status draw_standard(call *c, const request *r, ag_array **out)
 {
-    return (c->function->variant == UNIFORM ? ag_random_uniform : ag_random_normal)(
+    ag_status status = (c->function->variant == UNIFORM ? ag_random_uniform : ag_random_normal)(
         call_queue(c), r->dtype, r->shape.count, r->shape.items, &r->options, out);
+    return follow_key(c, r, status);
 }
 
 static ag_status run_standard(call *c)
@@ -187,8 +201,9 @@ static ag_status run_integers(call *c)
     TRY(read_request(c, 2, &r));
     bool is_open = r.dtype == AG_U64 && c->args[top]->kind == VALUE_WIDE &&
                    c->args[top]->wide == (wide_int)1 << 64;
-    return ag_random_integers(call_queue(c), &low, is_open ? NULL : &high, r.dtype, r.shape.count,
-                              r.shape.items, &r.options, c->out);
+    ag_status status = ag_random_integers(call_queue(c), &low, is_open ? NULL : &high, r.dtype,
+                                          r.shape.count, r.shape.items, &r.options, c->out);
+    return follow_key(c, &r, status);
 }
 
 #define DRAW "size? dtype? * seed? stream? offset?"

@@ -80,13 +80,12 @@ static ag_status seed_from_system(generator *g)
     return AG_OK;
 }
 
-ag_status generator_take(ag_queue *queue, int count, uint64_t *seed, uint64_t *stream)
+ag_status generator_take(ag_queue *queue, int count, ag_scalar *key)
 {
     generator *g = &queue->generator;
     TRY(queue_enter(queue));
     ag_status status = g->is_seeded ? AG_OK : seed_from_system(g);
-    *seed = g->seed;
-    *stream = g->stream;
+    *key = (ag_scalar){{g->seed, g->stream}};
     g->stream += count;
     return queue_leave(queue, status);
 }

@@ -172,9 +172,10 @@ static double draw(const char *text, int stream)
     return value;
 }
 
-START_TEST(only_seeded_draws_repeat)
+START_TEST(a_repeated_call_draws_what_a_new_one_would)
 {
-    const char *unseeded = "sum(random(4))", *seeded = "sum(random(4, seed=1, stream=i))";
+    const char *unseeded = "random(0); sum(random(4)) - random()";
+    const char *seeded = "sum(random(4, seed=i + 1, stream=i)) + integers(1 << 30, seed=i)";
     double drawn[2 * REPEATS];
     assert_ok(ag_queue_seed(queue, 5));
     for (int i = 0; i < 2 * REPEATS; i++) {
@@ -183,8 +184,12 @@ START_TEST(only_seeded_draws_repeat)
             ck_assert(drawn[i] != drawn[earlier]);
     }
     assert_ok(ag_queue_seed(queue, 5));
-    for (int i = 0; i < 2 * REPEATS; i++)
+    for (int i = 0; i < 2 * REPEATS; i++) {
+        assert_ok(ag_queue_trim(queue)); /* so that no call is repeated */
         ck_assert(drawn[i] == (i < REPEATS ? draw(unseeded, 0) : draw(seeded, i)));
+    }
+    assert_fails(ag_eval(queue, seeded, AG_ARGS(AG_INT("i", -1)), &(ag_array *){0}),
+                 AG_ERR_ARGUMENT, "from 0");
     ck_assert(draw("random() - random()", 0) != 0);
 }
 END_TEST
@@ -285,7 +290,7 @@ Suite *test_suite(void)
         tcase_add_loop_test(tests, indices_are_checked_again_once_they_may_have_changed, 0,
                             WAYS_TO_WRITE);
         tcase_add_test(tests, a_check_of_indices_holds_for_all_of_them_and_no_shorter_axis);
-        tcase_add_test(tests, only_seeded_draws_repeat);
+        tcase_add_test(tests, a_repeated_call_draws_what_a_new_one_would);
         tcase_add_test(tests, schedules_come_back_after_a_trim_or_an_eviction);
     }
     return suite;

@@ -13,6 +13,8 @@ typedef struct call {
     value *args[MAX_PARAMETERS]; /* by parameter; NULL where none was given */
     ag_array **out;              /* for a new handle, from a public function */
     value result;                /* for anything else: several results are a tuple */
+    uint32_t
+        scalar_parameters; /* a bit for each that only became a scalar, as TAKES_SCALARS says */
 
     /* About the whole text. */
     bool allow_tf32;
