@@ -68,7 +68,7 @@ void shape_contiguous_strides(int ndim, const int64_t *shape, int64_t *strides)
 ag_status axis_resolve(int axis, int ndim, int *resolved)
 {
     if (axis < -ndim || axis >= ndim)
-        return FAIL(AG_ERR_SHAPE, "axis %d is out of bounds for an array with %d %s", axis, ndim,
+        return FAIL(AG_ERR_AXIS, "axis %d is out of bounds for an array with %d %s", axis, ndim,
                     ndim == 1 ? "axis" : "axes");
     *resolved = axis < 0 ? axis + ndim : axis;
     return AG_OK;

@@ -213,7 +213,8 @@ static ag_status parse_positional_argument(parser *p, pending_call *c)
         count++;
     } while (q.gathers && at_argument(p) && !at_keyword_argument(p));
     give(c, c->count);
-    return count > 1 ? emit_pack(p, place, VALUE_TUPLE, count) : AG_OK;
+    bool packs = count > 1 || (q.gathers && c->function->flags & TAKES_SEVERAL);
+    return packs ? emit_pack(p, place, VALUE_TUPLE, count) : AG_OK;
 }
 
 static ag_status parse_keyword_argument(parser *p, pending_call *c)

@@ -1,5 +1,7 @@
 #include "compose.h"
 
+#include <anygpu/anygpu.h>
+
 lazy *weak_integer(graph *g, int64_t value)
 {
     return lazy_number(g, number_int(value));
@@ -8,6 +10,68 @@ lazy *weak_integer(graph *g, int64_t value)
 lazy *weak_real(graph *g, double value)
 {
     return lazy_number(g, number_real(value));
+}
+
+ag_status fetch_for(graph *g, const char *what, const char *remedy, lazy *x, void *data,
+                    size_t bytes)
+{
+    TRY(g->status);
+    TRY(graph_check_host(g, what, remedy));
+    return fetch(g, x, data, bytes);
+}
+
+bool fetch_any(graph *g, const char *what, const char *remedy, lazy *x)
+{
+    bool found = false;
+    lazy *any = lazy_reduce(g, REDUCE_ANY, x, NULL);
+    return graph_check(g, fetch_for(g, what, remedy, any, &found, sizeof found)) && found;
+}
+
+graph scope_begin(graph *g)
+{
+    const graph outer = *g;
+    g->newest = NULL;
+    return outer;
+}
+
+lazy *scope_end(graph *g, graph outer, lazy *x)
+{
+    outer.status = g->status;
+    lazy *kept = x ? lazy_view(&outer, x) : NULL;
+    graph_keep_only(g, 0, NULL);
+    *g = outer;
+    return kept;
+}
+
+lazy *lazy_concatenate(graph *g, lazy *a, lazy *b, int axis)
+{
+    return CALL_PUBLIC(ag_concatenate, AG_ARRAYS(a, b), axis);
+}
+
+lazy *lazy_flip(graph *g, lazy *x, int axis)
+{
+    return CALL_PUBLIC(ag_flip, x, 1, &axis);
+}
+
+lazy *lazy_cumsum(graph *g, lazy *x)
+{
+    return CALL_PUBLIC(ag_cumsum, x, NULL);
+}
+
+lazy *lazy_differences(graph *g, lazy *x, int axis)
+{
+    return CALL_PUBLIC(ag_diff, x, 1, axis);
+}
+
+lazy *lazy_argsort(graph *g, lazy *x)
+{
+    return CALL_PUBLIC(ag_argsort, x, NULL);
+}
+
+lazy *lazy_search(graph *g, lazy *sorted, lazy *values, bool right)
+{
+    return CALL_PUBLIC(ag_searchsorted, sorted, values,
+                       AG_OPTIONS(ag_search_options, .right = right));
 }
 
 lazy *lazy_arange(graph *g, int64_t count)

@@ -19,6 +19,15 @@
         lazy_adopt(g, status_, &made_);                                                            \
     })
 
+/* The body of a public function whose one result is built in the graph `g`, on x's queue. */
+#define RETURN_BUILT(x, built, out)                                                                \
+    do {                                                                                           \
+        REQUIRE(x);                                                                                \
+        graph whole_, *g = &whole_;                                                                \
+        graph_begin(g, (x)->queue);                                                                \
+        return deliver_one(g, built, out);                                                         \
+    } while (0)
+
 /* promote.c: elementwise work, with NumPy's promotion. */
 
 /* `b` is ignored by a unary operation. Where all are weak numbers the result is a 0-d array of
@@ -77,6 +86,26 @@ ag_status fetch(graph *g, lazy *x, void *data, size_t bytes);
 
 lazy *weak_integer(graph *g, int64_t value);
 lazy *weak_real(graph *g, double value);
+
+/* As fetch, for `what` a function needs. A queue that records refuses it, and names the remedy. */
+ag_status fetch_for(graph *g, const char *what, const char *remedy, lazy *x, void *data,
+                    size_t bytes);
+
+/* Whether any of x is true, in the same way. False after a failure. */
+bool fetch_any(graph *g, const char *what, const char *remedy, lazy *x);
+
+/* Between these two, g holds what it makes apart. The end lets go of all of that but x, so that a
+ * later fetch does not store the temporaries. */
+graph scope_begin(graph *g);
+lazy *scope_end(graph *g, graph outer, lazy *x);
+
+/* The public functions of these names, with their defaults. */
+lazy *lazy_concatenate(graph *g, lazy *a, lazy *b, int axis);
+lazy *lazy_flip(graph *g, lazy *x, int axis);
+lazy *lazy_cumsum(graph *g, lazy *x);
+lazy *lazy_differences(graph *g, lazy *x, int axis);
+lazy *lazy_argsort(graph *g, lazy *x);
+lazy *lazy_search(graph *g, lazy *sorted, lazy *values, bool right);
 
 /* 0 to count - 1, as int64. */
 lazy *lazy_arange(graph *g, int64_t count);

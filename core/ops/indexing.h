@@ -13,6 +13,15 @@ lazy *check_indices(graph *g, const char *name, lazy *given, int64_t extent, ag_
 /* NumPy's take, on a checked axis and with such indices. */
 lazy *lazy_take(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode);
 
+/* Along the first axis, where indices are clipped. */
+static inline lazy *take_rows(graph *g, lazy *x, lazy *indices)
+{
+    return lazy_take(g, x, indices, 0, AG_TAKE_CLIP);
+}
+
+/* By a vector of indices, of which those past the end give `fill`. */
+lazy *take_or_fill(graph *g, lazy *x, lazy *indices, int axis, ag_number fill);
+
 ag_status take_mode_check(ag_take_mode mode);
 ag_status arg_take_mode(call *c, int index, ag_take_mode *mode);
 
@@ -37,7 +46,10 @@ bool sizing_settle(graph *g, sizing *s, lazy *mask);
 /* x's elements where the mask is true, both flattened. */
 lazy *lazy_extract(graph *g, lazy *mask, lazy *x, sizing s);
 
-/* Their places in the flattened array. */
+/* The slices along an axis where a vector is true. */
+lazy *lazy_compress(graph *g, lazy *mask, lazy *x, int axis, sizing s);
+
+/* The places of a mask's truths, when it is flattened. */
 lazy *lazy_flatnonzero(graph *g, lazy *mask, sizing s);
 
 /* The index along one axis of each place in a flattened array. */

@@ -29,13 +29,11 @@ bool sizing_settle(graph *g, sizing *s, lazy *mask)
 {
     if (!mask || s->length != BY_DATA)
         return g->status == AG_OK;
-    if (!graph_check(g, graph_check_host(g, "a result whose size depends on data", "give `size`")))
-        return false;
-    graph inner;
-    graph_begin(&inner, g->queue);
-    lazy *count = lazy_reduce(&inner, REDUCE_COUNT_NONZERO, mask, NULL);
-    graph_keep_only(&inner, 1, &count);
-    return graph_check(g, graph_end(&inner, fetch(&inner, count, &s->length, sizeof s->length)));
+    const graph outer = scope_begin(g);
+    lazy *count = scope_end(g, outer, lazy_reduce(g, REDUCE_COUNT_NONZERO, mask, NULL));
+    return graph_check(g, fetch_for(g, "a result whose length depends on data",
+                                    "give `size`; for x[mask], use extract or where", count,
+                                    &s->length, sizeof s->length));
 }
 
 static lazy *as_mask(graph *g, lazy *x)
@@ -75,6 +73,14 @@ lazy *lazy_extract(graph *g, lazy *mask, lazy *x, sizing s)
                       shape_format(mask->ndim, mask->shape).text,
                       shape_format(x->ndim, x->shape).text);
     return compact(g, mask, x, s);
+}
+
+lazy *lazy_compress(graph *g, lazy *mask, lazy *x, int axis, sizing s)
+{
+    if (!x || x->ndim == 1)
+        return lazy_extract(g, mask, x, s);
+    lazy *places = lazy_flatnonzero(g, mask, (sizing){s.length, number_int(x->shape[axis])});
+    return take_or_fill(g, x, places, axis, s.fill);
 }
 
 lazy *unravel_axis(graph *g, lazy *places, int ndim, const int64_t *shape, int axis)
@@ -191,19 +197,8 @@ static ag_status run_compress(call *c)
     TRY(axis_resolve(axis, x->ndim, &axis));
     if (condition->ndim != 1 || condition->shape[0] > x->shape[axis])
         return FAIL(AG_ERR_SHAPE, "the condition must be a vector, and no longer than the axis");
-    if (x->ndim == 1)
-        return call_return(
-            c, lazy_extract(g, condition, in_range(g, x, 0, 0, condition->shape[0]), s));
-    lazy *places = lazy_flatnonzero(g, condition, (sizing){s.length, number_int(-1)});
-    lazy *kept =
-        lazy_take(g, x, x->shape[axis] ? places : check_indices(g, "compress", places, 0, 0), axis,
-                  AG_TAKE_CLIP);
-    lazy *is_padding =
-        APPLY(LESS, with_trailing_axes(g, places, x->ndim - 1 - axis), weak_integer(g, 0));
-    return call_return(
-        c, s.length == BY_DATA
-               ? kept
-               : lazy_where(g, is_padding, lazy_fill(g, s.fill, x->dtype, 0, NULL), kept));
+    x = in_range(g, x, axis, 0, condition->shape[0]);
+    return call_return(c, lazy_compress(g, condition, x, axis, s));
 }
 
 const function mask_functions[] = {

@@ -35,6 +35,12 @@ static ag_status scan(ag_reduction combine, const ag_array *x, const ag_scan_opt
     ag_dtype computed = dtype == AG_BOOL ? AG_I64 : widened_type(dtype);
     lazy *values = lazy_cast(g, lazy_cast(g, lazy_array(g, x), dtype), computed);
     values = accumulate(g, chosen.axis ? values : as_vector(g, values), axis, combine);
+    if (values && chosen.include_initial) {
+        const ag_array edge = array_range(values, axis, 0, 1);
+        const ag_number identity = number_int(combine == AG_REDUCE_MULTIPLY);
+        values = lazy_concatenate(g, lazy_fill(g, identity, computed, edge.ndim, edge.shape),
+                                  values, axis);
+    }
     return deliver_one(g, lazy_cast(g, values, dtype), out);
 }
 
@@ -79,6 +85,7 @@ static ag_status run_scan(call *c)
     ag_scan_options options = {.size = sizeof options};
     TRY(arg_optional_axis(c, 1, &axis, &options.axis));
     TRY(arg_dtype(c, 2, &options.dtype));
+    TRY(arg_bool(c, 3, &options.include_initial));
     TRY(arg_array(c, 0, &x));
     return (c->function->variant == SUMS ? ag_cumsum : ag_cumprod)(x, &options, c->out);
 }
@@ -91,12 +98,27 @@ static ag_status run_diff(call *c)
     TRY(arg_integer(c, 1, &order));
     TRY(arg_axis(c, 2, &axis));
     TRY(arg_array(c, 0, &x));
+    TRY(axis_resolve(axis, x->ndim, &axis));
+    const ag_array edge = array_range(x, axis, 0, 1);
+    graph *g = call_graph(c);
+    for (int side = 0; side < 2 && order != 0; side++) {
+        lazy *end = NULL;
+        TRY(arg_optional_array(c, 3 + side, &end));
+        if (end && end->ndim == 0)
+            end = lazy_broadcast(g, end, edge.ndim, edge.shape);
+        if (end)
+            x = lazy_concatenate(g, side ? x : end, side ? end : x, axis);
+        TRY(g->status);
+    }
     return ag_diff(x, order, axis, c->out);
 }
 
 const function scan_functions[] = {
-    {"cumsum|cumulative_sum(a|x axis? dtype?): Running sums", run_scan, AS_EITHER, SUMS},
-    {"cumprod|cumulative_prod(a|x axis? dtype?): Running products", run_scan, AS_EITHER, PRODUCTS},
-    {"diff(a|x n? axis?): Differences between neighbours, taken n times", run_diff, AS_FUNCTION, 0},
+    {"cumsum|cumulative_sum(a|x axis? dtype? * include_initial?): Running sums", run_scan,
+     AS_EITHER, SUMS},
+    {"cumprod|cumulative_prod(a|x axis? dtype? * include_initial?): Running products", run_scan,
+     AS_EITHER, PRODUCTS},
+    {"diff(a|x n? axis? prepend? append?): Differences between neighbours, taken n times", run_diff,
+     AS_FUNCTION, 0},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Sorting, and what is built on it: medians and searches. */
-#include "arrays.h"
+#include "indexing.h"
 
 typedef enum sort_result { VALUES, POSITIONS } sort_result;
 
@@ -48,6 +48,15 @@ static lazy *sort_rows(graph *g, lazy *x, sort_result wanted)
     return wanted == POSITIONS ? order : take_along(g, x, order, x->ndim - 1, AG_TAKE_CLIP);
 }
 
+/* Reversing twice keeps equal values in their order. */
+static lazy *sort_rows_downward(graph *g, lazy *x, sort_result wanted)
+{
+    lazy *result = lazy_flip(g, sort_rows(g, lazy_flip(g, x, -1), wanted), -1);
+    if (!result || wanted == VALUES)
+        return result;
+    return APPLY(SUBTRACT, weak_integer(g, x->shape[x->ndim - 1] - 1), result);
+}
+
 lazy *lazy_sort(graph *g, lazy *x)
 {
     return sort_rows(g, x, VALUES);
@@ -63,10 +72,8 @@ static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_optio
     TRY(axis_resolve(chosen.axis ? *chosen.axis : -1, x->ndim, &axis));
     graph g;
     graph_begin(&g, x->queue);
-    lazy *result = lazy_array(&g, x);
-    if (axis == x->ndim - 1)
-        return deliver_one(&g, sort_rows(&g, result, wanted), out);
-    result = sort_rows(&g, swap_axes(&g, result, axis, -1), wanted);
+    lazy *result = swap_axes(&g, lazy_array(&g, x), axis, -1);
+    result = (chosen.descending ? sort_rows_downward : sort_rows)(&g, result, wanted);
     return deliver_one(&g, swap_axes(&g, result, axis, -1), out);
 }
 
@@ -159,6 +166,12 @@ ag_status ag_searchsorted(const ag_array *sorted, const ag_array *values,
                     shape_format(sorted->ndim, sorted->shape).text);
     graph g;
     graph_begin(&g, sorted->queue);
+    if (chosen.sorter && !shape_equal(1, sorted->shape, chosen.sorter->ndim, chosen.sorter->shape))
+        graph_check(&g, FAIL(AG_ERR_SHAPE, "`sorter` must be as long as the vector"));
+    if (chosen.sorter)
+        sorted = lazy_take(
+            &g, sorted, check_indices(&g, "sorter", chosen.sorter, sorted->shape[0], AG_TAKE_RAISE),
+            0, AG_TAKE_RAISE);
     lazy *places = search_sorted(&g, lazy_array(&g, sorted), lazy_array(&g, values), chosen.right);
     return deliver_one(&g, places, out);
 }
@@ -174,6 +187,7 @@ static ag_status run_sort(call *c)
     TRY(arg_choice(c, 2, AG_LIST(const char *, "stable", "quicksort", "mergesort", "heapsort"),
                    &kind));
     TRY(arg_bool(c, 3, &is_stable));
+    TRY(arg_bool(c, 4, &options.descending));
     TRY(arg_array_for_axis(c, 0, 1, &x));
     return sort(c->function->variant, x, &options, c->out);
 }
@@ -193,19 +207,22 @@ static ag_status run_median(call *c)
 
 static ag_status run_searchsorted(call *c)
 {
-    const ag_array *sorted, *values;
+    const ag_array *sorted, *values, *sorter = NULL;
     int side = 0;
     TRY(arg_choice(c, 2, AG_LIST(const char *, "left", "right"), &side));
     TRY(arg_two_arrays(c, &sorted, &values));
-    return ag_searchsorted(sorted, values, AG_OPTIONS(ag_search_options, .right = side), c->out);
+    TRY(arg_optional_array(c, 3, &sorter));
+    return ag_searchsorted(sorted, values,
+                           AG_OPTIONS(ag_search_options, .right = side, .sorter = sorter), c->out);
 }
 
 const function sort_functions[] = {
-    {"sort(a|x axis? kind? * stable?): The values in rising order", run_sort, AS_FUNCTION, VALUES},
-    {"argsort(a|x axis? kind? * stable?): The indices that would sort an array", run_sort,
-     AS_EITHER, POSITIONS},
+    {"sort(a|x axis? kind? * stable? descending?): The values in rising order", run_sort,
+     AS_FUNCTION, VALUES},
+    {"argsort(a|x axis? kind? * stable? descending?): The indices that would sort an array",
+     run_sort, AS_EITHER, POSITIONS},
     {"median(a axis? * keepdims?): The middle value", run_median, AS_FUNCTION, 0},
-    {"searchsorted(a|x1 v|x2 side?): Where each of v belongs in the sorted vector a",
+    {"searchsorted(a|x1 v|x2 side? sorter?): Where each of v belongs in the sorted vector a",
      run_searchsorted, AS_EITHER, 0},
     {0},
 };

@@ -47,6 +47,20 @@ lazy *lazy_take(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode)
     return gather(g, x, axis, &first, &spread, mode);
 }
 
+lazy *take_or_fill(graph *g, lazy *x, lazy *indices, int axis, ag_number fill)
+{
+    if (!x || !indices)
+        return NULL;
+    ag_array layout = *x;
+    layout.shape[axis] = indices->shape[0];
+    lazy *padding = lazy_fill(g, fill, x->dtype, x->ndim, layout.shape);
+    if (x->shape[axis] == 0)
+        return padding;
+    lazy *is_inside = APPLY(LESS, indices, weak_integer(g, x->shape[axis]));
+    return lazy_where(g, with_trailing_axes(g, is_inside, x->ndim - 1 - axis),
+                      lazy_take(g, x, indices, axis, AG_TAKE_CLIP), padding);
+}
+
 /* Reduces whether each index is out of range, and waits for the answer. */
 static ag_status search_for_bad(graph *g, const ag_array *given, int64_t extent, reduce_kind kind,
                                 void *answer, size_t bytes)

@@ -3,15 +3,6 @@
 
 enum { ASK_SHAPE, ASK_NDIM, ASK_SIZE, ASK_DTYPE, ASK_LENGTH };
 
-static ag_status return_shape(call *c, lazy *x)
-{
-    sequence *shape;
-    TRY(sequence_new(c->heap, x->ndim, &shape));
-    for (int d = 0; d < x->ndim; d++)
-        shape->items[d] = value_of_integer(x->shape[d]);
-    return sequence_seal(shape, VALUE_TUPLE, &c->result);
-}
-
 static ag_status run_ask(call *c)
 {
     int question = c->function->variant;
@@ -22,7 +13,7 @@ static ag_status run_ask(call *c)
     lazy *x;
     TRY(arg_array(c, 0, &x));
     if (question == ASK_SHAPE)
-        return return_shape(c, x);
+        return call_return_shape(c, x->ndim, x->shape);
     if (question == ASK_LENGTH && x->ndim == 0)
         return FAIL(AG_ERR_SHAPE, "a number or a 0-d array has no length");
     if (question == ASK_DTYPE)

@@ -35,6 +35,7 @@
 #include "recording.h"
 #include "reduce.h"
 #include "scan.h"
+#include "sets.h"
 #include "signals.h"
 #include "sort.h"
 #include "transfer.h"

@@ -56,7 +56,7 @@ AG_BEGIN_DECLS
 typedef enum ag_status {
     AG_OK = 0,
     AG_ERR_ARGUMENT = 1,    /* a value that the call does not take */
-    AG_ERR_SHAPE = 2,       /* shapes or axes that do not fit, or a size that overflows */
+    AG_ERR_SHAPE = 2,       /* shapes that do not fit, or a size that overflows */
     AG_ERR_TYPE = 3,        /* an element type that the operation is not defined for */
     AG_ERR_SYNTAX = 4,      /* in a selector or an expression */
     AG_ERR_NO_DEVICE = 5,   /* nothing matches the selector */
@@ -67,6 +67,7 @@ typedef enum ag_status {
     AG_ERR_LINALG = 10,     /* a matrix is singular, not finite, or otherwise unfit: see ag_info */
     AG_ERR_INDEX = 11,      /* an element of an array of indices is out of range */
     AG_ERR_FILE = 12,       /* a file cannot be read or written, or is damaged */
+    AG_ERR_AXIS = 13,       /* an axis that the array does not have */
 } ag_status;
 
 /* The cause of this thread's last failure. Never NULL; valid until the thread's next call. */

@@ -121,6 +121,8 @@ typedef struct ag_rank_options {
     const double *rtol;
     const double *atol; /* default 0 */
     bool hermitian;     /* pinv and matrix_rank: read the lower triangle, and use ag_eigh */
+    /* A limit for each matrix, in place of the one above. They broadcast with the batch. */
+    const ag_array *rtols, *atols;
 } ag_rank_options;
 
 /* The shortest x that minimises |a @ x - b|; each column's squared residual, whatever the rank; the

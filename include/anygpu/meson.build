@@ -23,6 +23,7 @@ public_headers = files(
   'recording.h',
   'reduce.h',
   'scan.h',
+  'sets.h',
   'signal_jobs.h',
   'signals.h',
   'sort.h',

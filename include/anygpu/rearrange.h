@@ -1,4 +1,4 @@
-/* Joining, rolling and masking: rearrangements that copy. The views are in array.h. */
+/* Joining, repeating, rolling and masking: rearrangements that copy. The views are in array.h. */
 #ifndef ANYGPU_REARRANGE_H
 #define ANYGPU_REARRANGE_H
 
@@ -11,6 +11,20 @@ AG_BEGIN_DECLS
 
 AG_API ag_status ag_concatenate(int count, const ag_array *const *arrays, int axis, ag_array **out);
 AG_API ag_status ag_stack(int count, const ag_array *const *arrays, int axis, ag_array **out);
+
+typedef struct ag_repeat_options {
+    size_t size;
+    const int *axis; /* default: of the flattened array */
+    /* One for each element along the axis, in place of `times`. Waits, to learn their sum. */
+    const ag_array *counts;
+    const int64_t *length; /* cuts or pads the axis to this length, and does not wait */
+    const ag_number *fill; /* pads it; default 0 */
+} ag_repeat_options;
+
+/* 1 2 becomes 1 1 2 2 in ag_repeat, and 1 2 1 2 in ag_tile, whose counts are for the last axes. */
+AG_API ag_status ag_repeat(const ag_array *x, int64_t times, const ag_repeat_options *options,
+                           ag_array **out);
+AG_API ag_status ag_tile(const ag_array *x, int count, const int64_t *times, ag_array **out);
 
 /* Shifts axes[i] by shifts[i]. NULL axes roll the flattened array. */
 AG_API ag_status ag_roll(const ag_array *x, int count, const int64_t *shifts, const int *axes,

@@ -8,8 +8,10 @@ AG_BEGIN_DECLS
 
 typedef struct ag_scan_options {
     size_t size;
-    const int *axis; /* default: along the flattened array */
-    ag_dtype dtype;  /* the type to compute in; default: as for ag_sum */
+    const int *axis;      /* default: along the flattened array */
+    ag_dtype dtype;       /* the type to compute in; default: as for ag_sum */
+    uint32_t : 32;        /* padding in 1.0, so it may hold anything */
+    bool include_initial; /* starts each line with a 0, or for products a 1 */
 } ag_scan_options;
 
 /* One device gives the same bits every time. The half types accumulate in float32. */

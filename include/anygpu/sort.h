@@ -10,6 +10,7 @@ AG_BEGIN_DECLS
 typedef struct ag_sort_options {
     size_t size;
     const int *axis; /* default: the last */
+    bool descending; /* NaN then comes first. Equal values still keep their order */
 } ag_sort_options;
 
 /* Both are stable. Positions are int64. */
@@ -21,7 +22,8 @@ AG_API ag_status ag_median(const ag_array *x, const ag_reduce_options *options, 
 
 typedef struct ag_search_options {
     size_t size;
-    bool right; /* the place after equal elements, not the one before them */
+    bool right;             /* the place after equal elements, not the one before them */
+    const ag_array *sorter; /* the indices that sort the vector; waits, to check them */
 } ag_search_options;
 
 /* Where each value would go in a sorted vector, as int64. */

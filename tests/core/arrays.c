@@ -140,7 +140,7 @@ START_TEST(bad_shapes_are_named)
     assert_fails(ag_slice(x, AG_INDEX(AG_AT(2)), &out), AG_ERR_SHAPE, "index 2 is out of bounds");
     assert_fails(ag_sum(x, AG_OPTIONS(ag_reduce_options, AG_AXES(1, -1)), &out), AG_ERR_SHAPE,
                  "twice");
-    assert_fails(ag_fft(x, AG_OPTIONS(ag_fft_options, AG_AXES(2)), &out), AG_ERR_SHAPE, "axis 2");
+    assert_fails(ag_fft(x, AG_OPTIONS(ag_fft_options, AG_AXES(2)), &out), AG_ERR_AXIS, "axis 2");
     assert_fails(ag_fft(x, AG_OPTIONS(ag_fft_options, AG_LENGTHS(0)), &out), AG_ERR_SHAPE,
                  "at least 1");
     assert_fails(ag_max(array_of("ones((2, 0))"), NULL, &out), AG_ERR_SHAPE, "no elements");

@@ -14,6 +14,7 @@ foreach row : [
   ['random arguments', 'arguments', 'cpu', '200', []],
   ['indexing against NumPy', 'indexing', 'cpu', [], []],
   ['indexing against NumPy', 'indexing', 'opencl', [], 'release'],
+  ['composed functions against NumPy', 'functions', 'cpu', [], []],
 ]
   name = row[0] + ' on ' + row[2]
   obstacle = row[2] == 'opencl' ? pocl_obstacle : ''

@@ -36,7 +36,7 @@ def declarations(text, separator):
     for declaration in filter(None, map(str.strip, text.split(separator))):
         first, *others = declaration.split(", ")
         kind, name = re.fullmatch(r"(.*?) ?(\w+)", first).groups()
-        yield from ((kind, each) for each in [name, *others])
+        yield from ((kind, each) for each in [name, *(other.lstrip("*") for other in others)])
 
 
 class Usage(ctypes.Structure):
@@ -61,7 +61,10 @@ class Caller:
 
     def struct(self, name):
         (body,) = re.findall(rf"struct {name} \{{(.*?)\}}", TEXT)
-        values = [(field, self.value(kind, field)) for kind, field in declarations(body, ";")]
+        values = [
+            (field, self.value(kind, field))
+            for kind, field in declarations(body.replace("uint32_t : 32", "int padding"), ";")
+        ]
         fields = [(field, type(value)) for field, value in values]
         made = type(name, (ctypes.Structure,), {"_fields_": fields})()
         is_options = values[0][0] == "size"

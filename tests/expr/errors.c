@@ -54,7 +54,7 @@ static const struct {
     {"1 + x $@ x", AG_ERR_SHAPE, "(2, 3)"},
     {"x $& x", AG_ERR_TYPE, "float64"},
     {"x.$reshape(4, 2)", AG_ERR_SHAPE, "(4, 2)"},
-    {"$sum(x, axis=2)", AG_ERR_SHAPE, "axis 2"},
+    {"$sum(x, axis=2)", AG_ERR_AXIS, "axis 2"},
     {"$sum(x, axis=2**40)", AG_ERR_SHAPE, "`axis` is out of range"},
     {"$sum(x, axis=0.5)", AG_ERR_ARGUMENT, "`axis` must be an integer, not a float"},
     {"$fft(x, norm='unit')", AG_ERR_ARGUMENT, "'backward', 'ortho' or 'forward', not 'unit'"},

@@ -34,8 +34,8 @@ START_TEST(no_row_is_hidden_by_another)
     for (const function *f = tables[_i]; f->synopsis; f++) {
         for (const char *at = f->synopsis; *at != '('; at += *at == '|') {
             span name = {at, 1 + (int)strcspn(at + 1, "|(")};
-            for (int flags = f->flags & ~(MAKES_VIEW | TAKES_SCALARS | ASSIGNS); flags;
-                 flags &= flags - 1)
+            for (int flags = f->flags & ~(MAKES_VIEW | TAKES_SCALARS | ASSIGNS | TAKES_SEVERAL);
+                 flags; flags &= flags - 1)
                 ck_assert_msg(function_find(name, flags & -flags) == f, "%s is hidden",
                               f->synopsis);
             at += name.length;

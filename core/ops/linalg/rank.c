@@ -34,13 +34,23 @@ static double default_rtol(lazy *a)
     return (double)MIN(MAX(m, n), MAX(longest_sum(a), 2 * MIN(m, n))) * epsilon_of(a);
 }
 
+/* For a batch of vectors of singular values. */
+static lazy *read_limit(graph *g, const ag_array *limits, double otherwise)
+{
+    if (limits && dtype_is_complex(limits->dtype))
+        return REFUSE(AG_ERR_TYPE, "a tolerance cannot be complex");
+    return limits ? with_axis(g, lazy_array(g, limits), -1) : weak_real(g, otherwise);
+}
+
 static lazy *find_above_limits(graph *g, lazy *a, lazy *s, const ag_rank_options *options)
 {
-    double rtol = options->rtol ? *options->rtol : options->atol ? 0 : default_rtol(a);
-    lazy *sizes = APPLY1(ABS, s);
-    lazy *share = APPLY(MULTIPLY, reduce_along(g, REDUCE_MAX, sizes, -1, true), weak_real(g, rtol));
-    lazy *limit = APPLY(MAXIMUM, share, weak_real(g, options->atol ? *options->atol : 0));
-    return APPLY(GREATER, sizes, limit);
+    double rtol = options->rtol                     ? *options->rtol
+                  : options->atol || options->atols ? 0
+                                                    : default_rtol(a);
+    lazy *sizes = APPLY1(ABS, s), *greatest = reduce_along(g, REDUCE_MAX, sizes, -1, true);
+    lazy *share = APPLY(MULTIPLY, greatest, read_limit(g, options->rtols, rtol));
+    lazy *least = read_limit(g, options->atols, options->atol ? *options->atol : 0);
+    return APPLY(GREATER, sizes, APPLY(MAXIMUM, share, least));
 }
 
 static spectrum find_spectrum(graph *g, lazy *a, const ag_rank_options *options, bool has_vectors)
@@ -83,7 +93,7 @@ static matrix_form form_for(const ag_rank_options *options)
 
 static bool has_limits(const ag_rank_options *options)
 {
-    return options->rtol || options->atol;
+    return options->rtol || options->atol || options->rtols || options->atols;
 }
 
 /* Least squares from the SVD of a / scales, whose r kept values leave the equations
@@ -259,6 +269,14 @@ static ag_status arg_limit(call *c, int index, double *number, const double **li
     return arg_real(c, index, number);
 }
 
+/* The same, where there may be one for each matrix. */
+static ag_status arg_limits(call *c, int index, double *number, const double **limit, lazy **limits)
+{
+    const value *v = c->args[index];
+    bool is_batch = v && (value_is_sequence(v) || (v->kind == VALUE_ARRAY && v->array->ndim > 0));
+    return is_batch ? arg_array(c, index, limits) : arg_limit(c, index, number, limit);
+}
+
 /* pinv's second parameter is a relative limit, and matrix_rank's an absolute one. */
 enum { PINV, MATRIX_RANK };
 
@@ -269,8 +287,8 @@ static ag_status run_ranked(call *c)
     ag_rank_options options = {.size = sizeof options};
     double rtol, atol;
     results r;
-    TRY(arg_limit(c, is_pinv ? 1 : 3, &rtol, &options.rtol));
-    TRY(arg_limit(c, is_pinv ? 3 : 1, &atol, &options.atol));
+    TRY(arg_limits(c, is_pinv ? 1 : 3, &rtol, &options.rtol, &options.rtols));
+    TRY(arg_limits(c, is_pinv ? 3 : 1, &atol, &options.atol, &options.atols));
     TRY(arg_bool(c, 2, &options.hermitian));
     TRY(results_begin(c, 1, 4, &r));
     TRY(arg_array(c, 0, &a));

@@ -13,6 +13,15 @@ ag_status call_return_tuple(call *c, int count, lazy *const *items)
     return sequence_seal(tuple, VALUE_TUPLE, &c->result);
 }
 
+ag_status call_return_shape(call *c, int ndim, const int64_t *shape)
+{
+    sequence *tuple;
+    TRY(sequence_new(c->heap, ndim, &tuple));
+    for (int d = 0; d < ndim; d++)
+        tuple->items[d] = value_of_integer(shape[d]);
+    return sequence_seal(tuple, VALUE_TUPLE, &c->result);
+}
+
 static parameter parameter_of(const call *c, int index)
 {
     parameter p = {0};
@@ -39,6 +48,21 @@ ag_status arg_array(call *c, int index, lazy **x)
     value *v = c->args[index];
     TRY(value_to_array(c->heap, v, AG_DTYPE_DEFAULT, v));
     *x = v->array;
+    return AG_OK;
+}
+
+ag_status arg_optional_array(call *c, int index, lazy **x)
+{
+    return arg_given(c, index) ? arg_array(c, index, x) : AG_OK;
+}
+
+ag_status arg_arrays(call *c, int index, sequence **arrays)
+{
+    const sequence *items;
+    TRY(value_items(c->heap, c->args[index], &items));
+    TRY(sequence_new(c->heap, items->count, arrays));
+    for (int i = 0; i < items->count; i++)
+        TRY(value_to_array(c->heap, &items->items[i], AG_DTYPE_DEFAULT, &(*arrays)->items[i]));
     return AG_OK;
 }
 

@@ -39,6 +39,7 @@ static inline ag_status call_return(call *c, lazy *x)
 }
 
 ag_status call_return_tuple(call *c, int count, lazy *const *items);
+ag_status call_return_shape(call *c, int ndim, const int64_t *shape);
 
 /* Whether the argument was given, and is not None. */
 static inline bool arg_given(const call *c, int index)
@@ -61,6 +62,13 @@ ag_status arg_array(call *c, int index, lazy **x);
 
 /* The first argument, of a function that assigns to it. It is also the result. */
 ag_status arg_target(call *c, lazy **x);
+
+/* Leaves *x as it is where the argument was not given, or is None. */
+ag_status arg_optional_array(call *c, int index, lazy **x);
+
+/* The items of a tuple or list, or an array's rows, as arrays in a new sequence that is not sealed.
+ */
+ag_status arg_arrays(call *c, int index, sequence **arrays);
 
 /* The first two arguments as arrays. */
 ag_status arg_two_arrays(call *c, lazy **a, lazy **b);

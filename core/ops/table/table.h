@@ -34,7 +34,8 @@ enum function_flag {
     MAKES_VIEW = 1 << 13, /* assigning to its result changes its argument, as in NumPy */
     /* Numbers among its arguments only become scalars, and decide nothing else. */
     TAKES_SCALARS = 1 << 14,
-    ASSIGNS = 1 << 15, /* to elements of its first argument */
+    ASSIGNS = 1 << 15,       /* to elements of its first argument */
+    TAKES_SEVERAL = 1 << 16, /* its `*name` is a tuple even where there is one argument */
 };
 
 struct call;
@@ -57,11 +58,12 @@ typedef struct function {
     X(elementwise, elementwise) X(elementwise, convert) \
     X(reduce, reduce) \
     X(create, create) \
-    X(shape, view) X(shape, rearrange) \
+    X(shape, view) X(shape, rearrange) X(shape, replicate) \
     X(scan, scan) X(scan, accumulate) \
     X(sort, sort) \
     X(indexing, take) X(indexing, scatter) X(indexing, at) X(indexing, mask) \
     X(indexing, count) X(indexing, pad) \
+    X(set, set) \
     X(random, random) \
     X(product, matmul) X(product, product) \
     X(linalg, solve) X(linalg, factor) X(linalg, rank) \
