@@ -198,7 +198,7 @@ class CannotBuild(Exception):
     pass
 
 
-def build(command: str, target: str, *recipe: str) -> list[Kernel]:
+def compile_modules(command: str, target: str, *recipe: str) -> list[bytes]:
     """`recipe` is the arguments of `anygpu precompile` that say what to build."""
     with tempfile.TemporaryDirectory() as folder:
         pack = Path(folder, "spills.agpack")
@@ -206,7 +206,11 @@ def build(command: str, target: str, *recipe: str) -> list[Kernel]:
         done = subprocess.run(arguments, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise CannotBuild(done.stderr.strip())
-        return [kernel for code in read_pack(pack.read_bytes()) for kernel in read_module(code)]
+        return list(read_pack(pack.read_bytes()))
+
+
+def build(command: str, target: str, *recipe: str) -> list[Kernel]:
+    return [k for code in compile_modules(command, target, *recipe) for k in read_module(code)]
 
 
 def kernels_of(command: str, target: str, case: str) -> list[Kernel]:

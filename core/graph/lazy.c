@@ -280,6 +280,29 @@ storage *graph_memory_of(const graph *g, lazy *x)
     return NULL;
 }
 
+/* Each axis of x must run along one of its node's, from the start. */
+bool graph_is_conjugate(const graph *g, lazy *x, lazy *y)
+{
+    if (!x->storage || !y->storage || x->storage->node == NO_NODE || x->offset != 0)
+        return false;
+    const node *n = &g->work->list.nodes[x->storage->node];
+    if (n->kind != NODE_MAP || n->op != AG_OP_CONJ)
+        return false;
+    const operand *source = node_inputs(&g->work->list, n);
+    if (source->node != y->storage->node || source->offset * ag_type(y->dtype)->bytes != y->offset)
+        return false;
+    int64_t strides[AG_MAX_DIMS];
+    shape_contiguous_strides(n->ndim, n->shape, strides);
+    for (int d = 0; d < x->ndim; d++) {
+        int axis = 0;
+        while (axis < n->ndim && (strides[axis] != x->strides[d] || n->shape[axis] != x->shape[d]))
+            axis++;
+        if (x->shape[d] > 1 && (axis == n->ndim || source->strides[axis] != y->strides[d]))
+            return false;
+    }
+    return true;
+}
+
 lazy *lazy_operand(graph *g, operand view)
 {
     const node *n = &g->work->list.nodes[view.node];

@@ -93,6 +93,9 @@ const node_list *graph_nodes(const graph *g);
  * pending copy of. NULL if there is none. */
 storage *graph_memory_of(const graph *g, lazy *x);
 
+/* Whether x is pending as the conjugates of y's elements. They have one shape. */
+bool graph_is_conjugate(const graph *g, lazy *x, lazy *y);
+
 /* For rewrites: an operand of some node, as an array. */
 lazy *lazy_operand(graph *g, operand view);
 

@@ -16,6 +16,7 @@ typedef struct device {
     void *handle;
     char id[64];
     kernel_cache kernels;
+    portable_device_state portable_state;
     pack_list packs; /* through device_packs */
 } device;
 

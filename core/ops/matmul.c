@@ -51,6 +51,19 @@ static void lay_out(const ag_array *x, int batch_ndim, bool has_rows, bool has_c
     }
 }
 
+static bool are_adjoints(const graph *g, lazy *a, lazy *b)
+{
+    if (a->ndim < 2 || a->ndim != b->ndim)
+        return false;
+    ag_array turned = *b;
+    for (int last = b->ndim - 1, i = 0; i < 2; i++) {
+        turned.shape[last - i] = b->shape[last - 1 + i];
+        turned.strides[last - i] = b->strides[last - 1 + i];
+    }
+    return memcmp(a->shape, turned.shape, a->ndim * sizeof *a->shape) == 0 &&
+           (graph_is_conjugate(g, a, &turned) || graph_is_conjugate(g, &turned, a));
+}
+
 /* `addend` is what beta multiplies, or NULL. All have the job's type. */
 static lazy *multiply(graph *g, product *p, lazy *a, lazy *b, lazy *addend)
 {
@@ -64,6 +77,7 @@ static lazy *multiply(graph *g, product *p, lazy *a, lazy *b, lazy *addend)
     lay_out(b, job->batch_ndim, true, p->has_columns, &job->b);
     lay_out(&c, job->batch_ndim, p->has_rows, p->has_columns, &job->c);
     simplify_matmul(job);
+    job->is_hermitian = job->m == job->n && are_adjoints(g, a, b);
     job->reads_c = addend != NULL;
     job->beta = addend ? job->beta : (ag_scalar){{0}};
     const job_input inputs[] = {{&job->a.at, a}, {&job->b.at, b}, {&job->c.at, addend}};

@@ -84,6 +84,14 @@ static const char *implementation_name(const ag_queue *queue, const ag_plugin *s
 static inline ag_status call_slot(ag_queue *queue, const ag_plugin *slots, ag_domain domain,
                                   const void *job)
 {
+    /* A hint is no reason to pass a plugin over, so it gets the job without. */
+    ag_matmul_job unhinted;
+    if (slots == queue->slots && domain == AG_DOMAIN_MATMUL &&
+        ((const ag_matmul_job *)job)->is_hermitian) {
+        unhinted = *(const ag_matmul_job *)job;
+        unhinted.is_hermitian = 0;
+        job = &unhinted;
+    }
     if (slots == queue->slots && !abi_allows(queue->abi_limits, domain, job))
         return AG_DECLINED;
     if (slots == queue->slots)

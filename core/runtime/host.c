@@ -139,6 +139,11 @@ static portable_state *queue_state(ag_context *context)
     return &queue_of(context)->portable_state;
 }
 
+static portable_device_state *device_state(ag_context *context)
+{
+    return &queue_of(context)->device->portable_state;
+}
+
 const portable_services host_portable_services = {
     .kernel_find = kernel_find,
     .kernel_find_ready = kernel_find_ready,
@@ -152,4 +157,5 @@ const portable_services host_portable_services = {
     .fft = run_fft,
     .explain = explain,
     .queue_state = queue_state,
+    .device_state = device_state,
 };

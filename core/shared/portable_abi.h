@@ -33,6 +33,11 @@ typedef struct portable_state {
     void *fft_plans, *recent_launches;
 } portable_state;
 
+/* What it keeps for a device, which starts as zeros. */
+typedef struct portable_device_state {
+    _Atomic uint8_t unit_verdicts[2]; /* on its matrix units, in float16 and bfloat16 */
+} portable_device_state;
+
 typedef struct portable_services {
     /* Looks in memory, in the plugin, in the packs, on disk, and then compiles, if the queue's
      * policy allows. Kernels are never freed. */
@@ -63,6 +68,7 @@ typedef struct portable_services {
      * "portable, bytecode" or "portable, iterating on the host". */
     void (*explain)(ag_context *context, const char *remark);
     portable_state *(*queue_state)(ag_context *context);
+    portable_device_state *(*device_state)(ag_context *context);
 } portable_services;
 
 typedef struct portable_tables {

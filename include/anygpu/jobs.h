@@ -127,6 +127,10 @@ typedef struct ag_matmul_job {
     ag_scalar alpha, beta; /* of the operands' type; float32 for the half types */
     bool reads_c;          /* false where beta is 0: c may then hold anything */
     bool allow_tf32;
+    /* Since 1.1. Not 0 where b is known to be a's conjugate transpose. A hint, which may be
+     * ignored.
+     */
+    uint64_t is_hermitian;
 } ag_matmul_job;
 
 typedef enum ag_fft_kind {

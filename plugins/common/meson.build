@@ -6,6 +6,7 @@ plugin_common_sources = common_linalg_sources + files(
   'guarded_slots.c',
   'headroom.c',
   'host.c',
+  'intel_gpus.c',
   'library.c',
   'long_sums.c',
   'operands.c',

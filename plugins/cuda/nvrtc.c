@@ -27,8 +27,10 @@ static ag_status compile(const cuda_compiler *nvrtc, cuda_target target, const c
         api.code = nvrtc->call.ptx;
     }
     char architecture[64];
-    snprintf(architecture, sizeof architecture, "--gpu-architecture=%s%d",
-             target_prefix(target.is_ptx), target.capability);
+    /* sm_90a adds Hopper's matrix instructions, and runs on every card that sm_90 does. */
+    snprintf(architecture, sizeof architecture, "--gpu-architecture=%s%d%s",
+             target_prefix(target.is_ptx), target.capability,
+             target.capability == 90 && !target.is_ptx ? "a" : "");
 
     /* From 12.9 NVRTC has a cache, which doubles ours and starts the driver. */
     bool has_cache = nvrtc->major > 12 || nvrtc->minor >= 9;

@@ -3,28 +3,16 @@
 #define LEVELZERO_LEVELZERO_H
 
 #include "api.h"
+#include "plugins/common/intel_gpus.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* A device's own target is its PCI id, and then this if it has float64: "0x0bd5+fp64". */
-#define TARGET_FLOAT64 "+fp64"
 #define TARGET_SPIRV "spirv"
 
 /* SPIR-V records neither. Without the second, addresses within a buffer wrap at 4 GiB. */
 #define FLAG_ROUNDED "fp32-correctly-rounded-divide-sqrt" /* after "-ze-", or for ocloc "-cl-" */
 #define FLAG_LARGE_BUFFERS "-ze-opt-greater-than-4GB-buffer-required"
-
-/* GPUs that run the same native code. */
-typedef struct gpu_family {
-    const char *name;   /* as ocloc compiles for it */
-    const char *listed; /* as ocloc is asked whether it knows it */
-    bool has_float64;   /* and correctly rounded division */
-    int register_bytes; /* with 64, a thread has at least 16 lanes */
-    struct {
-        uint16_t first, last;
-    } pci_ids[4];
-} gpu_family;
 
 typedef struct levelzero_event levelzero_event;
 typedef struct levelzero_graph levelzero_graph;
@@ -132,9 +120,6 @@ ag_status download(void *queue, void *to, const ag_address *from, size_t bytes);
 ag_status copy(void *queue, const ag_address *to, const ag_address *from, uint64_t bytes);
 
 /* target.c */
-extern const gpu_family gpu_families[]; /* ends with one that has no name */
-/* NULL for a target that is not native. */
-const gpu_family *gpu_family_named(const char *target);
 bool target_has_float64(const char *target);
 bool target_has_wide_registers(const char *target);
 ag_status target_check(const char *target);

@@ -13,11 +13,11 @@ ag_status portable_factor(ag_context *context, const ag_linalg_job *job);
 ag_status portable_eigen(ag_context *context, const ag_linalg_job *job);
 
 /* Whether a job is within the family's limits in routing.c. */
-bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job);
 bool factor_is_preferred(ag_context *context, const ag_linalg_job *job);
 bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job);
 
-/* Declines the jobs that are outside them. */
+/* Each declines the jobs that are outside them. */
+ag_status preferred_product(ag_context *context, const ag_matmul_job *job);
 ag_status preferred_fft(ag_context *context, const ag_fft_job *job);
 
 /* The families whose kernels take ends: see fused/ends.h. */

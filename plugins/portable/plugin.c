@@ -26,8 +26,7 @@ static ag_status unless_unbuilt(ag_status status)
 
 static ag_status preferred_matmul(ag_context *context, const ag_matmul_job *job)
 {
-    bool wins = matmul_is_preferred(context->info, job);
-    return wins ? unless_unbuilt(portable_matmul(context, job)) : AG_DECLINED;
+    return unless_unbuilt(preferred_product(context, job));
 }
 
 static ag_status preferred_linalg(ag_context *context, const ag_linalg_job *job)

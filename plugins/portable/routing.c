@@ -15,6 +15,8 @@ static const routing nvidia = {
     /* It reads memory slowly in large products with few results. */
     .matmul.streamed_work = 1 << 24,
     .matmul.streamed_side = 4096,
+    .matmul.takes_split_float32 = true,
+    .matmul.mirrored_side = 2048,
 
     /* For any length but a power of two cuFFT compiles as it plans, which takes as long as
      * thousands of small transforms. */

@@ -15,6 +15,10 @@ typedef struct matmul_routing {
     /* Products with few results, from so many multiplications on; and among those, matrices times
      * a vector from this many rows and columns on. */
     int64_t streamed_work, streamed_side;
+    /* On matrix units: float32 and complex64 wherever the card's units suit them; and symmetric
+     * results in double precision, from this side and depth on. */
+    bool takes_split_float32;
+    int64_t mirrored_side;
 } matmul_routing;
 
 typedef struct fft_routing {

@@ -23,6 +23,8 @@ typedef matmul_tiling matmul_tilings[3][DEEP + 1];
 typedef struct tile_sizes {
     uint64_t local_kilobytes; /* that a group takes: more would leave a unit too few groups */
     const matmul_tilings *products;
+    /* A compute unit makes 2 to this power of float32 products in about a fifth of a second. */
+    uint16_t launch_work_bits;
     uint16_t factor_row_bytes;   /* of a small matrix */
     uint16_t factor_strip_bytes; /* of a large one */
     uint16_t fft_most_bytes;

@@ -21,3 +21,15 @@ foreach target, cases : spill_cases
     timeout: 300,
   )
 endforeach
+
+foreach target : ['hip:gfx90a', 'hip:gfx942', 'hip:gfx1100', 'hip:gfx1201', 'levelzero:dg2', 'levelzero:pvc']
+  test(
+    'matrix instructions on ' + target.replace(':', ' '),
+    find_program('python3'),
+    args: ['-B', files('test_instructions.py'), anygpu_command, target],
+    env: test_environment + {'PYTHONPATH': meson.project_source_root() / 'tools'},
+    depends: all_plugins,
+    suite: target in ['hip:gfx90a', 'hip:gfx1100', 'levelzero:dg2'] ? 'full' : 'release',
+    timeout: 300,
+  )
+endforeach

@@ -5,14 +5,13 @@ python3 test_spills.py COMMAND TARGET CASE...
 with tools/ on Python's path. It exits with 77 where the target's compiler is absent.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 import spills
+from compilers import require_compiler
 
 COMMAND, TARGET, *CASES = sys.argv[1:]
 
@@ -50,18 +49,6 @@ class Spills(unittest.TestCase):
                 self.assertEqual([k for k in kernels if k.spilled], [])
 
 
-def has_compiler():
-    """A back end lists its compiler's targets when it is given none of them."""
-    backend, name = TARGET.split(":")
-    arguments = [COMMAND, "precompile", f"{backend}:unknown", "-o", "unwritten.agpack"]
-    message = subprocess.run(arguments, capture_output=True, text=True).stderr
-    return name in message.split()
-
-
 if __name__ == "__main__":
-    if TARGET in ("hip:gfx942", "hip:gfx1100") and "ANYGPU_TEST_ROCM" in os.environ:
-        os.environ["ROCM_PATH"] = os.environ["ANYGPU_TEST_ROCM"]
-    if not has_compiler():
-        print(f"skipped: no compiler here builds for {TARGET}", file=sys.stderr)
-        sys.exit(77)
+    require_compiler(COMMAND, TARGET)
     unittest.main(argv=sys.argv[:1])

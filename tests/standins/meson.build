@@ -138,3 +138,13 @@ test(
   suite: 'full',
   timeout: 1800,
 )
+
+test(
+  'matrix units on the stand-ins',
+  find_program('python3'),
+  args: ['-B', files('test_matrix_units.py'), on_standin, anygpu_command],
+  env: test_environment + {'ANYGPU_COMPILE': 'eager'},
+  depends: [standin_needs, standins.get('cuda', []), standins.get('rocm5', [])],
+  suite: 'full',
+  timeout: 900,
+)

@@ -76,7 +76,7 @@ const void *ends_sequel(const job_ends *ends);
 ag_status ends_find_kernel(ag_context *context, const job_ends *ends, unsigned wanted,
                            const module_recipe *recipe, const char *name, void **kernel);
 
-enum { MOST_OWN_ARGUMENTS = 16, MOST_OWN_ARGUMENT_BYTES = 640 };
+enum { MOST_OWN_ARGUMENTS = 16, MOST_OWN_ARGUMENT_BYTES = 768 };
 
 /* As launch_kernel, with the arguments for AG_ENDS_PARAMETERS after the kernel's own. */
 ag_status ends_launch(ag_context *context, const job_ends *ends, unsigned wanted, void *kernel,

@@ -3,6 +3,7 @@
 #include "plan.h"
 #include "plugins/common/operands.h"
 #include "plugins/portable/families.h"
+#include "units.h"
 
 #include <string.h>
 
@@ -95,9 +96,39 @@ static bool plan_reducing(matmul_plan *plan, end_offer *offer)
     return true;
 }
 
+/* What the matrix units lose to a library: the packing, and a fifth of the multiplying. */
+static double estimate_lag_on_units(const matmul_plan *plan)
+{
+    if (wins_on_units(plan->device, plan->job))
+        return 0;
+    const matmul_task *task = &plan->task;
+    ag_dtype dtype = plan->job->c.dtype;
+    double packed = (double)task->batches * (double)(task->m + task->n) * (double)task->k;
+    double rate = ag_type(dtype)->bytes == 2 ? 400 : is_complex_type(dtype) ? 12 : 50;
+    return 2 * packed * ag_type(dtype)->bytes + count_work(task) / rate +
+           launch_bytes(plan->device);
+}
+
+/* Their kernel takes an epilogue that maps. The others may fail their check, so only on NVIDIA's.
+ */
+static void choose_on_units(const ag_device *device, const ag_matmul_job *job, end_offer *epilogue)
+{
+    if (!epilogue->is_offered || epilogue->reduction != END_MAPS ||
+        !is_nvidia_unit(units_form_of(device, job->c.dtype).unit))
+        return;
+    const matmul_plan plan = plan_begin(NULL, device, job);
+    int run = PACKET_BYTES / ag_type(job->c.dtype)->bytes;
+    epilogue->run = run > 1 ? run : 0;
+    epilogue->is_taken = bytes_saved(&plan, epilogue) > estimate_lag_on_units(&plan);
+}
+
 static void choose_ends(const ag_device *device, const void *given, end_offer *offers)
 {
     const ag_matmul_job *job = given;
+    if (units_suit(device, job)) {
+        choose_on_units(device, job, &offers[EPILOGUE]);
+        return;
+    }
     matmul_plan plan = plan_matmul(NULL, device, job, PRODUCT_FUSED);
     if (!has_no_tiles(&plan) && !runs(&plan, "matmul_small") && !runs(&plan, "matmul_brief") &&
         !runs(&plan, "matmul_tuned"))
@@ -121,6 +152,8 @@ static void choose_ends(const ag_device *device, const void *given, end_offer *o
 
 static ag_status run_with_ends(ag_context *context, const void *job, const job_ends *ends)
 {
+    if (units_suit(context->info, job))
+        return ends ? units_multiply(context, job, ends) : portable_matmul(context, job);
     const end_offer *epilogue = ends_taken(ends, EPILOGUE);
     matmul_role role = !ends                                         ? PRODUCT_STAND_IN
                        : epilogue && epilogue->reduction != END_MAPS ? PRODUCT_REDUCED

@@ -4,51 +4,9 @@
 #include "plugins/common/operands.h"
 #include "plugins/portable/families.h"
 #include "plugins/portable/routing.h"
+#include "units.h"
 
 enum { MIN_HOST_WORK = 1 << 17 }; /* multiplications that repay the waking of a thread */
-
-static matmul_matrix describe_matrix(const ag_operand *x, int batch_ndim)
-{
-    matmul_matrix matrix = {x->at.offset, x->strides[batch_ndim], x->strides[batch_ndim + 1], {0}};
-    for (int axis = 0; axis < batch_ndim; axis++)
-        matrix.batch[axis] = x->strides[batch_ndim - 1 - axis];
-    return matrix;
-}
-
-static bool is_one(const ag_scalar *value, ag_dtype dtype)
-{
-    ag_scalar one = {{0}};
-    char kind = ag_type(dtype)->kind;
-    if (dtype == AG_F64 || dtype == AG_C128)
-        one.f64[0] = 1;
-    else if (kind == 'f' || kind == 'c')
-        one.f32[0] = 1;
-    else
-        one.bits[0] = 1;
-    return value->bits[0] == one.bits[0] && value->bits[1] == 0;
-}
-
-static matmul_task describe_task(const ag_matmul_job *job)
-{
-    matmul_task task = {
-        .a = describe_matrix(&job->a, job->batch_ndim),
-        .b = describe_matrix(&job->b, job->batch_ndim),
-        .c = describe_matrix(&job->c, job->batch_ndim),
-        .m = job->m,
-        .n = job->n,
-        .k = job->k,
-        .batches = shape_size(job->batch_ndim, job->batch),
-        .alpha = {job->alpha.bits[0], job->alpha.bits[1]},
-        .beta = {job->beta.bits[0], job->beta.bits[1]},
-        .lanes = 1,
-        .batch_ndim = job->batch_ndim,
-        .scales = !is_one(&job->alpha, job->c.dtype),
-        .reads_c = job->reads_c,
-    };
-    for (int axis = 0; axis < job->batch_ndim; axis++)
-        task.batch_shape[axis] = job->batch[job->batch_ndim - 1 - axis];
-    return task;
-}
 
 /* A tuned kernel's sums are gathered by a module that has no use for its prologues. */
 static unsigned ends_of(const matmul_plan *plan)
@@ -77,9 +35,17 @@ static ag_status launch(matmul_plan *plan, void *kernel, double work)
     plan->task.units_per_group = divide_up(plan->units, most_groups);
     const ag_argument arguments[] = {BUFFER_ARGUMENT(plan->a), BUFFER_ARGUMENT(plan->b),
                                      BUFFER_ARGUMENT(plan->c), VALUE_ARGUMENT(plan->task)};
-    return ends_launch(plan->context, plan->ends, ends_of(plan), kernel,
-                       divide_up(plan->units, plan->task.units_per_group), plan->group_size,
-                       arguments, ARRAY_LENGTH(arguments));
+
+    int64_t groups = divide_up(plan->units, plan->task.units_per_group), at_once = groups;
+    double most_work = most_launch_work(plan->device, plan->job->c.dtype);
+    if (!plan->on_host && work > most_work)
+        at_once =
+            max_i64((int64_t)((double)groups * most_work / work), plan->device->compute_units);
+    for (long *first = &plan->task.first_group; *first < groups; *first += at_once)
+        TRY(ends_launch(plan->context, plan->ends, ends_of(plan), kernel,
+                        min_i64(at_once, groups - *first), plan->group_size, arguments,
+                        ARRAY_LENGTH(arguments)));
+    return AG_OK;
 }
 
 static int64_t count_partial_sums(const matmul_task *task)
@@ -104,19 +70,8 @@ static ag_status launch_split(matmul_plan *ranges, void *partial)
 matmul_plan plan_matmul(ag_context *context, const ag_device *device, const ag_matmul_job *job,
                         matmul_role role)
 {
-    matmul_plan plan = {
-        .context = context,
-        .role = role,
-        .device = device,
-        .job = job,
-        .on_host = device->dialect == AG_DIALECT_HOST,
-        .group_size = usual_group_size(device),
-        .form = matmul_baseline_form(job->c.dtype),
-        .task = describe_task(job),
-        .a = job->a.at.buffer,
-        .b = job->b.at.buffer,
-        .c = job->c.at.buffer,
-    };
+    matmul_plan plan = plan_begin(context, device, job);
+    plan.role = role;
     plan_product(&plan);
     return plan;
 }
@@ -158,7 +113,7 @@ static ag_matmul_job block_of(const ag_matmul_job *job, int64_t top, int64_t lef
 
 /* A few rows or columns beyond the last whole tile would cost as much as another tile, and so are
  * products of their own. Not where c is read: a job that runs out of memory is run again. */
-ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
+static ag_status multiply_plainly(ag_context *context, const ag_matmul_job *job)
 {
     int64_t m = job->m, n = job->n;
     if (job->batch_ndim > 0 || job->reads_c || !plan_without_rims(context->info, job, &m, &n))
@@ -169,6 +124,14 @@ ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
         if (blocks[i].m > 0 && blocks[i].n > 0)
             TRY(multiply(context, &blocks[i]));
     return AG_OK;
+}
+
+ag_status portable_matmul(ag_context *context, const ag_matmul_job *job)
+{
+    ag_status status = AG_DECLINED;
+    if (units_suit(context->info, job))
+        status = units_multiply(context, job, NULL);
+    return status == AG_DECLINED ? multiply_plainly(context, job) : status;
 }
 
 static bool wins_as_any_batch(const matmul_routing *limits, const ag_matmul_job *job)
@@ -208,7 +171,18 @@ static bool wins_as_stream(const matmul_routing *limits, ag_dtype dtype, const m
     return dtype == AG_F32 && (is_deep(task) || (along_rows && is_long));
 }
 
-bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
+/* Libraries multiply float32 without the units, unless tf32 is allowed, and make both triangles. */
+bool wins_on_units(const ag_device *device, const ag_matmul_job *job)
+{
+    const matmul_routing *limits = &routing_of(device)->matmul;
+    bool wins = real_type_of(job->c.dtype) == AG_F32
+                    ? limits->takes_split_float32 && !job->allow_tf32
+                    : limits->mirrored_side && min_i64(job->m, job->k) >= limits->mirrored_side &&
+                          real_type_of(job->c.dtype) == AG_F64 && units_compute_half(job);
+    return wins && units_suit(device, job);
+}
+
+static bool wins_plainly(const ag_device *device, const ag_matmul_job *job)
 {
     const matmul_routing *limits = &routing_of(device)->matmul;
     matmul_task task = describe_task(job);
@@ -217,4 +191,11 @@ bool matmul_is_preferred(const ag_device *device, const ag_matmul_job *job)
     return is_long_dot || wins_as_any_batch(limits, job) ||
            wins_as_long_batch(device, job->c.dtype, &task) ||
            wins_as_stream(limits, job->c.dtype, &task);
+}
+
+ag_status preferred_product(ag_context *context, const ag_matmul_job *job)
+{
+    if (wins_on_units(context->info, job))
+        return units_multiply(context, job, NULL);
+    return wins_plainly(context->info, job) ? multiply_plainly(context, job) : AG_DECLINED;
 }

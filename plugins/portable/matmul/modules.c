@@ -4,6 +4,7 @@
 #include "plugins/portable/families.h"
 #include "plugins/portable/source.h"
 #include "small.h"
+#include "units_modules.h"
 
 int matmul_sum_bytes(ag_dtype dtype)
 {
@@ -136,6 +137,10 @@ ag_status matmul_modules(module_visitor *visitor)
         TRY(visit_form(visitor, matmul_baseline_form(dtype)));
         if (kind == 'f' || kind == 'c')
             TRY(visit_tuned(visitor, dtype));
+        units_form on_units = units_form_of(visitor->target, dtype);
+        module_recipe recipe = units_recipe(&on_units);
+        if (on_units.unit != NO_UNIT)
+            TRY(visitor->visit(visitor, &recipe));
         if (dtype == AG_F32 || dtype == AG_F64)
             TRY(small_modules(visitor, dtype));
     }

@@ -3,8 +3,6 @@
 #include "plugins/common/long_sums.h"
 #include "plugins/common/operands.h"
 
-#include <stdlib.h>
-
 enum {
     THIN_SIDE = 16,             /* a product with a side up to this is thin */
     MIN_THIN_TILE_SIDE = 4,     /* and one that is thinner still, */
@@ -22,6 +20,74 @@ enum {
     COALESCED_THREADS = 32,     /* neighbours that should read neighbouring elements */
 };
 
+static matmul_matrix describe_matrix(const ag_operand *x, int batch_ndim)
+{
+    matmul_matrix matrix = {x->at.offset, x->strides[batch_ndim], x->strides[batch_ndim + 1], {0}};
+    for (int axis = 0; axis < batch_ndim; axis++)
+        matrix.batch[axis] = x->strides[batch_ndim - 1 - axis];
+    return matrix;
+}
+
+static bool is_one(const ag_scalar *value, ag_dtype dtype)
+{
+    ag_scalar one = {{0}};
+    char kind = ag_type(dtype)->kind;
+    if (dtype == AG_F64 || dtype == AG_C128)
+        one.f64[0] = 1;
+    else if (kind == 'f' || kind == 'c')
+        one.f32[0] = 1;
+    else
+        one.bits[0] = 1;
+    return value->bits[0] == one.bits[0] && value->bits[1] == 0;
+}
+
+matmul_task describe_task(const ag_matmul_job *job)
+{
+    matmul_task task = {
+        .a = describe_matrix(&job->a, job->batch_ndim),
+        .b = describe_matrix(&job->b, job->batch_ndim),
+        .c = describe_matrix(&job->c, job->batch_ndim),
+        .m = job->m,
+        .n = job->n,
+        .k = job->k,
+        .batches = shape_size(job->batch_ndim, job->batch),
+        .alpha = {job->alpha.bits[0], job->alpha.bits[1]},
+        .beta = {job->beta.bits[0], job->beta.bits[1]},
+        .lanes = 1,
+        .batch_ndim = job->batch_ndim,
+        .scales = !is_one(&job->alpha, job->c.dtype),
+        .reads_c = job->reads_c,
+    };
+    for (int axis = 0; axis < job->batch_ndim; axis++)
+        task.batch_shape[axis] = job->batch[job->batch_ndim - 1 - axis];
+    return task;
+}
+
+matmul_plan plan_begin(ag_context *context, const ag_device *device, const ag_matmul_job *job)
+{
+    return (matmul_plan){
+        .context = context,
+        .device = device,
+        .job = job,
+        .on_host = device->dialect == AG_DIALECT_HOST,
+        .group_size = usual_group_size(device),
+        .form = matmul_baseline_form(job->c.dtype),
+        .task = describe_task(job),
+        .a = job->a.at.buffer,
+        .b = job->b.at.buffer,
+        .c = job->c.at.buffer,
+    };
+}
+
+/* Many cards are 16 or more times slower with 64-bit numbers. */
+double most_launch_work(const ag_device *device, ag_dtype dtype)
+{
+    int cost = ag_type(real_type_of(dtype))->bytes == 8 ? 16 : 1;
+    cost *= is_complex_type(dtype) || ag_type(dtype)->kind != 'f' ? 4 : 1;
+    return (double)((int64_t)1 << tiles_of(device)->launch_work_bits) * device->compute_units /
+           cost;
+}
+
 static matmul_matrix transposed(matmul_matrix x)
 {
     matmul_matrix result = x;
@@ -30,8 +96,7 @@ static matmul_matrix transposed(matmul_matrix x)
     return result;
 }
 
-/* Makes c's transpose from those of b and a, which swaps m and n. */
-static void transpose_plan(matmul_plan *plan)
+void transpose_plan(matmul_plan *plan)
 {
     const matmul_plan old = *plan;
     plan->is_transposed = !old.is_transposed;
@@ -42,11 +107,6 @@ static void transpose_plan(matmul_plan *plan)
     plan->task.c = transposed(old.task.c);
     plan->task.m = old.task.n;
     plan->task.n = old.task.m;
-}
-
-static bool is_closer(int64_t stride, int64_t other)
-{
-    return llabs(stride) < llabs(other);
 }
 
 static int64_t count_tiles(const matmul_task *task, int64_t rows, int64_t columns)
@@ -71,9 +131,8 @@ static void share_tiles(matmul_plan *plan, int64_t rows, int64_t columns, int64_
     plan->units = tiles * plan->task.splits;
 }
 
-/* Whether a matrix is made of aligned runs of `width` elements, along its rows or its columns. */
-static bool has_packets(const matmul_matrix *x, bool along_rows, int64_t length, int width,
-                        int element_bytes)
+bool has_packets(const matmul_matrix *x, bool along_rows, int64_t length, int width,
+                 int element_bytes)
 {
     bool aligned = x->offset / element_bytes % width == 0 && length % width == 0 &&
                    (along_rows ? x->row : x->column) % width == 0;

@@ -108,7 +108,7 @@ CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev)
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
-    *bytes = DEVICE_MEMORY_BYTES;
+    *bytes = device_memory_bytes();
     ONCE_STARTED(device_check(dev));
 }
 

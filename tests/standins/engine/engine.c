@@ -195,3 +195,9 @@ outcome handle_destroy(void *object, const char *kind)
     ((tracked *)object)->kind = NULL;
     return DONE;
 }
+
+uint64_t device_memory_bytes(void)
+{
+    const char *mebibytes = getenv("ANYGPU_STANDIN_MEMORY_MIB");
+    return (mebibytes ? strtoull(mebibytes, NULL, 10) : 6 << 10) << 20;
+}

@@ -57,7 +57,9 @@ int engine_lock(void);
 void engine_unlock(const int *unused);
 
 enum { MAX_DEVICES = 4, COMPUTE_UNITS = 2, MAX_GROUP_SIZE = 1024 };
-#define DEVICE_MEMORY_BYTES ((uint64_t)6 << 30)
+
+/* 6 GiB, or ANYGPU_STANDIN_MEMORY_MIB. */
+uint64_t device_memory_bytes(void);
 
 /* There is a device for each word in ANYGPU_STANDIN_TARGETS: "sm_90,sm_75" or "gfx90a". */
 int device_count(void);

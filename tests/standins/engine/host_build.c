@@ -72,6 +72,7 @@ static store_key find_or_build(const char *text)
     store_key name =
         key_with_words(EMPTY_KEY, (const char *[]){HOST_COMPILER, OPTIONS, text, NULL});
     name = key_with_file(key_with_file(name, PRELUDE_FILE), KERNEL_ABI_FILE);
+    name = key_with_file(name, MATRIX_UNITS_FILE);
     size_t bytes = 0;
     char *remembered = store_read(name, "key", &bytes);
     store_key key = EMPTY_KEY;
@@ -85,9 +86,27 @@ static store_key find_or_build(const char *text)
     return key;
 }
 
+/* Gives a module that names a matrix unit its instructions. Two variables can put another unit in
+ * its place, and make it faulty. */
+static char *with_matrix_units(const char *source)
+{
+    static const char definition[] = "#define AG_MATRIX_UNIT ";
+    const char *unit = strstr(source, definition);
+    if (!unit)
+        return text_of("%s", source);
+    unit += strlen(definition);
+    const char *other = getenv("ANYGPU_STANDIN_MATRIX_UNIT");
+    const char *fault = getenv("ANYGPU_STANDIN_FAULTY_UNITS");
+    return text_of("#define STANDIN_UNIT_FAULT standin_%s\n#include \"%s\"\n%.*s%s%s",
+                   fault ? fault : "no_fault", MATRIX_UNITS_FILE, (int)(unit - source), source,
+                   other ? other : "", other ? strchr(unit, '\n') : unit);
+}
+
 standin_describe_function *build_for_host(const char *source, const char *kernel_list)
 {
-    char *text = text_of("%s\nSTANDIN_MODULE(%s)\n", source, kernel_list);
+    char *whole = with_matrix_units(source);
+    char *text = text_of("%s\nSTANDIN_MODULE(%s)\n", whole, kernel_list);
+    free(whole);
     char *path = store_path(find_or_build(text), "so");
     standin_describe_function *describe = real_function(path, "standin_describe");
     free(path);

@@ -109,7 +109,7 @@ outcome memory_allocate(uint64_t bytes, device_address *address)
     ENSURE(capture_forbids("an allocation"));
     if (bytes == 0)
         return complain(BAD_VALUE, "an allocation of no bytes");
-    bool fits = bytes <= DEVICE_MEMORY_BYTES - bytes_in_use[current_device()];
+    bool fits = bytes <= device_memory_bytes() - bytes_in_use[current_device()];
     allocation *a = fits ? map_guarded(bytes) : NULL;
     if (!a)
         return NO_MEMORY;
@@ -180,7 +180,7 @@ outcome pinned_allocate(size_t bytes, void **data)
     HOLD_LOCK;
     if (bytes == 0)
         return complain(BAD_VALUE, "a pinned allocation of no bytes");
-    allocation *a = bytes <= DEVICE_MEMORY_BYTES ? map_guarded(bytes) : NULL;
+    allocation *a = bytes <= device_memory_bytes() ? map_guarded(bytes) : NULL;
     if (!a)
         return NO_MEMORY;
     *data = a->data;

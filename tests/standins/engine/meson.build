@@ -36,6 +36,7 @@ standin_engine = shared_library(
     '-DHOST_COMPILER="@0@"'.format(host_cxx.full_path()),
     '-DPRELUDE_FILE="@0@"'.format(meson.current_source_dir() / 'prelude.hpp'),
     '-DKERNEL_ABI_FILE="@0@"'.format(meson.current_source_dir() / 'kernel_abi.h'),
+    '-DMATRIX_UNITS_FILE="@0@"'.format(meson.current_source_dir() / 'matrix_units.hpp'),
     '-DREAL_COMPILER_PROGRAM="@0@"'.format(real_compiler.full_path()),
     '-DDEFAULT_STORE="@0@"'.format(standins_folder / 'store'),
   ],

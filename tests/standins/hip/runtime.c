@@ -96,7 +96,7 @@ hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device)
 
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device)
 {
-    *bytes = DEVICE_MEMORY_BYTES;
+    *bytes = device_memory_bytes();
     return report(device_check(device));
 }
 
@@ -132,7 +132,7 @@ static outcome read_properties(char *into, int device, property_layout at)
 {
     memset(into, 0, at.bytes);
     ENSURE(device_name(device, into, PROPERTY_TEXT_BYTES));
-    memcpy(into + at.memory, &(size_t){DEVICE_MEMORY_BYTES}, sizeof(size_t));
+    memcpy(into + at.memory, &(size_t){device_memory_bytes()}, sizeof(size_t));
     memcpy(into + at.wave_size, &(int){wave_size_of(device)}, sizeof(int));
     snprintf(into + at.architecture, PROPERTY_TEXT_BYTES, "%s%s", device_target(device),
              wave_size_of(device) == 64 ? ":sramecc+:xnack-" : "");

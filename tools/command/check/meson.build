@@ -24,6 +24,7 @@ command_sources += files(
   'groups/matmul.c',
   'groups/norms.c',
   'groups/plans.c',
+  'groups/products.c',
   'groups/programs.c',
   'groups/promotion.c',
   'groups/qr.c',

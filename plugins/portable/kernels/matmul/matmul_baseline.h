@@ -81,7 +81,7 @@ AG_KERNEL(matmul_tiles, GROUP_SIZE)(MATMUL_PARAMETERS)
     const u32 patches_across = TILE_COLUMNS / PATCH_COLUMNS;
     i64 down = blocks_in(task.m, TILE_ROWS), across = blocks_in(task.n, TILE_COLUMNS);
 
-    units own = own_units(task.splits * task.batches * down * across, task.units_per_group);
+    units own = own_work(&task, task.splits * task.batches * down * across);
     for (i64 unit = own.first; unit < own.end; unit++) {
         i64 rest = unit;
         i64 left = take_digit(&rest, across) * TILE_COLUMNS;
@@ -195,7 +195,7 @@ AG_KERNEL(matmul_dots, GROUP_SIZE)(MATMUL_PARAMETERS)
     i64 items = count_items(&task, 1, task.splits);
     i64 a_step = task.lanes * task.a.column, b_step = task.lanes * task.b.row;
 
-    units own = own_units(blocks_in(items, items_per_unit(&task)), task.units_per_group);
+    units own = own_work(&task, blocks_in(items, items_per_unit(&task)));
     for (i64 unit = own.first; unit < own.end; unit++) {
         item it = find_item(&task, unit, 1, items);
         product p = FIND_PRODUCT(it.batch, it.split);
@@ -235,7 +235,7 @@ AG_KERNEL(matmul_strips, GROUP_SIZE)(MATMUL_PARAMETERS)
     AG_SHARED SUM shared[GROUP_SIZE];
     i64 items = count_items(&task, RUN, task.splits);
 
-    units own = own_units(blocks_in(items, items_per_unit(&task)), task.units_per_group);
+    units own = own_work(&task, blocks_in(items, items_per_unit(&task)));
     for (i64 unit = own.first; unit < own.end; unit++) {
         item it = find_item(&task, unit, RUN, items);
         product p = FIND_PRODUCT(it.batch, it.split);
@@ -285,7 +285,7 @@ AG_KERNEL(matmul_gather, GROUP_SIZE)(MATMUL_PARAMETERS)
     AG_SHARED SUM shared[GROUP_SIZE];
     i64 items = count_items(&task, 1, 1);
 
-    units own = own_units(blocks_in(items, items_per_unit(&task)), task.units_per_group);
+    units own = own_work(&task, blocks_in(items, items_per_unit(&task)));
     for (i64 unit = own.first; unit < own.end; unit++) {
         item it = find_item(&task, unit, 1, items);
         AG_GLOBAL const SUM *partial =

@@ -74,7 +74,7 @@ AG_KERNEL(matmul_brief, GROUP_SIZE)(MATMUL_PARAMETERS)
 {
     AG_SHARED brief_packet a_slab[MATMUL_BRIEF_SIDE * BRIEF_PITCH];
     AG_SHARED brief_packet b_slab[MATMUL_BRIEF_SIDE * BRIEF_PITCH];
-    i64 rest = AG_GROUP_ID;
+    i64 rest = task.first_group + AG_GROUP_ID;
     i64 left = take_digit(&rest, blocks_in(task.n, MATMUL_BRIEF_SIDE)) * MATMUL_BRIEF_SIDE;
     i64 top = take_digit(&rest, blocks_in(task.m, MATMUL_BRIEF_SIDE)) * MATMUL_BRIEF_SIDE;
     i64 batch = take_digit(&rest, task.batches);

@@ -65,9 +65,10 @@ AG_FN SUM multiply_add(SUM a, SUM b, SUM sum)
 }
 
 /* Every matmul kernel takes these. */
-#define MATMUL_PARAMETERS                                                                          \
+#define MATMUL_PARAMETERS OPERAND_PARAMETERS AG_ENDS_PARAMETERS
+#define OPERAND_PARAMETERS                                                                         \
     AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer, AG_GLOBAL char *c_buffer,      \
-        matmul_task task AG_ENDS_PARAMETERS
+        matmul_task task
 
 /* Operands are reached by their addresses, from which a fused module finds their positions. A
  * helper that does so has the END_PARAMETERS. A transposed plan has the job's second input as a. */
@@ -146,6 +147,30 @@ ALWAYS_INLINE product find_product(AG_GLOBAL const char *a_buffer, AG_GLOBAL con
     p.partial = (AG_GLOBAL SUM *)c_buffer + (task->splits > 1 ? partial : 0);
     p.depth = at_most(task->k - start, task->split_depth);
     return p;
+}
+
+/* This group's share of `count` units of work. */
+ALWAYS_INLINE units own_work(const matmul_task *task, i64 count)
+{
+    i64 earlier = task->first_group * task->units_per_group;
+    units run = own_units(count - earlier, task->units_per_group);
+    run.first += earlier;
+    run.end += earlier;
+    return run;
+}
+
+typedef struct tile_place {
+    u32 down, across;
+} tile_place;
+
+/* Numbers a matrix's tiles in bands of a height, so that groups which run together share a and b.
+ */
+ALWAYS_INLINE tile_place place_in_bands(u32 number, u32 down, u32 across, u32 band)
+{
+    u32 top = number / (band * across) * band, height = at_most(down - top, band);
+    u32 in_band = number - top * across;
+    tile_place place = {top + in_band % height, in_band / height};
+    return place;
 }
 
 AG_FN SUM times_alpha(const matmul_task *task, SUM sum)

@@ -40,7 +40,7 @@ ALWAYS_INLINE void multiply_each(const matmul_task *task, product p, i64 count, 
 /* Square matrices of floating types get loops of a constant length. */
 AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
 {
-    units own = own_units(task.batches, task.units_per_group);
+    units own = own_work(&task, task.batches);
     product p = FIND_PRODUCT(own.first, 0);
 #ifdef REAL
     i64 order = task.m == task.k && task.n == task.k ? task.k : 0;
@@ -281,7 +281,7 @@ AG_KERNEL(matmul_small, GROUP_SIZE)(MATMUL_PARAMETERS)
 {
     AG_SHARED SUM stage[SMALL_ELEMENTS];
     const matmul_small_shape shape = SHAPE;
-    i64 first = (i64)AG_GROUP_ID * shape.slots;
+    i64 first = (task.first_group + AG_GROUP_ID) * shape.slots;
     i32 count = at_most(task.batches - first, shape.slots);
     i32 missing_rows = first + count == task.batches ? task.missing_rows : 0;
     stretch a = find_stretch(a_buffer, &task.a, shape.a, first, count, shape.slots, missing_rows);

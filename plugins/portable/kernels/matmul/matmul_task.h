@@ -57,6 +57,7 @@ typedef struct matmul_task {
      * go to a (split, batch, m, n) array in place of c, and matmul_gather adds them. */
     long splits, split_depth;
     long units_per_group; /* a baseline kernel's group takes so many units of work in a row */
+    long first_group;     /* of this launch, where the work takes several */
 
     /* In the kernels without tiles, `lanes` threads share each sum: a power of two. */
     unsigned lanes;

@@ -19,8 +19,7 @@
 /* The packets for one step of k in local memory. The odd one spreads a column over the banks. */
 #define PITCH(side) (side / PACKET + 1)
 
-/* Tiles are taken in bands of this height, so that groups which run together share a and b. */
-#define BAND 8
+#define BAND 8 /* see place_in_bands */
 
 typedef struct AG_ALIGNED(16) packet {
     SUM at[PACKET];
@@ -217,12 +216,10 @@ ALWAYS_INLINE void join_teams(SUM sums[PATCH_ROWS][PATCH_COLUMNS], AG_LOCAL pack
 ALWAYS_INLINE tile find_tile(const matmul_task *task)
 {
     u32 down = blocks_in(task->m, TILE_ROWS), across = blocks_in(task->n, TILE_COLUMNS);
-    u32 number = AG_GROUP_ID % (down * across), matrix = AG_GROUP_ID / (down * across);
-    u32 band_top = number / (BAND * across) * BAND, band_height = at_most(down - band_top, BAND);
-    u32 in_band = number - band_top * across;
-    tile t = {(i64)(band_top + in_band % band_height) * TILE_ROWS,
-              (i64)(in_band / band_height) * TILE_COLUMNS, matrix % (u32)task->batches,
-              matrix / (u32)task->batches};
+    u32 group = (u32)task->first_group + AG_GROUP_ID, matrix = group / (down * across);
+    tile_place place = place_in_bands(group % (down * across), down, across, BAND);
+    tile t = {(i64)place.down * TILE_ROWS, (i64)place.across * TILE_COLUMNS,
+              matrix % (u32)task->batches, matrix / (u32)task->batches};
     return t;
 }
 

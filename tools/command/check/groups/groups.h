@@ -26,6 +26,7 @@
     X(layouts,    true,  "tails, strides, broadcasts, transposes and overlapping outputs")      \
     X(reductions, true,  "every reduction over every pattern of axes")                          \
     X(matmul,     true,  "matmul, gemm, vecdot, outer, tensordot, cross and trace")             \
+    X(products,   true,  "large products: exactness, wide ranges, Inf, NaN and subnormals")     \
     X(fft,        true,  "all 18 transforms, at every kind of length")                          \
     X(solve,      true,  "solve, inv, det, slogdet, LU, triangular solves and matrix_power")    \
     X(cholesky,   true,  "cholesky and cho_solve")                                              \
