@@ -1,5 +1,7 @@
 #include "launch.h"
 
+#include "plugins/common/operands.h"
+
 #include <string.h>
 
 const portable_services *core;
@@ -52,4 +54,34 @@ ag_status launch_groups(ag_context *context, const module_recipe *recipe, const 
     void *kernel;
     TRY(core->kernel_find(context, recipe, name, &kernel));
     return launch_kernel(context, kernel, groups, group_size, arguments, argument_count);
+}
+
+double multiply_add_cost(ag_dtype dtype)
+{
+    return (is_complex_type(dtype) ? 4 : 1) * ag_type(real_type_of(dtype))->bytes / 4.0;
+}
+
+/* The weakest compute unit, an execution unit of an Intel GPU, does this much in about a tenth of a
+ * second. One of an H100 takes 5 ms, which makes the gap between two launches negligible. */
+#define COST_PER_UNIT 0x1p30
+
+int64_t groups_per_launch(const ag_device *device, group_line line)
+{
+    int64_t most = INT32_MAX / line.group_size;
+    if (device->dialect == AG_DIALECT_HOST)
+        return most;
+    int64_t units = max_i64(device->compute_units, 1);
+    if (line.cost * (double)most <= COST_PER_UNIT * (double)units)
+        return most;
+    return min_i64(most, units * max_i64((int64_t)(COST_PER_UNIT / line.cost), 1));
+}
+
+ag_status launch_in_slices(ag_context *context, void *kernel, group_line line, int64_t *first_group,
+                           const ag_argument *arguments, int argument_count)
+{
+    int64_t most = groups_per_launch(context->info, line);
+    for (*first_group = 0; *first_group < line.count; *first_group += most)
+        TRY(launch_kernel(context, kernel, min_i64(line.count - *first_group, most),
+                          line.group_size, arguments, argument_count));
+    return AG_OK;
 }

@@ -35,4 +35,23 @@ ag_status launch_groups(ag_context *context, const module_recipe *recipe, const 
 ag_status launch_kernel(ag_context *context, void *kernel, int64_t groups, uint32_t group_size,
                         const ag_argument *arguments, int argument_count);
 
+/* Work-groups that each do about `cost` float32 operations, over all their threads. */
+typedef struct group_line {
+    int64_t count;
+    uint32_t group_size;
+    double cost;
+} group_line;
+
+/* What one multiplication and addition of a type costs. */
+double multiply_add_cost(ag_dtype dtype);
+
+/* How many of the groups one launch may have. A GPU that drives a display is reset if a launch
+ * takes a few seconds. */
+int64_t groups_per_launch(const ag_device *device, group_line line);
+
+/* Launches all the groups, so many at a time. One of the arguments holds *first_group, which is
+ * set for each launch, and which the kernel adds to AG_GROUP_ID. So slicing changes no result. */
+ag_status launch_in_slices(ag_context *context, void *kernel, group_line line, int64_t *first_group,
+                           const ag_argument *arguments, int argument_count);
+
 #endif

@@ -1,5 +1,5 @@
 /* Direct convolution: cuts the job into tiles, steps and slices, as convolve_task describes, unless
- * it has few taps. */
+ * its filter is small. */
 #include "modules.h"
 
 _Static_assert(CONVOLVE_AXES == AG_MAX_DIMS, "a task holds every axis");
@@ -11,6 +11,7 @@ typedef struct convolution {
     bool on_host;
     int sums; /* of a lane */
     convolve_task task;
+    double item_terms;
     ag_address scanned; /* any buffer, unless the job repairs */
     scratches scratch;
 } convolution;
@@ -115,8 +116,9 @@ static void share_out(convolution *v)
                               : min_i64(ENOUGH_ITEMS / tiles, steps);
     task->slices = max_i64(task->slices, 1);
     int64_t terms = shape_size(v->job->ndim, v->job->b_shape) / task->slices;
-    int64_t work =
-        (v->sums << (task->x_bits + task->y_bits)) * (2 + terms / HOST_TERMS_PER_ADDITION);
+    int64_t tile_size = v->sums << (task->x_bits + task->y_bits);
+    int64_t work = tile_size * (2 + terms / HOST_TERMS_PER_ADDITION);
+    v->item_terms = (double)tile_size * (double)terms;
     task->items = items_of(v->context->info, tiles * task->slices, work);
     task->items.batch =
         max_i64(v->on_host ? task->items.batch : 1, divide_up(task->items.count, MOST_GROUPS));
@@ -181,31 +183,13 @@ static ag_status run_in_tiles(convolution *v)
     if (job->repairs)
         TRY(find_nonfinite(v));
     task->out_offset = sums.offset;
-    TRY(launch(v, "convolve", task->items,
-               ARGUMENTS(BUFFER_ARGUMENT(job->a.buffer), BUFFER_ARGUMENT(job->b.buffer),
-                         BUFFER_ARGUMENT(sums.buffer), BUFFER_ARGUMENT(v->scanned.buffer),
-                         VALUE_ARGUMENT(*task))));
+    TRY(signals_launch_in_slices(
+        v->context, v->dtype, "convolve", divide_up(task->items.count, task->items.batch),
+        v->item_terms * (double)task->items.batch, &task->first_group,
+        ARGUMENTS(BUFFER_ARGUMENT(job->a.buffer), BUFFER_ARGUMENT(job->b.buffer),
+                  BUFFER_ARGUMENT(sums.buffer), BUFFER_ARGUMENT(v->scanned.buffer),
+                  VALUE_ARGUMENT(*task))));
     return join_slices(v, sums);
-}
-
-/* On a GPU, a short filter along long rows does not repay the copy to group-local memory. */
-static ag_status run_with_few_taps(const convolution *v)
-{
-    enum { MOST_TAPS = 24, SHORTEST_ROW = 512 };
-    const ag_convolve_job *job = v->job;
-    convolve_axis x = v->task.axes[0];
-    int64_t rows = v->task.outputs / x.out_extent;
-    if (v->on_host || x.b_extent > MOST_TAPS || x.out_extent < SHORTEST_ROW || x.a_stride > 1 ||
-        shape_size(job->ndim, job->b_shape) > x.b_extent ||
-        shape_size(job->ndim, job->a_shape) != rows * x.a_extent)
-        return AG_DECLINED;
-    int64_t segments =
-        divide_up(x.out_extent, (int64_t)FEW_TAPS_SUMS * usual_group_size(v->context->info));
-    const few_taps_task task = {job->a.offset,        job->b.offset, job->output.offset,
-                                {rows * segments, 1}, segments,      x};
-    return launch(v, "convolve_few_taps", task.items,
-                  ARGUMENTS(BUFFER_ARGUMENT(job->a.buffer), BUFFER_ARGUMENT(job->b.buffer),
-                            BUFFER_ARGUMENT(job->output.buffer), VALUE_ARGUMENT(task)));
 }
 
 ag_status portable_convolve(ag_context *context, const ag_convolve_job *job)
@@ -221,10 +205,10 @@ ag_status portable_convolve(ag_context *context, const ag_convolve_job *job)
         .task = {.a_offset = job->a.offset, .b_offset = job->b.offset},
         .scanned = job->b,
     };
-    list_axes(job, &v.task);
-    ag_status status = run_with_few_taps(&v);
+    ag_status status = convolve_small_filter(context, job, v.dtype);
     if (status != AG_DECLINED)
         return status;
+    list_axes(job, &v.task);
     choose_step(&v, choose_tile(&v));
     share_out(&v);
     return scratches_release(context, &v.scratch, run_in_tiles(&v));

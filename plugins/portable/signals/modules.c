@@ -15,6 +15,8 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
         source_include(&s, "signals_cosines.h");
     source_include(&s, "lanes.h");
     source_include(&s, "signals_convolve.h");
+    if (usual_group_size(device) >= FILTER_LANES)
+        source_include(&s, "signals_small_filter.h");
     return source_finish(&s, text);
 }
 
@@ -34,6 +36,17 @@ ag_status signals_launch(ag_context *context, ag_dtype dtype, const char *kernel
     module_recipe recipe = signals_recipe(&dtype);
     return launch_groups(context, &recipe, kernel, divide_up(items.count, items.batch),
                          usual_group_size(context->info), arguments, argument_count);
+}
+
+ag_status signals_launch_in_slices(ag_context *context, ag_dtype dtype, const char *name,
+                                   int64_t groups, double terms, int64_t *first_group,
+                                   int argument_count, const ag_argument *arguments)
+{
+    module_recipe recipe = signals_recipe(&dtype);
+    void *kernel;
+    TRY(core->kernel_find(context, &recipe, name, &kernel));
+    group_line line = {groups, usual_group_size(context->info), terms * multiply_add_cost(dtype)};
+    return launch_in_slices(context, kernel, line, first_group, arguments, argument_count);
 }
 
 ag_status signals_modules(module_visitor *visitor)

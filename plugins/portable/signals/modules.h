@@ -11,4 +11,12 @@
 ag_status signals_launch(ag_context *context, ag_dtype dtype, const char *kernel, item_range items,
                          int argument_count, const ag_argument *arguments);
 
+/* For a kernel whose groups each add about so many terms, as launch_in_slices describes it. */
+ag_status signals_launch_in_slices(ag_context *context, ag_dtype dtype, const char *name,
+                                   int64_t groups, double terms, int64_t *first_group,
+                                   int argument_count, const ag_argument *arguments);
+
+/* Declines unless the filter is small, and the output fills tiles well. `dtype` is the module's. */
+ag_status convolve_small_filter(ag_context *context, const ag_convolve_job *job, ag_dtype dtype);
+
 #endif

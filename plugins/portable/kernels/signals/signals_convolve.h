@@ -161,8 +161,9 @@ AG_KERNEL(convolve, GROUP_SIZE)
 {
     AG_SHARED ELEMENT cells[STAGED] AG_ALIGNED(64);
     sums_wanted wanted = find_sums_wanted(scanned, task.runs);
-    units own = own_units(wanted == NO_SUMS ? 0 : task.items.count, task.items.batch);
-    for (i64 item = own.first; item < own.end; item++) {
+    i64 first = (task.first_group + AG_GROUP_ID) * task.items.batch;
+    i64 end = wanted == NO_SUMS ? 0 : at_most(first + task.items.batch, task.items.count);
+    for (i64 item = first; item < end; item++) {
         tile t;
         tile_step step;
         i64 slice = find_tile(&task, item, &t);
@@ -188,53 +189,6 @@ AG_KERNEL(convolve, GROUP_SIZE)
                    task.slices > 1 ? ALL_SUMS : wanted);
     }
 }
-
-#ifndef AG_ON_HOST
-
-/* The sums are GROUP_SIZE apart, from `position` on in the full convolution of a row. */
-ALWAYS_INLINE void add_few_taps(ELEMENT *sums, AG_GLOBAL const ELEMENT *a,
-                                AG_GLOBAL const ELEMENT *b, convolve_axis x, i64 position,
-                                i32 is_at_edge)
-{
-    for (i32 j = 0; j < x.b_extent; j++) {
-        ELEMENT tap = b[j];
-        AG_UNROLL
-        for (i32 s = 0; s < FEW_TAPS_SUMS; s++) {
-            i64 i = position - j + (i64)s * GROUP_SIZE;
-            if (!is_at_edge || (u64)i < (u64)x.a_extent)
-                sums[s] = add_product(sums[s], a[i], tap);
-        }
-    }
-}
-
-/* A group takes one segment of a row, and reads the signal through the cache. */
-AG_KERNEL(convolve_few_taps, GROUP_SIZE)
-(AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer, AG_GLOBAL char *out_buffer,
- few_taps_task task)
-{
-    enum { SEGMENT = FEW_TAPS_SUMS * GROUP_SIZE };
-    AG_GLOBAL const ELEMENT *a = AG_AT(const ELEMENT, a_buffer, task.a_offset);
-    AG_GLOBAL const ELEMENT *b = AG_AT(const ELEMENT, b_buffer, task.b_offset);
-    AG_GLOBAL ELEMENT *out = AG_AT(ELEMENT, out_buffer, task.out_offset);
-    for (i64 item = AG_GROUP_ID; item < task.items.count; item += AG_GROUP_COUNT) {
-        i64 row = item, first = take_digit(&row, task.segments) * SEGMENT + AG_LOCAL_ID;
-        ELEMENT sums[FEW_TAPS_SUMS];
-        AG_UNROLL
-        for (i32 s = 0; s < FEW_TAPS_SUMS; s++)
-            sums[s] = zero_element();
-        i64 position = first + task.x.start;
-        if (position >= task.x.b_extent - 1 && position + SEGMENT - GROUP_SIZE < task.x.a_extent)
-            add_few_taps(sums, a + row * task.x.a_extent, b, task.x, position, 0);
-        else
-            add_few_taps(sums, a + row * task.x.a_extent, b, task.x, position, 1);
-        AG_UNROLL
-        for (i32 s = 0; s < FEW_TAPS_SUMS; s++, first += GROUP_SIZE)
-            if (first < task.x.out_extent)
-                out[row * task.x.out_extent + first] = sums[s];
-    }
-}
-
-#endif
 
 AG_KERNEL(join_slices, GROUP_SIZE)
 (AG_GLOBAL const char *slices_buffer, AG_GLOBAL char *out_buffer, AG_GLOBAL const u32 *scanned,

@@ -51,6 +51,7 @@ typedef struct convolve_axis {
 typedef struct convolve_task {
     long a_offset, b_offset, out_offset; /* in bytes */
     item_range items;
+    long first_group;
     repair_runs runs;
     long slices, x_tiles, outputs, outer_outputs, outer_taps;
     int x_bits, y_bits;
@@ -60,15 +61,32 @@ typedef struct convolve_task {
     convolve_axis axes[CONVOLVE_AXES];
 } convolve_task;
 
-#define FEW_TAPS_SUMS 8 /* of a thread */
+/* A tile for a small filter has so many columns, and a band of rows for each such run of threads.
+ */
+#define FILTER_LANE_BITS 6
+#define FILTER_LANES (1 << FILTER_LANE_BITS)
+#define FILTER_BAND_ROWS(bytes) (64 / (bytes))
+/* Its window has room for so many more columns, and for so many rows of taps. */
+#define FILTER_MARGIN(bytes) (128 / (bytes))
+#define FILTER_MOST_ROWS(bytes) ((bytes) < 16 ? 16 : 8)
+#define FILTER_MOST_TAPS 128 /* whose sum needs no compensation */
 
-/* For one short row of taps, along packed rows. An item is a group's segment of an output row. */
-typedef struct few_taps_task {
+typedef struct filter_axis {
+    int a_extent, b_extent, out_extent, start;
+} filter_axis;
+
+/* Packed signals with the axes z, y and x, of which x has its taps `spacing` apart. A group makes a
+ * tile of one plane. If it `wraps` there is no y axis, and each row of a tile goes on along x. */
+typedef struct small_filter_task {
     long a_offset, b_offset, out_offset; /* in bytes */
-    item_range items;
-    long segments;
-    convolve_axis x;
-} few_taps_task;
+    long first_tile, a_plane, out_plane;
+    filter_axis x, y, z;
+    int a_pitch, out_pitch; /* between the rows of a tile */
+    int x_tiles, y_tiles;
+    int spacing, wraps;
+    int margin_bits; /* 2^this columns hold those by which a window is wider than its tile */
+    int unused;
+} small_filter_task;
 
 /* Item i is the sum of the elements i, i + items.count and so on, below `length`. */
 typedef struct joining_task {

@@ -135,7 +135,6 @@ static void tilings(checker *c, ag_dtype dtype)
         extents a, b;
         ag_convolve_mode mode;
     } cases[] = {
-        {EXTENTS(3, 2100), EXTENTS(1, 6), AG_CONVOLVE_FULL},   /* few taps */
         {EXTENTS(9001), EXTENTS(39), AG_CONVOLVE_SAME},        /* several tiles */
         {EXTENTS(1500), EXTENTS(1100), AG_CONVOLVE_FULL},      /* several steps */
         {EXTENTS(150001), EXTENTS(150000), AG_CONVOLVE_VALID}, /* many slices */
@@ -149,6 +148,29 @@ static void tilings(checker *c, ag_dtype dtype)
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
         RUN(dtype, cases[i].a, cases[i].b, cases[i].mode, AG_CONVOLVE_DIRECT);
+}
+
+/* Each places the axes of the kernel for small filters in another way. */
+static void small_filters(checker *c, ag_dtype dtype)
+{
+    static const struct {
+        extents a, b;
+        ag_convolve_mode mode;
+    } cases[] = {
+        {EXTENTS(9000), EXTENTS(9), AG_CONVOLVE_SAME},
+        {EXTENTS(3, 2100), EXTENTS(1, 6), AG_CONVOLVE_FULL},
+        {EXTENTS(70, 100), EXTENTS(1, 33), AG_CONVOLVE_VALID},
+        {EXTENTS(70, 130), EXTENTS(16, 2), AG_CONVOLVE_FULL},
+        {EXTENTS(2, 50, 60), EXTENTS(1, 11, 11), AG_CONVOLVE_SAME},
+        {EXTENTS(60, 8, 9), EXTENTS(6, 1, 1), AG_CONVOLVE_VALID},
+        {EXTENTS(50, 40, 3), EXTENTS(3, 5, 1), AG_CONVOLVE_SAME},
+        {EXTENTS(2, 4, 35, 50), EXTENTS(1, 3, 5, 3), AG_CONVOLVE_FULL},
+        {EXTENTS(5, 2, 1500), EXTENTS(3, 1, 2), AG_CONVOLVE_SAME},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
+        for (int has_nan = 0; has_nan <= (dtype == AG_F32); has_nan++)
+            RUN(dtype, cases[i].a, cases[i].b, cases[i].mode, AG_CONVOLVE_DIRECT,
+                .has_nan = has_nan);
 }
 
 static void bad_arguments(checker *c)
@@ -205,6 +227,7 @@ static void filters(checker *c, ag_dtype dtype)
 void check_convolve(checker *c)
 {
     RUN(AG_F32, EXTENTS(9, 40), EXTENTS(3, 4), AG_CONVOLVE_SAME, AG_CONVOLVE_DIRECT);
+    RUN(AG_F32, EXTENTS(20, 30), EXTENTS(9, 15), AG_CONVOLVE_SAME, AG_CONVOLVE_DIRECT);
     FILTER(AG_C64, EXTENTS(3, 60), EXTENTS(60), false);
     if (c->quick)
         return;
@@ -222,8 +245,10 @@ void check_convolve(checker *c)
     RUN(AG_F32, EXTENTS(8, 40), EXTENTS(3, 5), .method = AG_CONVOLVE_DIRECT, .has_nan = true);
     RUN(AG_C64, EXTENTS(3000), EXTENTS(1200), .method = AG_CONVOLVE_FASTEST, .has_nan = true);
     static const ag_dtype of_each_size[] = {AG_F32, AG_I64, AG_C128};
-    for (size_t i = 0; i < ARRAY_LENGTH(of_each_size); i++)
+    for (size_t i = 0; i < ARRAY_LENGTH(of_each_size); i++) {
         tilings(c, of_each_size[i]);
+        small_filters(c, of_each_size[i]);
+    }
     filters(c, AG_C64);
     filters(c, AG_C128);
     /* Enough values for the tuned kernels. */
