@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "plugins/common/operands.h"
+#include "tiles.h"
 
 #include <string.h>
 
@@ -73,7 +74,11 @@ int64_t groups_per_launch(const ag_device *device, group_line line)
     int64_t units = max_i64(device->compute_units, 1);
     if (line.cost * (double)most <= COST_PER_UNIT * (double)units)
         return most;
-    return min_i64(most, units * max_i64((int64_t)(COST_PER_UNIT / line.cost), 1));
+    /* Fewer groups than a device runs at once would take about as long. */
+    device_class class = device_class_of(device);
+    int64_t threads = class == INTEL || class == CPU ? 128 : 1024;
+    int64_t resident = divide_up(units * threads, line.group_size);
+    return min_i64(most, max_i64(resident, units * (int64_t)(COST_PER_UNIT / line.cost)));
 }
 
 ag_status launch_in_slices(ag_context *context, void *kernel, group_line line, int64_t *first_group,

@@ -21,6 +21,7 @@ foreach name, more_sources : {
   'same_bits': 'random_case.c',
   'fused_bits': [],
   'fused_jobs': [],
+  'slices': [],
   'switch': [],
 }
   bytecode_tests += {
@@ -73,7 +74,8 @@ test(
   timeout: 1800,
 )
 
-foreach name : ['switch', 'fused_jobs']
+one_compute_unit = {'slices': {'POCL_MAX_PTHREAD_COUNT': '1'}}
+foreach name : ['switch', 'fused_jobs', 'slices']
   if 'opencl' not in plugin_modules or pocl_obstacle != ''
     test(f'bytecode @name@ on opencl', skip, args: 'it needs opencl.so and PoCL', suite: 'full')
     continue
@@ -82,7 +84,10 @@ foreach name : ['switch', 'fused_jobs']
     f'bytecode @name@ on opencl',
     bytecode_tests[name],
     protocol: 'tap',
-    env: pocl_environment + disguised + {'DEVICE_SELECTOR': 'opencl', 'CK_TIMEOUT_MULTIPLIER': '4'},
+    env: pocl_environment + disguised + one_compute_unit.get(name, {}) + {
+      'DEVICE_SELECTOR': 'opencl',
+      'CK_TIMEOUT_MULTIPLIER': '4',
+    },
     depends: [all_plugins, bytecode_disguise],
     suite: 'full',
     timeout: 1200,

@@ -59,6 +59,7 @@ typedef struct bytecode {
     interpreter machine;
     axis_order elements, results;
     bytecode_parameters parameters;
+    int64_t groups;
     const ag_operand *inputs[AG_MAX_INPUTS]; /* the kernel's, in the order that it loads them */
     int input_count;
 } bytecode;

@@ -125,6 +125,6 @@ void bytecode_lay_out(bytecode *b, const planned_job *plan)
     p->tiles_a_row = divide_up(p->elements.columns, p->elements.column_pitch);
     p->tiles_a_row_divisor = p->is_long ? p->tiles_a_row : pack_divisor(p->tiles_a_row);
     int64_t tiles = divide_up(p->elements.rows, p->elements.row_pitch) * p->tiles_a_row;
-    p->groups =
+    b->groups =
         divide_up(tiles, b->machine.group_size * interpreter_lanes(&b->machine) >> p->tile_bits);
 }

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORT_FINISH = 8 }; /* so many nodes always fit beside a reduction of one input */
+enum {
+    SHORT_FINISH = 8, /* so many nodes always fit beside a reduction of one input */
+    INTERPRETING = 4, /* about what it multiplies the cost of a job by */
+};
 
 /* AG_DECLINED if it does not fit. */
 static ag_status launch_whole(ag_context *context, const planned_job *plan)
@@ -26,8 +29,12 @@ static ag_status launch_whole(ag_context *context, const planned_job *plan)
         arguments[2 + i] = BUFFER_ARGUMENT((is_read ? b.inputs[i] : output)->at.buffer);
     }
     module_recipe recipe = interpreter_recipe(&b.machine);
-    return launch_groups(context, &recipe, BYTECODE_KERNEL, (int64_t)b.parameters.groups,
-                         b.machine.group_size, arguments, ARRAY_LENGTH(arguments));
+    void *kernel;
+    TRY(core->kernel_find(context, &recipe, BYTECODE_KERNEL, &kernel));
+    group_line line = {b.groups, b.machine.group_size,
+                       INTERPRETING * job_cost(plan->job) / (double)b.groups};
+    return launch_in_slices(context, kernel, line, &b.parameters.first_group, arguments,
+                            ARRAY_LENGTH(arguments));
 }
 
 typedef struct node_set {

@@ -1,6 +1,8 @@
 /* Packing a job as the ag_parameters of elementwise_operands.h, and launching it. */
 #include "parameters.h"
 
+#include "core/shared/cost.h"
+
 #include <string.h>
 
 /* For n under 2^31, n / d is (mul_high(n, multiplier) + n) >> shift. */
@@ -26,15 +28,28 @@ int pack_operands(uint64_t *words, const ag_elementwise_job *job)
     return (int)(extents + ndim - words);
 }
 
+double job_cost(const ag_elementwise_job *job)
+{
+    const ag_node *nodes = job->map.nodes;
+    int cost = LOAD_COST; /* of storing or reducing the result */
+    for (const ag_node *node = nodes; node < nodes + job->map.count; node++)
+        if (node->op == AG_OP_INPUT)
+            cost += LOAD_COST;
+        else if (node->op != AG_OP_SCALAR)
+            cost += operation_cost(node->op, nodes[node->args[0]].dtype);
+    return (double)shape_size(job->ndim, job->shape) * cost;
+}
+
 ag_status launch_packed(ag_context *context, const packed_launch *launch,
                         const ag_elementwise_job *job, const ag_operand *partials)
 {
-    ag_scalar *scalars = (ag_scalar *)(launch->words + launch->word_count);
+    int64_t *first_group = (int64_t *)(launch->words + launch->word_count);
+    ag_scalar *scalars = (ag_scalar *)(first_group + 1);
     for (int i = 0; i < job->scalar_count; i++)
         scalars[i] = job->scalars[i];
     scalars[job->scalar_count] = job->identity;
     size_t bytes =
-        launch->word_count * sizeof(uint64_t) + (job->scalar_count + 1) * sizeof *scalars;
+        (launch->word_count + 1) * sizeof(uint64_t) + (job->scalar_count + 1) * sizeof *scalars;
 
     /* A buffer that the kernel will not touch must still be one. */
     const ag_operand *unused = &job->output;
@@ -46,8 +61,7 @@ ag_status launch_packed(ag_context *context, const packed_launch *launch,
         arguments[count++] = BUFFER_ARGUMENT((x->at.buffer ? x : unused)->at.buffer);
     if (job->reduction)
         arguments[count++] = BUFFER_ARGUMENT((partials ? partials : unused)->at.buffer);
-    return launch_kernel(context, launch->kernel, launch->groups, launch->group_size, arguments,
-                         count);
+    return launch_in_slices(context, launch->kernel, launch->line, first_group, arguments, count);
 }
 
 ag_status launch_specialised(ag_context *context, void *kernel, const planned_job *plan)
@@ -62,7 +76,9 @@ ag_status launch_specialised(ag_context *context, void *kernel, const planned_jo
     memcpy(words + count, &plan->work, sizeof plan->work);
     count += sizeof plan->work / sizeof *words;
 
-    packed_launch launch = {kernel, plan->work.groups, form->group_size, count, words};
+    group_line line = {plan->work.groups, form->group_size,
+                       job_cost(job) / (double)plan->work.groups};
+    packed_launch launch = {kernel, line, count, words};
     if (form->layout == LAYOUT_MAP)
         remember_launch(context, &launch, job);
     return launch_packed(context, &launch, job, plan->partials);

@@ -6,15 +6,14 @@
 
 /* The size of ag_parameters. */
 #define PARAMETER_WORDS(operands, ndim, scalars)                                                   \
-    ((operands) * ((ndim) + 1) + 2 * (ndim) + sizeof(work_split) / 8 + 2 * ((scalars) + 1))
+    ((operands) * ((ndim) + 1) + 2 * (ndim) + sizeof(work_split) / 8 + 1 + 2 * ((scalars) + 1))
 
 /* All of a launch but its buffers and scalars. */
 typedef struct packed_launch {
     void *kernel;
-    int64_t groups;
-    uint32_t group_size;
+    group_line line;
     int word_count;
-    uint64_t *words; /* of ag_parameters, with room for the scalars that end it */
+    uint64_t *words; /* of ag_parameters, with room for the first group and the scalars */
 } packed_launch;
 
 /* parameters.c */
@@ -24,6 +23,9 @@ uint64_t pack_divisor(uint64_t d);
 
 /* Writes the offsets, strides and extents with which ag_parameters begins, and counts the words. */
 int pack_operands(uint64_t *words, const ag_elementwise_job *job);
+
+/* Of all its points, as in cost.h. */
+double job_cost(const ag_elementwise_job *job);
 
 ag_status launch_packed(ag_context *context, const packed_launch *launch,
                         const ag_elementwise_job *job, const ag_operand *partials);

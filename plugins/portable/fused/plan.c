@@ -1,6 +1,7 @@
 /* Making a group's plan: its program, and all of its parameters that do not change between runs. */
 #include "planner.h"
 
+#include "core/shared/cost.h"
 #include "plugins/portable/elementwise/parameters.h"
 
 #include <stdlib.h>
@@ -199,6 +200,19 @@ generic_run describe_generic_run(const planner *p)
     return run;
 }
 
+static double estimate_group_cost(const planner *p)
+{
+    const program *code = p->code;
+    int cost = LOAD_COST * code->store_count;
+    EACH_VALUE (v, code)
+        if (v->kind == GROUP_APPLY)
+            cost += v->axes ? operation_cost(v->op, code->values[v->args[0]].dtype) : 0;
+        else
+            cost += v->kind == GROUP_DRAW ? DRAW_COST : v->kind == GROUP_SCALAR ? 0 : LOAD_COST;
+    return (double)shape_size(code->ndim, p->fused->shape) * cost /
+           (double)p->orders[0].work.groups;
+}
+
 /* The plan, its parameters and its program are one allocation. */
 static ag_status finish_plan(const planner *p, group_plan **made)
 {
@@ -208,6 +222,7 @@ static ag_status finish_plan(const planner *p, group_plan **made)
         return FAIL_NO_MEMORY();
     plan->code = memcpy((char *)plan->parameters + bytes, p->code, code_bytes);
     plan->generic = describe_generic_run(p);
+    plan->group_cost = estimate_group_cost(p);
     plan->parameter_bytes = bytes;
     memcpy(plan->orders, p->orders, sizeof plan->orders);
     plan->scalars = p->scalars;

@@ -20,6 +20,7 @@ struct group_plan {
     program *code;
     generic_run generic;
     reduction_order orders[MOST_STAGES];
+    double group_cost; /* in the first stage; the second only joins its results */
     int64_t partial_count, partial_bytes; /* the count is of each reduction, with padding */
     void *kernels[MOST_STAGES];           /* NULL until they are found */
     scalar_places scalars;

@@ -31,12 +31,11 @@ void bind_words(const program *code, const scalar_places *scalars, const group_a
             words[word] = given->scalars[i].bits[word - starts[i]];
 }
 
-/* A stage with more groups than one launch can have takes several. */
 ag_status launch_stages(ag_context *context, group_plan *plan, int first_stage,
                         const group_arguments *given, const ag_scratch *partials)
 {
     bind_words(plan->code, &plan->scalars, given, plan->parameters);
-    int64_t first_group, most_groups = INT32_MAX / plan->code->group_size;
+    int64_t first_group;
     ag_argument arguments[GROUP_MAX_BUFFERS + 3];
     arguments[0] = (ag_argument){AG_ARGUMENT_VALUE, plan->parameter_bytes, plan->parameters};
     arguments[1] = VALUE_ARGUMENT(first_group);
@@ -47,11 +46,9 @@ ag_status launch_stages(ag_context *context, group_plan *plan, int first_stage,
         arguments[count++] = BUFFER_ARGUMENT(partials->buffer);
 
     for (int stage = first_stage; stage < plan->code->stage_count; stage++) {
-        int64_t groups = plan->orders[stage].work.groups;
-        for (first_group = 0; first_group < groups; first_group += most_groups)
-            TRY(launch_kernel(context, plan->kernels[stage],
-                              min_i64(groups - first_group, most_groups), plan->code->group_size,
-                              arguments, count));
+        group_line line = {plan->orders[stage].work.groups, plan->code->group_size,
+                           stage == 0 ? plan->group_cost : 0};
+        TRY(launch_in_slices(context, plan->kernels[stage], line, &first_group, arguments, count));
     }
     return AG_OK;
 }

@@ -94,7 +94,7 @@ enum { BC_GATHER, BC_JOIN, BC_FINISH, BC_PARTS };
 /* A divisor is the number itself in a long job, and otherwise a multiplier and a shift. */
 typedef struct bytecode_parameters {
     bytecode_grid elements, results;
-    unsigned long groups; /* of work, which may be more than were launched */
+    long first_group;
     unsigned long tiles_a_row, tiles_a_row_divisor;
     unsigned long row_step, column_step;
     unsigned long levels; /* four bits each, from the lowest: partners are 2^this lanes apart */

@@ -193,23 +193,22 @@ AG_KERNEL(ag_bytecode, AG_GROUP_SIZE)
     ag_chunk own[(BC_SLOTS - AG_SHARED_SLOTS) * BC_CHUNKS];
     const bytecode_parameters *p = &parameters;
 
-    for (ag_count group = AG_GROUP_ID; group < (ag_count)p->groups; group += AG_GROUP_COUNT) {
-        u32 joined = 0; /* a lane whose number has one of these bits has handed its total on */
-        AG_NO_UNROLL
-        for (u32 phase = 0; phase < p->phases; phase++) {
-            u32 part = phase == 0 ? BC_GATHER : phase + 1 < p->phases ? BC_JOIN : BC_FINISH;
-            u32 distance = 0;
-            ag_place place = {{0}, {0}, 0, AG_EVERY_LANE};
-            if (part == BC_JOIN)
-                distance = 1U << (p->levels >> 4 * (phase - 1) & 15);
-            else
-                ag_locate(p, part == BC_GATHER ? p->elements : p->results, group, &place);
-            joined |= distance;
-            if (joined)
-                place.present &= ag_lanes_without(joined);
-            ag_slots slots = {shared + AG_LOCAL_ID, own};
-            ag_run(p, part, place, distance, slots, output AG_INPUTS);
-            AG_BARRIER();
-        }
+    const ag_count group = (ag_count)p->first_group + AG_GROUP_ID;
+    u32 joined = 0; /* a lane whose number has one of these bits has handed its total on */
+    AG_NO_UNROLL
+    for (u32 phase = 0; phase < p->phases; phase++) {
+        u32 part = phase == 0 ? BC_GATHER : phase + 1 < p->phases ? BC_JOIN : BC_FINISH;
+        u32 distance = 0;
+        ag_place place = {{0}, {0}, 0, AG_EVERY_LANE};
+        if (part == BC_JOIN)
+            distance = 1U << (p->levels >> 4 * (phase - 1) & 15);
+        else
+            ag_locate(p, part == BC_GATHER ? p->elements : p->results, group, &place);
+        joined |= distance;
+        if (joined)
+            place.present &= ag_lanes_without(joined);
+        ag_slots slots = {shared + AG_LOCAL_ID, own};
+        ag_run(p, part, place, distance, slots, output AG_INPUTS);
+        AG_BARRIER();
     }
 }

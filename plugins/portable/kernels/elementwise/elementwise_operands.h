@@ -20,9 +20,10 @@ typedef struct ag_parameters {
     i64 stride[AG_NDIM][AG_OPERANDS];
     i64 extent[AG_NDIM];
     u64 divisor[AG_NDIM]; /* for the steps of an axis */
-    u64 groups;           /* of work, which may be more than were launched */
+    u64 groups;           /* of all launches */
     u64 outputs, items;   /* in chunks: the results, and what goes into each */
     u64 lane_bits, splits, items_per_split;
+    u64 first_group;
     u64 scalar[AG_SCALARS][2]; /* the last is a reduction's identity */
 } ag_parameters;
 

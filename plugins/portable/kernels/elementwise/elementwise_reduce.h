@@ -176,56 +176,53 @@ AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
     const u32 seat = AG_ACROSS ? thread & (seats - 1) : thread >> lane_bits;
     const ag_count splits = AG_SETS > 1 ? 1 : (ag_count)p->splits, outputs = (ag_count)p->outputs;
 
-    for (ag_count group = AG_GROUP_ID; group < (ag_count)p->groups; group += AG_GROUP_COUNT) {
-        ag_count block = group, split = 0;
-        if (splits > 1) {
-            ag_count blocks = (ag_count)p->groups / splits;
-            block = AG_ACROSS ? group % blocks : group / splits;
-            split = AG_ACROSS ? group / blocks : group % splits;
-        }
-        ag_count first_output = block * seats * AG_SETS + seat;
-        ag_count begin = split * (ag_count)p->items_per_split;
-        ag_count end =
-            split == splits - 1 ? (ag_count)p->items : begin + (ag_count)p->items_per_split;
+    const ag_count group = (ag_count)p->first_group + AG_GROUP_ID;
+    ag_count block = group, split = 0;
+    if (splits > 1) {
+        ag_count blocks = (ag_count)p->groups / splits;
+        block = AG_ACROSS ? group % blocks : group / splits;
+        split = AG_ACROSS ? group / blocks : group % splits;
+    }
+    ag_count first_output = block * seats * AG_SETS + seat;
+    ag_count begin = split * (ag_count)p->items_per_split;
+    ag_count end = split == splits - 1 ? (ag_count)p->items : begin + (ag_count)p->items_per_split;
 
-        /* Sets beyond the last output repeat it, so that all can go in step. */
-        ag_place places[AG_SETS];
-        ag_total totals[AG_SETS][AG_TOTALS];
-        AG_EACH (set, AG_SETS) {
-            ag_count output = first_output + set * seats;
-            places[set] = ag_advance(p, ag_origin(), 0, AG_KEPT_NDIM,
-                                     set == 0 || output < outputs ? output : outputs - 1);
-            AG_EACH (i, AG_TOTALS)
-                totals[set][i] = AG_IDENTITY;
-        }
-        if (first_output < outputs)
-            ag_gather_items(p, places, begin + lane, lanes, end, totals AG_BUFFERS);
-        AG_EACH (set, AG_SETS)
-            ag_fold(totals[set]);
+    /* Sets beyond the last output repeat it, so that all can go in step. */
+    ag_place places[AG_SETS];
+    ag_total totals[AG_SETS][AG_TOTALS];
+    AG_EACH (set, AG_SETS) {
+        ag_count output = first_output + set * seats;
+        places[set] = ag_advance(p, ag_origin(), 0, AG_KEPT_NDIM,
+                                 set == 0 || output < outputs ? output : outputs - 1);
+        AG_EACH (i, AG_TOTALS)
+            totals[set][i] = AG_IDENTITY;
+    }
+    if (first_output < outputs)
+        ag_gather_items(p, places, begin + lane, lanes, end, totals AG_BUFFERS);
+    AG_EACH (set, AG_SETS)
+        ag_fold(totals[set]);
 
-        /* At each level the upper half of the lanes that are left hands its totals down. */
-        AG_NO_UNROLL
-        for (u32 half_lanes = lanes / 2; half_lanes > 0; half_lanes /= 2) {
-            u32 partner = thread + half_lanes * (AG_ACROSS ? seats : 1);
-            AG_EACH_RESULT (set, i)
-                if (lane >= half_lanes && lane < 2 * half_lanes)
-                    tree[set][i][thread] = totals[set][i];
-            AG_BARRIER();
-            AG_EACH_RESULT (set, i)
-                if (lane < half_lanes)
-                    totals[set][i] = ag_join(totals[set][i], tree[set][i][partner]);
-        }
-
-        AG_EACH (set, AG_SETS) {
-            u64 output = first_output + set * seats;
-            if (output >= outputs || lane != 0)
-                continue;
-            if (splits == 1)
-                ag_write_results(p, buffer0, places[set], totals[set]);
-            AG_EACH (i, AG_RESULTS)
-                if (splits > 1)
-                    ag_write_partial(p, partials, output * AG_RESULTS + i, split, totals[set][i]);
-        }
+    /* At each level the upper half of the lanes that are left hands its totals down. */
+    AG_NO_UNROLL
+    for (u32 half_lanes = lanes / 2; half_lanes > 0; half_lanes /= 2) {
+        u32 partner = thread + half_lanes * (AG_ACROSS ? seats : 1);
+        AG_EACH_RESULT (set, i)
+            if (lane >= half_lanes && lane < 2 * half_lanes)
+                tree[set][i][thread] = totals[set][i];
         AG_BARRIER();
+        AG_EACH_RESULT (set, i)
+            if (lane < half_lanes)
+                totals[set][i] = ag_join(totals[set][i], tree[set][i][partner]);
+    }
+
+    AG_EACH (set, AG_SETS) {
+        u64 output = first_output + set * seats;
+        if (output >= outputs || lane != 0)
+            continue;
+        if (splits == 1)
+            ag_write_results(p, buffer0, places[set], totals[set]);
+        AG_EACH (i, AG_RESULTS)
+            if (splits > 1)
+                ag_write_partial(p, partials, output * AG_RESULTS + i, split, totals[set][i]);
     }
 }

@@ -53,47 +53,43 @@ AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
 {
     AG_INPUTS(AG_DECLARE_TILE)
     const ag_parameters *p = &parameters;
-    for (ag_count group = AG_GROUP_ID; group < (ag_count)p->groups; group += AG_GROUP_COUNT) {
-        ag_place corner = ag_advance(p, ag_origin(), 0, AG_NDIM, group);
-        u32 rows = ag_at_most(ag_left(p, corner, AG_ROW_AXIS), AG_ROWS);
-        u32 columns = ag_at_most(ag_left(p, corner, AG_COLUMN_AXIS), AG_COLUMNS);
+    const ag_count group = (ag_count)p->first_group + AG_GROUP_ID;
+    ag_place corner = ag_advance(p, ag_origin(), 0, AG_NDIM, group);
+    u32 rows = ag_at_most(ag_left(p, corner, AG_ROW_AXIS), AG_ROWS);
+    u32 columns = ag_at_most(ag_left(p, corner, AG_COLUMN_AXIS), AG_COLUMNS);
 
-        /* Threads beyond the edge repeat its chunk, so that no branch holds the loads apart. */
-        AG_EACH (pass, AG_PASSES) {
-            u32 row = ag_in_line(pass, AG_ROWS), column = ag_line(pass, AG_ROWS);
-            ag_place place = ag_in_tile(p, corner, ag_at_most(row, rows - AG_WIDTH),
-                                        ag_at_most(column, columns - 1));
-            ag_chunks down;
-            AG_INPUTS(AG_READ_COLUMN)
+    /* Threads beyond the edge repeat its chunk, so that no branch holds the loads apart. */
+    AG_EACH (pass, AG_PASSES) {
+        u32 row = ag_in_line(pass, AG_ROWS), column = ag_line(pass, AG_ROWS);
+        ag_place place = ag_in_tile(p, corner, ag_at_most(row, rows - AG_WIDTH),
+                                    ag_at_most(column, columns - 1));
+        ag_chunks down;
+        AG_INPUTS(AG_READ_COLUMN)
+        AG_EACH (lane, AG_WIDTH) {
+            AG_INPUTS(AG_FILL_TILE)
+        }
+    }
+    AG_BARRIER();
+
+    AG_NO_UNROLL
+    for (u32 first = 0; first < AG_PASSES; first += AG_CHUNKS) {
+        ag_chunks chunks[AG_CHUNKS];
+        AG_EACH (c, AG_CHUNKS) {
+            u32 row = ag_line(first + c, AG_COLUMNS), column = ag_in_line(first + c, AG_COLUMNS);
+            if (row < rows && column < columns)
+                ag_load(p, ag_in_tile(p, corner, row, column), &chunks[c] AG_BUFFERS);
+        }
+        AG_EACH (c, AG_CHUNKS) {
+            u32 row = ag_line(first + c, AG_COLUMNS), column = ag_in_line(first + c, AG_COLUMNS);
+            if (row >= rows || column >= columns)
+                continue;
+            ag_chunk0 result;
             AG_EACH (lane, AG_WIDTH) {
-                AG_INPUTS(AG_FILL_TILE)
+                ag_values values = ag_lane(&chunks[c], lane);
+                AG_INPUTS(AG_TAKE_FROM_TILE)
+                result.lane[lane] = ag_map(p, values);
             }
+            AG_CHUNK(0, AG_OUTPUT_TYPE, ag_in_tile(p, corner, row, column)) = result;
         }
-        AG_BARRIER();
-
-        AG_NO_UNROLL
-        for (u32 first = 0; first < AG_PASSES; first += AG_CHUNKS) {
-            ag_chunks chunks[AG_CHUNKS];
-            AG_EACH (c, AG_CHUNKS) {
-                u32 row = ag_line(first + c, AG_COLUMNS),
-                    column = ag_in_line(first + c, AG_COLUMNS);
-                if (row < rows && column < columns)
-                    ag_load(p, ag_in_tile(p, corner, row, column), &chunks[c] AG_BUFFERS);
-            }
-            AG_EACH (c, AG_CHUNKS) {
-                u32 row = ag_line(first + c, AG_COLUMNS),
-                    column = ag_in_line(first + c, AG_COLUMNS);
-                if (row >= rows || column >= columns)
-                    continue;
-                ag_chunk0 result;
-                AG_EACH (lane, AG_WIDTH) {
-                    ag_values values = ag_lane(&chunks[c], lane);
-                    AG_INPUTS(AG_TAKE_FROM_TILE)
-                    result.lane[lane] = ag_map(p, values);
-                }
-                AG_CHUNK(0, AG_OUTPUT_TYPE, ag_in_tile(p, corner, row, column)) = result;
-            }
-        }
-        AG_BARRIER();
     }
 }
