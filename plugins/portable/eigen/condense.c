@@ -162,26 +162,30 @@ static int rows_per_group(const ag_device *device, int64_t batch, int64_t rows)
     return taken;
 }
 
-/* Finishes a tridiagonal form from column `first` on, with the border for its vectors. */
+/* Finishes a tridiagonal or bidiagonal form from column `first` on, with the border for its
+ * vectors. */
 static ag_status finish_by_steps(const reduction *r, int64_t first)
 {
     const ag_device *device = r->context->info;
+    int per_column = r->c->form == FORM_BIDIAGONAL ? 2 : 1;
     steps_task task = {
         .a = column_view(r->left, first, first),
         .vectors = column_view(r->left, 0, r->n),
         .taus = column_view(spare_column(r->c, LEFT_TAUS), first, 0),
-        .betas = column_view(r->c->betas, first, 0),
+        .betas = column_view(r->c->betas, first * per_column, 0),
         .n = r->n - first,
     };
+    int steps = (task.n - 1) * per_column + 1;
     const ag_argument arguments[] = {BUFFER_ARGUMENT(r->left.operand.at.buffer),
                                      VALUE_ARGUMENT(task)};
     eigen_module module = {PART_CONDENSE, r->left.operand.dtype};
-    for (; task.first < task.n; task.first = task.end) {
-        task.top = task.first / LEAST_RUN * LEAST_RUN;
+    for (; task.first < steps; task.first = task.end) {
+        task.top = task.first / per_column / LEAST_RUN * LEAST_RUN;
         task.rows = rows_per_group(device, r->left.batch, task.n - task.top);
         task.parts = divide_up(task.n - task.top, task.rows);
-        task.end = task.parts == 1 ? task.n : task.first + 1;
-        TRY(eigen_launch(r->context, module, "condense_steps",
+        task.end = task.parts == 1 ? steps : task.first + 1;
+        TRY(eigen_launch(r->context, module,
+                         per_column == 2 ? "condense_bidiagonal_steps" : "condense_steps",
                          r->left.batch * task.parts * eigen_group_size(device, PART_CONDENSE),
                          arguments, ARRAY_LENGTH(arguments)));
     }
@@ -191,7 +195,7 @@ static ag_status finish_by_steps(const reduction *r, int64_t first)
 ag_status condense(ag_context *context, const condensed *c)
 {
     reduction r = {context, c, c->whole, matrices_transposed(c->whole), c->a.rows, 0};
-    bool has_steps = c->form == FORM_TRIDIAGONAL && eigen_has_steps(context->info);
+    bool has_steps = c->form != FORM_HESSENBERG && eigen_has_steps(context->info);
     int64_t steps_order = has_steps ? STEP_VECTOR_BYTES / ag_type(c->a.operand.dtype)->bytes : 0;
     for (int64_t j = 0; j < r.n; j++) {
         if (r.terms == BORDER) {

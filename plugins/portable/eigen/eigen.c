@@ -83,6 +83,7 @@ bool eigen_is_preferred(const ag_device *device, const ag_linalg_job *job)
         return order <= limits->eig_order;
     if (job->routine == AG_ROUTINE_SVD)
         return (order <= limits->svd_order && jacobi_fits(device, &p)) ||
+               (!is_wanted(p.left) && p.a.columns <= limits->svd_values_order) ||
                (limits->least_large_svd && p.a.columns >= limits->least_large_svd);
     bool are_many = job->a.dtype == AG_F32 && job->batch >= limits->many_matrices;
     return order <= limits->eigh_order || (are_many && order <= limits->many_eigh_order) ||

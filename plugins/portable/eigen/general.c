@@ -41,8 +41,31 @@ static bool suits_threads(const ag_device *device, const eigenproblem *p)
            (device->type == AG_DEVICE_CPU || n * n <= p->a.batch * ELEMENTS_PER_HOST_MATRIX);
 }
 
+typedef struct thread_memory {
+    ag_address elements, entries, rows;
+} thread_memory;
+
+static ag_status launch_small(ag_context *context, const eigenproblem *p, int64_t threads,
+                              thread_memory memory)
+{
+    schur_task task = describe_task(p, p->a);
+    void *vectors = vectors_buffer(p);
+    const ag_argument arguments[] = {BUFFER_ARGUMENT(p->a.operand.at.buffer),
+                                     BUFFER_ARGUMENT(p->values.operand.at.buffer),
+                                     BUFFER_ARGUMENT(vectors),
+                                     BUFFER_ARGUMENT(p->info.operand.at.buffer),
+                                     BUFFER_ARGUMENT(memory.elements.buffer),
+                                     BUFFER_ARGUMENT(memory.entries.buffer),
+                                     BUFFER_ARGUMENT(memory.rows.buffer),
+                                     VALUE_ARGUMENT(task)};
+    return eigen_launch(context, (eigen_module){PART_GENERAL, p->a.operand.dtype}, "general_small",
+                        threads, arguments, ARRAY_LENGTH(arguments));
+}
+
+/* The threads stride over a part of the batch, which is as much as one launch may take. */
 static ag_status solve_small(workbench *bench, const eigenproblem *p)
 {
+    enum { TERMS_PER_CUBE = 100 }; /* of the order, with their loads and stores */
     const ag_device *device = bench->context->info;
     int64_t n = p->a.rows, size = eigen_group_size(device, PART_GENERAL);
     int64_t matrix_bytes = 2 * n * n * ag_type(p->a.operand.dtype)->bytes;
@@ -50,23 +73,20 @@ static ag_status solve_small(workbench *bench, const eigenproblem *p)
     int64_t groups = min_i64(divide_up(p->a.batch, size), device->compute_units * GROUPS_PER_UNIT);
     int64_t threads = size * max_i64(min_i64(groups, room / (size * matrix_bytes)), 1);
 
-    ag_address elements, entries, rows;
-    TRY(workbench_bytes(bench, threads * matrix_bytes, &elements));
+    thread_memory memory;
+    TRY(workbench_bytes(bench, threads * matrix_bytes, &memory.elements));
     TRY(workbench_bytes(bench, threads * 2 * n * ag_type(p->values.operand.dtype)->bytes,
-                        &entries));
-    TRY(workbench_bytes(bench, threads * n * sizeof(balanced_row), &rows));
-    schur_task task = describe_task(p, p->a);
-    void *vectors = vectors_buffer(p);
-    const ag_argument arguments[] = {BUFFER_ARGUMENT(p->a.operand.at.buffer),
-                                     BUFFER_ARGUMENT(p->values.operand.at.buffer),
-                                     BUFFER_ARGUMENT(vectors),
-                                     BUFFER_ARGUMENT(p->info.operand.at.buffer),
-                                     BUFFER_ARGUMENT(elements.buffer),
-                                     BUFFER_ARGUMENT(entries.buffer),
-                                     BUFFER_ARGUMENT(rows.buffer),
-                                     VALUE_ARGUMENT(task)};
-    return eigen_launch(bench->context, (eigen_module){PART_GENERAL, p->a.operand.dtype},
-                        "general_small", threads, arguments, ARRAY_LENGTH(arguments));
+                        &memory.entries));
+    TRY(workbench_bytes(bench, threads * n * sizeof(balanced_row), &memory.rows));
+    group_line line = {0, size,
+                       (double)(size * TERMS_PER_CUBE * n * n * n) *
+                           multiply_add_cost(p->a.operand.dtype)};
+    int64_t most = size * groups_per_launch(device, line);
+    for (int64_t first = 0; first < p->a.batch; first += most) {
+        eigenproblem part = eigenproblem_some(*p, first, min_i64(most, p->a.batch - first));
+        TRY(launch_small(bench->context, &part, threads, memory));
+    }
+    return AG_OK;
 }
 
 /* The memory for large matrices, which take their turns in it. */
@@ -107,15 +127,16 @@ static matrices as_factor(matrices x, ag_dtype dtype)
                        x.columns * (is_complex_type(dtype) ? 1 : 2));
 }
 
-static ag_status find_vectors(const hybrid *w, const schur_task *task)
+static ag_status find_vectors(const hybrid *w, schur_task task)
 {
     ag_dtype dtype = w->form.h.operand.dtype;
     const ag_argument arguments[] = {BUFFER_ARGUMENT(w->form.h.operand.at.buffer),
                                      BUFFER_ARGUMENT(w->solved.operand.at.buffer),
-                                     VALUE_ARGUMENT(*task)};
-    TRY(eigen_launch(w->context, (eigen_module){PART_GENERAL, dtype}, "general_substitute", task->n,
-                     arguments, ARRAY_LENGTH(arguments)));
-    return matrices_multiply(w->context, 1, matrices_block(w->form.stack, 0, 0, task->n, task->n),
+                                     VALUE_ARGUMENT(task)};
+    TRY(eigen_launch_in_slices(w->context, (eigen_module){PART_GENERAL, dtype},
+                               "general_substitute", task.n, (double)task.n * (double)task.n,
+                               &task.first_group, arguments, ARRAY_LENGTH(arguments)));
+    return matrices_multiply(w->context, 1, matrices_block(w->form.stack, 0, 0, task.n, task.n),
                              as_factor(w->solved, dtype), 0, as_factor(w->vectors, dtype));
 }
 
@@ -124,7 +145,7 @@ static ag_status solve_large(const hybrid *w, const eigenproblem *p)
     schur_task task = describe_task(p, w->form.h);
     TRY(make_schur_form(w, p->a, &task));
     if (task.wants_vectors && task.status == AG_INFO_OK)
-        TRY(find_vectors(w, &task));
+        TRY(find_vectors(w, task));
 
     void *vectors = vectors_buffer(p);
     void *entries = task.wants_vectors ? w->vectors.operand.at.buffer : vectors;

@@ -1,4 +1,5 @@
 /* Launches Jacobi's method, with as many matrices to a group as its memory holds. */
+#include "core/shared/cost.h"
 #include "solvers.h"
 
 enum {
@@ -6,6 +7,7 @@ enum {
      * these a QR factorisation does that work better. */
     MAX_ROWS = 64,
     MAX_COMPLETED_ROWS = 16,
+    USUAL_SWEEPS = 10,
     OTHER_LOCAL_BYTES = 512, /* that the kernel declares beside its matrices */
 };
 
@@ -58,7 +60,10 @@ ag_status jacobi_solve(ag_context *context, const eigenproblem *p)
                                      BUFFER_ARGUMENT(info),
                                      VALUE_ARGUMENT(task)};
     int64_t groups = divide_up(task.batch, task.teams);
-    return eigen_launch(context, (eigen_module){PART_JACOBI, p->a.operand.dtype}, "eigen_jacobi",
-                        groups * eigen_group_size(context->info, PART_JACOBI), arguments,
-                        ARRAY_LENGTH(arguments));
+    /* In a sweep a lane meets each column, and each term there is also read and written. */
+    double terms = (double)USUAL_SWEEPS * task.n * (task.m + task.n) * 4 * LOAD_COST;
+    return eigen_launch_in_slices(context, (eigen_module){PART_JACOBI, p->a.operand.dtype},
+                                  "eigen_jacobi",
+                                  groups * eigen_group_size(context->info, PART_JACOBI), terms,
+                                  &task.first_group, arguments, ARRAY_LENGTH(arguments));
 }

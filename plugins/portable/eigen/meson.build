@@ -13,6 +13,7 @@ portable_sources += files(
 )
 kernel_files += files(
   '../kernels/eigen/eigen_balance.h',
+  '../kernels/eigen/eigen_bidiagonal.h',
   '../kernels/eigen/eigen_common.h',
   '../kernels/eigen/eigen_complex.h',
   '../kernels/eigen/eigen_condense.h',

@@ -34,8 +34,10 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(module->dtype)->tag,
                   eigen_group_size(device, module->part));
     source_include(&s, files[module->part]);
-    if (module->part == PART_CONDENSE && eigen_has_steps(device))
+    if (module->part == PART_CONDENSE && eigen_has_steps(device)) {
         source_include(&s, "eigen_steps.h");
+        source_include(&s, "eigen_bidiagonal.h");
+    }
     return source_finish(&s, text);
 }
 
@@ -71,6 +73,19 @@ ag_status eigen_launch(ag_context *context, eigen_module module, const char *ker
     uint32_t size = eigen_group_size(context->info, module.part);
     return launch_groups(context, &recipe, kernel, divide_up(threads, size), size, arguments,
                          argument_count);
+}
+
+ag_status eigen_launch_in_slices(ag_context *context, eigen_module module, const char *name,
+                                 int64_t threads, double terms, int64_t *first_group,
+                                 const ag_argument *arguments, int argument_count)
+{
+    module_recipe recipe = recipe_of(&module);
+    void *kernel;
+    TRY(core->kernel_find(context, &recipe, name, &kernel));
+    uint32_t size = eigen_group_size(context->info, module.part);
+    group_line line = {divide_up(threads, size), size,
+                       size * terms * multiply_add_cost(module.dtype)};
+    return launch_in_slices(context, kernel, line, first_group, arguments, argument_count);
 }
 
 eigen_view view_of(matrices x)

@@ -21,12 +21,17 @@ typedef struct eigen_module {
 
 uint32_t eigen_group_size(const ag_device *device, eigen_part part);
 
-/* Whether PART_CONDENSE has the kernel condense_steps. */
+/* Whether PART_CONDENSE has the kernels that take whole steps. */
 bool eigen_has_steps(const ag_device *device);
 
 /* In enough groups for so many threads. */
 ag_status eigen_launch(ag_context *context, eigen_module module, const char *kernel,
                        int64_t threads, const ag_argument *arguments, int argument_count);
+
+/* The same, for threads that each do about so many multiplications, as in launch_in_slices. */
+ag_status eigen_launch_in_slices(ag_context *context, eigen_module module, const char *name,
+                                 int64_t threads, double terms, int64_t *first_group,
+                                 const ag_argument *arguments, int argument_count);
 
 eigen_view view_of(matrices x);
 

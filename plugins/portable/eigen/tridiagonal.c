@@ -2,7 +2,10 @@
 
 #include "plugins/common/linalg/formula.h"
 
-enum { THREADS_PER_UNIT = 512 }; /* that keep its dividers busy */
+enum {
+    THREADS_PER_UNIT = 512, /* that keep its dividers busy */
+    TERMS_PER_ROW = 500,    /* that a search for one eigenvalue takes, in all its passes */
+};
 
 typedef struct merging {
     ag_context *context;
@@ -14,15 +17,16 @@ typedef struct merging {
     ag_address blocks, merges, merged;
 } merging;
 
-static ag_status launch(const merging *m, const char *kernel, int64_t per_matrix,
-                        ag_address vectors)
+static ag_status launch(merging *m, const char *kernel, int64_t per_matrix, ag_address vectors)
 {
     const ag_argument arguments[] = {
         BUFFER_ARGUMENT(m->matrix),       BUFFER_ARGUMENT(m->values),
         BUFFER_ARGUMENT(m->reals.buffer), BUFFER_ARGUMENT(m->integers.buffer),
         BUFFER_ARGUMENT(vectors.buffer),  VALUE_ARGUMENT(m->task)};
-    return eigen_launch(m->context, (eigen_module){PART_TRIDIAGONAL, m->dtype}, kernel,
-                        m->task.batch * per_matrix, arguments, ARRAY_LENGTH(arguments));
+    return eigen_launch_in_slices(m->context, (eigen_module){PART_TRIDIAGONAL, m->dtype}, kernel,
+                                  m->task.batch * per_matrix,
+                                  (double)TERMS_PER_ROW * (double)m->task.block,
+                                  &m->task.first_group, arguments, ARRAY_LENGTH(arguments));
 }
 
 /* Over the batch, then the blocks, their rows and their columns. */
@@ -102,9 +106,10 @@ static ag_status bisect(merging *m, int64_t wanted)
         m->task.lanes *= 2;
     const ag_argument arguments[] = {BUFFER_ARGUMENT(m->matrix), BUFFER_ARGUMENT(m->values),
                                      VALUE_ARGUMENT(m->task)};
-    return eigen_launch(m->context, (eigen_module){PART_TRIDIAGONAL, m->dtype},
-                        "tridiagonal_bisect", count * m->task.lanes, arguments,
-                        ARRAY_LENGTH(arguments));
+    return eigen_launch_in_slices(m->context, (eigen_module){PART_TRIDIAGONAL, m->dtype},
+                                  "tridiagonal_bisect", count * m->task.lanes,
+                                  (double)TERMS_PER_ROW * (double)m->task.n, &m->task.first_group,
+                                  arguments, ARRAY_LENGTH(arguments));
 }
 
 ag_status tridiagonal_solve(workbench *bench, const condensed *c, matrices values,

@@ -9,10 +9,11 @@
 #define MATRIX_OF(type, buffer, view, index)                                                       \
     (AG_AT(type, buffer, (view).offset) + (index) * (view).batch)
 
-/* Shares the indices 0 to count - 1 among all threads of the launch. */
-#define FOR_EACH_ITEM(index, count)                                                                \
-    for (i64 index = (i64)AG_GROUP_ID * GROUP_SIZE + AG_LOCAL_ID; index < (count);                 \
-         index += (i64)AG_GROUP_COUNT * GROUP_SIZE)
+/* The thread's place in all the launches of a task. */
+#define OWN_ITEM ((task.first_group + AG_GROUP_ID) * GROUP_SIZE + AG_LOCAL_ID)
+
+/* Shares the indices 0 to count - 1 among those threads, which are at least as many. */
+#define FOR_EACH_ITEM(index, count) for (i64 index = OWN_ITEM; index < (count); index = (count))
 
 /* The threads that share a piece of work. The host's compiler should know that it is one. */
 #define LANES_OF(task) (GROUP_SIZE > 1 ? (u32)(task).lanes : 1U)

@@ -226,7 +226,7 @@ AG_KERNEL(general_small, GROUP_SIZE)
     complex_vector x = {entries + 2 * start + AG_LOCAL_ID, step}, y = {x.at + n * step, step};
     balancing b = {rows + start + AG_LOCAL_ID, step};
 
-    FOR_EACH_ITEM (index, task.batch) {
+    for (i64 index = OWN_ITEM; index < task.batch; index += (i64)AG_GROUP_COUNT * GROUP_SIZE) {
         AG_GLOBAL const ELEMENT *from = MATRIX_OF(const ELEMENT, a, task.a, index);
         eigenpairs e = find_eigenpairs(values, vectors, &task, index);
         for (i32 i = 0; i < n; i++) {

@@ -303,7 +303,7 @@ ALWAYS_INLINE team join_team(const jacobi_task *task, AG_LOCAL ELEMENT *memory,
 {
     u32 number = AG_LOCAL_ID / LANES_OF(*task);
     team t;
-    t.index = (i64)AG_GROUP_ID * task->teams + number;
+    t.index = (task->first_group + AG_GROUP_ID) * task->teams + number;
     b8 has_matrix = number < task->teams && t.index < task->batch;
     t.lane = has_matrix ? AG_LOCAL_ID - number * LANES_OF(*task) : 1;
     t.lanes = LANES_OF(*task);

@@ -42,8 +42,7 @@ AG_FN REAL sum_over_group(AG_LOCAL REAL *shared, REAL own)
 ALWAYS_INLINE void take_last_reflector(const step_place *p, AG_LOCAL step_memory *m, ELEMENT tau)
 {
     REAL dot = 0;
-    FOR_ROWS_FROM(i, p->j)
-    {
+    FOR_ROWS_FROM (i, p->j) {
         ELEMENT v = p->follows ? p->left[i] : from_real(0);
         ELEMENT product = p->follows ? p->left[p->pitch + i] : from_real(0);
         m->next_v[i] = i > p->j || p->leads ? p->a[p->j * p->pitch + i] : from_real(0);
@@ -54,8 +53,8 @@ ALWAYS_INLINE void take_last_reflector(const step_place *p, AG_LOCAL step_memory
             p->a[(p->j - 1) * p->pitch + i] = v;
     }
     dot = sum_over_group(m->sums[0], dot);
-    FOR_ROWS_FROM(i, p->j)
-    m->w[i] = minus(m->w[i], scaled(m->v[i], HALF * dot));
+    FOR_ROWS_FROM (i, p->j)
+        m->w[i] = minus(m->w[i], scaled(m->v[i], HALF * dot));
     AG_BARRIER();
 }
 
@@ -64,25 +63,27 @@ AG_FN ELEMENT updated(ELEMENT x, ELEMENT row_v, ELEMENT row_w, ELEMENT v, ELEMEN
     return minus_product(minus_product(x, row_v, conjugated(w)), row_w, conjugated(v));
 }
 
-/* Brings column j, which is in next_v, up to date, and makes the reflector that clears it. */
-ALWAYS_INLINE reflector make_next_reflector(const step_place *p, AG_LOCAL step_memory *m)
+/* Brings column j, which is in next_v, up to date. */
+ALWAYS_INLINE void update_column(const step_place *p, AG_LOCAL step_memory *m)
 {
-    i32 head = p->j + 1;
+    FOR_ROWS_FROM (i, p->j)
+        m->next_v[i] = updated(m->next_v[i], m->v[i], m->w[i], m->v[p->j], m->w[p->j]);
+}
+
+/* Makes the reflector that clears next_v after its head, and leaves its vector there. The same
+ * threads must have written next_v, from row j on. */
+ALWAYS_INLINE reflector make_next_reflector(const step_place *p, AG_LOCAL step_memory *m, i32 head)
+{
     REAL squares = 0;
-    FOR_ROWS_FROM(i, p->j)
-    {
-        ELEMENT x = updated(m->next_v[i], m->v[i], m->w[i], m->v[p->j], m->w[p->j]);
-        m->next_v[i] = x;
-        squares += i > head ? squared_size(scaled(x, COLUMN_SCALE)) : 0;
-    }
+    FOR_ROWS_FROM (i, p->j)
+        squares += i > head ? squared_size(scaled(m->next_v[i], COLUMN_SCALE)) : 0;
     squares = sum_over_group(m->sums[1], squares);
     ELEMENT first = head < p->n ? m->next_v[head] : from_real(0);
     b8 has_tail = squares >= LEAST_SQUARES;
     reflector h = make_reflector(first, has_tail ? squares : 0,
                                  has_tail ? COLUMN_SCALE : unit_scale(extent_of(first)));
     AG_BARRIER();
-    FOR_ROWS_FROM(i, head)
-    {
+    FOR_ROWS_FROM (i, head) {
         m->next_v[i] = i == head  ? from_real(1)
                        : has_tail ? reflector_tail(h, m->next_v[i])
                                   : from_real(0);
@@ -153,7 +154,8 @@ AG_KERNEL(condense_steps, GROUP_SIZE)(AG_GLOBAL char *work, steps_task task)
         p.leaves = vectors + p.j % 2 * 2 * p.pitch;
         p.left = vectors + (1 - p.j % 2) * 2 * p.pitch;
         take_last_reflector(&p, &m, p.follows ? taus[p.j - 1] : from_real(0));
-        reflector h = make_next_reflector(&p, &m);
+        update_column(&p, &m);
+        reflector h = make_next_reflector(&p, &m, p.j + 1);
         pass_over_rows(&p, &m, h.tau, task.rows);
         if (p.leads && AG_LOCAL_ID == 0) {
             taus[p.j] = h.tau;

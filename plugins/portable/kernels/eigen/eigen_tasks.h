@@ -20,7 +20,7 @@ typedef struct eigen_view {
  * row of values, the m by n matrix, and below it the product of the rotations. */
 typedef struct jacobi_task {
     eigen_view a, values, left, right, info;
-    long batch;
+    long first_group, batch;
     unsigned m, n;             /* m is at least n */
     unsigned left_columns;     /* the left singular vectors wanted: 0, n or m */
     unsigned wants_right;      /* the eigenvectors, or the conjugated right singular vectors */
@@ -42,7 +42,7 @@ typedef struct reflector_task {
 #define STEP_VECTOR_BYTES (12 << 10)
 #define STEP_LOCAL_BYTES (3 * STEP_VECTOR_BYTES + (8 << 10))
 
-/* Steps `first` to `end` of the reduction of Hermitian matrices of order n, which lie by columns.
+/* Steps `first` to `end` of the reduction of matrices of order n, which lie by columns.
  * All lie in one buffer, and the four `vectors` as far apart as a's columns. */
 typedef struct steps_task {
     eigen_view a, vectors, taus, betas;
@@ -54,7 +54,7 @@ typedef struct steps_task {
 /* Real symmetric tridiagonal matrices of order n. */
 typedef struct tridiagonal_task {
     eigen_view diagonal, beside, values;
-    long batch, n;
+    long first_group, batch, n;
     /* The matrix of Golub and Kahan has no diagonal, and only its n / 2 highest eigenvalues are
      * wanted: they are the singular values of a bidiagonal matrix. */
     long is_golub_kahan;
@@ -74,7 +74,7 @@ typedef struct balanced_row {
 /* General matrices of order n. */
 typedef struct schur_task {
     eigen_view a, values, vectors, info;
-    long batch, n;
+    long first_group, batch, n;
     long wants_vectors;
     /* Where the host has made the Schur form: how that went, and the power of 2 that it divided the
      * matrix by. */

@@ -88,7 +88,7 @@ AG_KERNEL(tridiagonal_bisect, GROUP_SIZE)
 {
     AG_SHARED u32 low_probes[GROUP_SIZE];
     u32 lanes = LANES_OF(task), lane = AG_LOCAL_ID % lanes, sections = lanes * PROBES + 1;
-    i64 index = ((i64)AG_GROUP_ID * GROUP_SIZE + AG_LOCAL_ID) / lanes;
+    i64 index = OWN_ITEM / lanes;
     i64 place = count_unwanted(&task) + take_digit(&index, task.n - count_unwanted(&task));
     b8 is_wanted = index < task.batch;
 
