@@ -31,6 +31,7 @@ FAMILIES = (
     "tridiagonal_",
     "general_",
     "fft_",
+    "convolve_small",
     "ag_fused",
 )
 
@@ -56,10 +57,12 @@ WORK = {
     "inv-32": ("inv(a, info=True)[0]", (4096, 32, 32)),
     "triangle-128": ("solve_triangular(a, a, info=True)[0]", (128, 128)),
     "cholesky-128": ("cholesky(a, info=True)[0]", (128, 128)),
+    "cholesky-64": ("cholesky(a, info=True)[0]", (4096, 64, 64)),
     **{f"lu-{m}": ("lu_factor(a, info=True)[0]", (4096, m, 16)) for m in STRIP_ROWS},
     **{f"qr-{m}": ("qr(a, mode='r')", (4096, m, 16)) for m in STRIP_ROWS},
     "eigh-3": ("eigvalsh(a, info=True)[0]", (4096, 3, 3)),
     "eigh-100": ("eigh(a, info=True)[1]", (100, 100)),
+    "convolve": ("convolve(a, a[:7, :7], 'same', 'direct')", (4096, 4096)),
     "eig-8": ("eigvals(a, info=True)[0]", (4096, 8, 8)),
     "fft-small": ("fft(a)", (4, 64)),
     "fft-256": ("fft(a)", (65536, 256)),

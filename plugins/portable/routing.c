@@ -33,9 +33,15 @@ static const routing nvidia = {
     .linalg.factor_order = 64,
     .linalg.eig_order = 64,
     .linalg.svd_order = INT64_MAX,
-    /* cuSOLVER is bound by its many launches up to these. */
-    .linalg.strips_order = 1024,
-    .linalg.cholesky_strips_order = 256,
+    /* cuSOLVER's groups meet at every column of a panel, where one of ours holds it all. */
+    .linalg.lu_columns = 4096,
+    .linalg.qr_columns = 1024,
+    /* cuBLAS substitutes slowly, but for a single vector. */
+    .linalg.sweep_sides = 2,
+    /* cuSOLVER's polar SVD makes the vectors even where none are wanted. */
+    .linalg.svd_values_order = 1024,
+    /* It is bound by its many launches up to these. */
+    .linalg.cholesky_order = 256,
     .linalg.least_blocked_eigh = 65,
     .linalg.most_blocked_eigh = 128,
     /* Its batched eigh, which is only for real matrices, is ahead between these orders. */

@@ -36,12 +36,14 @@ typedef struct fft_routing {
 /* An order is the greatest size of a matrix, or of its right-hand sides. */
 typedef struct linalg_routing {
     int64_t factor_order;
-    int64_t strips_order, cholesky_strips_order; /* if those kernels can be had */
+    /* If the specialised kernels can be had, and take so many rows: up to so many columns, and for
+     * substitution from so many right-hand sides on. */
+    int64_t lu_columns, qr_columns, cholesky_order, sweep_sides;
     int64_t eig_order, eigh_order;
     int64_t many_matrices, many_eigh_order; /* in float32, from so many matrices on */
     int64_t least_blocked_eigh, most_blocked_eigh;
-    int64_t svd_order;       /* if the Jacobi kernel holds it */
-    int64_t least_large_svd; /* of the shorter side */
+    int64_t svd_order;                         /* if the Jacobi kernel holds it */
+    int64_t least_large_svd, svd_values_order; /* of the shorter side; the second with no vectors */
     /* Batches of more than short_batch + order / order_a_matrix, under filling_order; but for real
      * eigh up to batched_eigh_order. Here an order is the shorter side. */
     int64_t short_batch, order_a_matrix, filling_order, batched_eigh_order;

@@ -1,5 +1,7 @@
 #include "routine.h"
 
+#include <sys/param.h>
+
 typedef enum result_type { SAME_TYPE, REAL_TYPE, COMPLEX_TYPE, INT32_TYPE } result_type;
 
 /* A result for one matrix. Its extents are m, n, k = min(m, n) and s, the sides; M and N are k
@@ -185,13 +187,23 @@ outcome routine_dispatch(graph *g, const problem *asked)
     return (outcome){{values[0], values[1], values[2]}, values[INFO_SLOT]};
 }
 
+/* Long sums drift. And on a GPU, a work-group can hold a block's columns but not the matrix's. */
+static bool suits_blocks(const graph *g, const problem *p)
+{
+    enum { LONG_SIDE = 1 << 17, GPU_LONG_SIDE = 1 << 13, GPU_SHORT_SIDE = 1 << 9 };
+    if (g->status != AG_OK || (p->routine != AG_ROUTINE_QR && p->routine != AG_ROUTINE_SVD))
+        return false;
+    int64_t m = rows_of(p->a), n = columns_of(p->a);
+    bool is_thin_on_gpu =
+        ag_queue_device(g->queue)->type != AG_DEVICE_CPU && MIN(m, n) <= GPU_SHORT_SIDE;
+    return MAX(m, n) > (is_thin_on_gpu ? GPU_LONG_SIDE : LONG_SIDE);
+}
+
 outcome routine_run(graph *g, const problem *asked)
 {
-    enum { LONG_SIDE = 1 << 17, BLOCK_ROWS = 1 << 12 };
-    bool has_long_sums = g->status == AG_OK &&
-                         (asked->routine == AG_ROUTINE_QR || asked->routine == AG_ROUTINE_SVD) &&
-                         (rows_of(asked->a) > LONG_SIDE || columns_of(asked->a) > LONG_SIDE);
-    return has_long_sums ? factor_by_blocks(g, asked, BLOCK_ROWS) : routine_dispatch(g, asked);
+    enum { BLOCK_ROWS = 1 << 12 };
+    return suits_blocks(g, asked) ? factor_by_blocks(g, asked, BLOCK_ROWS)
+                                  : routine_dispatch(g, asked);
 }
 
 outcome find_singular_values(graph *g, lazy *a)

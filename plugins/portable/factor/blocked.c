@@ -3,6 +3,7 @@
 #include "passes.h"
 #include "reflectors.h"
 #include "small.h"
+#include "squares.h"
 #include "strips.h"
 
 enum {
@@ -24,15 +25,17 @@ static int64_t first_half(int64_t n, int64_t grain)
 /* A triangle, and the kernel that takes the blocks on its diagonal. */
 typedef struct substitution {
     const factor_work *work;
-    bool upper, by_strips;
+    bool upper, by_squares;
     int sweep;
     int64_t leaf, sides;
 } substitution;
 
 static ag_status substitute_leaf(const substitution *s, ag_operand a, ag_operand x, int64_t n)
 {
-    if (s->by_strips)
-        return strips_sweep(s->work, a, s->upper, s->sweep, x, n, s->sides);
+    if (s->by_squares) {
+        factor_task task = {.n = n, .sides = s->sides, .forward = s->sweep};
+        return square_sweep(s->work, (factor_call){.a = a, .x = x, .task = task}, s->upper);
+    }
     factor_band kept = triangle(s->upper, s->sweep == FACTOR_SWEEP_DIVIDING);
     factor_call call = {
         .a = a, .b = x, .x = x, .task = {.m = n, .n = n, .sides = s->sides, .band = kept}};
@@ -56,13 +59,13 @@ static ag_status substitute(const substitution *s, ag_operand a, ag_operand x, i
 ag_status blocked_substitute(const factor_work *w, ag_operand a, bool upper, bool unit_diagonal,
                              ag_operand x, int64_t n, int64_t sides)
 {
-    int64_t strips_order = strips_sweep_order(w, n);
+    int64_t square = squares_order(w, SQUARE_SWEEP, n);
     substitution s = {
         .work = w,
         .upper = upper,
-        .by_strips = strips_order > 0,
+        .by_squares = square > 0,
         .sweep = unit_diagonal ? FACTOR_SWEEP_UNIT : FACTOR_SWEEP_DIVIDING,
-        .leaf = strips_order ? strips_order : small_order(w, MAX_LEAF),
+        .leaf = square ? square : small_order(w, MAX_LEAF),
         .sides = sides,
     };
     return substitute(&s, a, x, n);
@@ -166,32 +169,50 @@ ag_status blocked_lu(factor_work *w, ag_operand a, ag_operand pivots, int64_t m,
     return n > m ? blocked_substitute(w, a, false, true, block_at(a, 0, m), m, n - m) : AG_OK;
 }
 
+/* Cholesky's method, and the kernels that take the blocks on its diagonal. */
+typedef struct cholesky {
+    const factor_work *work;
+    bool by_squares;
+    int64_t leaf;
+} cholesky;
+
+static ag_status cholesky_leaf(const cholesky *c, ag_operand a, ag_operand x, int64_t rows,
+                               int64_t width)
+{
+    factor_call call = {
+        .a = a,
+        .x = x,
+        .task = {.m = width, .n = width, .sides = rows - width, .band = triangle(false, true)},
+    };
+    if (c->by_squares) {
+        TRY(square_cholesky(c->work, &call, c->leaf));
+        /* The rows under the block solve X L^H = A, which is conj(L) X^T = A^T. */
+        call.x = transposed(block_at(x, width, 0));
+        call.task.forward = FACTOR_SWEEP_DIVIDING;
+        call.task.conjugates = true;
+        return square_sweep(c->work, call, false);
+    }
+    if (rows > width) {
+        call.b = block_at(a, width, 0);
+        call.y = block_at(x, width, 0);
+    }
+    return small_cholesky(c->work, &call);
+}
+
 /* The first `width` columns of L, which has `rows`. */
-static ag_status cholesky_columns(const factor_work *w, ag_operand a, ag_operand x, int64_t rows,
+static ag_status cholesky_columns(const cholesky *c, ag_operand a, ag_operand x, int64_t rows,
                                   int64_t width)
 {
-    ag_status status = strips_cholesky(w, a, x, rows, width);
-    if (status != AG_DECLINED)
-        return status;
-    int64_t leaf = small_order(w, MAX_CHOLESKY_LEAF);
-    if (width <= leaf) {
-        factor_call call = {
-            .a = a,
-            .x = x,
-            .task = {.m = width, .n = width, .sides = rows - width, .band = triangle(false, true)},
-        };
-        if (rows > width) {
-            call.b = block_at(a, width, 0);
-            call.y = block_at(x, width, 0);
-        }
-        return small_cholesky(w, &call);
-    }
+    const factor_work *w = c->work;
+    int64_t leaf = c->leaf;
+    if (width <= leaf)
+        return cholesky_leaf(c, a, x, rows, width);
 
     /* Half of the square at the top of an update is wasted work, so updates are narrow strips. */
     int64_t strip = max_i64(MIN_UPDATE_WIDTH, width / MOST_UPDATES);
     int64_t done = max_i64(first_half(width, leaf), (width - strip) / leaf * leaf);
     int64_t rest = width - done;
-    TRY(cholesky_columns(w, a, x, rows, done));
+    TRY(cholesky_columns(c, a, x, rows, done));
     ag_operand under = block_at(x, done, 0), adjoint = transposed(under);
     if (is_complex_type(w->dtype)) {
         /* Matmul cannot conjugate, and the other triangle is free. */
@@ -200,12 +221,27 @@ static ag_status cholesky_columns(const factor_work *w, ag_operand a, ag_operand
         adjoint = block_at(x, 0, done);
     }
     TRY(work_multiply(w, rows - done, rest, done, under, adjoint, block_at(a, done, done), true));
-    return cholesky_columns(w, block_at(a, done, done), block_at(x, done, done), rows - done, rest);
+    return cholesky_columns(c, block_at(a, done, done), block_at(x, done, done), rows - done, rest);
+}
+
+static int64_t cholesky_square(const factor_work *w, int64_t n)
+{
+    int64_t order =
+        min_i64(squares_order(w, SQUARE_SWEEP, n), squares_order(w, SQUARE_CHOLESKY, n));
+    factor_form form = factor_form_for(w->device, w->dtype, SQUARE_CHOLESKY, order);
+    return order && factor_form_is_available(w->bench.context, form) ? order : 0;
+}
+
+bool blocked_cholesky_is_in_place(const factor_work *w, int64_t n)
+{
+    return cholesky_square(w, n) > 0;
 }
 
 ag_status blocked_cholesky(const factor_work *w, ag_operand a, ag_operand x, int64_t n)
 {
-    return cholesky_columns(w, a, x, n, n);
+    int64_t square = cholesky_square(w, n);
+    cholesky c = {w, square > 0, square ? square : small_order(w, MAX_CHOLESKY_LEAF)};
+    return cholesky_columns(&c, a, x, n, n);
 }
 
 /* Applies the reflectors of `width` columns to the `columns` that follow. */

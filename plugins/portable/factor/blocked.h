@@ -16,6 +16,9 @@ ag_status blocked_lu(factor_work *w, ag_operand a, ag_operand pivots, int64_t m,
  * from the first minor on that is not positive definite. */
 ag_status blocked_cholesky(const factor_work *w, ag_operand a, ag_operand x, int64_t n);
 
+/* Whether its `a` must be x. If not, it must not. */
+bool blocked_cholesky_is_in_place(const factor_work *w, int64_t n);
+
 /* Leaves R, and under it the reflectors. `taus` is one row. */
 ag_status blocked_qr(factor_work *w, ag_operand a, ag_operand taus, int64_t m, int64_t n);
 

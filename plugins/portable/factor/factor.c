@@ -6,6 +6,7 @@
 #include "plugins/portable/routing.h"
 #include "reflectors.h"
 #include "small.h"
+#include "squares.h"
 #include "strips.h"
 
 static ag_operand result(const ag_linalg_job *job, int index, int64_t rows, int64_t columns)
@@ -109,7 +110,7 @@ static ag_status copy_out(const large_job *job, ag_operand to, ag_operand from, 
                         .n = columns,
                         .band = WHOLE_MATRIX,
                         .fault = fault,
-                        .only_spoils = to.at.buffer == from.at.buffer};
+                        .is_in_place = to.at.buffer == from.at.buffer};
     return pass_copy(job->work,
                      (factor_call){.a = from, .x = to, .info = job->call->info, .task = task});
 }
@@ -171,17 +172,26 @@ static ag_status large_cholesky(const large_job *job)
 {
     const factor_call *call = job->call;
     int64_t n = call->task.n;
-    ag_operand rest, lower;
-    TRY(strips_place(job->work, n, n, NULL, &rest));
-    TRY(strips_place(job->work, n, n, &call->x, &lower));
-    if ((lower.strides[2] == 1) != (rest.strides[2] == 1))
+    ag_operand rest = call->x;
+    if (!blocked_cholesky_is_in_place(job->work, n))
+        TRY(work_scratch(job->work, call->x.dtype, n, n, &rest));
+    if ((call->x.strides[2] == 1) != (rest.strides[2] == 1))
         rest = transposed(rest);
     TRY(copy_in(job, rest, call->a, n, call->task.band));
-    TRY(blocked_cholesky(job->work, rest, lower, n));
-    TRY(judge(job, lower, call->pivots));
+    TRY(blocked_cholesky(job->work, rest, call->x, n));
+    TRY(judge(job, call->x, call->pivots));
     factor_call finish = *call;
-    finish.a = lower;
+    finish.a = call->x;
+    finish.task.is_in_place = true;
     return pass_copy(job->work, finish);
+}
+
+/* Declines unless one kernel can do it all. */
+static ag_status whole_cholesky(const factor_work *w, factor_call *call)
+{
+    int64_t n = call->task.n;
+    return n <= squares_order(w, SQUARE_CHOLESKY, n) ? square_cholesky(w, call, n)
+                                                     : small_cholesky(w, call);
 }
 
 static ag_status large_qr(const large_job *job)
@@ -220,15 +230,16 @@ static const struct {
     void (*describe)(const ag_linalg_job *job, factor_call *call);
     ag_status (*small)(const factor_work *w, factor_call *call);
     ag_status (*large)(const large_job *job);
+    factor_kind specialised; /* the kernel that makes the large form fast */
 } routines[] = {
-    [AG_ROUTINE_LU] = {describe_lu, small_solve, large_solve},
-    [AG_ROUTINE_LU_SOLVE] = {describe_solve, small_solve, large_solve},
-    [AG_ROUTINE_SOLVE] = {describe_solve, small_solve, large_solve},
-    [AG_ROUTINE_TRIANGULAR_SOLVE] = {describe_solve, small_solve, large_solve},
-    [AG_ROUTINE_INV] = {describe_solve, small_solve, large_solve},
-    [AG_ROUTINE_DET] = {describe_determinant, small_solve, large_solve},
-    [AG_ROUTINE_CHOLESKY] = {describe_cholesky, small_cholesky, large_cholesky},
-    [AG_ROUTINE_QR] = {describe_qr, small_qr, large_qr},
+    [AG_ROUTINE_LU] = {describe_lu, small_solve, large_solve, LU_STRIPS},
+    [AG_ROUTINE_LU_SOLVE] = {describe_solve, small_solve, large_solve, SQUARE_SWEEP},
+    [AG_ROUTINE_SOLVE] = {describe_solve, small_solve, large_solve, LU_STRIPS},
+    [AG_ROUTINE_TRIANGULAR_SOLVE] = {describe_solve, small_solve, large_solve, SQUARE_SWEEP},
+    [AG_ROUTINE_INV] = {describe_solve, small_solve, large_solve, LU_STRIPS},
+    [AG_ROUTINE_DET] = {describe_determinant, small_solve, large_solve, LU_STRIPS},
+    [AG_ROUTINE_CHOLESKY] = {describe_cholesky, whole_cholesky, large_cholesky, SQUARE_CHOLESKY},
+    [AG_ROUTINE_QR] = {describe_qr, small_qr, large_qr, QR_STRIPS},
 };
 
 ag_status portable_factor(ag_context *context, const ag_linalg_job *job)
@@ -249,19 +260,16 @@ ag_status portable_factor(ag_context *context, const ag_linalg_job *job)
     return work_end(&work, status == AG_OK ? routines[job->routine].large(&large) : status);
 }
 
-static bool wins_by_strips(ag_context *context, const ag_linalg_job *job, int64_t order)
+static bool wins_when_specialised(ag_context *context, const ag_linalg_job *job)
 {
     const linalg_routing *limits = &routing_of(context->info)->linalg;
-    ag_routine routine = job->routine;
-    if (routine == AG_ROUTINE_LU_SOLVE || routine == AG_ROUTINE_TRIANGULAR_SOLVE ||
-        order >
-            (routine == AG_ROUTINE_CHOLESKY ? limits->cholesky_strips_order : limits->strips_order))
-        return false;
-    factor_kind kind = routine == AG_ROUTINE_CHOLESKY ? CHOLESKY_STRIPS
-                       : routine == AG_ROUTINE_QR     ? QR_STRIPS
-                                                      : LU_STRIPS;
-    return strips_are_available(context,
-                                factor_form_for(context->info, job->a.dtype, kind, job->m));
+    factor_kind kind = routines[job->routine].specialised;
+    bool wins = kind == SQUARE_CHOLESKY ? job->n <= limits->cholesky_order
+                : kind == SQUARE_SWEEP  ? limits->sweep_sides && job->sides >= limits->sweep_sides
+                : kind == LU_STRIPS     ? job->n <= limits->lu_columns
+                                        : job->n <= limits->qr_columns;
+    return wins && factor_form_is_available(
+                       context, factor_form_for(context->info, job->a.dtype, kind, job->m));
 }
 
 bool factor_is_preferred(ag_context *context, const ag_linalg_job *job)
@@ -270,5 +278,5 @@ bool factor_is_preferred(ag_context *context, const ag_linalg_job *job)
     /* Whether a small matrix is singular must not depend on how many sides it is solved for. */
     return (job->routine == AG_ROUTINE_SOLVE ? side : order) <=
                routing_of(context->info)->linalg.factor_order ||
-           wins_by_strips(context, job, order);
+           wins_when_specialised(context, job);
 }

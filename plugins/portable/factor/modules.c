@@ -14,10 +14,9 @@ enum {
     MAX_STRIP_BYTES = 128,
     MAX_SEARCHED_WIDTH = 16,
     MIN_SEARCHED_WIDTH = 4,
-    SWEEP_BYTES = 32,
     MIN_STRIP_HEIGHT = 2,
     STRIP_ROW_BYTES = 32, /* that a thread needs at least for each of its rows, all told */
-    ONE_ROW_GROUP = 128,
+    LEAST_LARGE_GROUP = 128,
 };
 
 static int64_t power_of_two_from(int64_t least, int64_t wanted)
@@ -50,41 +49,70 @@ static bool fit_rows(const ag_device *device, int64_t order, factor_form *form)
            REGISTER_GROUP * (2 * row_bytes + 80) <= device->local_memory_bytes;
 }
 
-/* LU and QR give a group whole columns. QR and Cholesky have a row for each thread in local memory.
- */
+/* A group has whole columns. QR has a row for each thread in local memory. */
 static bool fit_strips(const ag_device *device, int64_t rows, factor_form *form)
 {
     int64_t bytes = ag_type(form->dtype)->bytes, held = tiles_of(device)->factor_strip_bytes;
-    int64_t most = form->group_size, height = 1,
-            width = min_i64(MAX_WIDTH, MAX_STRIP_BYTES / bytes);
-    if (most < ONE_ROW_GROUP || rows > INT32_MAX / 2)
+    int64_t most = form->group_size, width = min_i64(MAX_SEARCHED_WIDTH, MAX_STRIP_BYTES / bytes);
+    if (most < LEAST_LARGE_GROUP || rows > INT32_MAX / 2)
         return false;
-    form->group_size = ONE_ROW_GROUP;
-    if (form->kind == SWEEP_STRIPS) {
-        width = SWEEP_BYTES / bytes;
-    } else if (form->kind != CHOLESKY_STRIPS) {
-        width = min_i64(width, MAX_SEARCHED_WIDTH);
-        int64_t wanted = power_of_two_from(REGISTER_GROUP, divide_up(rows, MIN_STRIP_HEIGHT));
-        form->group_size = min_i64(wanted, most);
-        height = power_of_two_from(MIN_STRIP_HEIGHT, divide_up(rows, form->group_size));
-    }
-    bool is_staged = form->kind == QR_STRIPS || form->kind == CHOLESKY_STRIPS;
-    int64_t local_rows = is_staged ? form->group_size * 3 / 2 : 2 * MAX_WIDTH;
+    int64_t wanted = power_of_two_from(REGISTER_GROUP, divide_up(rows, MIN_STRIP_HEIGHT));
+    form->group_size = min_i64(wanted, most);
+    int64_t height = power_of_two_from(MIN_STRIP_HEIGHT, divide_up(rows, form->group_size));
+    int64_t local_rows = form->kind == QR_STRIPS ? form->group_size * 3 / 2 : 2 * MAX_WIDTH;
     while (width * height * bytes > held || local_rows * width * bytes > tile_local_bytes(device))
         width /= 2;
     form->width = width;
     form->height = height;
-    return (height == 1 || width >= MIN_SEARCHED_WIDTH) && height * STRIP_ROW_BYTES <= held;
+    return width >= MIN_SEARCHED_WIDTH && height * STRIP_ROW_BYTES <= held;
+}
+
+/* The least square that holds the matrix, or else the largest. */
+static bool fit_square_cholesky(const ag_device *device, int64_t order, factor_form *form)
+{
+    enum { SMALL_SIDE = 8, LARGE_SIDE = 16, MOST_TILES = 8, TILE_STEP = 2 };
+    int64_t bytes = ag_type(form->dtype)->bytes, tiles = MOST_TILES;
+    /* A thread has a triangle of tiles, and two columns more. */
+    while (tiles > TILE_STEP &&
+           tiles * (tiles + 5) / 2 * bytes > tiles_of(device)->factor_strip_bytes)
+        tiles -= TILE_STEP;
+    bool is_small = order <= SMALL_SIDE * tiles || form->group_size < LARGE_SIDE * LARGE_SIDE;
+    int64_t side = is_small ? SMALL_SIDE : LARGE_SIDE, most = form->group_size;
+    form->width = side;
+    form->height = min_i64(tiles, divide_up(order, side * TILE_STEP) * TILE_STEP);
+    form->group_size = side * side;
+    return form->group_size <= most &&
+           form->height * side * (side + 4) * bytes <= tile_local_bytes(device);
+}
+
+/* Local memory has three panels, and room for less than two more. A step waits for one thread's
+ * work on a band, so bands are low. */
+static bool fit_sweep(const ag_device *device, factor_form *form)
+{
+    enum { ROWS = 8, LEAST_SIDES = 16, MOST_SIDES = 32 };
+    int64_t panel_bytes =
+        form->group_size / LEAST_SIDES * ROWS * ROWS * ag_type(form->dtype)->bytes;
+    form->width = 5 * panel_bytes <= tile_local_bytes(device) ? LEAST_SIDES : MOST_SIDES;
+    form->height = ROWS;
+    return form->group_size >= LEAST_LARGE_GROUP && 3 * panel_bytes <= tile_local_bytes(device);
 }
 
 factor_form factor_form_for(const ag_device *device, ag_dtype dtype, factor_kind kind, int64_t rows)
 {
     factor_form form = {dtype, kind, .group_size = usual_group_size(device)};
-    bool fits = kind == TEAM_KERNELS   ? true
-                : kind == TINY_KERNELS ? fit_tiny(device, rows, &form)
-                : kind == ROW_KERNEL   ? fit_rows(device, rows, &form)
-                                       : fit_strips(device, rows, &form);
+    bool fits = kind == TEAM_KERNELS      ? true
+                : kind == TINY_KERNELS    ? fit_tiny(device, rows, &form)
+                : kind == ROW_KERNEL      ? fit_rows(device, rows, &form)
+                : kind == SQUARE_CHOLESKY ? fit_square_cholesky(device, rows, &form)
+                : kind == SQUARE_SWEEP    ? fit_sweep(device, &form)
+                                          : fit_strips(device, rows, &form);
     return fits ? form : (factor_form){0};
+}
+
+int64_t factor_square_order(factor_form form)
+{
+    return form.kind == SQUARE_SWEEP ? form.group_size / form.width * form.height
+                                     : form.width * form.height;
 }
 
 int64_t factor_tile_elements(const ag_device *device, ag_dtype dtype)
@@ -101,10 +129,10 @@ int64_t factor_tile_elements(const ag_device *device, ag_dtype dtype)
 static ag_status write_source(const void *key, const ag_device *device, char **text)
 {
     static const char *const files[] = {
-        [TEAM_KERNELS] = "factor_small.h",        [TINY_KERNELS] = "factor_tiny.h",
-        [ROW_KERNEL] = "factor_rows.h",           [LU_STRIPS] = "factor_strips_lu.h",
-        [QR_STRIPS] = "factor_strips_qr.h",       [CHOLESKY_STRIPS] = "factor_strips_cholesky.h",
-        [SWEEP_STRIPS] = "factor_strips_sweep.h",
+        [TEAM_KERNELS] = "factor_small.h",  [TINY_KERNELS] = "factor_tiny.h",
+        [ROW_KERNEL] = "factor_rows.h",     [LU_STRIPS] = "factor_strips_lu.h",
+        [QR_STRIPS] = "factor_strips_qr.h", [SQUARE_CHOLESKY] = "factor_square_cholesky.h",
+        [SQUARE_SWEEP] = "factor_sweep.h",
     };
     const factor_form *form = key;
     source s;
@@ -132,6 +160,12 @@ module_recipe factor_recipe(const factor_form *form)
     };
     const char *builtin = form->kind <= TINY_KERNELS ? builtins[form->dtype] : NULL;
     return (module_recipe){form, sizeof *form, write_source, builtin, NULL};
+}
+
+bool factor_form_is_available(ag_context *context, factor_form form)
+{
+    module_recipe recipe = factor_recipe(&form);
+    return form.group_size && core->kernel_is_available(context, &recipe);
 }
 
 static ag_status visit_kind(module_visitor *visitor, ag_dtype dtype, factor_kind kind, int order)

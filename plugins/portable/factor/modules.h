@@ -12,8 +12,8 @@ typedef enum factor_kind {
     /* ...and these for large ones, and specialised. */
     LU_STRIPS,
     QR_STRIPS,
-    CHOLESKY_STRIPS,
-    SWEEP_STRIPS,
+    SQUARE_CHOLESKY,
+    SQUARE_SWEEP,
 } factor_kind;
 
 enum { MAX_TINY_ORDER = 4 };
@@ -30,10 +30,16 @@ typedef struct factor_form {
 factor_form factor_form_for(const ag_device *device, ag_dtype dtype, factor_kind kind,
                             int64_t rows);
 
+/* The greatest order that a form of the square kernels takes; 0 for no form. */
+int64_t factor_square_order(factor_form form);
+
 /* The elements that a group of the team kernels has for its tiles. */
 int64_t factor_tile_elements(const ag_device *device, ag_dtype dtype);
 
 /* Points at `form`. */
 module_recipe factor_recipe(const factor_form *form);
+
+/* Whether the device suits the form, and its module is built or can be. */
+bool factor_form_is_available(ag_context *context, factor_form form);
 
 #endif

@@ -20,7 +20,9 @@ static int64_t stretch_for(const factor_work *w, int64_t count)
 ag_status pass_survey(factor_work *w, ag_operand a, int64_t m, int64_t n, factor_band kept,
                       ag_operand *sizes)
 {
-    int64_t part_size = max_i64(FACTOR_STRETCH, divide_up(m * n, FACTOR_STRETCH));
+    bool is_cut_finer = !w->on_host && m * n > FACTOR_STRETCH; /* as it takes two launches anyway */
+    int64_t part_size = max_i64(is_cut_finer ? stretch_for(w, m * n) : FACTOR_STRETCH,
+                                divide_up(m * n, FACTOR_STRETCH));
     int64_t parts = divide_up(m * n, part_size);
     TRY(work_scratch(w, w->dtype, 1, parts + 1, sizes));
     factor_call call = {

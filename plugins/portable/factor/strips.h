@@ -6,9 +6,6 @@
 
 #include "work.h"
 
-/* Whether the device suits the form, and its module is built or can be. */
-bool strips_are_available(ag_context *context, factor_form form);
-
 /* Scratch for matrices that are to be factored, laid as suits the kernels that will do so; or
  * `result`, if that is not NULL and suits them too. */
 ag_status strips_place(factor_work *w, int64_t rows, int64_t columns, const ag_operand *result,
@@ -22,15 +19,5 @@ ag_status strips_lu(const factor_work *w, ag_operand a, ag_operand pivots, int64
                     int64_t m, int64_t n);
 
 ag_status strips_qr(const factor_work *w, ag_operand a, ag_operand taus, int64_t m, int64_t n);
-
-/* Spoils `a`, and puts the lower triangle of L in x. */
-ag_status strips_cholesky(const factor_work *w, ag_operand a, ag_operand x, int64_t m, int64_t n);
-
-/* The greatest order that strips_sweep takes, within a triangle of order n; 0 for none. */
-int64_t strips_sweep_order(const factor_work *w, int64_t n);
-
-/* Solves with one triangle of `a`, which may lie in any way, for the n by `sides` matrices in x. */
-ag_status strips_sweep(const factor_work *w, ag_operand a, bool upper, int sweep, ag_operand x,
-                       int64_t n, int64_t sides);
 
 #endif

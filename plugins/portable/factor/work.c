@@ -21,6 +21,13 @@ ag_status work_end(factor_work *w, ag_status status)
     return status;
 }
 
+bool work_repays_module(const factor_work *w, int64_t m, int64_t n)
+{
+    enum { LEAST_MULTIPLICATIONS = 1 << 21 };
+    return (double)w->batch * (double)m * (double)n * (double)min_i64(m, n) >=
+           LEAST_MULTIPLICATIONS;
+}
+
 ag_status work_scratch(factor_work *w, ag_dtype dtype, int64_t rows, int64_t columns, ag_operand *x)
 {
     matrices made;
@@ -62,17 +69,19 @@ ag_status work_launch_form(const factor_work *w, factor_form form, const char *k
     }
     arguments[OPERANDS] = VALUE_ARGUMENT(*task);
 
+    if (units == 0)
+        return AG_OK;
     task->batch = w->batch;
     task->units = units;
     task->units_per_group = w->on_host ? divide_up(units, host_groups(w, cost)) : 1;
     module_recipe recipe = factor_recipe(&form);
-    int64_t most_groups = INT32_MAX / form.group_size;
-    for (task->first_unit = 0; task->first_unit < units;
-         task->first_unit += most_groups * task->units_per_group)
-        TRY(launch_groups(w->bench.context, &recipe, kernel,
-                          divide_up(units - task->first_unit, task->units_per_group),
-                          form.group_size, arguments, ARRAY_LENGTH(arguments)));
-    return AG_OK;
+    void *found;
+    TRY(core->kernel_find(w->bench.context, &recipe, kernel, &found));
+    int64_t groups = divide_up(units, task->units_per_group);
+    group_line line = {groups, form.group_size,
+                       cost * (double)w->batch * multiply_add_cost(w->dtype) / (double)groups};
+    return launch_in_slices(w->bench.context, found, line, &task->first_group, arguments,
+                            ARRAY_LENGTH(arguments));
 }
 
 ag_status work_launch(const factor_work *w, const char *kernel, factor_call *call, int64_t units,

@@ -26,6 +26,9 @@ factor_work work_begin(ag_context *context, ag_dtype dtype, int64_t batch);
 /* Releases the scratch, and returns `status`. */
 ag_status work_end(factor_work *w, ag_status status);
 
+/* Whether factoring the batch of m by n matrices is enough work for a specialised module. */
+bool work_repays_module(const factor_work *w, int64_t m, int64_t n);
+
 /* A C-contiguous batch that lasts until work_end. */
 ag_status work_scratch(factor_work *w, ag_dtype dtype, int64_t rows, int64_t columns,
                        ag_operand *x);

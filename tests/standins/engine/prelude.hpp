@@ -51,6 +51,8 @@ typedef decltype(sizeof 0) size_t;
 #define __builtin_expm1(x) (__builtin_expm1(x) + 0.0)
 #define __builtin_log1p(x) (__builtin_log1p(x) + 0.0)
 
+#define __builtin_rsqrt(x) (1 / __builtin_sqrt(x))
+
 // clang-format off
 STANDIN_UNARY(acos, ) STANDIN_UNARY(acosh, ) STANDIN_UNARY(asin, ) STANDIN_UNARY(asinh, )
 STANDIN_UNARY(atan, ) STANDIN_UNARY(atanh, ) STANDIN_UNARY(cbrt, l) STANDIN_UNARY(ceil, )
@@ -60,7 +62,7 @@ STANDIN_UNARY(fabs, ) STANDIN_UNARY(floor, ) STANDIN_UNARY(lgamma, l) STANDIN_UN
 STANDIN_UNARY(log10, ) STANDIN_UNARY(log1p, ) STANDIN_UNARY(log2, ) STANDIN_UNARY(logb, )
 STANDIN_UNARY(nearbyint, ) STANDIN_UNARY(rint, ) STANDIN_UNARY(round, ) STANDIN_UNARY(sin, )
 STANDIN_UNARY(sinh, ) STANDIN_UNARY(sqrt, ) STANDIN_UNARY(tan, ) STANDIN_UNARY(tanh, )
-STANDIN_UNARY(tgamma, l) STANDIN_UNARY(trunc, )
+STANDIN_UNARY(tgamma, l) STANDIN_UNARY(trunc, ) STANDIN_UNARY(rsqrt, )
 STANDIN_BINARY(atan2, STANDIN_SAME) STANDIN_BINARY(copysign, STANDIN_SAME)
 STANDIN_BINARY(fdim, STANDIN_SAME) STANDIN_BINARY(fmax, STANDIN_SAME)
 STANDIN_BINARY(fmin, STANDIN_SAME) STANDIN_BINARY(fmod, STANDIN_SAME)

@@ -19,11 +19,12 @@
  * registers for what the compiler would keep for the next. */
 #if GROUP_SIZE == 1
 #define FOR_OWN_UNITS(unit)                                                                        \
-    for (i64 unit = task.first_unit + AG_GROUP_ID * task.units_per_group,                          \
+    for (i64 unit = (task.first_group + AG_GROUP_ID) * task.units_per_group,                       \
              end_unit = at_most(unit + task.units_per_group, task.units);                          \
          unit < end_unit; unit++)
 #else
-#define FOR_OWN_UNITS(unit) for (i64 unit = task.first_unit + AG_GROUP_ID, once = 1; once; once = 0)
+#define FOR_OWN_UNITS(unit)                                                                        \
+    for (i64 unit = task.first_group + AG_GROUP_ID, once = 1; once; once = 0)
 #endif
 
 /* Where one matrix of an operand starts. */

@@ -1,5 +1,6 @@
 /* Kernels that pass over whole matrices in device memory, before, between and after the steps of a
  * blocked method. */
+#include "../atomics.h"
 #include "../group_memory.h"
 #include "factor_team.h"
 
@@ -65,12 +66,16 @@ AG_KERNEL(factor_copy, GROUP_SIZE)(FACTOR_PARAMETERS)
         i64 matrix = unit, part = take_digit(&matrix, task.parts);
         matrices a = MATRICES(a, matrix), x = MATRICES(x, matrix);
         REAL factor = copy_factor(&task, START(ELEMENT, z, matrix), START(i32, info, matrix));
-        if (task.only_spoils && factor == 1)
+        b8 keeps_band = task.is_in_place && factor == 1;
+        if (keeps_band && is_in_band(task.band, task.m - 1, 0) &&
+            is_in_band(task.band, 0, task.n - 1))
             continue;
         b8 turns = lies_by_columns(x);
         long_walk w = begin_part(&task, part, turns);
         FOR_PART (w, part) {
             i64 row = turns ? w.column : w.row, column = turns ? w.row : w.column;
+            if (keeps_band && is_in_band(task.band, row, column))
+                continue;
             ELEMENT value = from_real(task.unit_diagonal && row == column);
             if (is_in_band(task.band, row, column))
                 value = *element_at(a, row, column);
@@ -185,29 +190,29 @@ AG_KERNEL(factor_swap, GROUP_SIZE)(FACTOR_PARAMETERS)
  * a; and if asked its determinant, as store_determinant has it. A unit is a matrix. */
 AG_KERNEL(factor_judge, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
-    AG_SHARED i32 statuses[GROUP_SIZE];
+    AG_SHARED u32 first_fault;
     AG_SHARED long_product products[GROUP_SIZE];
     i32 count = at_most(task.m, task.n), lanes = at_most(count, GROUP_SIZE);
 
     FOR_OWN_UNITS (matrix) {
         long_product p = begin_determinant(0, 0, 0);
-        i32 status = 0;
+        if (AG_LOCAL_ID == 0)
+            first_fault = count + 1;
+        AG_BARRIER();
         AG_NO_UNROLL
         for (i32 k = AG_LOCAL_ID; k < count; k += GROUP_SIZE) {
             ELEMENT diagonal = *element_at(MATRICES(a, matrix), k, k);
-            status = status == 0 && is_fault(task.fault, diagonal) ? k + 1 : status;
+            if (is_fault(task.fault, diagonal))
+                ag_local_min_u32(&first_fault, k + 1);
             if (task.finds_determinant)
                 p = extend_product(p, START(i32, pivots, matrix)[k] == k ? diagonal
                                                                          : negated(diagonal));
         }
-        statuses[AG_LOCAL_ID] = status;
         products[AG_LOCAL_ID] = p;
         AG_BARRIER();
         if (AG_LOCAL_ID == 0) {
             REAL size = real_part(*START(ELEMENT, b, matrix));
-            for (i32 i = 1; i < lanes; i++)
-                status =
-                    status == 0 || (statuses[i] && statuses[i] < status) ? statuses[i] : status;
+            i32 status = first_fault > (u32)count ? 0 : (i32)first_fault;
             *START(i32, info, matrix) = size_is_finite(size) ? status : INFO_NOT_FINITE;
             p = begin_determinant(count, safe_exponent(size, task.headroom), 0);
             AG_NO_UNROLL

@@ -6,6 +6,7 @@
  * behind it. Strips of `a` are stored as y, which is the same: a compiler that knew so would keep
  * every address from the load. */
 #include "../group_memory.h"
+#include "../subgroups.h"
 #include "factor_matrices.h"
 
 #define FOR_ROWS(r)                                                                                \
@@ -34,42 +35,41 @@ typedef struct strip_column {
     ELEMENT at[HEIGHT];
 } strip_column;
 
-/* The row of the matrix that each of the thread's is, or -1. */
-typedef struct strip_places {
-    i32 at[HEIGHT];
-} strip_places;
-
 /* Zeros stand for what is not there. */
-ALWAYS_INLINE void load_strip(strip *s, matrices from, const strip_places *places, i32 columns)
+ALWAYS_INLINE void load_strip(strip *s, matrices from, i32 rows, i32 columns)
 {
-    FOR_COLUMNS(j, 0)
-    {
-        FOR_ROWS(r)
-        s->at[r][j] = j < columns && places->at[r] >= 0 ? from.at[places->at[r]] : from_real(0);
+    from.at += AG_LOCAL_ID;
+    FOR_COLUMNS (j, 0) {
+        i32 end = (j < columns ? rows : 0) - (i32)AG_LOCAL_ID;
+        FOR_ROWS (r)
+            s->at[r][j] = (i32)r * GROUP_SIZE < end ? from.at[r * GROUP_SIZE] : from_real(0);
         from.at += from.column;
     }
 }
 
-ALWAYS_INLINE void store_strip(matrices to, const strip *s, const strip_places *places, i32 columns)
+ALWAYS_INLINE void store_strip(matrices to, const strip *s, i32 rows, i32 columns)
 {
-    FOR_COLUMNS(j, 0)
-    {
-        FOR_ROWS(r)
-        {
-            if (j < columns && places->at[r] >= 0)
-                to.at[places->at[r]] = s->at[r][j];
+    to.at += AG_LOCAL_ID;
+    FOR_COLUMNS (j, 0) {
+        i32 end = (j < columns ? rows : 0) - (i32)AG_LOCAL_ID;
+        FOR_ROWS (r) {
+            if ((i32)r * GROUP_SIZE < end)
+                to.at[r * GROUP_SIZE] = s->at[r][j];
         }
         to.at += to.column;
     }
 }
 
-/* Column k of a strip, under its diagonal. */
-ALWAYS_INLINE strip_column load_under_diagonal(matrices from, i32 k, i32 rows)
+/* Column k of a strip, if it has one, from a row on that is some thread's first. */
+ALWAYS_INLINE strip_column load_column(matrices from, i32 k, i32 first, i32 rows)
 {
     strip_column c;
-    AG_GLOBAL const ELEMENT *column = element_at(from, 0, k < WIDTH ? k : 0);
-    FOR_ROWS(r)
-    c.at[r] = OWN_ROW(r) > k && OWN_ROW(r) < rows ? column[OWN_ROW(r)] : from_real(0);
+    AG_GLOBAL const ELEMENT *column = from.at + k * from.column + AG_LOCAL_ID;
+    i32 end = (k < WIDTH ? rows : 0) - (i32)AG_LOCAL_ID;
+    FOR_ROWS (r) {
+        b8 is_read = (r > 0 || OWN_ROW(0) >= first) && (i32)r * GROUP_SIZE < end;
+        c.at[r] = is_read ? column[r * GROUP_SIZE] : from_real(0);
+    }
     return c;
 }
 
@@ -77,57 +77,64 @@ ALWAYS_INLINE strip_column load_under_diagonal(matrices from, i32 k, i32 rows)
 ALWAYS_INLINE void subtract_from_strip(strip *s, const strip_column *column,
                                        AG_LOCAL const strip_row *row, b8 moves)
 {
-    FOR_COLUMNS(j, 0)
-    {
+    FOR_COLUMNS (j, 0) {
         if (j < moves)
             continue;
         ELEMENT factor = row->at[j];
-        FOR_ROWS(r)
-        s->at[r][j - moves] = MINUS_PRODUCT(s->at[r][j], column->at[r], factor);
+        FOR_ROWS (r)
+            s->at[r][j - moves] = MINUS_PRODUCT(s->at[r][j], column->at[r], factor);
     }
 }
 
 /* At step k, the last k columns are finished ones that have come round: they get zeros. */
 ALWAYS_INLINE void share_row(AG_LOCAL strip_row *to, const ELEMENT *row, i32 k)
 {
-    FOR_COLUMNS(j, 0)
-    to->at[j] = either(j < WIDTH - k, row[j], from_real(0));
-}
-
-/* For many quotients by one pivot. A division would hold up the next, so each is a product and a
- * correction, which leaves it exact wherever quotient() is. */
-typedef struct pivot_divisor {
-    ELEMENT unit;
-    REAL scale, denominator, reciprocal;
-} pivot_divisor;
-
-AG_FN pivot_divisor divisor_of_pivot(ELEMENT pivot)
-{
-    pivot_divisor d;
-    d.scale = unit_scale(extent_of(pivot));
-    d.unit = is_zero(pivot) ? from_real(1) : scaled(pivot, d.scale);
-    d.denominator = IS_COMPLEX ? squared_size(d.unit) : real_part(d.unit);
-    d.reciprocal = 1 / d.denominator;
-    return d;
-}
-
-AG_FN REAL over_denominator(REAL x, pivot_divisor d)
-{
-    REAL rough = x * d.reciprocal;
-    REAL fine = AG_MAD(REAL, AG_MAD(REAL, -rough, d.denominator, x), d.reciprocal, rough);
-    return ON_REAL(isnan)(fine) ? rough : fine;
-}
-
-AG_FN ELEMENT over_pivot(ELEMENT x, pivot_divisor d)
-{
-    x = IS_COMPLEX ? times(scaled(x, d.scale), conjugated(d.unit)) : scaled(x, d.scale);
-    return element_of(over_denominator(real_part(x), d), over_denominator(imaginary_part(x), d));
+    FOR_COLUMNS (j, 0)
+        to->at[j] = either(j < WIDTH - k, row[j], from_real(0));
 }
 
 typedef struct AG_ALIGNED(2 * sizeof(REAL)) candidate {
     REAL size;
     i32 place;
 } candidate;
+
+#define SUBGROUPS (GROUP_SIZE / AG_SUBGROUP_SIZE)
+
+/* best_of_group gives every thread the first of the largest. It has a barrier, and another must
+ * come before the next call. */
+
+#if SUBGROUPS <= AG_SUBGROUP_SIZE
+
+#define CANDIDATES SUBGROUPS
+
+/* Sizes have no sign, so their bits are in their order. */
+ALWAYS_INLINE candidate best_of_subgroup(candidate own)
+{
+    REAL_BITS bits = ON_REAL(bits_of)(own.size), largest = 0;
+    b8 is_largest = 1;
+    AG_UNROLL
+    for (i32 shift = 8 * sizeof bits - 32; shift >= 0; shift -= 32) {
+        u32 word = ag_subgroup_max_u32(is_largest ? (u32)(bits >> shift) : 0);
+        is_largest &= word == (u32)(bits >> shift);
+        largest |= (REAL_BITS)word << shift;
+    }
+    candidate best = {ON_REAL(with_bits)(largest),
+                      (i32)ag_subgroup_min_u32(is_largest ? (u32)own.place : ~0U)};
+    return best;
+}
+
+ALWAYS_INLINE candidate best_of_group(AG_LOCAL candidate *candidates, candidate own)
+{
+    own = best_of_subgroup(own);
+    if (AG_LANE == 0)
+        candidates[AG_SUBGROUP_ID] = own;
+    AG_BARRIER();
+    return best_of_subgroup(candidates[AG_LANE % CANDIDATES]);
+}
+
+#else
+
+#define CANDIDATES GROUP_SIZE
 
 AG_FN candidate better_of(candidate a, candidate b)
 {
@@ -149,18 +156,9 @@ ALWAYS_INLINE candidate best_of_run(AG_LOCAL const candidate *first, u32 count, 
                      better_of(better_of(run[4], run[5]), better_of(run[6], run[7])));
 }
 
-/* The first of the largest in the first column, from the place `corner` on. A barrier must come
- * between two searches. */
-ALWAYS_INLINE candidate search_strip(AG_LOCAL candidate *candidates, const strip *s,
-                                     const strip_places *places, i32 corner)
+ALWAYS_INLINE candidate best_of_group(AG_LOCAL candidate *candidates, candidate own)
 {
-    candidate best = {0, corner};
-    FOR_ROWS(r)
-    {
-        candidate own = {places->at[r] >= corner ? pivot_size(s->at[r][0]) : -1, places->at[r]};
-        best = better_of(best, own);
-    }
-    candidates[AG_LOCAL_ID] = best;
+    candidates[AG_LOCAL_ID] = own;
     AG_BARRIER();
     const u32 runs = GROUP_SIZE / SEARCH_RUN;
     if (AG_LOCAL_ID < runs)
@@ -177,7 +175,23 @@ ALWAYS_INLINE candidate search_strip(AG_LOCAL candidate *candidates, const strip
 #endif
 }
 
-/* For LU and QR. `a` has n columns, and starts at the diagonal of the strip that was factored last,
+#endif
+
+/* The best in the first column, from row `corner` on, which is some thread's first. */
+ALWAYS_INLINE candidate search_strip(AG_LOCAL candidate *candidates, const strip *s, i32 corner)
+{
+    candidate best = {0, corner - (i32)AG_LOCAL_ID};
+    FOR_ROWS (r) {
+        REAL size = pivot_size(s->at[r][0]);
+        b8 is_better = size > best.size && (r > 0 || OWN_ROW(0) >= corner);
+        best.size = is_better ? size : best.size;
+        best.place = is_better ? (i32)r * GROUP_SIZE : best.place;
+    }
+    best.place += AG_LOCAL_ID;
+    return best_of_group(candidates, best);
+}
+
+/* `a` has n columns, and starts at the diagonal of the strip that was factored last,
  * or of the first. Launch number `step` factors that strip of it; a unit is any one of `parts`. */
 typedef struct strip_unit {
     i64 matrix;
@@ -190,7 +204,7 @@ typedef struct strip_unit {
 ALWAYS_INLINE strip_unit begin_strip(FACTOR_PARAMETERS, i64 first_strip)
 {
     strip_unit u;
-    u.matrix = task.first_unit + AG_GROUP_ID;
+    u.matrix = task.first_group + AG_GROUP_ID;
     i64 own = first_strip + take_digit(&u.matrix, task.parts);
     u.own = block_of(MATRICES(a, u.matrix), 0, own * WIDTH);
     u.result = block_of(MATRICES(y, u.matrix), 0, own * WIDTH);

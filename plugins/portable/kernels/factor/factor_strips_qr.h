@@ -14,21 +14,20 @@ ALWAYS_INLINE ELEMENT multiply_strip(AG_LOCAL column_sums *sums, const strip_col
                                      const strip_column *first, const strip *s)
 {
     ELEMENT products[WIDTH];
-    FOR_COLUMNS(j, 0)
-    products[j] = from_real(0);
-    FOR_ROWS(r)
-    {
+    FOR_COLUMNS (j, 0)
+        products[j] = from_real(0);
+    FOR_ROWS (r) {
         products[0] = plus_product(products[0], conjugated(v->at[r]), first->at[r]);
-        FOR_COLUMNS(j, 1)
-        products[j] = plus_product(products[j], conjugated(v->at[r]), s->at[r][j]);
+        FOR_COLUMNS (j, 1)
+            products[j] = plus_product(products[j], conjugated(v->at[r]), s->at[r][j]);
     }
-    FOR_COLUMNS(j, 0)
-    sums->by_thread[j][AG_LOCAL_ID] = products[j];
+    FOR_COLUMNS (j, 0)
+        sums->by_thread[j][AG_LOCAL_ID] = products[j];
     AG_BARRIER();
     u32 column = AG_LOCAL_ID % WIDTH;
     ELEMENT sum = from_real(0);
-    FOR_COLUMNS(i, 0)
-    sum = plus(sum, sums->by_thread[column][AG_LOCAL_ID - column + i]);
+    FOR_COLUMNS (i, 0)
+        sum = plus(sum, sums->by_thread[column][AG_LOCAL_ID - column + i]);
     sums->by_run[AG_LOCAL_ID] = sum;
     AG_BARRIER();
     sum = from_real(0);
@@ -44,17 +43,17 @@ ALWAYS_INLINE ELEMENT multiply_strip(AG_LOCAL column_sums *sums, const strip_col
 ALWAYS_INLINE void repeat_reflections(strip *s, matrices last, AG_GLOBAL const ELEMENT *taus,
                                       i32 steps, i32 rows, AG_LOCAL column_sums *sums)
 {
-    strip_column next = load_under_diagonal(last, 0, steps ? rows : 0);
+    strip_column next = load_column(last, 0, 1, steps ? rows : 0);
     if (OWN_ROW(0) < steps)
         sums->taus.at[AG_LOCAL_ID] = conjugated(taus[AG_LOCAL_ID]);
     AG_NO_UNROLL
     for (i32 k = 0; k < steps; k++) {
         strip_column v = next;
-        next = load_under_diagonal(last, k + 1, rows);
+        next = load_column(last, k + 1, k + 2, rows);
         v.at[0] = OWN_ROW(0) == k ? from_real(1) : v.at[0];
         strip_column first;
-        FOR_ROWS(r)
-        first.at[r] = s->at[r][0];
+        FOR_ROWS (r)
+            first.at[r] = s->at[r][0];
         ELEMENT product = multiply_strip(sums, &v, &first, s);
         if (AG_LOCAL_ID < WIDTH)
             sums->totals.at[AG_LOCAL_ID] = times(sums->taus.at[k], product);
@@ -68,8 +67,8 @@ ALWAYS_INLINE ELEMENT reflect_strip(strip *s, i32 k, i32 corner, REAL scale,
                                     AG_LOCAL column_sums *sums)
 {
     strip_column v, finished;
-    FOR_ROWS(r)
-    v.at[r] = OWN_ROW(r) > corner ? scaled(s->at[r][0], scale) : from_real(0);
+    FOR_ROWS (r)
+        v.at[r] = OWN_ROW(r) > corner ? scaled(s->at[r][0], scale) : from_real(0);
     if (OWN_ROW(0) == corner)
         share_row(&sums->head, s->at[0], 0);
     ELEMENT product = multiply_strip(sums, &v, &v, s);
@@ -83,16 +82,15 @@ ALWAYS_INLINE ELEMENT reflect_strip(strip *s, i32 k, i32 corner, REAL scale,
     }
     AG_BARRIER();
 
-    FOR_ROWS(r)
-    {
+    FOR_ROWS (r) {
         v.at[r] = times(v.at[r], h.factor);
         finished.at[r] = OWN_ROW(r) > corner ? v.at[r] : s->at[r][0];
     }
     v.at[0] = OWN_ROW(0) == corner ? from_real(1) : v.at[0];
     finished.at[0] = OWN_ROW(0) == corner ? from_real(h.beta) : finished.at[0];
     subtract_from_strip(s, &v, &sums->totals, 1);
-    FOR_ROWS(r)
-    s->at[r][WIDTH - 1] = finished.at[r];
+    FOR_ROWS (r)
+        s->at[r][WIDTH - 1] = finished.at[r];
     return h.tau;
 }
 
@@ -100,24 +98,21 @@ ALWAYS_INLINE ELEMENT reflect_strip(strip *s, i32 k, i32 corner, REAL scale,
 AG_KERNEL(factor_strips_qr, GROUP_SIZE)(FACTOR_PARAMETERS)
 {
     AG_SHARED column_sums sums;
-    AG_SHARED candidate candidates[GROUP_SIZE];
+    AG_SHARED candidate candidates[CANDIDATES];
     strip_unit u = begin_strip(FACTOR_ARGUMENTS, task.step);
     AG_GLOBAL ELEMENT *taus = START(ELEMENT, z, u.matrix);
 
     strip s;
-    strip_places places;
-    FOR_ROWS(r)
-    places.at[r] = OWN_ROW(r) < task.m ? OWN_ROW(r) : -1;
-    load_strip(&s, u.own, &places, u.columns);
+    load_strip(&s, u.own, task.m, u.columns);
     repeat_reflections(&s, u.last, taus, u.corner, task.m, &sums);
 
     AG_NO_UNROLL
     for (i32 k = 0; k < (u.number == 0 ? WIDTH : 0); k++) {
         i32 corner = u.corner + k;
-        REAL scale = unit_scale(search_strip(candidates, &s, &places, corner).size);
+        REAL scale = unit_scale(search_strip(candidates, &s, corner).size);
         ELEMENT tau = reflect_strip(&s, k, corner, scale, &sums);
         if (AG_LOCAL_ID == 0 && k < u.columns)
             taus[corner] = tau;
     }
-    store_strip(u.result, &s, &places, u.columns);
+    store_strip(u.result, &s, task.m, u.columns);
 }

@@ -48,9 +48,9 @@ typedef struct factor_task {
     factor_band band; /* of a: the rest is not read */
     long first_row;   /* a's place in the matrix that the pivots count in */
 
-    long first_unit, units; /* of work: this launch starts with the first */
-    long units_per_group;   /* on the host */
-    long parts, part_size;  /* each matrix makes so many units */
+    long first_group, units; /* of this launch; and of work, in all launches */
+    long units_per_group;    /* on the host */
+    long parts, part_size;   /* each matrix makes so many units */
 
     /* A team of `lanes` threads works on a tile in local memory, `across` of them along its rows,
      * or `sides_across` along those of the right-hand sides. All are powers of two. */
@@ -61,7 +61,7 @@ typedef struct factor_task {
     int headroom, fault;
     int eliminates, finds_determinant, swaps, forward, backward;
     int conjugates, conjugates_weights, unit_diagonal, unscales;
-    int only_spoils; /* a copy in place, which changes nothing unless it gives NaN */
+    int is_in_place; /* a copy that leaves its band alone, unless it gives NaN */
 } factor_task;
 
 #endif

@@ -139,6 +139,11 @@ static void flaws(plan *p, flaw kind)
     RUN(AG_F64, 20, .batch = EXTENTS(4), .flaw = kind);
     RUN(AG_F32, 67, .batch = EXTENTS(2), .flaw = kind);
     RUN(AG_C64, 40, .flaw = kind);
+    if (!has(p, NEEDS_PIVOTS))
+        return;
+    /* Enough work for the specialised kernels: in one block, and in two. */
+    RUN(AG_F32, 50, .batch = EXTENTS(17), .flaw = kind);
+    RUN(AG_F32, 131, .batch = EXTENTS(2), .flaw = kind);
 }
 
 /* Each variant once, and each type once. */
