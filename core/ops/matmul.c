@@ -1,8 +1,11 @@
 /* Matrix products, as jobs for the matmul slot. */
 #include "core/base/simplify.h"
 #include "core/graph/repeat.h"
+#include "core/runtime/dispatch.h"
 #include "core/runtime/queue.h"
 #include "table/call.h"
+
+#include <sys/param.h>
 
 /* The job's sizes, and the result's shape, which lacks the unit axis that a vector gets. */
 typedef struct product {
@@ -86,6 +89,42 @@ static lazy *multiply(graph *g, product *p, lazy *a, lazy *b, lazy *addend)
     return lazy_job(g, AG_DOMAIN_MATMUL, job, addend ? 3 : 2, inputs, result);
 }
 
+typedef struct gemm_request {
+    ag_number alpha, beta;
+    bool allow_tf32, adds;
+} gemm_request;
+
+/* Among other work on a GPU, a batch of tiny products costs a launch and little else. As plain
+ * nodes it can share that launch. */
+static bool is_better_written_out(const graph *g, const product *p, const gemm_request *r)
+{
+    enum { LONGEST_SIDE = 8, LEAST_RESULTS = 256, MOST_WORK = 1 << 22 };
+    const ag_matmul_job *job = &p->job;
+    double results =
+        (double)shape_size(job->batch_ndim, job->batch) * (double)job->m * (double)job->n;
+    bool is_plain =
+        !r->adds && number_real_part(&r->alpha) == 1 && number_imag_part(&r->alpha) == 0;
+    return job->k > 0 && job->k <= LONGEST_SIDE && MIN(job->m, job->n) <= LONGEST_SIDE &&
+           results >= LEAST_RESULTS && results * (double)job->k <= MOST_WORK && is_plain &&
+           job->batch_ndim + 3 <= AG_MAX_DIMS && !graph_is_direct(g) &&
+           dispatch_takes_groups(g->queue);
+}
+
+/* The product as sums of elementwise products, over the axes (batch, m, k, n). */
+static lazy *write_out(graph *g, const product *p, lazy *a, lazy *b)
+{
+    ag_dtype dtype = a->dtype, wide = dtype_is_half(dtype) ? AG_F32 : dtype;
+    a = p->has_rows ? a : with_axis(g, a, 0);
+    b = p->has_columns ? b : with_axis(g, b, 1);
+    if (g->status != AG_OK)
+        return NULL;
+    lazy *left = lazy_cast(g, with_axis(g, a, a->ndim), wide);
+    lazy *right = lazy_cast(g, with_axis(g, b, b->ndim - 2), wide);
+    lazy *terms = lazy_map(g, AG_OP_MULTIPLY, wide, left, right, NULL);
+    lazy *sums = lazy_combine(g, AG_REDUCE_ADD, terms, 1U << (p->job.batch_ndim + 1));
+    return lazy_reshape(g, lazy_cast(g, sums, dtype), p->ndim, p->shape);
+}
+
 static ag_status read_factor(const ag_number *factor, ag_dtype dtype, ag_scalar *scalar)
 {
     double real = number_real_part(factor);
@@ -94,11 +133,6 @@ static ag_status read_factor(const ag_number *factor, ag_dtype dtype, ag_scalar 
                     ag_type(dtype)->name);
     return number_to_scalar(factor, dtype_is_half(dtype) ? AG_F32 : dtype, scalar);
 }
-
-typedef struct gemm_request {
-    ag_number alpha, beta;
-    bool allow_tf32, adds;
-} gemm_request;
 
 static ag_status plan_product(const gemm_request *r, lazy *const *arrays, ag_dtype dtype,
                               product *p)
@@ -119,6 +153,8 @@ static lazy *build_product(graph *g, const void *request, lazy *const *arrays)
     ag_dtype dtype = dtype_on_device(g->queue->context.info, dtype_promote(a->dtype, b->dtype));
     if (!graph_check(g, plan_product(r, arrays, dtype, &p)))
         return NULL;
+    if (is_better_written_out(g, &p, r))
+        return write_out(g, &p, lazy_cast(g, a, dtype), lazy_cast(g, b, dtype));
     bool job_adds = c && p.job.k > 0 && c->dtype == dtype;
     lazy *result = p.job.k == 0 ? lazy_fill(g, number_int(0), dtype, p.ndim, p.shape)
                                 : multiply(g, &p, lazy_cast(g, a, dtype), lazy_cast(g, b, dtype),

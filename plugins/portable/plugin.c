@@ -54,6 +54,12 @@ static void trim(ag_context *context)
     portable_fft_trim(context);
 }
 
+/* A fused job never goes to a library. */
+static bool takes_ends_from_no_library(ag_domain domain)
+{
+    return domain != AG_DOMAIN_MATMUL && domain != AG_DOMAIN_FFT && fused_job_takes_ends(domain);
+}
+
 static portable_tables tables = {
     .version = AG_VERSION,
     .preferred = {.matmul = preferred_matmul, .fft = preferred_fft, .linalg = preferred_linalg},
@@ -92,7 +98,9 @@ const portable_tables *ag_portable_entry(const ag_host *offered, const portable_
 {
     host = offered;
     core = services;
-    if (host->is_disabled("preferred", false))
+    if (host->is_disabled("preferred", false)) {
         tables.preferred = (ag_plugin){0};
+        tables.job_takes_ends = takes_ends_from_no_library;
+    }
     return &tables;
 }

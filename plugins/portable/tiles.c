@@ -23,13 +23,13 @@ static const matmul_tilings small_patches = {
 
 /* CPU is for OpenCL devices. cpu.so has its kernels built in, and those have sizes of their own. */
 static const tile_sizes table[] = {
-    /*           local  matmul              factor    FFT */
-    [NVIDIA]    = {48, &large_patches, 35, 256, 512, 256, 128, 512},
-    [AMD_CDNA]  = {48, &large_patches, 34, 256, 256, 256, 128, 512},
-    [AMD_RDNA]  = {48, &small_patches, 34, 256, 256, 256, 128, 512},
-    [INTEL]     = {48, &small_patches, 30, 128, 128, 128, 128, 256},
-    [OTHER_GPU] = {48, &small_patches, 31, 128, 128, 128, 128, 256},
-    [CPU]       = {48, &large_patches, 40, 256, 256, 256, 128, 512},
+    /*           local  matmul                   factor    FFT */
+    [NVIDIA]    = {48, &large_patches, 35, 512, 256, 512, 256, 128, 512},
+    [AMD_CDNA]  = {48, &large_patches, 34, 256, 256, 256, 256, 128, 512},
+    [AMD_RDNA]  = {48, &small_patches, 34, 256, 256, 256, 256, 128, 512},
+    [INTEL]     = {48, &small_patches, 30, 128, 128, 128, 128, 128, 256},
+    [OTHER_GPU] = {48, &small_patches, 31, 128, 128, 128, 128, 128, 256},
+    [CPU]       = {48, &large_patches, 40, 256, 256, 256, 256, 128, 512},
 };
 /* clang-format on */
 

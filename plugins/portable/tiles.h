@@ -25,6 +25,7 @@ typedef struct tile_sizes {
     const matmul_tilings *products;
     /* A compute unit makes 2 to this power of float32 products in about a fifth of a second. */
     uint16_t launch_work_bits;
+    uint16_t held_row_bytes;     /* of a, where a product's rows are reduced */
     uint16_t factor_row_bytes;   /* of a small matrix */
     uint16_t factor_strip_bytes; /* of a large one */
     uint16_t fft_most_bytes;

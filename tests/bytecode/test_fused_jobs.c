@@ -19,8 +19,8 @@ static const struct program {
     {ANY, {"37, 150", "150, 45", "37, 45"}, "c = c + (a * a) @ (b + b[0]) * c[0]"},
     {INEXACT, {"2100, 20", "2100, 33", "33"}, "c = ((a + 1).T @ b - c).T"},
     /* Batches of small ones, in packets and not */
-    {ANY, {"300, 4, 4", "300, 4, 4", "300, 4, 4"}, "c -= (a + c[0]) @ (b * b)"},
-    {INEXACT, {"5, 3", "77, 3, 7", "81, 5, 7"}, "c[2:-2] += a @ -b"},
+    {ANY, {"100, 12, 12", "100, 12, 12", "100, 12, 12"}, "c -= (a + c[0]) @ (b * b)"},
+    {INEXACT, {"5, 9", "77, 9, 7", "81, 5, 7"}, "c[2:-2] += a @ -b"},
     /* Tiles */
     {INEXACT, {"1300, 52", "52, 260", "260"}, "c = (a - 1) @ b * c + c"},
     {REAL, {"2700, 49", "131, 49", "131"}, "c = tanh(a @ (b * 2).T + c)"},
@@ -49,6 +49,7 @@ static const struct program {
     {COMPLEX, {"12, 14, 17", "12, 14, 32", "1"}, "c = rfftn(irfftn(a)**2 * b.real) * c"},
     /* A large one, whose pass along rows takes a butterfly of the columns */
     {REAL, {"1200, 512", "1200, 257", "512"}, "a = irfft2(rfft2(a - c) * b)"},
+    {INEXACT, {"70, 13", "13, 333", "70"}, "c = c + sum(((a + 1) @ b)**2, axis=1)"},
 };
 
 static const struct type {

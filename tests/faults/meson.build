@@ -36,7 +36,7 @@ test_faults = executable(
 # list has one that writes files.
 brief_steps = ['--brief', '-functions', '-large', '-compiler', '-lstsq', '-pinv', '-pack']
 plugin_steps = ['--brief', 'start', 'memory', 'interop', 'cached-kernel', 'pack', 'replay']
-library_steps = ['installed', 'fused', 'softmax', 'reductions-together', 'gemm', 'solve', 'eigh', 'fft-in-place', 'real']
+library_steps = ['installed', 'fused', 'softmax', 'reductions-together', 'product-ends', 'gemm', 'solve', 'eigh', 'fft-in-place', 'real']
 portable_steps = ['--brief', 'sum', 'matmul', 'solve', 'qr', 'eigh', 'real', 'prime', 'sort', 'pack']
 host_maths_steps = ['--brief', 'products', 'linalg', 'fft', 'signals', 'large', 'cached-kernel']
 no_libraries = {'ANYGPU_DISABLE': 'libraries'}

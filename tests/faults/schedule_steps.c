@@ -116,6 +116,7 @@ const step schedule_steps[] = {
          "[12, 49, 49, 12]"),
     TEXT("groups", "gather", "take(x + 1, arange(3) * 65, mode='wrap') * 2", "[24, 98, 44]"),
     TEXT("groups", "pairs", "argmin(sum((t[:, None] - a)**2, axis=2), axis=0)", "arange(6)"),
+    TEXT("groups", "product-ends", "(t * 2) @ eye(6, dtype=t.dtype) + 1", "t * 2 + 1"),
     TEXT("groups", "many-nodes", "y = x" FOUR_TIMES(FOUR_TIMES("; y = roll(y, 1) - x + 1 + x")),
          "roll(x, 16) + 16"),
     TEXT("assignment", "overlap", "x[1:4] = x[:3]; x[0] = 0; x[:5] += 1; x[:5]",

@@ -118,7 +118,10 @@ static const program programs[] = {
      {"a" ROWS(512), "v: (512, 32), float32"}, {64 * K}, .steps = 2},
     /* A prologue that no kernel takes is fused with its neighbours as any other value is. */
     {"t = exp(a - max(a, axis=1, keepdims=True)); sum(sin(t / sum(t, axis=1, keepdims=True)) @ a)",
-     {"a: (n, n), complex128"}, {2 * K}, .steps = 3, .temporaries = 2},
+     {"a: (n, n), complex128"}, {2 * K}, .steps = 3, .temporaries = 5},
+    /* Tiny products, which are written out as sums */
+    {"x = f @ x; p = f @ p @ f.T + 1", {"p x: (n, 4, 4), float32", "f: (4, 4), float32"}, {256}, 1, "x p",
+     .temporaries = 2},
     /* k-means, which stores neither its distances nor its one-hot matrix */
     {"label = argmin(sum(c * c, axis=1) - 2 * (x @ c.T), axis=1)\n"
      "hot = float32(label[:, None] == arange(64)); c = hot.T @ x / maximum(sum(hot, axis=0), 1)[:, None]",

@@ -146,8 +146,8 @@ static void define_map(const end_writer *e)
     else
         WRITE(e->w, "AG_DEFINE_LOAD(%d, %s)\n#define AG_LOAD_RUN_%d(values, position)", which,
               e->tag, which);
-    WRITE(e->w, " ag_move%d_%d((ag_offset)(position), values AG_END_%d_ARGUMENTS)\n", which,
-          run > 1 ? run : 1, which);
+    WRITE(e->w, " ag_move%d_%d((ag_offset)(position), (%s *)(values) AG_END_%d_ARGUMENTS)\n", which,
+          run > 1 ? run : 1, e->tag, which);
     if (which == EPILOGUE)
         WRITE(e->w, "#define AG_STORE AG_FUSED_STORE\n");
     else

@@ -3,6 +3,7 @@
 #include "plan.h"
 #include "plugins/common/operands.h"
 #include "plugins/portable/families.h"
+#include "rows.h"
 #include "units.h"
 
 #include <string.h>
@@ -37,7 +38,8 @@ static double estimate_lag(const matmul_plan *plan)
         return 0;
     if (has_no_tiles(plan))
         return work * type->bytes / 8 - call;
-    bool is_single = plan->job->c.dtype == AG_F32 || plan->job->c.dtype == AG_C64;
+    bool is_single =
+        (plan->job->c.dtype == AG_F32 || plan->job->c.dtype == AG_C64) && !plan->job->allow_tf32;
     double operations = work * (type->kind == 'c' ? 4 : 1) * (is_single ? 0.7 : 1.4);
     return operations / operations_per_byte(plan->device) - call;
 }
@@ -76,24 +78,13 @@ static double weigh_prologue(const matmul_plan *plan, int input, const end_offer
            loads * offer->cost / operations_per_byte(plan->device);
 }
 
-/* The tuned kernel reduces the rows of c where any order will do, and where it gives the bits of
- * the kernel that would stand in for it. If so, `plan` becomes its plan. */
-static bool plan_reducing(matmul_plan *plan, end_offer *offer)
+/* matmul_rows takes a reduction where it gives the bits of the kernel that would stand in for it.
+ */
+static bool takes_reduction(const matmul_plan *plan, end_offer *offer)
 {
-    const ag_matmul_job *job = plan->job;
-    const int64_t *strides = job->c.strides + job->batch_ndim;
-    bool is_dense = job->batch_ndim <= 1 && strides[1] == 1 && strides[0] == job->n;
-    if (offer->reduction != END_REDUCES_ROWS || !offer->is_order_free || offer->terms != job->n ||
-        !is_dense || !adds_in_order(plan) || plan->is_transposed)
-        return false;
-    matmul_plan reducing = plan_matmul(NULL, plan->device, job, PRODUCT_REDUCED);
-    if (!runs(&reducing, "matmul_tuned") || !adds_in_order(&reducing) || reducing.is_transposed ||
-        !matmul_tiling_holds_totals(plan->device, job->c.dtype, reducing.form.tiling,
-                                    offer->total_bytes))
-        return false;
-    *plan = reducing;
-    offer->terms_a_split = plan->form.tiling.columns;
-    return true;
+    return offer->reduction == END_REDUCES_ROWS && adds_in_order(plan) &&
+           !(plan->is_transposed && is_complex_type(plan->job->c.dtype)) &&
+           rows_answer(plan->device, plan->job, offer);
 }
 
 /* What the matrix units lose to a library: the packing, and a fifth of the multiplying. */
@@ -135,7 +126,8 @@ static void choose_ends(const ag_device *device, const void *given, end_offer *o
         return;
     double gains[END_COUNT] = {0}, total = 0;
     end_offer *epilogue = &offers[EPILOGUE];
-    if (epilogue->is_offered && (epilogue->reduction == END_MAPS || plan_reducing(&plan, epilogue)))
+    if (epilogue->is_offered &&
+        (epilogue->reduction == END_MAPS || takes_reduction(&plan, epilogue)))
         gains[EPILOGUE] = bytes_saved(&plan, epilogue);
     for (int i = 0; i < MOST_PROLOGUES; i++)
         gains[i] = offers[i].is_offered ? weigh_prologue(&plan, i, &offers[i]) : 0;
@@ -155,10 +147,10 @@ static ag_status run_with_ends(ag_context *context, const void *job, const job_e
     if (units_suit(context->info, job))
         return ends ? units_multiply(context, job, ends) : portable_matmul(context, job);
     const end_offer *epilogue = ends_taken(ends, EPILOGUE);
-    matmul_role role = !ends                                         ? PRODUCT_STAND_IN
-                       : epilogue && epilogue->reduction != END_MAPS ? PRODUCT_REDUCED
-                                                                     : PRODUCT_FUSED;
-    matmul_plan plan = plan_matmul(context, context->info, job, role);
+    if (epilogue && epilogue->reduction != END_MAPS)
+        return rows_multiply(context, job, ends);
+    matmul_plan plan =
+        plan_matmul(context, context->info, job, ends ? PRODUCT_FUSED : PRODUCT_STAND_IN);
     plan.ends = ends;
     return run_matmul(&plan);
 }

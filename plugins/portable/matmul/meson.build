@@ -1,4 +1,4 @@
-portable_sources += files('fusing.c', 'matmul.c', 'modules.c', 'plan.c', 'small.c')
+portable_sources += files('fusing.c', 'matmul.c', 'modules.c', 'plan.c', 'rows.c', 'small.c')
 portable_sources += files('units.c', 'units_check.c', 'units_modules.c')
 kernel_files += files(
   '../kernels/indexing.h',
@@ -7,6 +7,7 @@ kernel_files += files(
   '../kernels/matmul/matmul_element.h',
   '../kernels/matmul/matmul_pack.h',
   '../kernels/matmul/matmul_pass.h',
+  '../kernels/matmul/matmul_rows.h',
   '../kernels/matmul/matmul_slab.h',
   '../kernels/matmul/matmul_small.h',
   '../kernels/matmul/matmul_stores.h',

@@ -27,25 +27,12 @@ uint32_t matmul_threads(matmul_tiling tiling)
     return tiling.rows / tiling.patch_rows * (tiling.columns / tiling.patch_columns) * tiling.teams;
 }
 
-static uint32_t slab_bytes(ag_dtype dtype, matmul_tiling tiling)
+bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling)
 {
     uint32_t step_bytes =
         (tiling.rows + tiling.columns) * matmul_sum_bytes(dtype) + 2 * PACKET_BYTES;
-    return 2 * tiling.depth * step_bytes;
-}
-
-bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling)
-{
     return device->dialect != AG_DIALECT_HOST && matmul_threads(tiling) <= device->max_group_size &&
-           slab_bytes(dtype, tiling) <= device->local_memory_bytes;
-}
-
-bool matmul_tiling_holds_totals(const ag_device *device, ag_dtype dtype, matmul_tiling tiling,
-                                int total_bytes)
-{
-    uint32_t rows = tiling.rows / tiling.patch_rows * (PACKET_BYTES / matmul_sum_bytes(dtype));
-    uint32_t bytes = rows * (tiling.columns / tiling.patch_columns + 1) * total_bytes;
-    return slab_bytes(dtype, tiling) + bytes <= tile_local_bytes(device);
+           2 * tiling.depth * step_bytes <= device->local_memory_bytes;
 }
 
 matmul_form matmul_any_layout_form(const ag_device *device, ag_dtype dtype)

@@ -23,10 +23,6 @@ matmul_tiling matmul_tiling_of(const ag_device *device, ag_dtype dtype, tile_kin
 uint32_t matmul_threads(matmul_tiling tiling);
 bool matmul_tiling_suits(const ag_device *device, ag_dtype dtype, matmul_tiling tiling);
 
-/* Whether local memory also has room for a reducing epilogue's totals. */
-bool matmul_tiling_holds_totals(const ag_device *device, ag_dtype dtype, matmul_tiling tiling,
-                                int total_bytes);
-
 matmul_form matmul_baseline_form(ag_dtype dtype);
 
 /* The tuned form that takes operands of any strides and alignment. */

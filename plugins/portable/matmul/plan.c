@@ -18,6 +18,7 @@ enum {
     MIN_LANE_DEPTH = 16,        /* products that a lane adds, before it is worth having */
     TUNED_ACCUMULATORS = 4,     /* claimed for the tuned kernel, which needs long ranges */
     COALESCED_THREADS = 32,     /* neighbours that should read neighbouring elements */
+    SECTOR_THREADS = 8,         /* or so many, where more would leave compute units idle */
 };
 
 static matmul_matrix describe_matrix(const ag_operand *x, int batch_ndim)
@@ -211,8 +212,7 @@ static bool settle_form(const matmul_plan *plan, tile_kind kind, matmul_form *fo
 static bool plan_tuned(matmul_plan *plan)
 {
     matmul_task *task = &plan->task;
-    bool is_worth_it = count_work(task) >= MIN_TUNED_WORK || plan->role == PRODUCT_REDUCED;
-    if (plan->on_host || !is_worth_it || task->k > INT32_MAX / 2)
+    if (plan->on_host || count_work(task) < MIN_TUNED_WORK || task->k > INT32_MAX / 2)
         return false;
     tile_kind kind = choose_tile(plan);
     if (kind == TILE_KINDS)
@@ -263,7 +263,7 @@ static bool plan_brief(matmul_plan *plan)
         (double)tiles * (double)max_i64(task->k, MATMUL_BRIEF_SIDE) > MOST_BRIEF_STEPS)
         return false;
     int64_t wanted = task->k > 2 * MIN_TILE_DEPTH ? 2 * plan->device->compute_units / tiles : 1;
-    split_k(task, max_i64(wanted, long_sum_count_ranges(plan->job, 1)), MIN_TILE_DEPTH);
+    split_k(task, max_i64(wanted, long_sum_count_ranges(plan->job, 1)), MIN_TILE_DEPTH / 2);
     plan->kernel = "matmul_brief";
     plan->units = tiles * task->splits;
     return true;
@@ -271,14 +271,15 @@ static bool plan_brief(matmul_plan *plan)
 
 /* Gives each of `items` sums of `depth` terms as many lanes as keep the reads coalesced and the
  * device busy. Returns the units of work that this makes. */
-static int64_t share_lanes(matmul_plan *plan, int64_t items, int64_t depth, bool adjoin)
+static int64_t share_lanes(matmul_plan *plan, int64_t items, int64_t depth, bool adjoin,
+                           int64_t neighbours)
 {
     int64_t threads = (int64_t)plan->device->compute_units * GROUPS_PER_UNIT * plan->group_size;
     int64_t wanted = min_i64(threads / items, depth / MIN_LANE_DEPTH);
     if (adjoin)
         wanted = max_i64(wanted, min_i64(COALESCED_THREADS, depth / 8));
-    else if (items >= COALESCED_THREADS)
-        wanted = min_i64(wanted, plan->group_size / COALESCED_THREADS);
+    else if (items >= neighbours)
+        wanted = min_i64(wanted, plan->group_size / neighbours);
 
     uint32_t lanes = 1;
     while (lanes < plan->group_size && 2 * (int64_t)lanes <= wanted)
@@ -303,7 +304,7 @@ static void plan_without_tiles(matmul_plan *plan)
     plan->kernel = strips ? "matmul_strips" : "matmul_dots";
 
     int64_t items = count_tiles(task, 1, strips ? run : 1);
-    int64_t units = share_lanes(plan, items, task->k, along_k);
+    int64_t units = share_lanes(plan, items, task->k, along_k, COALESCED_THREADS);
     int64_t wanted = (int64_t)plan->device->compute_units * GROUPS_PER_UNIT / units;
     /* The host's dot products have `run` accumulators, and can afford short sums in each. */
     int64_t accumulators = task->lanes * (plan->on_host && !strips ? run / 4 : 1);
@@ -362,7 +363,7 @@ static bool plan_small(matmul_plan *plan)
 
 void plan_product(matmul_plan *plan)
 {
-    if (plan->role == PRODUCT_REDUCED ? plan_tuned(plan) : plan_small(plan))
+    if (plan_small(plan))
         return;
     if (min_i64(plan->task.m, plan->task.n) <= THIN_SIDE) {
         plan_thin(plan);
@@ -402,5 +403,8 @@ void plan_gather(matmul_plan *plan)
     plan->form = matmul_baseline_form(plan->form.dtype);
     plan->kernel = "matmul_gather";
     plan->group_size = usual_group_size(plan->device);
-    plan->units = share_lanes(plan, count_tiles(&plan->task, 1, 1), plan->task.splits, false);
+    int64_t sums = count_tiles(&plan->task, 1, 1);
+    bool are_few = sums < (int64_t)plan->device->compute_units * COALESCED_THREADS;
+    plan->units = share_lanes(plan, sums, plan->task.splits, false,
+                              are_few ? SECTOR_THREADS : COALESCED_THREADS);
 }

@@ -10,12 +10,11 @@
 
 enum { GROUPS_PER_UNIT = 8 }; /* that keep a compute unit busy */
 
-/* All but the first give the same bits as each other. */
+/* The last two give the same bits as each other. */
 typedef enum matmul_role {
     PRODUCT_ALONE,
     PRODUCT_FUSED,    /* with ends, so its module is compiled for it; planning needs no context */
-    PRODUCT_REDUCED,  /* the same, where the epilogue reduces, as only the tuned kernel can */
-    PRODUCT_STAND_IN, /* for those, from modules that need no compiler if it can be */
+    PRODUCT_STAND_IN, /* for that one, from modules that need no compiler if it can be */
 } matmul_role;
 
 typedef struct matmul_plan {

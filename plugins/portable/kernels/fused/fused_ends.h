@@ -8,8 +8,8 @@
  * 1
  *
  * A position counts elements from the operand's start, to which `elements` points. It must lie
- * inside the operand. Values have the operand's type. A position may be loaded any number of times,
- * but must be stored, or added to totals, exactly once.
+ * inside the operand. Values have the operand's type, or its unsigned twin. A position may be
+ * loaded any number of times, but must be stored, or added to totals, exactly once.
  *
  * AG_LOAD(which, elements, position)    `which` is the digit 0 or 1
  * AG_STORE(elements, position, value)   unless the epilogue reduces

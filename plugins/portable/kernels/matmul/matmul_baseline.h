@@ -260,6 +260,8 @@ AG_KERNEL(matmul_strips, GROUP_SIZE)(MATMUL_PARAMETERS)
     }
 }
 
+#define IN_FLIGHT (GROUP_SIZE > 1 ? 64 / (i32)sizeof(SUM) : 1)
+
 /* The sum of every `step`th of the elements before `end`, from `first` on. It is a tree of three
  * levels, so that it does not drift. */
 ALWAYS_INLINE SUM add_partial_sums(AG_GLOBAL const SUM *partial, i64 first, i64 end, i64 step)
@@ -270,8 +272,15 @@ ALWAYS_INLINE SUM add_partial_sums(AG_GLOBAL const SUM *partial, i64 first, i64 
         SUM branch = SUM_ZERO;
         for (u32 i = 0; i < branches && at < end; i++) {
             SUM twig = SUM_ZERO;
-            for (i64 stop = at_most(at + branches * step, end); at < stop; at += step)
-                twig = ADD(twig, partial[at]);
+            for (i64 stop = at_most(at + branches * step, end); at < stop; at += IN_FLIGHT * step) {
+                SUM terms[IN_FLIGHT];
+                AG_UNROLL
+                for (i32 j = 0; j < IN_FLIGHT; j++)
+                    terms[j] = partial[at + j * step < stop ? at + j * step : at];
+                AG_UNROLL
+                for (i32 j = 0; j < IN_FLIGHT; j++)
+                    twig = at + j * step < stop ? ADD(twig, terms[j]) : twig;
+            }
             branch = ADD(branch, twig);
         }
         total = ADD(total, branch);

@@ -56,6 +56,7 @@ typedef struct matmul_task {
     /* The sum over k is cut into `splits` ranges of `split_depth`. If there are several, their sums
      * go to a (split, batch, m, n) array in place of c, and matmul_gather adds them. */
     long splits, split_depth;
+    long split_columns;   /* that a group of matmul_rows takes */
     long units_per_group; /* a baseline kernel's group takes so many units of work in a row */
     long first_group;     /* of this launch, where the work takes several */
 

@@ -83,53 +83,7 @@ ALWAYS_INLINE void multiply_factors(SUM sums[PATCH_ROWS][PATCH_COLUMNS], const f
     }
 }
 
-typedef struct tile {
-    i64 top, left, batch, split;
-} tile;
-
-#define TOTALS_PITCH (THREADS_ACROSS + 1)
 #define PATCH_COLUMN(j) ((j) / PACKET * THREADS_ACROSS * PACKET + (j) % PACKET)
-
-#if AG_EPILOGUE_REDUCES
-
-/* The tile's part of each row is one split. A thread's rows take turns, and the first threads of
- * the group each join what one row's threads have gathered. */
-ALWAYS_INLINE void reduce_patch(const matmul_task *task, const tile *t, u32 x, u32 y,
-                                SUM sums[PATCH_ROWS][PATCH_COLUMNS],
-                                AG_LOCAL ag_totals *shared END_PARAMETERS)
-{
-    i32 rows = at_most(task->m - t->top, TILE_ROWS), first_result = t->batch * task->m + t->top;
-    i32 left = t->left + x * PACKET, columns = task->n - left;
-    AG_UNROLL
-    for (i32 first = 0; first < PATCH_ROWS; first += PACKET) {
-        i32 top = first * THREADS_DOWN;
-        if (first > 0)
-            AG_BARRIER();
-        AG_UNROLL
-        for (i32 i = 0; i < PACKET; i++) {
-            i32 row = y * PACKET + i, result = first_result + at_most(top + row, rows - 1);
-            ag_totals totals = AG_NO_TERMS();
-            AG_UNROLL
-            for (i32 j = 0; j < PATCH_COLUMNS; j++) {
-                ELEMENT value = finished(task, sums[first + i][j], NARROW(SUM_ZERO));
-                if (PATCH_COLUMN(j) < columns)
-                    totals = AG_ADD_TERM_AT(totals, result, left + PATCH_COLUMN(j), value);
-            }
-            shared[row * TOTALS_PITCH + x] = totals;
-        }
-        AG_BARRIER();
-        AG_FOR_EACH (row, THREADS_DOWN * PACKET, GROUP_SIZE) {
-            ag_totals totals = shared[row * TOTALS_PITCH];
-            AG_UNROLL
-            for (i32 other = 1; other < THREADS_ACROSS; other++)
-                totals = AG_JOIN_TOTALS(totals, shared[row * TOTALS_PITCH + other]);
-            if (top + (i32)row < rows)
-                AG_STORE_TOTALS(totals, first_result + top + row, t->left / TILE_COLUMNS);
-        }
-    }
-}
-
-#else
 
 /* Finishes a row of the patch, `width` elements at a time. All of c's that it needs are read before
  * any is written, so that the waits overlap. */
@@ -192,8 +146,6 @@ ALWAYS_INLINE void store_patch(const matmul_task *task, const product *p, i64 to
     }
 }
 
-#endif
-
 /* Gives team 0 the sums of all, a packet at a time. */
 ALWAYS_INLINE void join_teams(SUM sums[PATCH_ROWS][PATCH_COLUMNS], AG_LOCAL packet *shared)
 {
@@ -212,6 +164,10 @@ ALWAYS_INLINE void join_teams(SUM sums[PATCH_ROWS][PATCH_COLUMNS], AG_LOCAL pack
         }
     }
 }
+
+typedef struct tile {
+    i64 top, left, batch, split;
+} tile;
 
 ALWAYS_INLINE tile find_tile(const matmul_task *task)
 {
@@ -270,11 +226,6 @@ AG_KERNEL(matmul_tuned, GROUP_SIZE)(MATMUL_PARAMETERS)
     } while (depth > -DEPTH);
 
     join_teams(sums, a_slabs);
-#if AG_EPILOGUE_REDUCES
-    AG_SHARED ag_totals totals[THREADS_DOWN * PACKET * TOTALS_PITCH];
-    reduce_patch(&task, &t, x, y, sums, totals END_ARGUMENTS);
-#else
     if (team == 0)
         store_patch(&task, &p, t.top + y * PACKET, t.left + x * PACKET, sums END_ARGUMENTS);
-#endif
 }

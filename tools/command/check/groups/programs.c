@@ -301,6 +301,32 @@ static void around_a_product(problem *p)
             add_term(r, 3 * i + k, 2 * X(i, j) * W(j) * Y(k, j));
 }
 
+static void around_a_wide_product(problem *p)
+{
+    int64_t columns = p->m < 24 ? p->m : 24;
+    tensor *r = add_result(p, "r", AG_SHAPE(p->m, columns));
+    EACH_POINT (i, k, p->m, columns) {
+        add_term(r, i * columns + k, -Y(i, 0));
+        for (int64_t j = 0; j < p->n; j++)
+            add_term(r, i * columns + k, X(i, j) * Y(k, j) * W(j));
+    }
+}
+
+static void around_small_products(problem *p)
+{
+    tensor *r = add_result(p, "r", AG_SHAPE(p->m, 1, 1));
+    EACH_POINT (i, k, p->m, 12)
+        add_term(r, i, -X(i, k) * Y(i, k) * W(0));
+}
+
+static void tiny_products(problem *p)
+{
+    tensor *r = add_result(p, "r", AG_SHAPE(p->m, 2, 2));
+    EACH_POINT (i, at, p->m, 4)
+        for (int k = 0; k < 2; k++)
+            add_term(r, 4 * i + at, X(i, at / 2 * 2 + k) * Y(i, 2 * k + at % 2));
+}
+
 /* By Parseval's theorem. */
 static void around_a_transform(problem *p)
 {
@@ -361,6 +387,14 @@ static const struct program {
      "r = float32(argmin(sum((a[:, None] - b)**2, axis=2), axis=1))"},
     {"work around a scan", around_a_scan, 4, "r = cumsum(floor(4 * x) * floor(4 * y), axis=1) * w"},
     {"work around a product", around_a_product, 16, "r = (x * w) @ y[:3].T * 2"},
+    {"work around a wide product", around_a_wide_product, 16, "r = x @ (y[:24] * w).T - y[:, :1]"},
+    {"work around small products", around_small_products, 8,
+     "r = (-x[:, :12])[:, None] @ copy(y[:, :12])[:, :, None] * w[0]"},
+    {"tiny products", tiny_products, 4,
+     "r = x[:, :4].reshape(-1, 2, 2) @ y[:, :4].reshape(-1, 2, 2)"},
+    {"the nearest centres by a product", nearest_centres, 0,
+     "a = floor(4 * x[:, :9]); b = floor(4 * y[::3, :9])\n"
+     "r = float32(argmin(sum(b * b, axis=1) - 2 * (a @ b.T), axis=1))"},
     {"work around an FFT", around_a_transform, 64, "r = mean(abs(fft(x * w))**2, axis=1)"},
 };
 
