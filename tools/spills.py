@@ -33,6 +33,12 @@ FAMILIES = (
     "fft_",
     "convolve_small",
     "ag_fused",
+    "scan_",
+    "sweep_",
+    "select_",
+    "count_s",
+    "narrow_selection",
+    "end_selection",
 )
 
 STRIP_ROWS = [512, 1024, 2048, 4096]  # which give each height of strip
@@ -71,6 +77,10 @@ WORK = {
     "fft-1024": ("fft(a)", (65536, 1024)),
     "fft-4096": ("fft(a)", (65536, 4096)),
     "fft-long": ("fft(a)", (1 << 26,)),
+    "scan": ("cumsum(a)", (1 << 26,)),
+    "scan-fused": ("cumsum(a * a[::-1]) + 1", (1 << 26,)),
+    "sort": ("sort(a.real)", (1 << 26,)),
+    "select": ("median(a.real)", (1 << 26,)),
     "fused-rows": (
         "t = exp(a - mean(a, axis=1)[:, None]); t / sum(t, axis=1)[:, None]",
         (32768, 4096),

@@ -22,9 +22,7 @@ static bool list_terminals(pending_work *w)
     w->list.terminal_count = 0;
     for (int i = 0; i < w->storage_count; i++) {
         storage *s = w->storages[i];
-        /* A recording reads its inputs again at each replay. */
-        bool is_held =
-            s->is_fixed || atomic_load(&s->references) > 1 || (w->recording && s->leaf != NO_NODE);
+        bool is_held = work_must_keep(w, s);
         if (!is_held && s->leaf == NO_NODE)
             continue;
         int place = w->list.terminal_count++;
@@ -84,7 +82,9 @@ ag_status work_flush(ag_queue *queue)
     pending_work *w = queue->work;
     if (w->list.node_count == 0)
         return AG_OK;
-    ag_status status = list_terminals(w) ? schedule_and_run(queue, w) : AG_OK;
+    ag_status status = work_replace_sorts(queue);
+    if (list_terminals(w) && status == AG_OK)
+        status = schedule_and_run(queue, w);
     if (status != AG_OK)
         mark_lost(queue, w);
     work_clear(queue);

@@ -1,13 +1,6 @@
 /* Public jobs as nodes. */
-#include "core/runtime/dispatch.h"
 #include "lazy.h"
 #include "work.h"
-
-#define MEMBER(ID, slot, name) ag_##slot##_job slot;
-typedef union any_job {
-    DOMAINS(MEMBER)
-} any_job;
-#undef MEMBER
 
 /* The bytes after a field, up to a multiple of `alignment`. */
 #define PADDING(ID, slot, field, alignment)                                                        \

@@ -85,6 +85,13 @@ ag_status graph_add_job(graph *g, ag_domain domain, const void *job, int input_c
 lazy *lazy_job(graph *g, ag_domain domain, const void *job, int input_count,
                const job_input *inputs, job_result result);
 
+/* Whether lazy_select can find so many ranks, and is quicker than sorting the rows. */
+bool selection_pays(const ag_queue *queue, int64_t rows, int64_t length, int64_t rank_count);
+
+/* A matrix of what each row of x would hold at some ranks, if it were sorted. Both are contiguous;
+ * x is as a sort's job takes it, and the ranks are a vector of int64, which are clipped. */
+lazy *lazy_select(graph *g, lazy *x, lazy *ranks);
+
 /* For rewrites: the node that x is all of, or NULL. It is valid until the next node is added. */
 const node *graph_node_of(const graph *g, lazy *x);
 const node_list *graph_nodes(const graph *g);

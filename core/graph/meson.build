@@ -12,4 +12,5 @@ core_sources += files(
   'record.c',
   'repeat.c',
   'replay.c',
+  'selection.c',
 )

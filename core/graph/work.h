@@ -2,9 +2,16 @@
 #ifndef GRAPH_WORK_H
 #define GRAPH_WORK_H
 
+#include "core/runtime/dispatch.h"
 #include "core/schedule/cache.h"
 #include "graph.h"
 #include "node.h"
+
+#define MEMBER(ID, slot, name) ag_##slot##_job slot;
+typedef union any_job {
+    DOMAINS(MEMBER)
+} any_job;
+#undef MEMBER
 
 /* Where a node is found again by what it computes. */
 typedef struct node_link {
@@ -106,7 +113,19 @@ lazy *copy_view(graph *g, lazy *x, const operand *view);
 /* draws.c: gives some draws the streams that follow from the first. */
 void draws_set_keys(const fresh_draw *draws, int count, ag_scalar first_key, ag_scalar *scalars);
 
+/* selection.c */
+
+/* Before a flush: where at most AG_MAX_RANKS elements of a sorted vector are read, and nobody holds
+ * it, selects those in its place. */
+ag_status work_replace_sorts(ag_queue *queue);
+
 /* flush.c */
+
+/* Whether anyone can read it after the flush. A recording reads its inputs again at each replay. */
+static inline bool work_must_keep(const pending_work *w, storage *s)
+{
+    return s->is_fixed || atomic_load(&s->references) > 1 || (w->recording && s->leaf != NO_NODE);
+}
 
 ag_status work_flush(ag_queue *queue);
 

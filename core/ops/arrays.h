@@ -15,6 +15,13 @@ static inline ag_dtype widened_type(ag_dtype dtype)
                                : AG_U32;
 }
 
+/* Fails if a value is out of range: an integer as an index, or a real number from 0 to the extent.
+ * It waits, and may let go of all that the graph holds. */
+typedef ag_status range_search(graph *g, const ag_array *given, int64_t extent);
+
+/* Makes that search, unless the same memory has passed one. */
+ag_status check_range(graph *g, const ag_array *given, int64_t extent, range_search *search);
+
 /* Indices as int32 or int64. A uint64 that is too large becomes the greatest, and so stays out of
  * range. */
 lazy *read_indices(graph *g, const char *name, const ag_array *indices);
@@ -22,5 +29,8 @@ lazy *read_indices(graph *g, const char *name, const ag_array *indices);
 /* NumPy's take_along_axis, on a checked axis. An index that is out of range is wrapped, unless the
  * mode is to clip. */
 lazy *take_along(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode);
+
+/* The values at some int64 ranks, a vector, of each row of a matrix, whose rows are not empty. */
+lazy *take_ranks(graph *g, lazy *rows, lazy *ranks);
 
 #endif

@@ -26,6 +26,7 @@ core_sources += files(
   'pad.c',
   'products.c',
   'promote.c',
+  'quantile.c',
   'random.c',
   'rearrange.c',
   'reduce.c',

@@ -1,5 +1,7 @@
-/* Sorting, and what is built on it: medians and searches. */
+/* Sorting, and what is built on it: selections and searches. */
 #include "indexing.h"
+
+#include <inttypes.h>
 
 typedef enum sort_result { VALUES, POSITIONS } sort_result;
 
@@ -62,14 +64,19 @@ lazy *lazy_sort(graph *g, lazy *x)
     return sort_rows(g, x, VALUES);
 }
 
-static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_options *options,
-                      ag_array **out)
+/* A sorted array is partitioned at every place, so `kth` is only checked. */
+static ag_status sort(sort_result wanted, const ag_array *x, int kth_count, const int64_t *kth,
+                      const ag_sort_options *options, ag_array **out)
 {
     REQUIRE(x);
     ag_sort_options chosen;
     int axis;
     TRY(options_read(options, &chosen, sizeof chosen));
     TRY(axis_resolve(chosen.axis ? *chosen.axis : -1, x->ndim, &axis));
+    for (int i = 0; i < kth_count; i++)
+        if (kth[i] < -x->shape[axis] || kth[i] >= x->shape[axis])
+            return FAIL(AG_ERR_INDEX, "kth is %" PRId64 ", out of range for an axis of %" PRId64,
+                        kth[i], x->shape[axis]);
     graph g;
     graph_begin(&g, x->queue);
     lazy *result = swap_axes(&g, lazy_array(&g, x), axis, -1);
@@ -79,53 +86,35 @@ static ag_status sort(sort_result wanted, const ag_array *x, const ag_sort_optio
 
 ag_status ag_sort(const ag_array *x, const ag_sort_options *options, ag_array **out)
 {
-    return sort(VALUES, x, options, out);
+    return sort(VALUES, x, 0, NULL, options, out);
 }
 
 ag_status ag_argsort(const ag_array *x, const ag_sort_options *options, ag_array **out)
 {
-    return sort(POSITIONS, x, options, out);
+    return sort(POSITIONS, x, 0, NULL, options, out);
 }
 
-static lazy *find_row_medians(graph *g, lazy *rows)
+ag_status ag_partition(const ag_array *x, int64_t kth, const ag_sort_options *options,
+                       ag_array **out)
 {
-    if (!rows)
+    return sort(VALUES, x, 1, &kth, options, out);
+}
+
+ag_status ag_argpartition(const ag_array *x, int64_t kth, const ag_sort_options *options,
+                          ag_array **out)
+{
+    return sort(POSITIONS, x, 1, &kth, options, out);
+}
+
+lazy *take_ranks(graph *g, lazy *rows, lazy *ranks)
+{
+    if (!rows || !ranks)
         return NULL;
-    int64_t length = rows->shape[1];
-    rows = lazy_sort(g, rows);
-    lazy *middle = in_range(g, rows, 1, (length - 1) / 2, length / 2 + 1);
-    lazy *median = reduce_along(g, REDUCE_MEAN, middle, 1, false);
-    if (!median || length == 0 || !dtype_is_inexact(rows->dtype))
-        return median;
-    lazy *last = at_index(g, rows, 1, -1);
-    return lazy_where(g, APPLY1(ISNAN, last), last, median);
-}
-
-ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_array **out)
-{
-    REQUIRE(x);
-    ag_reduce_options chosen;
-    axis_set axes;
-    TRY(options_read(options, &chosen, sizeof chosen));
-    TRY(axes_resolve(chosen.axis_count, chosen.axes, x->ndim, &axes, NULL));
-    if (chosen.dtype || chosen.ddof != 0)
-        return FAIL(AG_ERR_ARGUMENT, "median takes no dtype and no ddof");
-
-    /* The kept axes go first, and the others last. */
-    int order[AG_MAX_DIMS], next[2] = {0, x->ndim - __builtin_popcount(axes)}, ndim = 0;
-    int64_t shape[AG_MAX_DIMS], flat[2] = {1, 1};
-    for (int d = 0; d < x->ndim; d++) {
-        bool is_reduced = axis_set_has(axes, d);
-        order[next[is_reduced]++] = d;
-        flat[is_reduced] *= x->shape[d];
-        if (!is_reduced || chosen.keepdims)
-            shape[ndim++] = is_reduced ? 1 : x->shape[d];
-    }
-    graph g;
-    graph_begin(&g, x->queue);
-    lazy *medians = find_row_medians(
-        &g, lazy_reshape(&g, lazy_transpose(&g, lazy_array(&g, x), order), 2, flat));
-    return deliver_one(&g, lazy_reshape(&g, medians, ndim, shape), out);
+    if (dtype_is_complex(rows->dtype) ||
+        !selection_pays(g->queue, rows->shape[0], rows->shape[1], ranks->shape[0]))
+        return take_along(g, lazy_sort(g, rows), with_axis(g, ranks, 0), 1, AG_TAKE_CLIP);
+    lazy *input = make_contiguous(g, lazy_cast(g, rows, widened_type(rows->dtype)));
+    return lazy_cast(g, lazy_select(g, input, make_contiguous(g, ranks)), rows->dtype);
 }
 
 static lazy *search_sorted(graph *g, lazy *x, lazy *values, bool right)
@@ -189,20 +178,19 @@ static ag_status run_sort(call *c)
     TRY(arg_bool(c, 3, &is_stable));
     TRY(arg_bool(c, 4, &options.descending));
     TRY(arg_array_for_axis(c, 0, 1, &x));
-    return sort(c->function->variant, x, &options, c->out);
+    return sort(c->function->variant, x, 0, NULL, &options, c->out);
 }
 
-static ag_status run_median(call *c)
+static ag_status run_partition(call *c)
 {
     const ag_array *x;
-    axis_list axes;
-    ag_reduce_options options = {.size = sizeof options};
-    TRY(arg_axes(c, 1, &axes));
-    TRY(arg_bool(c, 2, &options.keepdims));
-    TRY(arg_array(c, 0, &x));
-    options.axes = axes.axes;
-    options.axis_count = axes.count;
-    return ag_median(x, &options, c->out);
+    int axis;
+    integers kth;
+    ag_sort_options options = {.size = sizeof options};
+    TRY(arg_integers(c, 1, &kth));
+    TRY(arg_optional_axis(c, 2, &axis, &options.axis));
+    TRY(arg_array_for_axis(c, 0, 2, &x));
+    return sort(c->function->variant, x, kth.count, kth.items, &options, c->out);
 }
 
 static ag_status run_searchsorted(call *c)
@@ -221,7 +209,10 @@ const function sort_functions[] = {
      AS_FUNCTION, VALUES},
     {"argsort(a|x axis? kind? * stable? descending?): The indices that would sort an array",
      run_sort, AS_EITHER, POSITIONS},
-    {"median(a axis? * keepdims?): The middle value", run_median, AS_FUNCTION, 0},
+    {"partition(a kth axis?): The values, with none greater before place kth and none less after",
+     run_partition, AS_FUNCTION, VALUES},
+    {"argpartition(a kth axis?): The indices that would partition an array", run_partition,
+     AS_EITHER, POSITIONS},
     {"searchsorted(a|x1 v|x2 side? sorter?): Where each of v belongs in the sorted vector a",
      run_searchsorted, AS_EITHER, 0},
     {0},

@@ -101,7 +101,7 @@ static ag_status find_bad_index(graph *g, const ag_array *given, int64_t extent)
 }
 
 /* A text that assigns sees copies of its arguments, so what they were copied from is marked too. */
-static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
+ag_status check_range(graph *g, const ag_array *given, int64_t extent, range_search *search)
 {
     TRY(graph_check_host(g, "checking the range of indices",
                          "use a function that takes mode='wrap' or mode='clip', such as take"));
@@ -112,7 +112,7 @@ static ag_status check_range(graph *g, const ag_array *given, int64_t extent)
         storage_retain(source);
     graph inner;
     graph_begin(&inner, g->queue);
-    ag_status status = graph_end(&inner, find_bad_index(&inner, given, extent));
+    ag_status status = graph_end(&inner, search(&inner, given, extent));
     if (status == AG_OK && array_covers_storage(given))
         (source ? source : given->storage)->checked_extent = given->storage->checked_extent =
             extent;
@@ -127,7 +127,7 @@ lazy *check_indices(graph *g, const char *name, lazy *given, int64_t extent, ag_
     if (!indices || ag_array_size(given) == 0)
         return indices;
     if (mode == AG_TAKE_RAISE || extent == 0)
-        return graph_check(g, check_range(g, given, extent)) ? indices : NULL;
+        return graph_check(g, check_range(g, given, extent, find_bad_index)) ? indices : NULL;
     if (mode == AG_TAKE_WRAP && given->dtype == AG_U64)
         return lazy_cast(g, APPLY(REMAINDER, lazy_array(g, given), weak_integer(g, extent)),
                          AG_I64);

@@ -27,7 +27,8 @@ typedef struct storage {
     int recordings; /* that hold it */
     int kept_place; /* in the last of those to take it */
 
-    /* If not 0, what `memory` holds was found to be valid indices for an axis of this extent. */
+    /* If not 0, what `memory` holds was found to be valid indices for an axis of this extent, or
+     * real numbers from 0 to it. */
     _Atomic int64_t checked_extent;
 } storage;
 

@@ -26,7 +26,14 @@ typedef struct ag_sort_job {
     ag_address input;
     ag_address values, positions; /* the positions are int64 */
     int bits; /* all of the type's, or for integers a width that holds every value */
+    /* With a count, which is at most AG_MAX_RANKS, only the values at these places of each sorted
+     * row are wanted: `values` has the shape (rows, rank_count). The ranks are int64, and are
+     * clipped. Rows are shorter than 2^31. */
+    ag_address ranks;
+    int64_t rank_count;
 } ag_sort_job;
+
+enum { AG_MAX_RANKS = 32 };
 
 /* places[i] = how many of `sorted` come before values[i], or with `right`, do not come after it.
  * All are contiguous vectors; the places are int64. */

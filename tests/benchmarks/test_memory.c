@@ -23,6 +23,7 @@ static const char *const jobs[] = {
     "cumsum(a.reshape(-1, 2), axis=0)",
     "sort(a)",
     "argsort(a)",
+    "quantile(a, 0.25)",
     "searchsorted(a[:1], a)",
     "take(a, int64(100 * a))",
     "bincount(int64(100 * a), a)",

@@ -14,6 +14,7 @@ ARRAYS = {
     "z": np.array([2 + 1j, complex(np.nan, 0), 2 - 1j, complex(0, np.nan), -1, 2 - 1j]),
     "i": random.integers(-4, 4, (3, 4), "i1"),
     "k": np.array([2, 0, 2, 1], "u8"),
+    "long": random.normal(size=20000),
 }
 
 SCANS = cases("""
@@ -28,6 +29,28 @@ SORTING = cases("""
     median(x); median(x, 1); median(x, (0, 2), keepdims=True); median(i, axis=0); median(v)
     searchsorted(sort(v), v); searchsorted(sort(v), i, side='right'); searchsorted(v[:0], 1)
     searchsorted(sort(z), z); sort(k).searchsorted(1)
+    partition(x, -2, 1)[:, -2]; argpartition(x, (0, 5), None)[[0, 5]]
+    """)
+
+METHODS = """linear lower higher midpoint nearest inverted_cdf averaged_inverted_cdf hazen weibull
+    closest_observation interpolated_inverted_cdf median_unbiased normal_unbiased""".split()
+QUANTILES = [
+    *(f"quantile(x, arange(33) / 32, (1, 2), method='{method}')" for method in METHODS),
+    *(f"percentile(i[:, :{n}], [0, 30, 100], 1, method='{m}')" for m in METHODS for n in (1, 4)),
+    *cases("""
+    quantile(x, 0.3); quantile(float32(x), 0.3, -1, keepdims=True); quantile(float32(x), [0.3])
+    quantile(x, [[0.1, 0.2], [0.9, 1]], 0); quantile(v, [0, 0.5]); quantile(v, 0, method='lower')
+    percentile(k, k); quantile(x[0, 0, 0], 0.5); quantile(x, x[:0, 0, 0], 1); percentile(x, 50)
+    quantile(long, [0.01, 0.5, 1]); median(long); median(long.reshape(-1, 2), 0)
+    """),
+]
+
+# The rest of each sorted vector is never read.
+SELECTIONS = cases("""
+    sort(long)[5] + 1; sort(-long)[:-40:-9] * x[0, 0, 0]; x - sort(long * 2)[7]
+    take(sort(long[3:]), i, mode='wrap'); cumsum(take(sort(long + 1), k * 9**4, mode='clip'))
+    sort(long * 3).reshape(2, -1)[:, 3:6].T + 0; pad(sort(long * 4)[:3], 2, 'wrap')
+    take(sort(long * 5), int64(sort(long * 6)[-2:]), mode='clip'); sort(sort(long * 7)[::999] + 1)
     """)
 
 INDEXING = cases("""
@@ -57,6 +80,12 @@ class Arrays(CommandTest):
 
     def test_sorting(self):
         self.assert_as_numpy(SORTING, ARRAYS)
+
+    def test_quantiles(self):
+        self.assert_as_numpy(QUANTILES, ARRAYS)
+
+    def test_reading_a_few_sorted_values(self):
+        self.assert_as_numpy(SELECTIONS, ARRAYS)
 
     def test_indexing(self):
         self.assert_as_numpy(INDEXING, ARRAYS)
@@ -97,6 +126,14 @@ class Arrays(CommandTest):
             "bincount([1], [1, 2])": "weights as long",
             "bincount([2**62])": "overflow",
             "searchsorted(eye(2), 1)": "searches a vector",
+            "partition([1, 2], 2)": "kth is 2, out of range for an axis of 2",
+            "quantile([1], 50)": "every q of quantile must be from 0 to 1",
+            "quantile([1], [0, nan])": "from 0 to 1",
+            "percentile([1], arange(102))": "every q of percentile must be from 0 to 100",
+            "q = ones(2) * 2; percentile([1], q); quantile([1], q)": "from 0 to 1",
+            "quantile([], 0.5)": "axis 0 is empty",
+            "quantile([1j], 0.5)": "needs real numbers",
+            "quantile([1], 0.5, method='middle')": "`method`",
             "diff([1], -1)": "cannot be negative",
             "pad([1], -1)": "no negative width",
             "pad([], 1, 'edge')": "only a constant can pad it",

@@ -149,6 +149,7 @@ const step maths_steps[] = {
     TEXT("large", "large-convolve", "signal.convolve(v, v[:999])[998]",
          "sum(v[:999] * flip(v[:999]))"),
     {"large", "large-scan", scan_in_place, .text = "v + 1", .expected = "cumsum(v + 1)"},
+    TEXT("large", "large-select", "sort(v)[[3, -1]] + quantile(v, [0, 1])", "[3, 39998]"),
     TEXT("large", "large-sort", "sort(v)", "arange(20000)"),
     {0},
 };

@@ -139,6 +139,10 @@ static const program programs[] = {
     /* A transpose has a faster kernel of its own. */
     {"fft(a.T)", {"a" SQUARE}, {4 * K}, .steps = 2, .temporaries = 1},
 
+    /* The ends of a scan */
+    {"cumsum(a * b) + 1", {"a b" VECTOR}, {100, 64 * M}, .steps = 1},
+    {"cumsum(i)", {"i: n, int32"}, {32 * M}, .steps = 1},
+
     /* Assignment */
     {"u[1:-1] = 2 * v[1:-1]", {"u v" VECTOR}, {100, 64 * M}, 1, .outputs = "u"},
     {"u[1:-1] += v[2:] - v[:-2]", {"u v" VECTOR}, {100, 64 * M}, 1, .outputs = "u"},
@@ -326,6 +330,32 @@ START_TEST(equal_work_is_done_once_and_unused_work_never)
 }
 END_TEST
 
+static const struct {
+    const char *use;
+    bool selects;
+} uses_of_sorted[] = {
+    {"s[7] + s[-1]", true},
+    {"s[:32] * 2", true},
+    {"a - s[a.size // 2]", true},
+    {"k = int64(a[0, :5]); take(s, k, mode='clip') + take(s, k + 1, mode='wrap')", true},
+    {"s[:33] * 2", false},
+    {"s[:20] + s[20:40]", false},
+    {"take(s, int64(s[:3]), mode='clip')", false},
+    {"cumsum(s[:3])", false},
+    {"s", false},
+};
+
+START_TEST(a_few_of_a_sorted_vector_are_selected_without_sorting)
+{
+    char text[200];
+    snprintf(text, sizeof text, "s = sort(a, None); %s", uses_of_sorted[_i].use);
+    run_on_rows(text, "float32");
+    const char *sort = strstr(steps.text, "sort ");
+    ck_assert_msg(sort && !strstr(sort + 1, "sort "), "%s", steps.text);
+    ck_assert_msg(!!strstr(sort, "selecting") == uses_of_sorted[_i].selects, "%s", steps.text);
+}
+END_TEST
+
 static const char *const accounts[][2] = {
     {"roll(a, 1, 0) * a",
      "fused float32 (4096, 1024): multiply; reads 1 array, wrapped; writes 1 ["},
@@ -460,6 +490,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_program_takes_its_kernels_and_allocates_only_in_its_first_pass, 0,
                         ARRAY_LENGTH(programs));
     tcase_add_loop_test(tests, a_filter_is_one_job_in_any_spelling, 0, ARRAY_LENGTH(filters));
+    tcase_add_loop_test(tests, a_few_of_a_sorted_vector_are_selected_without_sorting, 0,
+                        ARRAY_LENGTH(uses_of_sorted));
     tcase_add_loop_test(tests, equal_work_is_done_once_and_unused_work_never, 0,
                         ARRAY_LENGTH(jobs));
     tcase_add_loop_test(tests, the_trace_says_what_was_fused_and_why_a_kernel_ended, 0,

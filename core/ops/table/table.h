@@ -60,7 +60,7 @@ typedef struct function {
     X(create, create) \
     X(shape, view) X(shape, rearrange) X(shape, replicate) \
     X(scan, scan) X(scan, accumulate) \
-    X(sort, sort) \
+    X(sort, sort) X(sort, quantile) \
     X(indexing, take) X(indexing, scatter) X(indexing, at) X(indexing, mask) \
     X(indexing, count) X(indexing, pad) \
     X(set, set) \

@@ -13,7 +13,10 @@
 #define KERNELS(X)                                                                                 \
     X(sort_by_counting, 3, sort_task) X(sort_rows, 3, sort_task) X(count_digits, 2, sort_task)     \
     X(move_keys_alone, 3, sort_task) X(move_with_positions, 5, sort_task)                          \
-    X(search_sorted, 3, search_task) X(gather, 3, gather_task)
+    X(search_sorted, 3, search_task) X(gather, 3, gather_task)                                     \
+    X(select_in_rows, 3, select_task) X(begin_selection, 1, select_task)                           \
+    X(count_sought_digits, 3, select_task) X(narrow_selection, 2, select_task)                     \
+    X(count_shared_keys, 2, select_task) X(end_selection, 3, select_task)
 /* clang-format on */
 #else
 #define KERNELS(X)
@@ -27,6 +30,7 @@
 #ifdef SORTS
 #include "plugins/portable/kernels/arrays/arrays_gather.h"
 #include "plugins/portable/kernels/arrays/arrays_radix.h"
+#include "plugins/portable/kernels/arrays/arrays_select.h"
 #elif defined(AG_USES_F32) || defined(AG_USES_F64)
 #include "plugins/portable/kernels/arrays/arrays_random.h"
 #endif

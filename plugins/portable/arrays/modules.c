@@ -20,7 +20,8 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
         [PART_SCAN] = "arrays_scan.h",       [PART_PRODUCTS] = "arrays_scan.h",
         [PART_SORT] = "arrays_radix.h",      [PART_GATHER] = "arrays_gather.h",
         [PART_RANDOM] = "arrays_random.h",   [PART_SCATTER] = "arrays_scatter.h",
-        [PART_COMPACT] = "arrays_compact.h",
+        [PART_COMPACT] = "arrays_compact.h", [PART_ONESWEEP] = "arrays_onesweep.h",
+        [PART_SELECT] = "arrays_select.h",
     };
     const arrays_module *module = key;
     bool has_halves = module->part == PART_RANDOM && module->dtype == AG_F32;
@@ -29,6 +30,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
                  TYPE_BIT(module->dtype) | (has_halves ? TYPE_BIT(AG_F16) | TYPE_BIT(AG_BF16) : 0));
     source_printf(&s, "#define ELEMENT %s\n#define GROUP_SIZE %u\n", ag_type(module->dtype)->tag,
                   group_size_of(*module, device));
+    source_printf(&s, "#define LOOKS_BACK %d\n", looks_back(device));
     if (module->part == PART_PRODUCTS)
         source_printf(&s, "#define IS_SCALED 1\n");
     source_include(&s, files[module->part]);
@@ -56,12 +58,14 @@ ag_status arrays_modules(module_visitor *visitor)
         {PART_PRODUCTS, AG_C64}, {PART_PRODUCTS, AG_F64}, {PART_PRODUCTS, AG_C128},
         {PART_SCATTER, AG_U32},  {PART_SCATTER, AG_U64},  {PART_SCATTER, AG_F32},
         {PART_SCATTER, AG_F64},  {PART_SCATTER, AG_C64},  {PART_SCATTER, AG_C128},
-        {PART_COMPACT, AG_U64},
+        {PART_COMPACT, AG_U64},  {PART_SELECT, AG_U32},   {PART_SELECT, AG_U64},
+        {PART_ONESWEEP, AG_U32}, {PART_ONESWEEP, AG_U64},
     };
     for (const arrays_module *m = modules; m < modules + ARRAY_LENGTH(modules); m++) {
         module_recipe recipe = recipe_of(m);
         bool is_double = m->dtype == AG_F64 || m->dtype == AG_C128;
-        if (!is_double || visitor->target->features & AG_FEATURE_FLOAT64)
+        if ((!is_double || visitor->target->features & AG_FEATURE_FLOAT64) &&
+            (m->part != PART_ONESWEEP || looks_back(visitor->target)))
             TRY(visitor->visit(visitor, &recipe));
     }
     return AG_OK;
@@ -77,9 +81,18 @@ item_range items_of(const ag_device *device, int64_t count, int64_t work)
 ag_status arrays_launch(ag_context *context, arrays_module module, const char *kernel,
                         item_range items, int argument_count, const ag_argument *arguments)
 {
+    return arrays_launch_fused(context, NULL, module, kernel, items, argument_count, arguments);
+}
+
+ag_status arrays_launch_fused(ag_context *context, const job_ends *ends, arrays_module module,
+                              const char *name, item_range items, int argument_count,
+                              const ag_argument *arguments)
+{
     module_recipe recipe = recipe_of(&module);
-    return launch_groups(context, &recipe, kernel, divide_up(items.count, items.batch),
-                         group_size_of(module, context->info), arguments, argument_count);
+    void *kernel;
+    TRY(ends_find_kernel(context, ends, WITH_ALL_ENDS, &recipe, name, &kernel));
+    return ends_launch(context, ends, WITH_ALL_ENDS, kernel, divide_up(items.count, items.batch),
+                       group_size_of(module, context->info), arguments, argument_count);
 }
 
 ag_status scratches_add(ag_context *context, scratches *s, int64_t bytes, ag_address *at)
@@ -87,6 +100,15 @@ ag_status scratches_add(ag_context *context, scratches *s, int64_t bytes, ag_add
     TRY(host->scratch_acquire(context, max_i64(bytes, 1), &s->held[s->count]));
     *at = (ag_address){s->held[s->count++]->buffer, 0};
     return AG_OK;
+}
+
+ag_status scratches_add_links(ag_context *context, arrays_module module, scratches *s,
+                              int64_t bytes, int64_t zeroed, ag_address *at)
+{
+    TRY(scratches_add(context, s, bytes, at));
+    const item_range words = items_of(context->info, zeroed / 8, 1);
+    return arrays_launch(context, module, "clear_words", words,
+                         ARGUMENTS(BUFFER_ARGUMENT(at->buffer), VALUE_ARGUMENT(words)));
 }
 
 ag_status scratches_release(ag_context *context, scratches *s, ag_status status)

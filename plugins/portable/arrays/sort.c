@@ -1,6 +1,6 @@
 /* Sorting and searching, which share an order. arrays_sort.h and arrays_radix.h have the methods.
  */
-#include "modules.h"
+#include "sort.h"
 
 static key_order order_of(ag_dtype dtype)
 {
@@ -106,22 +106,24 @@ static ag_status sort_long_rows(ag_context *context, const ag_sort_job *job, arr
 }
 
 /* Flipping the sign of a narrow integer puts its own bits in order too. */
-static key_order order_for(const ag_sort_job *job)
+key_order order_for(ag_dtype dtype, int bits)
 {
-    key_order order = order_of(job->dtype);
-    order.flip |= order.flip ? 1UL << (job->bits - 1) : 0;
+    key_order order = order_of(dtype);
+    order.flip |= order.flip ? 1UL << (bits - 1) : 0;
     return order;
 }
 
 ag_status portable_sort(ag_context *context, const ag_sort_job *job)
 {
     enum { LONGEST_COUNTED = 48 };
+    if (job->rank_count)
+        return select_ranks(context, job);
     int bytes = ag_type(job->dtype)->bytes;
     const arrays_module module = {PART_SORT, unsigned_of(bytes)};
     uint32_t group_size = group_size_of(module, context->info);
     int64_t tile = (int64_t)SORT_ITEMS(bytes, group_size) * group_size;
     sort_task task = {
-        .order = order_for(job),
+        .order = order_for(job->dtype, job->bits),
         .keys_from = job->input.offset,
         .keys_to = job->values.offset,
         .positions_to = job->positions.offset,
@@ -131,6 +133,8 @@ ag_status portable_sort(ag_context *context, const ag_sort_job *job)
         .writes_keys = job->values.buffer != NULL,
         .writes_positions = job->positions.buffer != NULL,
     };
+    if (job->length > tile && can_sort_in_sweeps(context->info, job))
+        return sort_in_sweeps(context, job);
     if (job->length > tile) {
         cut_rows(&task, context->info, tile);
         scratches scratch = {0};

@@ -1,5 +1,6 @@
 /* Planning and running a job with its ends. */
 #include "end_plan.h"
+#include "plugins/portable/arrays/arrays.h"
 #include "plugins/portable/families.h"
 
 #include <stdlib.h>
@@ -16,6 +17,8 @@ static const fusing_family *family_of(ag_domain domain)
         return &dct_fusing;
     case AG_DOMAIN_FILTER:
         return &filter_fusing;
+    case AG_DOMAIN_SCAN:
+        return &scan_fusing;
     default:
         return NULL;
     }

@@ -169,15 +169,31 @@ AG_COLLECTIVE bool ag_all(bool condition)
     return !ag_any(!condition);
 }
 
+/* The lanes whose x agrees with this thread's in one bit. The PTX lets the compiler test all bits
+ * at once. It negates by multiplying, with a -1 that the compiler cannot see, because the
+ * multiplier is idle where the logic unit is not. */
+AG_COLLECTIVE ag_lanes ag_match_bit(u32 x, u32 bit)
+{
+#if defined(AG_PTX_ARCH) && AG_SUBGROUP_SIZE > 1
+    ag_lanes same, below, rest;
+    __asm__("mov.u32 %0, %%lanemask_lt; mov.u32 %1, %%lanemask_ge;" : "=r"(below), "=r"(rest));
+    __asm__ volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
+                     "vote.sync.ballot.b32 %0, p, -1; @!p mad.lo.s32 %0, %0, %3, %3; }"
+                     : "=&r"(same)
+                     : "r"(x), "r"(1U << bit), "r"(below + rest));
+    return same;
+#else
+    ag_lanes set = ag_ballot(x >> bit & 1);
+    return x >> bit & 1 ? set : ~set;
+#endif
+}
+
 AG_COLLECTIVE ag_lanes ag_match(u32 x, u32 bits)
 {
     ag_lanes same = ~(ag_lanes)0 >> (8 * sizeof(ag_lanes) - AG_SUBGROUP_SIZE);
     AG_UNROLL
-    for (u32 bit = 0; bit < bits; bit++) {
-        bool is_set = x >> bit & 1;
-        ag_lanes set = ag_ballot(is_set);
-        same &= is_set ? set : ~set;
-    }
+    for (u32 bit = 0; bit < bits; bit++)
+        same &= ag_match_bit(x, bit);
     return same;
 }
 

@@ -3,6 +3,7 @@
  * Rows are cut into segments of a few tiles. For each digit, from the least significant, one launch
  * counts its values in every segment. Once the counts are scanned, another moves each element to
  * its place, a sorted tile at a time so that neighbours are written together. */
+#include "arrays_search.h"
 #include "arrays_sort.h"
 
 /* Counts lie by row, then digit, then segment. */

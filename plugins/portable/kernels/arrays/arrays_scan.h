@@ -6,7 +6,6 @@
 
 #define SCAN_OWN SCAN_ITEMS((int)sizeof(TOTAL))
 #define SCAN_TILE (SCAN_OWN * GROUP_SIZE)
-#define SCAN_BAND (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
 #define WIDTH SCAN_WIDTH(GROUP_SIZE)
 #define READ_AHEAD 8 /* as the output may be the input, no compiler moves a load past a store */
 #define READS_IN_A_RUN 32
@@ -43,7 +42,8 @@ ALWAYS_INLINE void add_earlier(int multiplies, TOTAL *read, TOTAL before, TOTAL 
 /* A thread walks a segment of a few neighbouring lines. To round less it keeps three totals apart:
  * of what it has just read, of the last few hundred elements, and of all before those. */
 AG_KERNEL(scan_lines, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals,
+ scan_task task AG_ENDS_PARAMETERS)
 {
     const int is_cut = task.segments > 1 && !task.writes_totals;
     const TOTAL identity = scan_identity(task.multiplies);
@@ -94,123 +94,62 @@ AG_KERNEL(scan_lines, GROUP_SIZE)
 #if GROUP_SIZE > 1
 
 /* Threads read side by side, and each then finds a run of the elements in a tile. */
-ALWAYS_INLINE void load_across(TOTAL *loaded, AG_GLOBAL const char *input, const scan_task *task,
-                               i64 start, u32 count)
+ALWAYS_INLINE void load_across(TOTAL *loaded, u32 own, AG_GLOBAL const char *input,
+                               const scan_task *task, i64 start, u32 count AG_ENDS_PARAMETERS)
 {
+    const i64 first = start + AG_LOCAL_ID;
     AG_UNROLL
-    for (u32 k = 0, i = AG_LOCAL_ID; k < SCAN_OWN; k++, i += GROUP_SIZE)
-        loaded[k] = i < count ? scan_read(input, task, start + i) : scan_identity(task->multiplies);
+    for (u32 k = 0; k < own; k++)
+        loaded[k] = (i32)(k * GROUP_SIZE) < (i32)(count - AG_LOCAL_ID)
+                        ? scan_read(input, task, first + k * GROUP_SIZE)
+                        : scan_identity(task->multiplies);
 }
 
-ALWAYS_INLINE TOTAL total_of(int multiplies, AG_LOCAL const TOTAL *run, u32 count)
-{
-    TOTAL total = run[0];
-    AG_UNROLL
-    for (u32 k = 1; k < count; k++)
-        total = scan_combine(multiplies, total, run[k]);
-    return total;
-}
-
-/* For a count that is a power of 2. */
-ALWAYS_INLINE TOTAL pairwise_total_of(int multiplies, AG_LOCAL const TOTAL *run, u32 count)
-{
-    TOTAL totals[SCAN_BAND + GROUP_SIZE / SCAN_BAND];
-    AG_UNROLL
-    for (u32 k = 0; k < count; k++)
-        totals[k] = run[k];
-    AG_UNROLL
-    for (u32 pairs = count / 2; pairs > 0; pairs /= 2) {
-        AG_UNROLL
-        for (u32 k = 0; k < count / 2; k++)
-            if (k < pairs)
-                totals[k] = scan_combine(multiplies, totals[2 * k], totals[2 * k + 1]);
-    }
-    return totals[0];
-}
-
-/* The total of each segment of contiguous lines, with the very bits that scan_tile gives it. It
- * starts at the end, and so leaves in the cache what the scan reads first. */
-AG_KERNEL(total_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
-{
-    AG_SHARED TOTAL tile[SCAN_TILE], ends[GROUP_SIZE], band_ends[GROUP_SIZE / SCAN_BAND];
-    const u32 thread = AG_LOCAL_ID;
-    for (i64 unit = task.items.count - 1 - AG_GROUP_ID; unit >= 0; unit -= AG_GROUP_COUNT) {
-        i64 line = unit, first = take_digit(&line, task.segments) * SCAN_TILE;
-        TOTAL loaded[SCAN_OWN];
-        load_across(loaded, input, &task, line * task.length + first,
-                    (u32)at_most(task.length - first, SCAN_TILE));
-        AG_UNROLL
-        for (u32 k = 0; k < SCAN_OWN; k++)
-            tile[k * GROUP_SIZE + thread] = loaded[k];
-        AG_BARRIER();
-        ends[thread] = total_of(task.multiplies, tile + thread * SCAN_OWN, SCAN_OWN);
-        AG_BARRIER();
-        if (thread < GROUP_SIZE / SCAN_BAND)
-            band_ends[thread] =
-                pairwise_total_of(task.multiplies, ends + thread * SCAN_BAND, SCAN_BAND);
-        AG_BARRIER();
-        if (thread == 0)
-            totals[unit] = pairwise_total_of(task.multiplies, band_ends, GROUP_SIZE / SCAN_BAND);
-    }
-}
+#include "arrays_segments.h"
 
 typedef struct scan_memory {
     TOTAL tile[SCAN_TILE], ends[GROUP_SIZE];
 } scan_memory;
 
 /* The tile holds lines of `span` elements. Each thread scans its own run of it, and the runs'
- * totals are scanned by Sklansky's method. Where the lines are cut from longer ones, `lines` has
- * the segments in which the thread's run starts and ends. */
-ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies, int is_cut,
-                             const scan_run *lines)
+ * totals are scanned by Sklansky's method. */
+ALWAYS_INLINE void scan_tile(AG_LOCAL scan_memory *m, u32 span, int multiplies)
 {
     const u32 thread = AG_LOCAL_ID, first_own = thread * SCAN_OWN;
-    const int is_one_line = span == SCAN_TILE;
-    const u32 first_place = is_one_line ? first_own : first_own % span;
-    const u32 last_place =
-        is_one_line ? first_own + SCAN_OWN - 1 : (first_own + SCAN_OWN - 1) % span;
+    const u32 first_place = first_own % span, last_place = (first_own + SCAN_OWN - 1) % span;
     const TOTAL identity = scan_identity(multiplies);
     TOTAL own[SCAN_OWN], running = identity;
-    scan_run head, tail; /* the part of the run in its first line, and any rest */
+    scan_run head; /* the part of the run in its first line */
     u32 place = first_place;
-    head.total = tail.before = identity;
+    head.total = head.before = identity;
     AG_BARRIER();
     AG_UNROLL
     for (u32 k = 0; k < SCAN_OWN; k++) {
         own[k] = scan_combine(multiplies, running, m->tile[first_own + k]);
-        if (is_one_line || first_place + k < span)
+        if (first_place + k < span)
             head.total = own[k];
         place = place + 1 == span ? 0 : place + 1;
-        running = is_one_line || place ? own[k] : identity;
+        running = place ? own[k] : identity;
     }
-    m->ends[thread] = tail.total = tail.after = running = own[SCAN_OWN - 1];
+    m->ends[thread] = running = own[SCAN_OWN - 1];
     AG_BARRIER();
     AG_NO_UNROLL /* unrolled, it takes twice the registers */
     for (u32 reach = 1; reach < GROUP_SIZE; reach *= 2) {
         u32 distance = (thread & (reach - 1)) + 1;
-        if ((thread & reach) && (is_one_line || last_place >= distance * SCAN_OWN)) {
+        if ((thread & reach) && last_place >= distance * SCAN_OWN) {
             running = scan_combine(multiplies, m->ends[thread - distance], running);
             m->ends[thread] = running;
         }
         AG_BARRIER();
     }
-    head.before = identity;
     if (first_place)
         head.before = m->ends[thread - 1];
-    head.after = is_one_line || first_place + SCAN_OWN <= span
-                     ? running
-                     : scan_combine(multiplies, head.before, head.total);
-    if (is_cut) {
-        head.before = scan_within(multiplies, lines[0], head.before);
-        head.after = scan_within(multiplies, lines[0], head.after);
-        tail.before = lines[1].before;
-        tail.after = scan_within(multiplies, lines[1], tail.after);
-    }
+    head.after = first_place + SCAN_OWN <= span ? running
+                                                : scan_combine(multiplies, head.before, head.total);
     AG_UNROLL
     for (u32 k = 0; k < SCAN_OWN; k++)
         m->tile[first_own + k] =
-            scan_within(multiplies, is_one_line || first_place + k < span ? head : tail, own[k]);
+            first_place + k < span ? scan_within(multiplies, head, own[k]) : own[k];
     AG_BARRIER();
 }
 
@@ -229,70 +168,44 @@ ALWAYS_INLINE u32 unwoven(u32 i, u32 count, u32 inner, u32 span)
     return inner > 1 && i < count ? block_row * (inner - 1) + line * span + row : i;
 }
 
-/* A group takes a tile: one segment of `inner` woven lines, or as many whole blocks of them as fit.
- */
+/* A group takes a tile, with as many whole blocks of `inner` woven lines as fit. */
 ALWAYS_INLINE void scan_own_tiles(AG_GLOBAL const char *input, AG_GLOBAL char *output,
-                                  AG_GLOBAL TOTAL *totals, scan_task task, AG_LOCAL scan_memory *m,
-                                  u32 inner, int writes_totals)
+                                  scan_task task, AG_LOCAL scan_memory *m,
+                                  u32 inner AG_ENDS_PARAMETERS)
 {
-    const u32 thread = AG_LOCAL_ID, span = (u32)task.span, blocks = SCAN_TILE / (span * inner);
-    const u32 full = blocks * span * inner;
+    const u32 thread = AG_LOCAL_ID, span = (u32)task.length;
+    const u32 full = SCAN_TILE - SCAN_TILE % (span * inner);
     for (i64 unit = AG_GROUP_ID; unit < task.items.count; unit += AG_GROUP_COUNT) {
-        i64 block = unit, segment = take_digit(&block, task.segments);
-        i64 start = (block * blocks * task.length + segment * span) * inner;
-        i64 end = at_most((block + 1) * blocks, task.outer) * task.length * inner;
-        u32 count = (u32)at_most(end - start, full);
+        const i64 start = unit * full;
+        const u32 count = (u32)at_most(task.outer * span * inner - start, full);
         TOTAL loaded[SCAN_OWN];
-        load_across(loaded, input, &task, start, count);
-        const int is_cut = task.segments > 1 && !writes_totals;
-        scan_run lines[2];
-        AG_UNROLL
-        for (u32 k = 0; k < 2; k++) {
-            u32 line = inner == 1 ? 0 : (thread * SCAN_OWN + k * (SCAN_OWN - 1)) / span;
-            line = line < inner ? line : 0; /* the end of the tile is unused */
-            lines[k].before = lines[k].total = lines[k].after = scan_identity(task.multiplies);
-            if (is_cut)
-                lines[k] = scan_segment(totals, &task, segment, unit * inner + line);
-        }
+        load_across(loaded, SCAN_OWN, input, &task, start, count AG_ENDS_ARGUMENTS);
         AG_UNROLL
         for (u32 k = 0, i = thread; k < SCAN_OWN; k++, i += GROUP_SIZE)
             m->tile[unwoven(i, full, inner, span)] = loaded[k];
-        scan_tile(m, span, task.multiplies, is_cut, lines);
-        for (u32 i = thread; writes_totals && i < full; i += GROUP_SIZE)
-            if (i >= full - inner)
-                totals[unit * inner + i - (full - inner)] = m->tile[unwoven(i, full, inner, span)];
+        scan_tile(m, span, task.multiplies);
         AG_UNROLL
         for (u32 k = 0, i = thread; k < SCAN_OWN; k++, i += GROUP_SIZE)
-            if (i < count && !writes_totals)
+            if (i < count)
                 scan_write(output, &task, start + i, m->tile[unwoven(i, full, inner, span)]);
     }
 }
 
 AG_KERNEL(scan_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals,
+ scan_task task AG_ENDS_PARAMETERS)
 {
     AG_SHARED scan_memory m;
-    scan_own_tiles(input, output, totals, task, &m, 1, 0);
+    scan_own_tiles(input, output, task, &m, 1 AG_ENDS_ARGUMENTS);
 }
-
-#ifndef IS_SCALED
-/* Sums along lines of many tiles, which gain by not looking for the ends of lines. */
-AG_KERNEL(sum_along_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
-{
-    AG_SHARED scan_memory m;
-    task.span = SCAN_TILE;
-    task.multiplies = 0;
-    scan_own_tiles(input, output, totals, task, &m, 1, 0);
-}
-#endif
 
 /* For lines that lie too few side by side for scan_lines to read them well. */
 AG_KERNEL(scan_woven_tiles, GROUP_SIZE)
-(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals, scan_task task)
+(AG_GLOBAL const char *input, AG_GLOBAL char *output, AG_GLOBAL TOTAL *totals,
+ scan_task task AG_ENDS_PARAMETERS)
 {
     AG_SHARED scan_memory m;
-    scan_own_tiles(input, output, totals, task, &m, (u32)task.inner, task.writes_totals);
+    scan_own_tiles(input, output, task, &m, (u32)task.inner AG_ENDS_ARGUMENTS);
 }
 
 #endif

@@ -4,9 +4,9 @@
 
 /* The elements of a tile that one thread holds. Odd counts keep threads off each other's banks. */
 #define SCAN_ITEMS(bytes) (64 / (bytes) + 1)
-#define SCAN_THREAD_BYTES(bytes)                                                                   \
-    ((SCAN_ITEMS(bytes) + 2) * (bytes)) /* of local memory, at most                                \
-                                         */
+/* A tile that looks back waits, so others must keep more of the memory's traffic under way. */
+#define SEGMENT_ITEMS(bytes, looks_back) ((looks_back) ? (176 / (bytes)-2) | 1 : SCAN_ITEMS(bytes))
+#define SCAN_THREAD_BYTES(bytes) ((SCAN_ITEMS(bytes) + 2) * (bytes) + 8) /* of local memory */
 #define SORT_ITEMS(bytes, group_size) ((group_size) == 1 ? 4096 : (bytes) == 4 ? 21 : 9)
 #define SORT_THREAD_BYTES 184 /* of local memory, at most */
 
@@ -17,6 +17,21 @@
 #define DIGIT_BITS(group_size) ((group_size) == 1 ? 8 : 6)
 #define LONGEST_SEGMENT 0xffff /* of a sort, whose counters have 16 bits */
 
+/* Onesweep. Small tiles give short rows more groups, which end sooner. */
+#define SWEEP_BITS 8
+#define SWEEP_DIGITS (1 << SWEEP_BITS)
+#define SWEEP_ITEMS(bytes, has_positions, is_small)                                                \
+    ((is_small) ? 8 : 144 / ((bytes) + 4 * (has_positions)))
+#define LONGEST_SWEPT                                                                              \
+    ((1 << 30) - (1 << 14)) /* a link counts in 30 bits, with the tile's padding */
+
+#define MOST_RANKS 32
+#define SELECT_BITS 12
+#define SELECT_BINS (1 << SELECT_BITS)
+
+#define MOST_WOVEN_BYTES 60 /* of the lines that lie side by side in a tile */
+#define LINKS_START 16      /* u64s, so that the counter of tiles has a cache line to itself */
+
 #define GATHER_ITEMS(group_size) ((group_size) == 1 ? 1 : 4)
 
 /* Items 0 to count - 1, of which a group takes `batch` at a time. */
@@ -26,12 +41,14 @@ typedef struct item_range {
 
 /* Each line is cut into `segments` of `span` elements. Where there are several, one launch writes
  * their totals, and once those are scanned another starts each segment from them. The scanned
- * totals lie `scanned` places after the others. */
+ * totals lie `scanned` places after the others. Or else tiles look back: each line then has
+ * `links`. */
 typedef struct scan_task {
     item_range items;
     long input, output;
-    long outer, length, inner, span, segments, scanned;
-    int multiplies, writes_totals, is_of_totals, unused;
+    long outer, length, inner, span, segments, scanned, links;
+    int multiplies, writes_totals, is_of_totals;
+    int ahead; /* how many elements further on a tile prefetches */
 } scan_task;
 
 /* Sums runs of values: those between `bounds` if there are any, with the help of the sums of whole
@@ -57,6 +74,38 @@ typedef struct sort_task {
     int is_last, is_high_word; /* of the digits; of the positions, which follows their low one */
     int unused;
 } sort_task;
+
+typedef struct sweep_task {
+    key_order order;
+    long input, values, positions;
+    long rows, length, tiles; /* a row has so many tiles */
+    int tile, span;           /* elements in a tile, and tiles that one group counts */
+    int passes, pass, writes_keys, unused;
+} sweep_task;
+
+/* Starts as zeros. */
+typedef struct sweep_header {
+    unsigned taken[8]; /* tiles, in each pass */
+    unsigned varying;  /* a bit for each pass whose digit differs within some row */
+    unsigned unused[23];
+} sweep_header;
+
+typedef struct select_task {
+    key_order order;
+    long input, ranks, values;
+    long rows, length, span, segments, most_kept;
+    int rank_count;
+    int first_width, width; /* of the digits, in bits */
+    int top;                /* the bits of a key that are not yet known */
+} select_task;
+
+/* How a long row's selection stands between launches. */
+typedef struct selection {
+    unsigned counts[SELECT_BINS];
+    unsigned long prefixes[MOST_RANKS];
+    unsigned rests[MOST_RANKS];
+    unsigned stage, kept, unused[30];
+} selection;
 
 typedef struct search_task {
     item_range items;

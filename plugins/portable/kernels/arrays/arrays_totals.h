@@ -2,6 +2,7 @@
  *
  * A module of integers adds or multiplies, as its task says. One of real or complex numbers adds,
  * unless it defines IS_SCALED: then it multiplies, and its totals carry an exponent. */
+#include "../fused/fused_ends.h"
 #include "../indexing.h"
 #include "../scalar/scalar.h"
 #include "arrays_tasks.h"
@@ -16,6 +17,9 @@
 #define ELEMENT_OF(re) ((ELEMENT)(re))
 #define IS_COMPLEX_ONE(x) 0
 #endif
+
+#define READ_ELEMENT(input_, task, i) AG_LOAD(0, AG_AT(const ELEMENT, input_, (task)->input), i)
+#define WRITE_ELEMENT(output_, task, i, x) AG_STORE(AG_AT(ELEMENT, output_, (task)->output), i, x)
 
 #ifdef IS_SCALED
 
@@ -40,22 +44,22 @@ ALWAYS_INLINE TOTAL scan_combine(int multiplies, TOTAL a, TOTAL b)
     return OF_ELEMENT(multiply_scaled)(a, b);
 }
 
-/* Element i of a task's input or output, which are totals at the levels above the first. */
-ALWAYS_INLINE TOTAL scan_read(AG_GLOBAL const char *input, const scan_task *task, i64 i)
+ALWAYS_INLINE ELEMENT unscaled(TOTAL x)
 {
-    if (task->is_of_totals)
-        return AG_AT(const TOTAL, input, task->input)[i];
-    return OF_ELEMENT(make_scaled)(AG_AT(const ELEMENT, input, task->input)[i], 0);
+    return x.exponent == 0 ? x.value : OF_ELEMENT(unscale)(x.value, x.exponent);
 }
 
-ALWAYS_INLINE void scan_write(AG_GLOBAL char *output, const scan_task *task, i64 i, TOTAL x)
-{
-    if (task->is_of_totals)
-        AG_AT(TOTAL, output, task->output)[i] = x;
-    else
-        AG_AT(ELEMENT, output, task->output)
-    [i] = x.exponent == 0 ? x.value : OF_ELEMENT(unscale)(x.value, x.exponent);
-}
+/* Element i of a task's input or output, which are totals at the levels above the first. */
+#define scan_read(input_, task, i)                                                                 \
+    ((task)->is_of_totals ? AG_AT(const TOTAL, input_, (task)->input)[i]                           \
+                          : OF_ELEMENT(make_scaled)(READ_ELEMENT(input_, task, i), 0))
+#define scan_write(output_, task, i, x)                                                            \
+    do {                                                                                           \
+        if ((task)->is_of_totals)                                                                  \
+            AG_AT(TOTAL, output_, (task)->output)[i] = (x);                                        \
+        else                                                                                       \
+            WRITE_ELEMENT(output_, task, i, unscaled(x));                                          \
+    } while (0)
 
 #else
 
@@ -79,8 +83,8 @@ ALWAYS_INLINE TOTAL scan_combine(int multiplies, TOTAL a, TOTAL b)
     return MULTIPLIES(multiplies) ? OF_ELEMENT(multiply)(a, b) : OF_ELEMENT(add)(a, b);
 }
 
-#define scan_read(input_, task, i) AG_AT(const ELEMENT, input_, (task)->input)[i]
-#define scan_write(output_, task, i, x) (AG_AT(ELEMENT, output_, (task)->output)[i] = (x))
+#define scan_read READ_ELEMENT
+#define scan_write WRITE_ELEMENT
 
 #endif
 

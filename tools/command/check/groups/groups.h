@@ -37,7 +37,7 @@
     X(lstsq,      true,  "lstsq, pinv and matrix_rank")                                         \
     X(norms,      true,  "norms of vectors and matrices, and cond")                             \
     X(scan,       true,  "cumsum, cumprod and diff")                                            \
-    X(sort,       true,  "sort, argsort, median and searchsorted")                              \
+    X(sort,       true,  "sort, argsort, median, quantile and searchsorted")                    \
     X(indexing,   true,  "take, take_along_axis, bincount, pad and sliding windows")            \
     X(scatter,    true,  "writing through indices, selecting by masks, and running extremes")   \
     X(random,     true,  "uniform, normal and whole random numbers, to the bit")                \

@@ -134,6 +134,24 @@ static void overlaps(checker *c)
     expect_gauged(c, x, 0);
 }
 
+static void fused(checker *c, extents e, int axis)
+{
+    if (!begin_case(c, AG_F32, "work around a cumsum of %s", show_list(e.ndim, e.shape).text))
+        return;
+    tensor *x = exact_input(c, SUM, AG_F32, e, axis), *y = exact_input(c, SUM, AG_F32, e, axis);
+    tensor *terms = tensor_like(c, x);
+    for (int64_t i = 0; i < x->size; i++)
+        terms->values[i] = x->values[i] * y->values[i];
+    tensor *out = scanned(c, SUM, terms, axis, AG_F32);
+    for (int64_t i = 0; i < x->size; i++)
+        out->values[i] -= y->values[i];
+    expect_ok(c, ag_eval(c->queue, "cumsum(x * y, axis) - y",
+                         AG_ARGS(AG_ARRAY("x", place(c, x, &DENSE)),
+                                 AG_ARRAY("y", place(c, y, &DENSE)), AG_INT("axis", axis)),
+                         result(c, out, &DENSE)));
+    expect_gauged(c, out, 0);
+}
+
 static tensor *differences(checker *c, const tensor *x, int axis)
 {
     int64_t shape[AG_MAX_DIMS];
@@ -175,6 +193,10 @@ static void shapes(checker *c, ag_dtype dtype)
     for (int64_t edge = 256; edge <= 4352; edge += 256)
         for (int64_t length = edge - 1; length <= edge + 1; length++)
             sums(c, dtype, (extents)EXTENTS(2, length), -1);
+    /* Tiles that look back are longer. */
+    for (int64_t length = 2 * 21 * 256; length <= 43 * 256 + 1; length += length % 256 ? 255 : 1)
+        sums(c, dtype, (extents)EXTENTS(2, length), -1);
+    sums(c, dtype, (extents)EXTENTS(2, 26001, 7), 1);
 }
 
 static void types(checker *c)
@@ -189,6 +211,8 @@ static void types(checker *c)
         scan_as(c, how, AG_U32, AG_U32, block, 1, &DENSE);
         scan_as(c, how, AG_BOOL, AG_BOOL, block, 0, &DENSE);
     }
+    scan_as(c, PRODUCT, AG_F32, AG_F32, (extents)EXTENTS(100003), 0, &DENSE);
+    scan_as(c, PRODUCT, AG_I64, AG_I64, (extents)EXTENTS(20011), 0, &DENSE);
     scan_as(c, SUM, AG_F16, AG_F32, block, 1, &DENSE);
 }
 
@@ -196,6 +220,7 @@ void check_scan(checker *c)
 {
     sums(c, AG_F32, (extents)EXTENTS(2, 9001), 1);
     scan_as(c, PRODUCT, AG_F32, AG_F32, (extents)EXTENTS(301, 5), 0, &SHIFTED);
+    sums(c, AG_F32, (extents)EXTENTS(40009), 0);
     if (c->quick)
         return;
     types(c);
@@ -216,6 +241,10 @@ void check_scan(checker *c)
             special_values(c, how, 20000, axis);
         }
     overlaps(c);
+    fused(c, (extents)EXTENTS(3, 30011), 1);
+    fused(c, (extents)EXTENTS(301, 70), 1);
+    fused(c, (extents)EXTENTS(9001, 3), 0);
+    fused(c, (extents)EXTENTS(301, 70), 0);
     diff(c, AG_F32, 0, 0);
     diff(c, AG_F32, 1, 1);
     diff(c, AG_F32, 14, 0);

@@ -1,4 +1,4 @@
-/* Sorting, searching and medians. */
+/* Sorting, searching, medians and quantiles. */
 #include "groups.h"
 #include "lines.h"
 
@@ -52,8 +52,8 @@ static ordering sorted(checker *c, const tensor *x, int axis)
     return o;
 }
 
-typedef enum pattern { RANDOM, TIES, CONSTANT, FALLING, PATTERNS } pattern;
-static const char *const pattern_names[] = {"random", "tied", "constant", "falling"};
+typedef enum pattern { RANDOM, TIES, CONSTANT, FALLING, FEW_BITS, PATTERNS } pattern;
+static const char *const pattern_names[] = {"random", "tied", "constant", "falling", "sparse"};
 
 static real tied_part(checker *c, ag_dtype dtype)
 {
@@ -76,6 +76,8 @@ static tensor *specimen(checker *c, ag_dtype dtype, extents e, pattern kind)
             *v = is_inexact(dtype) ? NAN : largest(dtype); /* as a tile's padding is */
         } else if (kind == FALLING) {
             *v = (real)(x->size - 3 * i);
+        } else if (kind == FEW_BITS) {
+            *v = (real)(random_bits(c) & 0xf0f00); /* so that some digits never vary */
         }
         *v = rounded(dtype, *v);
     }
@@ -153,6 +155,75 @@ static void median(checker *c, ag_dtype dtype, extents e, int first, int last, b
     expect_exact(c, out);
 }
 
+/* Long enough for a GPU to select, and not sort. */
+enum { SELECTED = (1 << 19) + 77 };
+
+/* The ranks are spread evenly, so that with ties some fall among the zeros and the NaNs. */
+static void few_of_sorted(checker *c, ag_dtype dtype, int64_t length, int64_t count, pattern kind)
+{
+    if (!begin_case(c, dtype, "%ld ranks of %s %ld", (long)count, pattern_names[kind],
+                    (long)length))
+        return;
+    tensor *x = specimen(c, dtype, (extents)EXTENTS(length), kind);
+    tensor *ranks = new_tensor(c, AG_I64, 1, &count), *out = new_tensor(c, dtype, 1, &count);
+    const value *order = sorted(c, x, 0).values->values;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t rank = (count - 1 - i) * (length - 1) / (count - 1);
+        ranks->values[i] = i % 2 ? rank - length : rank;
+        out->values[i] = order[rank];
+    }
+    expect_ok(c, ag_eval(c->queue, "sort(x)[k]",
+                         AG_ARGS(AG_ARRAY("x", place(c, x, &SHIFTED)),
+                                 AG_ARRAY("k", place(c, ranks, &DENSE))),
+                         result(c, out, &DENSE)));
+    expect_exact(c, out);
+}
+
+/* With a length of 8 m + 5, the quarters fall on values, and the other eighths halfway between. */
+static void quantiles(checker *c, ag_dtype dtype, int64_t rows, int64_t length)
+{
+    enum { COUNT = 9 };
+    if (!begin_case(c, dtype, "quantiles of (%ld, %ld)", (long)rows, (long)length))
+        return;
+    tensor *x = new_tensor(c, dtype, AG_SHAPE(rows, length));
+    tensor *q = new_tensor(c, AG_F32, AG_SHAPE(COUNT));
+    tensor *lower = new_tensor(c, dtype, AG_SHAPE(COUNT, rows)), *linear = tensor_like(c, lower);
+    for (int64_t i = 0; i < x->size; i++)
+        x->values[i] = i == length + 1 ? NAN : (real)(random_below(c, 1 << 20) - (1 << 19));
+    const value *order = sorted(c, x, 1).values->values;
+    for (int64_t i = 0; i < lower->size; i++) {
+        const int64_t eighths = i / rows * (length - 1), row = i % rows;
+        const value *at = order + row * length + eighths / 8;
+        q->values[i / rows] = (real)(i / rows) / 8;
+        lower->values[i] = row == 1 ? NAN : at[0];
+        linear->values[i] = row == 1 ? NAN : (at[0] + at[eighths % 8 != 0]) / 2;
+    }
+    ag_quantile_options options = {.size = sizeof options, .axes = (int[]){1}, .axis_count = 1};
+    expect_ok(c, ag_quantile(place(c, x, &DENSE), place(c, q, &DENSE), &options,
+                             result(c, linear, &DENSE)));
+    expect_gauged(c, linear, 0);
+    begin_part(c, "lower");
+    options.method = AG_QUANTILE_LOWER;
+    expect_ok(c, ag_quantile(x->array, q->array, &options, result(c, lower, &DENSE)));
+    expect_exact(c, lower);
+}
+
+static void selections(checker *c)
+{
+    few_of_sorted(c, AG_F32, SELECTED, 32, TIES);
+    few_of_sorted(c, AG_I64, SELECTED, 3, RANDOM);
+    quantiles(c, AG_F32, 64, 8197);
+    quantiles(c, AG_F32, 3, 13);
+    quantiles(c, AG_F64, 3, 20005);
+    /* A CPU selects in shorter rows too. */
+    for (pattern kind = RANDOM; kind < PATTERNS; kind++) {
+        few_of_sorted(c, AG_F64, 5003, 32, kind);
+        few_of_sorted(c, AG_F64, 20011, 7, kind);
+        few_of_sorted(c, AG_I32, 20011, 2, kind);
+    }
+    median(c, AG_I16, (extents)EXTENTS(2, 20000), 1, 1, false);
+}
+
 static void search(checker *c, ag_dtype dtype, int64_t length, extents e)
 {
     if (!begin_case(c, dtype, "searchsorted of %s in %ld", show_list(e.ndim, e.shape).text,
@@ -187,7 +258,7 @@ static void shapes(checker *c, ag_dtype dtype)
         sort_rows(c, dtype, 11, 700, kind);
         sort_rows(c, dtype, 3, 9001, kind);
     }
-    sort_rows(c, dtype, 1, 150001, RANDOM);
+    sort_rows(c, dtype, 1, dtype == AG_F32 ? 300001 : 150001, RANDOM);
 }
 
 void check_sort(checker *c)
@@ -196,6 +267,7 @@ void check_sort(checker *c)
     sort_rows(c, AG_F32, 25, 200, TIES);
     sort_rows(c, AG_F32, 150, 9, TIES);
     search(c, AG_F32, 300, (extents)EXTENTS(3, 100));
+    few_of_sorted(c, AG_F32, 16411, 9, TIES);
     if (c->quick)
         return;
     for (EACH_TYPE(dtype)) {
@@ -222,6 +294,7 @@ void check_sort(checker *c)
     median(c, AG_F32, (extents)EXTENTS(3, 0), 1, 1, false);
     median(c, AG_I16, (extents)EXTENTS(3, 500), 1, 1, false);
     median(c, AG_F32, (extents){0}, 0, -1, false);
+    selections(c);
     search(c, AG_F32, 0, (extents)EXTENTS(5));
     search(c, AG_F32, 1, (extents){0});
     search(c, AG_F32, 9, (extents)EXTENTS(2, 0));
