@@ -39,6 +39,9 @@ FAMILIES = (
     "count_s",
     "narrow_selection",
     "end_selection",
+    "count_indices",
+    "find_exponents",
+    "add_weights",
 )
 
 STRIP_ROWS = [512, 1024, 2048, 4096]  # which give each height of strip
@@ -90,6 +93,9 @@ WORK = {
         (512,) * 3,
     ),
     "fused-sums": ("sum(a * a, axis=0) / sum(a, axis=0)", (1 << 20, 64)),
+    "fused-total": ("sum(a * a) / sum(a)", (1 << 24,)),
+    "count": ("bincount(int32(real(a)) & 255, minlength=256)", (1 << 26,)),
+    "count-weights": ("bincount(int32(real(a)) & 255, real(a), 256)", (1 << 26,)),
     "fused-pairs": ("sum(1 / (1 + sum((a[:, None] - a) ** 2, axis=2)), axis=1)", (65536, 8)),
 }
 TYPES = ["float32", "float64", "complex64", "complex128"]

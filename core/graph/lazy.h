@@ -92,6 +92,13 @@ bool selection_pays(const ag_queue *queue, int64_t rows, int64_t length, int64_t
  * x is as a sort's job takes it, and the ranks are a vector of int64, which are clipped. */
 lazy *lazy_select(graph *g, lazy *x, lazy *ranks);
 
+/* What is known of an integer array without computing it. A bound may be infinite. */
+typedef struct interval {
+    double least, greatest;
+} interval;
+
+interval graph_bounds(graph *g, lazy *x);
+
 /* For rewrites: the node that x is all of, or NULL. It is valid until the next node is added. */
 const node *graph_node_of(const graph *g, lazy *x);
 const node_list *graph_nodes(const graph *g);

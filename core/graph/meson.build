@@ -1,5 +1,6 @@
 core_sources += files(
   'assign.c',
+  'bounds.c',
   'capture.c',
   'draws.c',
   'flush.c',

@@ -30,6 +30,7 @@ typedef struct storage {
     /* If not 0, what `memory` holds was found to be valid indices for an axis of this extent, or
      * real numbers from 0 to it. */
     _Atomic int64_t checked_extent;
+    _Atomic bool has_no_negative; /* among those indices */
 } storage;
 
 /* A copy on the stack, with its layout changed, serves as a view for as long as the original lives.
@@ -88,6 +89,7 @@ bool storages_overlap(const ag_queue *queue, const storage *a, const storage *b)
 static inline void storage_may_change(storage *s)
 {
     atomic_store_explicit(&s->checked_extent, 0, memory_order_relaxed);
+    atomic_store_explicit(&s->has_no_negative, false, memory_order_relaxed);
 }
 
 /* For an array with no pending work. The caller may write there. */

@@ -106,6 +106,16 @@ static ag_status upload_table(ag_context *context, const ag_address *to, const v
     return queue_note_wait(queue, queue->slots->upload(context->queue, to, from, bytes, true));
 }
 
+static ag_status upload_static(ag_context *context, const ag_address *to, const void *from,
+                               size_t bytes)
+{
+    ag_queue *queue = queue_of(context);
+    if (queue->is_rehearsing)
+        return REHEARSED;
+    TRY(queue_check_uncaptured(queue));
+    return queue_note_wait(queue, queue->slots->upload(context->queue, to, from, bytes, false));
+}
+
 static ag_status download_now(ag_context *context, void *to, const ag_address *from, size_t bytes)
 {
     ag_queue *queue = queue_of(context);
@@ -152,6 +162,7 @@ const portable_services host_portable_services = {
     .compile_policy = compile_policy,
     .launch = launch_kernel,
     .upload = upload_table,
+    .upload_static = upload_static,
     .download = download_now,
     .linalg = run_linalg,
     .fft = run_fft,

@@ -31,6 +31,7 @@ typedef struct module_visitor {
 /* What portable.so keeps for a queue: NULL at first, and freed by `trim`. */
 typedef struct portable_state {
     void *fft_plans, *recent_launches;
+    ag_scratch *zeroed;
 } portable_state;
 
 /* What it keeps for a device, which starts as zeros. */
@@ -60,6 +61,9 @@ typedef struct portable_services {
     /* Blocking copies, for tables and for steps that run on the host. */
     ag_status (*upload)(ag_context *context, const ag_address *to, const void *from, size_t bytes);
     ag_status (*download)(ag_context *context, void *to, const ag_address *from, size_t bytes);
+    /* Does not wait, so the bytes must never change. */
+    ag_status (*upload_static)(ag_context *context, const ag_address *to, const void *from,
+                               size_t bytes);
     /* Like the host's matmul, for a simpler routine than the caller's own. */
     ag_status (*linalg)(ag_context *context, const ag_linalg_job *job);
     /* The same for an FFT, inside another kind of job. */

@@ -1,5 +1,5 @@
 # Each family adds its host code to portable_sources, and its kernel files to kernel_files.
-portable_sources = files('launch.c', 'plugin.c', 'rounding.c', 'routing.c', 'source.c', 'tiles.c')
+portable_sources = files('launch.c', 'plugin.c', 'rounding.c', 'routing.c', 'source.c', 'tiles.c', 'zeroed.c')
 dialect_files = files(
   'kernels/atomics.h',
   'kernels/dialect.h',
@@ -18,6 +18,7 @@ subdir('fft')
 subdir('factor')
 subdir('eigen')
 subdir('arrays')
+subdir('count')
 subdir('signals')
 subdir('user')
 

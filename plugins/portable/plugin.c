@@ -1,11 +1,13 @@
 /* portable.so's tables: where its kernels stand in a device's implementation list. */
 #include "arrays/arrays.h"
+#include "count/count.h"
 #include "families.h"
 #include "fused/fused.h"
 #include "launch.h"
 #include "routing.h"
 #include "signals/signals.h"
 #include "user/user.h"
+#include "zeroed.h"
 
 static bool is_eigen(const ag_linalg_job *job)
 {
@@ -45,6 +47,7 @@ static ag_status list_modules(module_visitor *visitor)
     TRY(factor_modules(visitor));
     TRY(eigen_modules(visitor));
     TRY(arrays_modules(visitor));
+    TRY(count_modules(visitor));
     return signals_modules(visitor);
 }
 
@@ -52,6 +55,7 @@ static void trim(ag_context *context)
 {
     portable_elementwise_trim(context);
     portable_fft_trim(context);
+    zeroed_trim(context);
 }
 
 /* A fused job never goes to a library. */

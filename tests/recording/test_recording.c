@@ -175,6 +175,7 @@ START_TEST(calls_that_need_the_host_name_their_remedy)
     static const char *const texts[][2] = {
         {"x[int32(x)]", "mode='wrap'"},
         {"inv(x.reshape(2, 2))", "info=True"},
+        {"bincount(int32(x), minlength=9)", "clip the values"},
         {"zeros(int32(x[0]))", "after the replay"},
     };
     ag_array *y = NULL;

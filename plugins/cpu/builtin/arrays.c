@@ -21,7 +21,7 @@
 #else
 #define KERNELS(X)
 #endif
-#define ALL_KERNELS(X) X(scan_lines, 3, scan_task) X(sum_runs, 4, runs_task) KERNELS(X)
+#define ALL_KERNELS(X) X(scan_lines, 3, scan_task) KERNELS(X)
 
 #define AG_ON_HOST 1
 #define GROUP_SIZE 1

@@ -9,6 +9,7 @@ builtin_types = {
   'arrays': ['u32', 'u64', 'f32', 'f64', 'c64', 'c128'],
   'products': ['f32', 'f64', 'c64', 'c128'],
   'scatter': ['u32', 'u64', 'f32', 'f64', 'c64', 'c128'],
+  'count': ['u64', 'f32', 'f64'],
   'signals': ['u32', 'u64', 'f32', 'f64', 'c64', 'c128'],
 }
 foreach family, tags : builtin_types

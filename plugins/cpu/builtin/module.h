@@ -58,6 +58,7 @@ typedef struct builtin_kernel {
     X(arrays_u32) X(arrays_u64) X(arrays_f32) X(arrays_f64) X(arrays_c64) X(arrays_c128)        \
     X(products_f32) X(products_f64) X(products_c64) X(products_c128)                               \
     X(scatter_u32) X(scatter_u64) X(scatter_f32) X(scatter_f64) X(scatter_c64) X(scatter_c128)     \
+    X(count_u64) X(count_f32) X(count_f64)                                                         \
     X(signals_u32) X(signals_u64) X(signals_f32) X(signals_f64) X(signals_c64) X(signals_c128)
 /* clang-format on */
 

@@ -10,7 +10,6 @@ ag_status portable_search(ag_context *context, const ag_search_job *job);
 ag_status portable_gather(ag_context *context, const ag_gather_job *job);
 ag_status portable_scatter(ag_context *context, const ag_scatter_job *job);
 ag_status portable_compact(ag_context *context, const ag_compact_job *job);
-ag_status portable_count(ag_context *context, const ag_count_job *job);
 ag_status portable_random(ag_context *context, const ag_random_job *job);
 
 extern const fusing_family scan_fusing;

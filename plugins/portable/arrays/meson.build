@@ -1,4 +1,4 @@
-portable_sources += files('count.c', 'gather.c', 'modules.c', 'random.c', 'scan.c', 'sort.c')
+portable_sources += files('gather.c', 'modules.c', 'random.c', 'scan.c', 'sort.c')
 portable_sources += files('compact.c', 'onesweep.c', 'scatter.c', 'select.c')
 kernel_files += files(
   '../kernels/arrays/arrays_chain.h',

@@ -1,6 +1,7 @@
 /* Planning and running a job with its ends. */
 #include "end_plan.h"
 #include "plugins/portable/arrays/arrays.h"
+#include "plugins/portable/count/count.h"
 #include "plugins/portable/families.h"
 
 #include <stdlib.h>
@@ -19,6 +20,8 @@ static const fusing_family *family_of(ag_domain domain)
         return &filter_fusing;
     case AG_DOMAIN_SCAN:
         return &scan_fusing;
+    case AG_DOMAIN_COUNT:
+        return &count_fusing;
     default:
         return NULL;
     }

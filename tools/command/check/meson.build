@@ -10,6 +10,7 @@ command_sources += files(
   'groups/cholesky.c',
   'groups/complexes.c',
   'groups/convolve.c',
+  'groups/count.c',
   'groups/creation.c',
   'groups/dct.c',
   'groups/eig.c',

@@ -209,32 +209,3 @@ AG_KERNEL(scan_woven_tiles, GROUP_SIZE)
 }
 
 #endif
-
-#ifndef IS_SCALED
-
-AG_FN ELEMENT sum_between(AG_GLOBAL const ELEMENT *values, i64 start, i64 end, ELEMENT sum)
-{
-    for (i64 i = start; i < end; i++)
-        sum = scan_combine(0, sum, values[i]);
-    return sum;
-}
-
-AG_KERNEL(sum_runs, GROUP_SIZE)
-(AG_GLOBAL const ELEMENT *values, AG_GLOBAL const i64 *bounds, AG_GLOBAL const ELEMENT *chunks,
- AG_GLOBAL char *output, runs_task task)
-{
-    FOR_EACH_ITEM (run, task.items) {
-        i64 start = task.has_bounds ? bounds[run] : run * task.chunk;
-        i64 end = task.has_bounds ? bounds[run + 1] : start + task.chunk;
-        i64 first = (start + task.chunk - 1) / task.chunk, last = end / task.chunk;
-        ELEMENT sum = AG_PASTE(AG_PASTE(ag_, ELEMENT), _from_bits)(0, 0);
-        if (task.has_bounds && first < last) {
-            sum = sum_between(chunks, first, last,
-                              sum_between(values, start, first * task.chunk, sum));
-            start = last * task.chunk;
-        }
-        AG_AT(ELEMENT, output, task.output)[run] = sum_between(values, start, end, sum);
-    }
-}
-
-#endif

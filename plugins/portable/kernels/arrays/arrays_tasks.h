@@ -51,14 +51,6 @@ typedef struct scan_task {
     int ahead; /* how many elements further on a tile prefetches */
 } scan_task;
 
-/* Sums runs of values: those between `bounds` if there are any, with the help of the sums of whole
- * chunks; else the chunks themselves. */
-typedef struct runs_task {
-    item_range items;
-    long output, chunk;
-    int has_bounds, unused;
-} runs_task;
-
 /* How bits are put in order. A float is negated if it has the `sign`, and is NaN if the rest is
  * over the `greatest`. Any other number has the bits in `flip` flipped. */
 typedef struct key_order {

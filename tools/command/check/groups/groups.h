@@ -38,8 +38,9 @@
     X(norms,      true,  "norms of vectors and matrices, and cond")                             \
     X(scan,       true,  "cumsum, cumprod and diff")                                            \
     X(sort,       true,  "sort, argsort, median, quantile and searchsorted")                    \
-    X(indexing,   true,  "take, take_along_axis, bincount, pad and sliding windows")            \
     X(scatter,    true,  "writing through indices, selecting by masks, and running extremes")   \
+    X(indexing,   true,  "take, take_along_axis, pad and sliding windows")                      \
+    X(count,      true,  "bincount, with any number of bins, skewed values and weights")        \
     X(random,     true,  "uniform, normal and whole random numbers, to the bit")                \
     X(dct,        true,  "cosine and sine transforms of types 1 to 4")                          \
     X(convolve,   true,  "convolve and correlate, and filters between transforms")              \

@@ -1,4 +1,4 @@
-/* Indexing by arrays, counting and padding. */
+/* Indexing by arrays, and padding. */
 #include "groups.h"
 #include "lines.h"
 
@@ -162,53 +162,6 @@ static void takes(checker *c)
     over_inputs(c);
 }
 
-/* Of a skewed input, nine in ten are the same. Whole weights have exact sums in any order. */
-static void bincount(checker *c, ag_dtype dtype, int64_t count, int64_t bound, int64_t minlength,
-                     bool skewed)
-{
-    if (!begin_case(c, dtype, "bincount of %ld%s below %ld, at least %ld", (long)count,
-                    skewed ? " skewed" : "", (long)bound, (long)minlength))
-        return;
-    tensor *x = new_tensor(c, dtype, 1, &count), *weights = new_tensor(c, AG_F32, 1, &count);
-    int64_t bins = minlength;
-    for (int64_t i = 0; i < count; i++) {
-        int64_t bin = skewed && random_below(c, 10) ? bound / 3 : random_below(c, bound);
-        bins = bin < bins ? bins : bin + 1;
-        x->values[i] = bin;
-        weights->values[i] = random_below(c, 99) - 40;
-    }
-    tensor *counts = new_tensor(c, AG_I64, 1, &bins);
-    tensor *sums = new_tensor(c, narrowed(c, AG_F64), 1, &bins);
-    for (int64_t i = 0; i < count; i++) {
-        counts->values[(int64_t)creall(x->values[i])] += 1;
-        sums->values[(int64_t)creall(x->values[i])] += weights->values[i];
-    }
-    ag_bincount_options options = {.size = sizeof options, .minlength = minlength};
-    expect_ok(c, ag_bincount(place(c, x, &DENSE), &options, result(c, counts, &SHIFTED)));
-    expect_exact(c, counts);
-    begin_part(c, "with weights");
-    options.weights = place(c, weights, &DENSE);
-    expect_ok(c, ag_bincount(x->array, &options, result(c, sums, &SHIFTED)));
-    expect_exact(c, sums);
-}
-
-static void bincounts(checker *c)
-{
-    static const int64_t bounds[] = {1, 2, 256, 257, 70000};
-    for (size_t i = 0; i < ARRAY_LENGTH(bounds); i++) {
-        bincount(c, AG_I64, 900, bounds[i], 0, false);
-        bincount(c, AG_I64, 30011, bounds[i], 5, true);
-    }
-    bincount(c, AG_U8, 9001, 256, 300, false);
-    bincount(c, AG_I64, 1, 9, 0, false);
-    bincount(c, AG_I64, 0, 1, 0, false);
-    bincount(c, AG_I64, 0, 1, 4, false);
-    if (begin_case(c, AG_I64, "bincount of a negative value")) {
-        tensor *x = tensor_of(c, AG_I64, AG_SHAPE(900), AG_LIST(double, 3, 0, -1));
-        expect_status(c, ag_bincount(place(c, x, &DENSE), NULL, array_slot(c)), AG_ERR_INDEX);
-    }
-}
-
 /* Folds a place outside an axis back, one reflection or turn at a time. -1 is the constant. */
 static int64_t pad_source(ag_pad_mode mode, int64_t at, int64_t extent)
 {
@@ -278,7 +231,6 @@ void check_indexing(checker *c)
     if (c->quick)
         return;
     takes(c);
-    bincounts(c);
     for (ag_pad_mode mode = AG_PAD_CONSTANT; mode <= AG_PAD_WRAP; mode++) {
         pad(c, mode, (extents)EXTENTS(5, 41), AG_LIST(int64_t, 13, 22, 0, 3));
         pad(c, mode, (extents)EXTENTS(1, 2), AG_LIST(int64_t, 4, 5));
