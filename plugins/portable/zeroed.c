@@ -25,3 +25,10 @@ void zeroed_trim(ag_context *context)
     host->scratch_release(context, state->zeroed);
     state->zeroed = NULL;
 }
+
+ag_status zeroed_check(ag_context *context, ag_status status)
+{
+    if (status != AG_OK)
+        zeroed_trim(context);
+    return status;
+}

@@ -10,6 +10,9 @@
 
 enum { MAX_OPERANDS = AG_MAX_INPUTS + 1, CHUNK_BYTES = 16, WORD_BYTES = 4 };
 
+/* The partial results in one round of a thread that joins them. */
+enum { PARTIAL_CHUNKS = 8 };
+
 typedef enum layout { LAYOUT_MAP, LAYOUT_TILED, LAYOUT_ALONG, LAYOUT_ACROSS } layout;
 
 /* How a kernel reaches an operand. */
@@ -64,6 +67,8 @@ typedef struct planned_job {
     /* Where a split reduction writes its values and tags, over the kept axes and the splits;
      * otherwise NULL. */
     const ag_operand *partials;
+    /* If not 0, the last group of a specialised kernel joins those, with so many lanes for each. */
+    uint32_t last_lanes;
 } planned_job;
 
 typedef struct operation {
@@ -79,6 +84,11 @@ ag_op combining_operation(ag_reduction reduction);
 static inline int bits_of(int64_t power_of_2)
 {
     return __builtin_ctzll(power_of_2);
+}
+
+static inline int64_t power_of_2_from(int64_t least)
+{
+    return least > 1 ? (int64_t)2 << (63 - __builtin_clzll(least - 1)) : 1;
 }
 
 static inline const ag_operand *job_operand(const ag_elementwise_job *job, int index)
@@ -181,7 +191,10 @@ typedef struct generic_run {
 /* For a kernel that is not ready: whether the queue's policy would rather have that run. */
 bool prefers_bytecode(ag_context *context, const module_recipe *recipe, const generic_run *run);
 
-/* Launches the specialised kernel, or bytecode. */
+/* The specialised kernel, or AG_DECLINED where bytecode should run. */
+ag_status find_specialised(ag_context *context, const planned_job *plan, void **kernel);
+
+/* Launches the one or the other. */
 ag_status run_planned(ag_context *context, const planned_job *plan);
 
 /* tiled.c. The axis is one along which an input is contiguous while the output is not, or -1 where
@@ -201,6 +214,16 @@ int64_t choose_lanes(const round_form *round, const ag_device *device, const wor
 
 /* Fills in the rest of `work` from its outputs and items, which it splits if they are long. */
 void split_work(const round_form *round, const ag_device *device, int64_t lanes, work_split *work);
+
+/* The same where they are not to be split. */
+void leave_unsplit(const round_form *round, int64_t lanes, work_split *work);
+
+round_form round_of(const kernel_form *form);
+
+/* Whether the last group of a split reduction to finish should join the partial results, in place
+ * of a second launch. If so, gives its order. */
+bool plan_last_group(const ag_device *device, const reduction_order *first, int64_t results,
+                     reduction_order *last);
 
 /* reduce.c */
 

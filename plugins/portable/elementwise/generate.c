@@ -90,6 +90,7 @@ static void write_reduction(source *s, const kernel_form *form, const char *valu
     define(s, "KEPT_NDIM", form->kept_ndim);
     define(s, "ACROSS", form->layout == LAYOUT_ACROSS);
     define(s, "SETS", form->sets);
+    define(s, "PARTIAL_CHUNKS", PARTIAL_CHUNKS);
     define(s, "ORDER_MATTERS", order_matters(form));
     define(s, "IS_SCALED", is_scaled(form));
     define(s, "POSITIONS_RISE", form->positions_rise);

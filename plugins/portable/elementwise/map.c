@@ -37,7 +37,7 @@ static ag_status run_flat(ag_context *context, const ag_elementwise_job *job)
         .outputs = size >> bits_of(form.width),
         .items = size & (form.width - 1),
     };
-    return run_planned(context, &(planned_job){job, &form, work, NULL});
+    return run_planned(context, &(planned_job){job, &form, work, NULL, 0});
 }
 
 ag_status portable_elementwise(ag_context *context, const ag_elementwise_job *job)

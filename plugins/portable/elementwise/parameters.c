@@ -2,6 +2,7 @@
 #include "parameters.h"
 
 #include "core/shared/cost.h"
+#include "plugins/portable/zeroed.h"
 
 #include <string.h>
 
@@ -41,7 +42,7 @@ double job_cost(const ag_elementwise_job *job)
 }
 
 ag_status launch_packed(ag_context *context, const packed_launch *launch,
-                        const ag_elementwise_job *job, const ag_operand *partials)
+                        const ag_elementwise_job *job, const planned_job *plan)
 {
     int64_t *first_group = (int64_t *)(launch->words + launch->word_count);
     ag_scalar *scalars = (ag_scalar *)(first_group + 1);
@@ -53,15 +54,23 @@ ag_status launch_packed(ag_context *context, const packed_launch *launch,
 
     /* A buffer that the kernel will not touch must still be one. */
     const ag_operand *unused = &job->output;
-    ag_argument arguments[MAX_OPERANDS + 2];
+    ag_argument arguments[MAX_OPERANDS + 4];
     arguments[0] = (ag_argument){AG_ARGUMENT_VALUE, bytes, launch->words};
     arguments[1] = BUFFER_ARGUMENT(job->output.at.buffer);
     int count = 2;
     for (const ag_operand *x = job->inputs; count < job->input_count + 2; x++)
         arguments[count++] = BUFFER_ARGUMENT((x->at.buffer ? x : unused)->at.buffer);
+    void *zeroed = unused->at.buffer;
     if (job->reduction)
-        arguments[count++] = BUFFER_ARGUMENT((partials ? partials : unused)->at.buffer);
-    return launch_in_slices(context, launch->kernel, launch->line, first_group, arguments, count);
+        arguments[count++] = BUFFER_ARGUMENT((plan->partials ? plan->partials : unused)->at.buffer);
+    if (job->reduction && has_device_fences(context->info)) {
+        if (plan->last_lanes)
+            TRY(zeroed_memory(context, &zeroed));
+        arguments[count++] = BUFFER_ARGUMENT(zeroed);
+        arguments[count++] = VALUE_ARGUMENT(plan->last_lanes);
+    }
+    return zeroed_check(context, launch_in_slices(context, launch->kernel, launch->line,
+                                                  first_group, arguments, count));
 }
 
 ag_status launch_specialised(ag_context *context, void *kernel, const planned_job *plan)
@@ -81,5 +90,5 @@ ag_status launch_specialised(ag_context *context, void *kernel, const planned_jo
     packed_launch launch = {kernel, line, count, words};
     if (form->layout == LAYOUT_MAP)
         remember_launch(context, &launch, job);
-    return launch_packed(context, &launch, job, plan->partials);
+    return launch_packed(context, &launch, job, plan);
 }

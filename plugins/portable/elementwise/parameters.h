@@ -27,8 +27,9 @@ int pack_operands(uint64_t *words, const ag_elementwise_job *job);
 /* Of all its points, as in cost.h. */
 double job_cost(const ag_elementwise_job *job);
 
+/* Only a reduction needs its plan. */
 ag_status launch_packed(ag_context *context, const packed_launch *launch,
-                        const ag_elementwise_job *job, const ag_operand *partials);
+                        const ag_elementwise_job *job, const planned_job *plan);
 ag_status launch_specialised(ag_context *context, void *kernel, const planned_job *plan);
 
 /* recent.c, for jobs with no reduction */

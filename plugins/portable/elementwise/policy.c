@@ -36,17 +36,23 @@ static bool takes_bytecode(ag_context *context, const planned_job *plan,
     return prefers_bytecode(context, recipe, &run);
 }
 
-ag_status run_planned(ag_context *context, const planned_job *plan)
+ag_status find_specialised(ag_context *context, const planned_job *plan, void **kernel)
 {
     module_recipe recipe = form_recipe(plan->form);
+    ag_status status = core->kernel_find_ready(context, &recipe, false, SPECIALISED_KERNEL, kernel);
+    if (status != AG_DECLINED)
+        return status;
+    if (!takes_bytecode(context, plan, &recipe))
+        return core->kernel_find(context, &recipe, SPECIALISED_KERNEL, kernel);
+    core->explain(context, "bytecode");
+    return AG_DECLINED;
+}
+
+ag_status run_planned(ag_context *context, const planned_job *plan)
+{
     void *kernel;
-    ag_status status =
-        core->kernel_find_ready(context, &recipe, false, SPECIALISED_KERNEL, &kernel);
-    if (status == AG_DECLINED && takes_bytecode(context, plan, &recipe)) {
-        core->explain(context, "bytecode");
-        return bytecode_run(context, plan);
-    }
+    ag_status status = find_specialised(context, plan, &kernel);
     if (status == AG_DECLINED)
-        status = core->kernel_find(context, &recipe, SPECIALISED_KERNEL, &kernel);
+        return bytecode_run(context, plan);
     return status == AG_OK ? launch_specialised(context, kernel, plan) : status;
 }

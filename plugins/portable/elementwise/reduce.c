@@ -1,5 +1,7 @@
-/* Running a reduction: in one launch, or split among groups whose results a second one reduces. */
+/* Running a reduction: whole, or split among groups whose results the last of them, or a second
+ * launch, reduces. */
 #include "bytecode.h"
+#include "parameters.h"
 
 enum { PARTIAL_PADDING = 16 }; /* as in ag_write_partial */
 
@@ -55,6 +57,24 @@ static work_split impose_order(kernel_form *form, const ag_device *device,
     return order->work;
 }
 
+static ag_status run_split(ag_context *context, planned_job *plan)
+{
+    reduction_order last, first = {round_of(plan->form), plan->work};
+    int64_t results = shape_size(plan->form->kept_ndim, plan->job->shape);
+    if (!plan_last_group(context->info, &first, results, &last)) {
+        TRY(run_planned(context, plan));
+        return reduce_partials(context, plan, NULL);
+    }
+    void *kernel;
+    ag_status status = find_specialised(context, plan, &kernel);
+    if (status == AG_DECLINED) {
+        TRY(bytecode_run(context, plan));
+        return reduce_partials(context, plan, &last);
+    }
+    plan->last_lanes = 1U << last.work.lane_bits;
+    return status == AG_OK ? launch_specialised(context, kernel, plan) : status;
+}
+
 /* With no orders, each launch is planned for its own job. */
 static ag_status run_level(ag_context *context, const ag_elementwise_job *job, bool reads_exponents,
                            const reduction_order *orders)
@@ -62,19 +82,18 @@ static ag_status run_level(ag_context *context, const ag_elementwise_job *job, b
     kernel_form form;
     work_split work = orders ? impose_order(&form, context->info, job, orders)
                              : plan_reduction(&form, context->info, job);
-    planned_job plan = {job, &form, work, NULL};
-    ag_status (*run)(ag_context *, const planned_job *) = orders ? bytecode_run : run_planned;
+    planned_job plan = {job, &form, work, NULL, 0};
     form.reads_exponents = reads_exponents;
     if (work.splits == 1)
-        return run(context, &plan);
+        return orders ? bytecode_run(context, &plan) : run_planned(context, &plan);
 
     ag_operand partials[2];
     ag_scratch *scratch;
     TRY(place_partials(context, &plan, partials, &scratch));
     plan.partials = partials;
-    ag_status status = run(context, &plan);
-    if (status == AG_OK)
-        status = reduce_partials(context, &plan, orders ? orders + 1 : NULL);
+    ag_status status = orders ? bytecode_run(context, &plan) : run_split(context, &plan);
+    if (status == AG_OK && orders)
+        status = reduce_partials(context, &plan, orders + 1);
     host->scratch_release(context, scratch);
     return status;
 }

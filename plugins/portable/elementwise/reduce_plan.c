@@ -19,6 +19,7 @@ enum {
     USUAL_ROUNDS = 2,          /* of a thread, to repay the tree at the end */
     MOST_ROUNDS = 32,          /* bounds the chain of roundings in one total */
     UNSPLIT_ROUNDS = 8,        /* fewer do not repay a second launch */
+    LAST_GROUP_ROUNDS = 4,     /* more do repay one */
     GROUPS_A_WAVE = 4,         /* for each compute unit, which can hold so many at once */
     GROUPS_IN_WAVES = 32,      /* otherwise so many that no compute unit idles long at the end */
     CACHED_CHUNKS = 1 << 18,   /* a job this small waits on latency, not on memory */
@@ -211,6 +212,30 @@ void split_work(const round_form *round, const ag_device *device, int64_t lanes,
     work->groups = blocks * work->splits;
 }
 
+void leave_unsplit(const round_form *round, int64_t lanes, work_split *work)
+{
+    int64_t items_a_round = lanes * round->chunks;
+    work->lane_bits = bits_of(lanes);
+    work->items_per_split = divide_up(work->items, items_a_round) * items_a_round;
+    work->splits = 1;
+    work->groups = divide_up(work->outputs, round->group_size / lanes * round->sets);
+}
+
+bool plan_last_group(const ag_device *device, const reduction_order *first, int64_t results,
+                     reduction_order *last)
+{
+    int64_t splits = first->work.splits, size = first->round.group_size;
+    int64_t lanes = min_i64(power_of_2_from(divide_up(splits, PARTIAL_CHUNKS)),
+                            size / power_of_2_from(results));
+    if (!has_device_fences(device) || splits > lanes * PARTIAL_CHUNKS * LAST_GROUP_ROUNDS)
+        return false;
+    *last = (reduction_order){first->round, {.outputs = results, .items = splits}};
+    last->round.width = last->round.sets = 1;
+    last->round.chunks = PARTIAL_CHUNKS;
+    leave_unsplit(&last->round, lanes, &last->work);
+    return true;
+}
+
 /* Whether long runs of whole chunks are read once, so that a cache can only be in the way. */
 static bool can_stream(const kernel_form *form, const ag_elementwise_job *job,
                        const work_split *work)
@@ -231,7 +256,7 @@ static bool can_stream(const kernel_form *form, const ag_elementwise_job *job,
     return true;
 }
 
-static round_form round_of(const kernel_form *form)
+round_form round_of(const kernel_form *form)
 {
     return (round_form){form->layout, form->width,      form->chunks,
                         form->sets,   form->group_size, has_tags(form)};

@@ -125,6 +125,6 @@ ag_status run_tiled(ag_context *context, const ag_elementwise_job *given, int ax
     kernel_form form;
     form_begin(&form, context->info, &job, LAYOUT_TILED);
     choose_tiles(&form, &job, context->info);
-    planned_job plan = {&job, &form, {.groups = form_steps(&form, &job, 0, job.ndim)}, NULL};
+    planned_job plan = {&job, &form, {.groups = form_steps(&form, &job, 0, job.ndim)}, NULL, 0};
     return run_planned(context, &plan);
 }

@@ -107,10 +107,11 @@ static size_t parameter_bytes(const program *code)
 static bool fits_device(const planner *p)
 {
     const program *code = p->code;
-    size_t other_arguments = (code->buffer_count + 2) * sizeof(uint64_t);
+    size_t other_arguments = (code->buffer_count + 2 + 2 * code->has_one_kernel) * sizeof(uint64_t);
     return p->number_count < MOST_NUMBERS &&
            parameter_bytes(code) + other_arguments <= p->device->max_argument_bytes &&
-           (uint32_t)tree_bytes(code, code->stages) * code->group_size <=
+           (uint32_t)tree_bytes(code, code->stages) * code->group_size +
+                   code->has_one_kernel * CHUNK_BYTES <=
                p->device->local_memory_bytes;
 }
 

@@ -135,9 +135,6 @@ void share_registers(planner *p);
 /* Groups enough to keep every compute unit busy. */
 int64_t groups_a_wave(const planner *p);
 
-/* One launch that gives each output all its terms. */
-void leave_unsplit(const round_form *round, int64_t lanes, work_split *work);
-
 /* tile_map.c and tile_reduction.c: each chooses the wide axis, finds the bases, and fills in the
  * stages and their orders. */
 void tile_map(planner *p);
@@ -148,10 +145,5 @@ void find_rising_positions(planner *p);
 
 /* The group-local memory in which a thread hands on its totals. */
 int tree_bytes(const program *code, const stage_form *stage);
-
-static inline int64_t power_of_2_from(int64_t least)
-{
-    return least > 1 ? (int64_t)2 << (63 - __builtin_clzll(least - 1)) : 1;
-}
 
 #endif

@@ -90,8 +90,9 @@ typedef struct program {
     uint16_t rising_positions; /* a bit for each reduction whose positions count its terms */
     uint8_t ndim, kept_ndim, wide_axis, has_long_index, has_in_place;
     uint8_t stage_count, buffer_count, coordinate_count, store_count, draw_count;
-    uint8_t pass_count; /* that reduce */
-    uint8_t store_pass; /* which stores over all axes: the last of those, or one more */
+    uint8_t pass_count;     /* that reduce */
+    uint8_t store_pass;     /* which stores over all axes: the last of those, or one more */
+    uint8_t has_one_kernel; /* for two stages: the first's last group to finish runs the second */
     stage_form stages[MOST_STAGES];
     program_coordinate coordinates[GROUP_MAX_COORDINATES];
     program_store stores[GROUP_MAX_STORES];
@@ -107,6 +108,11 @@ static inline index_base *program_bases(const program *code)
 #define EACH_VALUE(value, code)                                                                    \
     for (const program_value *value = (code)->values;                                              \
          value < (code)->values + (code)->value_count; value++)
+
+static inline int count_kernels(const program *code)
+{
+    return code->has_one_kernel ? 1 : code->stage_count;
+}
 
 static inline unsigned kept_axes(const program *code)
 {
@@ -163,7 +169,7 @@ static inline int total_bytes(const program *code, const program_value *reductio
     return 2 * (int)max_i64(bytes, code->has_long_index ? 8 : 4);
 }
 
-/* write_module.c: the module, which points at the program. It has a kernel for each stage. */
+/* write_module.c: the module, which points at the program. */
 module_recipe program_recipe(const program *code);
 const char *stage_kernel_name(int stage);
 

@@ -1,5 +1,6 @@
 /* Running a planned group: as its own kernels, or one reduction of it as bytecode. */
 #include "planner.h"
+#include "plugins/portable/zeroed.h"
 
 ag_status find_stage_kernels(ag_context *context, group_plan *plan)
 {
@@ -13,7 +14,7 @@ ag_status find_stage_kernels(ag_context *context, group_plan *plan)
         (status != AG_DECLINED || prefers_bytecode(context, &recipe, &plan->generic)))
         return status;
     /* The first comes last, since it says that all are there. */
-    for (int stage = plan->code->stage_count - 1; stage >= 0; stage--) {
+    for (int stage = count_kernels(plan->code) - 1; stage >= 0; stage--) {
         TRY(core->kernel_find(context, &recipe, stage_kernel_name(stage), &kernel));
         plan->kernels[stage] = kernel;
     }
@@ -36,7 +37,7 @@ ag_status launch_stages(ag_context *context, group_plan *plan, int first_stage,
 {
     bind_words(plan->code, &plan->scalars, given, plan->parameters);
     int64_t first_group;
-    ag_argument arguments[GROUP_MAX_BUFFERS + 3];
+    ag_argument arguments[GROUP_MAX_BUFFERS + 5];
     arguments[0] = (ag_argument){AG_ARGUMENT_VALUE, plan->parameter_bytes, plan->parameters};
     arguments[1] = VALUE_ARGUMENT(first_group);
     int count = 2;
@@ -44,11 +45,19 @@ ag_status launch_stages(ag_context *context, group_plan *plan, int first_stage,
         arguments[count++] = BUFFER_ARGUMENT(given->buffers[i].buffer);
     if (partials)
         arguments[count++] = BUFFER_ARGUMENT(partials->buffer);
+    void *zeroed;
+    uint32_t groups = (uint32_t)plan->orders[0].work.groups;
+    if (plan->code->has_one_kernel) {
+        TRY(zeroed_memory(context, &zeroed));
+        arguments[count++] = BUFFER_ARGUMENT(zeroed);
+        arguments[count++] = VALUE_ARGUMENT(groups);
+    }
 
-    for (int stage = first_stage; stage < plan->code->stage_count; stage++) {
+    for (int stage = first_stage; stage < count_kernels(plan->code); stage++) {
         group_line line = {plan->orders[stage].work.groups, plan->code->group_size,
                            stage == 0 ? plan->group_cost : 0};
-        TRY(launch_in_slices(context, plan->kernels[stage], line, &first_group, arguments, count));
+        TRY(zeroed_check(context, launch_in_slices(context, plan->kernels[stage], line,
+                                                   &first_group, arguments, count)));
     }
     return AG_OK;
 }

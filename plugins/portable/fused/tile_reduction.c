@@ -22,7 +22,6 @@ enum {
     MOST_HOISTED_WORDS = 64,
     PAIRWISE_ITEMS = 8, /* of a thread, to repay the tree at the end */
     USEFUL_PERCENT = 2, /* of a tile's work, that doubling it should save */
-    PARTIAL_CHUNKS = 8,
     LAUNCH_COST = 2048, /* of a thread's work that takes as long as a second launch */
 };
 
@@ -376,10 +375,15 @@ static void plan_second_stage(planner *p)
     reduction_order *order = &p->orders[1];
     stage->is_across = code->stages[0].is_across;
     stage->chunks = PARTIAL_CHUNKS;
+    int64_t results = count_tiles(p, stage, 0, code->kept_ndim);
+    code->has_one_kernel =
+        !p->terms_a_split && plan_last_group(p->device, p->orders, results, order);
+    if (code->has_one_kernel)
+        return;
     order->round = p->orders[0].round;
     order->round.width = order->round.sets = 1;
     order->round.chunks = stage->chunks;
-    order->work.outputs = count_tiles(p, stage, 0, code->kept_ndim);
+    order->work.outputs = results;
     order->work.items = p->orders[0].work.splits;
     int64_t lanes = choose_lanes(&order->round, p->device, &order->work, order->work.outputs);
     while (lanes < code->group_size && order->work.items > lanes * stage->chunks * MOST_ROUNDS)

@@ -177,12 +177,3 @@ int64_t groups_a_wave(const planner *p)
 {
     return (int64_t)p->device->compute_units * GROUPS_A_UNIT;
 }
-
-void leave_unsplit(const round_form *round, int64_t lanes, work_split *work)
-{
-    int64_t items_a_round = lanes * round->chunks;
-    work->lane_bits = bits_of(lanes);
-    work->items_per_split = divide_up(work->items, items_a_round) * items_a_round;
-    work->splits = 1;
-    work->groups = divide_up(work->outputs, round->group_size / lanes * round->sets);
-}

@@ -9,10 +9,23 @@ const char *stage_kernel_name(int stage)
     return stage == 0 ? "ag_fused" : "ag_fused_partials";
 }
 
-static void write_stage(writer *w, int number)
+static void write_stage(writer *w, int number, const char *own_group)
+{
+    w->stage_number = number;
+    use_stage(w, &w->code->stages[number]);
+    open_block(w);
+    WRITE(w, "const ag_grid *grid = &p.grid[%d];\n", number);
+    WRITE(w, "const ag_offset group = (ag_offset)(%s);\n", own_group);
+    if (w->code->pass_count > 0)
+        write_reductions(w);
+    else
+        write_map(w);
+    close_block(w);
+}
+
+static void write_kernel(writer *w, int number)
 {
     const program *code = w->code;
-    w->stage_number = number;
     use_stage(w, &code->stages[number]);
     if (w->stage->groups_a_unit)
         WRITE(w, "AG_SHARING_KERNEL(%s, AG_GROUP_SIZE, %d)", stage_kernel_name(number),
@@ -22,14 +35,17 @@ static void write_stage(writer *w, int number)
     WRITE(w, "(const ag_parameters p, u64 first_group");
     for (int i = 0; i < code->buffer_count; i++)
         WRITE(w, ", AG_GLOBAL char *buffer%d", i);
-    WRITE(w, "%s)\n", code->stage_count > 1 ? ", AG_GLOBAL char *partials" : "");
+    WRITE(w, "%s%s)\n", code->stage_count > 1 ? ", AG_GLOBAL char *partials" : "",
+          code->has_one_kernel ? ", AG_GLOBAL u32 *counter, u32 groups" : "");
     open_block(w);
-    WRITE(w, "const ag_grid *grid = &p.grid[%d];\n", number);
-    WRITE(w, "const ag_offset group = (ag_offset)(first_group + AG_GROUP_ID);\n");
-    if (code->pass_count > 0)
-        write_reductions(w);
-    else
-        write_map(w);
+    declare_trees(w);
+    if (code->has_one_kernel)
+        WRITE(w, "AG_SHARED u32 flag;\n");
+    write_stage(w, number, "first_group + AG_GROUP_ID");
+    if (code->has_one_kernel) {
+        WRITE(w, "if (ag_is_last_group(counter, groups, &flag)) ");
+        write_stage(w, 1, "0");
+    }
     close_block(w);
 }
 
@@ -38,7 +54,7 @@ void define_pieces(source *out, type_set types)
     for (types |= TYPE_BIT(AG_U32); types; types &= types - 1) {
         const ag_type_info *type = ag_type(__builtin_ctz(types));
         for (int width = 1; width * type->bytes <= CHUNK_BYTES; width *= 2)
-            source_printf(out, "AG_DEFINE_PIECE(%s, %d)\n", type->tag, width);
+            source_printf(out, "AG_DEFINE_VECTOR(%s, %d)\n", type->tag, width);
     }
 }
 
@@ -49,6 +65,8 @@ static void write_preamble(writer *w, const ag_device *device)
     source_include(w->out, "lanes.h");
     source_include(w->out, "scalar.h");
     source_include(w->out, "group_memory.h");
+    if (code->has_one_kernel)
+        source_include(w->out, "atomics.h");
     if (code->draw_count > 0)
         source_include(w->out, "arrays_philox.h");
     WRITE(w,
@@ -91,8 +109,8 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     if (!w)
         return FAIL_NO_MEMORY();
     write_preamble(w, device);
-    for (int stage = 0; stage < code->stage_count; stage++)
-        write_stage(w, stage);
+    for (int stage = 0; stage < count_kernels(code); stage++)
+        write_kernel(w, stage);
     free(w);
     return source_finish(&out, text);
 }

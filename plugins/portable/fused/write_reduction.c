@@ -154,7 +154,15 @@ static void join_totals(writer *w)
         WRITE(w, "AG_SHARE_RESULTS(AG_TOTALS_%d_%d)\n", w->stage_number, w->pass);
 }
 
-static void declare_trees(writer *w)
+void declare_trees(writer *w)
+{
+    EACH_REDUCTION (r, w, ANY_PASS)
+        for (int point = 0; point < points_a_chunk(w); point++)
+            if (is_kept_point(w, point))
+                WRITE(w, "AG_DECLARE_TREE(%d, %d)\n", r, point);
+}
+
+static void list_totals(writer *w)
 {
     for (int pass = 0; pass < w->code->pass_count; pass++) {
         WRITE(w, "#define AG_TOTALS_%d_%d(X)", w->stage_number, pass);
@@ -162,7 +170,7 @@ static void declare_trees(writer *w)
             for (int point = 0; point < points_a_chunk(w); point++)
                 if (is_kept_point(w, point))
                     WRITE(w, " X(%d, %d)", r, point);
-        WRITE(w, "\nAG_TOTALS_%d_%d(AG_DECLARE_TREE)\n", w->stage_number, pass);
+        WRITE(w, "\n");
     }
 }
 
@@ -295,7 +303,7 @@ static void store_partials(writer *w)
 void write_reductions(writer *w)
 {
     const program *code = w->code;
-    declare_trees(w);
+    list_totals(w);
     WRITE(w, "const ag_thread me = ag_place_thread(grid, group, %d, %d, %d);\n",
           w->stage->is_across, w->stage->sets, w->stage->lanes ? bits_of(w->stage->lanes) : -1);
     declare_sets(w, "me.output", "me.seats");

@@ -136,7 +136,7 @@ static void write_load(writer *w, const program_value *value, int point, int fir
     int words = width * ag_type(value->dtype)->bytes / WORD_BYTES;
     const char *piece_tag = is_packed(value, width) ? "u32" : tag;
     int piece_width = is_packed(value, width) ? words : width;
-    WRITE(w, "const ag_%d_%s e%d = AG_PIECE(%s, %d, AG_BUFFER(%s, %d) + ", piece_width, piece_tag,
+    WRITE(w, "const ag_%d_%s e%d = AG_VECTOR(%s, %d, AG_BUFFER(%s, %d) + ", piece_width, piece_tag,
           w->piece_count, piece_tag, piece_width, tag, value->source);
     write_base(w, base_of(w, value->index), point);
     WRITE(w, " + %d);\n", first);
@@ -314,7 +314,7 @@ void write_store(writer *w, const program_store *store, int point, int lanes)
             write_value(w, store->value, first + k);
             WRITE(w, ", ");
         }
-        WRITE(w, "}}; AG_PIECE(%s, %d, AG_BUFFER(%s, %d) + ", tag, width, tag, store->buffer);
+        WRITE(w, "}}; AG_VECTOR(%s, %d, AG_BUFFER(%s, %d) + ", tag, width, tag, store->buffer);
         write_base(w, base, first);
         WRITE(w, ") = piece; }\n");
     }

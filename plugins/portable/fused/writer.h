@@ -174,6 +174,9 @@ int bytes_before(const writer *w, int r);
 /* The types and functions of fused_totals.h. */
 void define_totals(writer *w);
 
+/* The local memory of the stage, which is enough for a later one too. */
+void declare_trees(writer *w);
+
 void write_reductions(writer *w);
 
 #endif

@@ -6,11 +6,16 @@
  * AG_ORDER_MATTERS   1 where the bits depend on the order in which values are joined
  *
  * 2^lane_bits threads share an output, and join their sums in a tree. A long reduction is split
- * among groups, which then write partial results for a second launch to reduce.
+ * among groups, which then write partial results. The last group to finish reduces those, in rounds
+ * of AG_PARTIAL_CHUNKS, if `last_lanes` is not 0. Otherwise a second launch does.
  *
  * The bytecode joins values in just this order (elementwise/bytecode_layout.c), for the same bits.
  */
+#include "../atomics.h"
+#include "../subgroups.h"
 #include "elementwise_totals.h"
+
+AG_DEFINE_SHUFFLES(ag_total)
 
 #define AG_RESULTS (AG_ACROSS ? AG_WIDTH : 1) /* of a set */
 #define AG_TOTALS (AG_ACROSS || AG_ORDER_MATTERS ? AG_WIDTH : 1)
@@ -133,16 +138,32 @@ AG_INLINE void ag_fold(ag_total *totals)
 
 /* Partial results lie as elementwise/reduce.c reads them: in the order that their own reduction
  * likes, with rows padded to whole chunks, and all tags after all values. */
+#define AG_PADDED_SPLITS ((p->splits + 15) / 16 * 16)
+#define AG_PARTIAL(type, start, result, split)                                                     \
+    AG_AT(type, partials, start)                                                                   \
+    [AG_ACROSS ? (split)*p->outputs * AG_RESULTS + (result) : (result)*AG_PADDED_SPLITS + (split)]
+#define AG_PARTIAL_VALUE(result, split) AG_PARTIAL(AG_VALUE_TYPE, 0, result, split)
+#define AG_PARTIAL_TAG(result, split)                                                              \
+    AG_PARTIAL(i64, p->outputs *AG_RESULTS *AG_PADDED_SPLITS * sizeof(AG_VALUE_TYPE), result, split)
+
 AG_INLINE void ag_write_partial(const ag_parameters *p, AG_GLOBAL char *partials, u64 result,
                                 u64 split, ag_total total)
 {
-    u64 results = p->outputs * AG_RESULTS, padded_splits = (p->splits + 15) / 16 * 16;
-    u64 at = AG_ACROSS ? split * results + result : result * padded_splits + split;
 #ifdef AG_TAG
-    AG_AT(AG_VALUE_TYPE, partials, 0)[at] = total.value;
-    AG_AT(i64, partials, results * padded_splits * sizeof total.value)[at] = AG_TAG(total);
+    AG_PARTIAL_VALUE(result, split) = total.value;
+    AG_PARTIAL_TAG(result, split) = AG_TAG(total);
 #else
-    AG_AT(AG_VALUE_TYPE, partials, 0)[at] = total;
+    AG_PARTIAL_VALUE(result, split) = total;
+#endif
+}
+
+AG_INLINE ag_total ag_read_partial(const ag_parameters *p, AG_GLOBAL char *partials, u64 result,
+                                   u64 split)
+{
+#ifdef AG_TAG
+    return ag_total_of(AG_PARTIAL_VALUE(result, split), AG_PARTIAL_TAG(result, split));
+#else
+    return AG_PARTIAL_VALUE(result, split);
 #endif
 }
 
@@ -160,20 +181,94 @@ AG_INLINE void ag_write_results(const ag_parameters *p, AG_GLOBAL char *buffer0,
 #endif
 }
 
-#define AG_EACH_RESULT(set, i)                                                                     \
-    AG_EACH (set, AG_SETS)                                                                         \
-        AG_EACH (i, AG_RESULTS)
+/* A thread's place among the `lanes` that share an output. */
+typedef struct ag_seat {
+    u32 lane, lanes, distance; /* between the numbers of those threads */
+    u32 number, count;         /* of the outputs that the group takes at once */
+} ag_seat;
+
+AG_INLINE ag_seat ag_take_seat(u32 lane_bits)
+{
+    ag_seat me;
+    me.lanes = 1U << lane_bits;
+    me.count = AG_GROUP_SIZE >> lane_bits;
+    me.distance = AG_ACROSS ? me.count : 1;
+    me.lane = AG_ACROSS ? (AG_LOCAL_ID << lane_bits) / AG_GROUP_SIZE : AG_LOCAL_ID & (me.lanes - 1);
+    me.number = AG_ACROSS ? AG_LOCAL_ID & (me.count - 1) : AG_LOCAL_ID >> lane_bits;
+    return me;
+}
+
+/* Leaves in lane 0 the joins of the first `count` totals. At each level the upper half of the lanes
+ * that are left hands its totals down: through `tree`, until they all lie in one sub-group. */
+AG_INLINE void ag_join_lanes(ag_seat me, u32 count, ag_total totals[][AG_TOTALS],
+                             AG_LOCAL ag_total *tree)
+{
+#define AG_HELD(i) totals[(i) / AG_RESULTS][(i) % AG_RESULTS]
+    u32 left = me.lanes;
+    AG_NO_UNROLL
+    for (; left > 1 && left * me.distance > AG_SUBGROUP_SIZE; left /= 2) {
+        AG_EACH (i, count)
+            if (me.lane >= left / 2 && me.lane < left)
+                tree[i * AG_GROUP_SIZE + AG_LOCAL_ID] = AG_HELD(i);
+        AG_BARRIER();
+        u32 partner = AG_LOCAL_ID + left / 2 * me.distance;
+        AG_EACH (i, count)
+            if (me.lane < left / 2)
+                AG_HELD(i) = ag_join(AG_HELD(i), tree[i * AG_GROUP_SIZE + partner]);
+    }
+    if (AG_SUBGROUP_SIZE == 1 || left == 1 || !ag_any(me.lane == 0))
+        return;
+    AG_NO_UNROLL
+    for (; left > 1; left /= 2) {
+        AG_EACH (i, count)
+            AG_HELD(i) =
+                ag_join(AG_HELD(i), ag_shuffle_down_ag_total(AG_HELD(i), left / 2 * me.distance));
+    }
+}
+
+#ifdef AG_HAS_DEVICE_FENCES
+
+#define AG_LAST_GROUP_PARAMETERS , AG_GLOBAL u32 *counter, u32 last_lanes
+
+/* In the order that ag_gather would take them, one to a chunk. */
+AG_INLINE void ag_join_partials(const ag_parameters *p, AG_GLOBAL char *buffer0,
+                                AG_GLOBAL char *partials, u32 lanes, AG_LOCAL ag_total *tree)
+{
+    const ag_seat me = ag_take_seat(ag_count_lanes(lanes - 1));
+    const u32 splits = me.number < p->outputs * AG_RESULTS ? (u32)p->splits : 0;
+    ag_total total[1][AG_TOTALS];
+    total[0][0] = AG_IDENTITY;
+    AG_NO_UNROLL
+    for (u32 first = me.lane; first < splits; first += lanes * AG_PARTIAL_CHUNKS) {
+        ag_total terms[AG_PARTIAL_CHUNKS], sum = AG_IS_SCALED ? total[0][0] : AG_IDENTITY;
+        AG_EACH (c, AG_PARTIAL_CHUNKS)
+            terms[c] = ag_read_partial(p, partials, me.number,
+                                       first + c * lanes < splits ? first + c * lanes : first);
+        AG_EACH (c, AG_PARTIAL_CHUNKS)
+            if (first + c * lanes < splits)
+                sum = ag_join(sum, terms[c]);
+        total[0][0] = AG_IS_SCALED ? sum : ag_join(total[0][0], sum);
+    }
+    ag_join_lanes(me, 1, total, tree);
+    if (me.lane == 0 && splits > 0) {
+        ag_place place = ag_advance(p, ag_origin(), 0, AG_KEPT_NDIM, me.number / AG_RESULTS);
+        AG_ELEMENT(0, AG_OUTPUT_TYPE, ag_in_chunk(p, place, me.number % AG_RESULTS)) =
+            ag_finish(p, AG_REDUCED(total[0][0]));
+    }
+}
+
+#else
+#define AG_LAST_GROUP_PARAMETERS
+#endif
 
 AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
 (const ag_parameters parameters, AG_GLOBAL char *buffer0 AG_BUFFER_PARAMETERS,
- AG_GLOBAL char *partials)
+ AG_GLOBAL char *partials AG_LAST_GROUP_PARAMETERS)
 {
-    AG_SHARED ag_total tree[AG_SETS][AG_RESULTS][AG_GROUP_SIZE];
+    AG_SHARED ag_total tree[AG_SETS * AG_RESULTS * AG_GROUP_SIZE];
     const ag_parameters *p = &parameters;
-    const u32 thread = AG_LOCAL_ID, lane_bits = (u32)p->lane_bits;
-    const u32 lanes = 1U << lane_bits, seats = AG_GROUP_SIZE >> lane_bits;
-    const u32 lane = AG_ACROSS ? (thread << lane_bits) / AG_GROUP_SIZE : thread & (lanes - 1);
-    const u32 seat = AG_ACROSS ? thread & (seats - 1) : thread >> lane_bits;
+    const ag_seat me = ag_take_seat((u32)p->lane_bits);
+    const u32 lane = me.lane, seats = me.count;
     const ag_count splits = AG_SETS > 1 ? 1 : (ag_count)p->splits, outputs = (ag_count)p->outputs;
 
     const ag_count group = (ag_count)p->first_group + AG_GROUP_ID;
@@ -183,7 +278,7 @@ AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
         block = AG_ACROSS ? group % blocks : group / splits;
         split = AG_ACROSS ? group / blocks : group % splits;
     }
-    ag_count first_output = block * seats * AG_SETS + seat;
+    ag_count first_output = block * seats * AG_SETS + me.number;
     ag_count begin = split * (ag_count)p->items_per_split;
     ag_count end = split == splits - 1 ? (ag_count)p->items : begin + (ag_count)p->items_per_split;
 
@@ -198,22 +293,10 @@ AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
             totals[set][i] = AG_IDENTITY;
     }
     if (first_output < outputs)
-        ag_gather_items(p, places, begin + lane, lanes, end, totals AG_BUFFERS);
+        ag_gather_items(p, places, begin + lane, me.lanes, end, totals AG_BUFFERS);
     AG_EACH (set, AG_SETS)
         ag_fold(totals[set]);
-
-    /* At each level the upper half of the lanes that are left hands its totals down. */
-    AG_NO_UNROLL
-    for (u32 half_lanes = lanes / 2; half_lanes > 0; half_lanes /= 2) {
-        u32 partner = thread + half_lanes * (AG_ACROSS ? seats : 1);
-        AG_EACH_RESULT (set, i)
-            if (lane >= half_lanes && lane < 2 * half_lanes)
-                tree[set][i][thread] = totals[set][i];
-        AG_BARRIER();
-        AG_EACH_RESULT (set, i)
-            if (lane < half_lanes)
-                totals[set][i] = ag_join(totals[set][i], tree[set][i][partner]);
-    }
+    ag_join_lanes(me, AG_SETS * AG_RESULTS, totals, tree);
 
     AG_EACH (set, AG_SETS) {
         u64 output = first_output + set * seats;
@@ -225,4 +308,10 @@ AG_KERNEL(ag_elementwise, AG_GROUP_SIZE)
             if (splits > 1)
                 ag_write_partial(p, partials, output * AG_RESULTS + i, split, totals[set][i]);
     }
+
+#if defined(AG_HAS_DEVICE_FENCES) && AG_SETS == 1
+    AG_SHARED u32 flag;
+    if (last_lanes > 0 && ag_is_last_group(counter, (u32)p->groups, &flag))
+        ag_join_partials(p, buffer0, partials, last_lanes, tree);
+#endif
 }

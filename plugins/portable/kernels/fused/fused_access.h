@@ -1,12 +1,7 @@
 /* How a fused kernel reaches its elements: folds, and pieces that move in one access. */
+#include "../vectors.h"
 
 #define AG_BUFFER(type, number) AG_AT(type, buffer##number, p.word[number])
-
-#define AG_DEFINE_PIECE(type, width)                                                               \
-    typedef struct AG_ALIGNED(sizeof(type) * (width)) {                                            \
-        type lane[width];                                                                          \
-    } ag_##width##_##type;
-#define AG_PIECE(type, width, address) (*(AG_GLOBAL ag_##width##_##type *)(address))
 
 /* Narrow elements stay in words until they are used, because unpacking waits for the load, and
  * would hold back the next. */

@@ -2,9 +2,11 @@
  *
  * Reduction r has a type ag_total<r>, and the functions ag_join<r>, for totals in any order, and
  * ag_append<r>, for a term that lies after all that a total holds. */
+#include "../subgroups.h"
 
 #define AG_DEFINE_TOTAL(r, type, combine)                                                          \
     typedef type ag_total##r;                                                                      \
+    AG_DEFINE_SHUFFLES(ag_total##r)                                                                \
     AG_INLINE type ag_join##r(type a, type b)                                                      \
     {                                                                                              \
         return combine(a, b);                                                                      \
@@ -20,6 +22,7 @@
         type value;                                                                                \
         ag_offset position;                                                                        \
     } ag_total##r;                                                                                 \
+    AG_DEFINE_SHUFFLES(ag_total##r)                                                                \
     AG_INLINE ag_total##r ag_total_of##r(type value, i64 position)                                 \
     {                                                                                              \
         ag_total##r total = {value, (ag_offset)position};                                          \
@@ -49,28 +52,43 @@
 /* TOTALS(X) lists X(r, k) for each variable t<r>_<k>, which has an array tree<r>_<k>.
  *
  * The upper half of the lanes that are left hands its totals down, level by level, as in
- * elementwise_reduce.h and the bytecode. Two levels share one barrier. */
+ * elementwise_reduce.h and the bytecode. Two levels share one barrier, and those that lie
+ * within a sub-group need none. */
+#define AG_IN_SUBGROUP(lanes) (AG_SUBGROUP_SIZE > 1 && (lanes)*me.lane_distance <= AG_SUBGROUP_SIZE)
 #define AG_JOIN_LANES(TOTALS)                                                                      \
-    for (u32 left = me.lanes; left > 1; left /= 4) {                                               \
-        const u32 staying = left > 2 ? left / 4 : 1, apart = staying * me.lane_distance;           \
-        if (me.lane >= staying && me.lane < left) {                                                \
-            TOTALS(AG_HAND_DOWN)                                                                   \
+    {                                                                                              \
+        u32 left = me.lanes;                                                                       \
+        for (; left > 1 && !AG_IN_SUBGROUP(left); left /= 4) {                                     \
+            const u32 staying = left > 2 ? left / 4 : 1, apart = staying * me.lane_distance;       \
+            if (me.lane >= staying && me.lane < left) {                                            \
+                TOTALS(AG_HAND_DOWN)                                                               \
+            }                                                                                      \
+            AG_BARRIER();                                                                          \
+            if (me.lane < staying && left > 2) {                                                   \
+                TOTALS(AG_JOIN_FOUR)                                                               \
+            } else if (me.lane < staying) {                                                        \
+                TOTALS(AG_JOIN_TWO)                                                                \
+            }                                                                                      \
         }                                                                                          \
-        AG_BARRIER();                                                                              \
-        if (me.lane < staying && left > 2) {                                                       \
-            TOTALS(AG_JOIN_FOUR)                                                                   \
-        } else if (me.lane < staying) {                                                            \
-            TOTALS(AG_JOIN_TWO)                                                                    \
+        if (left > 1 && (AG_IN_SUBGROUP(me.lanes) || ag_any(me.lane == 0))) {                      \
+            for (; left > 1; left /= 2) {                                                          \
+                TOTALS(AG_JOIN_SHUFFLED)                                                           \
+            }                                                                                      \
         }                                                                                          \
     }
 
 /* Then gives every lane the results. */
 #define AG_SHARE_RESULTS(TOTALS)                                                                   \
-    if (me.lane == 0) {                                                                            \
-        TOTALS(AG_HAND_DOWN)                                                                       \
-    }                                                                                              \
-    AG_BARRIER();                                                                                  \
-    TOTALS(AG_TAKE_RESULT)
+    if (me.lanes == 1) {                                                                           \
+    } else if (AG_IN_SUBGROUP(me.lanes)) {                                                         \
+        TOTALS(AG_SHUFFLE_RESULT)                                                                  \
+    } else {                                                                                       \
+        if (me.lane == 0) {                                                                        \
+            TOTALS(AG_HAND_DOWN)                                                                   \
+        }                                                                                          \
+        AG_BARRIER();                                                                              \
+        TOTALS(AG_TAKE_RESULT)                                                                     \
+    }
 
 #define AG_DECLARE_TREE(r, k) AG_SHARED ag_total##r tree##r##_##k[AG_GROUP_SIZE];
 #define AG_HAND_DOWN(r, k) tree##r##_##k[me.id] = t##r##_##k;
@@ -80,3 +98,8 @@
     t##r##_##k = ag_join##r(ag_join##r(t##r##_##k, AG_PARTNER(r, k, 2)),                           \
                             ag_join##r(AG_PARTNER(r, k, 1), AG_PARTNER(r, k, 3)));
 #define AG_TAKE_RESULT(r, k) t##r##_##k = tree##r##_##k[me.id - me.lane * me.lane_distance];
+#define AG_JOIN_SHUFFLED(r, k)                                                                     \
+    t##r##_##k = ag_join##r(t##r##_##k,                                                            \
+                            ag_shuffle_down_ag_total##r(t##r##_##k, left / 2 * me.lane_distance));
+#define AG_SHUFFLE_RESULT(r, k)                                                                    \
+    t##r##_##k = ag_shuffle_ag_total##r(t##r##_##k, me.id - me.lane * me.lane_distance);
