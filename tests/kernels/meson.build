@@ -62,6 +62,7 @@ endforeach
 
 tested_kernels = {
   'TESTED_KERNELS': meson.current_source_dir() / 'devices.kernel',
+  'COOPERATING_KERNELS': meson.current_source_dir() / 'cooperation.kernel',
   'KERNELS_MANUAL': meson.project_source_root() / 'docs' / 'kernels.md',
 }
 clang = find_program('clang', required: false)

@@ -7,12 +7,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static ag_kernel *kernel(const char *name)
+static ag_kernel *kernel_in_file(const char *variable, const char *name)
 {
-    char *source = read_text(getenv("TESTED_KERNELS"));
+    char *source = read_text(getenv(variable));
     ag_kernel *made = kernel_from(source, name);
     free(source);
     return made;
+}
+
+static ag_kernel *kernel(const char *name)
+{
+    return kernel_in_file("TESTED_KERNELS", name);
+}
+
+static ag_kernel *cooperating_kernel(const char *name)
+{
+    return kernel_in_file("COOPERATING_KERNELS", name);
 }
 
 /* The array is longer than the launch, so that a position beyond it shows. */
@@ -238,6 +248,88 @@ START_TEST(the_manuals_kernels_work)
 }
 END_TEST
 
+/* Of both signs, and beyond 32 bits. Each occurs twice but the first, which is 77. */
+#define UPDATES                                                                                    \
+    "t = (arange(1500) * 7919 % 1009 - 500) * (2**33 + 5); v = concatenate([[77], t, t]); "
+
+static ag_array *array_to_update(const char *type)
+{
+    char text[80];
+    snprintf(text, sizeof text, "array([0, 0, 0, 0, 0, -1, -1, 0, 0]).astype(%s)", type);
+    return array(text);
+}
+
+static void assert_updated(const ag_array *x)
+{
+    assert_all(x, UPDATES "v = v.astype(x.dtype); (x[0] == sum(v, dtype=x.dtype)) & "
+                          "(x[1] == minimum(min(v), 0)) & (x[2] == max(v)) & "
+                          "(x[3:] == array([77, 60, -61, 7, 9, 2]).astype(x.dtype))");
+}
+
+START_TEST(atomics_lose_no_update)
+{
+    ag_array *x = array(UPDATES "v"), *a = array_to_update("int32"), *b = array_to_update("uint32");
+    ag_array *c = array_to_update("int64"), *d = array_to_update("uint64");
+    assert_ok(ag_kernel_launch(cooperating_kernel("update"), AG_SHAPE(3001),
+                               AG_ARGS(AG_ARRAY("x", x), AG_ARRAY("a", a), AG_ARRAY("b", b),
+                                       AG_ARRAY("c", c), AG_ARRAY("d", d))));
+    ag_array *e = array_to_update("int32"), *f = array_to_update("uint32");
+    assert_ok(ag_kernel_launch(
+        cooperating_kernel("update_local"), AG_SHAPE(1),
+        AG_ARGS(AG_INT("n", 3001), AG_ARRAY("x", x), AG_ARRAY("a", e), AG_ARRAY("b", f))));
+    const ag_array *const all[] = {a, b, c, d, e, f};
+    for (size_t i = 0; i < ARRAY_LENGTH(all); i++)
+        assert_updated(all[i]);
+}
+END_TEST
+
+START_TEST(sub_groups_agree_with_loops_over_their_lanes)
+{
+    ag_array *x = array("i = arange(448); int32(i * 7919 % 1009 - 500 * (i > 100))");
+    ag_array *out = array("zeros(448, int32)");
+    assert_ok(ag_kernel_launch(cooperating_kernel("exchange"), AG_SHAPE(1),
+                               AG_ARGS(AG_INT("n", 448), AG_ARRAY("x", x), AG_ARRAY("out", out))));
+    assert_all(out, "x == 127");
+}
+END_TEST
+
+START_TEST(vectors_move_at_any_offset)
+{
+    ag_array *x = array("arange(402, dtype=float32) - 1"), *y = array("zeros(402, float16)");
+    for (int first = 0; first < 2; first++) {
+        ag_array *part = sliced(y, AG_INDEX(AG_RANGE(first, first + 400, 1)));
+        assert_ok(
+            ag_kernel_launch(cooperating_kernel("reverse_vectors"), AG_SHAPE(100),
+                             AG_ARGS(AG_ARRAY("x", sliced(x, AG_INDEX(AG_RANGE(first, 402, 1)))),
+                                     AG_ARRAY("y", part))));
+        assert_all(part, first ? "x == arange(400) ^ 3" : "x == (arange(400) ^ 3) - 1");
+    }
+    assert_all(y, "x[-1] == 0");
+}
+END_TEST
+
+START_TEST(the_manuals_cooperating_kernels_work)
+{
+    ag_array *bytes = array("uint8(arange(40000) ** 2 % 251)"),
+             *counts = array("zeros(256, uint32)");
+    assert_ok(ag_kernel_launch(
+        kernel_in_manual("AG_GROUP_KERNEL void count_bytes", "count_bytes"), AG_SHAPE(3),
+        AG_ARGS(AG_INT("n", 40000), AG_ARRAY("x", bytes), AG_ARRAY("counts", counts))));
+    assert_all(counts, "x == bincount(arange(40000) ** 2 % 251, minlength=256)");
+
+    assert_ok(ag_kernel_launch(kernel_in_manual("AG_KERNEL void invert", "invert"), AG_SHAPE(2500),
+                               AG_ARGS(AG_ARRAY("pixels", bytes))));
+    assert_all(bytes, "x == 255 - arange(40000) ** 2 % 251");
+
+    ag_array *x = array("float32(arange(3)[:, None] - abs(arange(700) - 411))"),
+             *peaks = array("zeros(3, float32)");
+    assert_ok(ag_kernel_launch(
+        kernel_in_manual("AG_GROUP_KERNEL void row_peaks", "row_peaks"), AG_SHAPE(3),
+        AG_ARGS(AG_INT("n", 700), AG_ARRAY("x", x), AG_ARRAY("peaks", peaks))));
+    assert_all(peaks, "x == arange(3)");
+}
+END_TEST
+
 static void assert_refused(const char *source, const char *words)
 {
     dup2(STDERR_FILENO, STDOUT_FILENO); /* ocloc prints when it fails, which would spoil the TAP */
@@ -271,6 +363,20 @@ START_TEST(the_compiler_confirms_the_signature)
 }
 END_TEST
 
+START_TEST(what_would_differ_between_devices_is_refused)
+{
+    assert_refused(
+        "AG_KERNEL void k(ag_position i, AG_GLOBAL float *y) { ag_atomic_add(y, 1.5f); }",
+        "<source>");
+    assert_refused(
+        "AG_KERNEL void k(ag_position i, AG_GLOBAL float *y) { y[i] = ag_subgroup_sum(y[i]); }",
+        "only an AG_GROUP_KERNEL can use ag_subgroup_sum");
+    assert_refused("AG_KERNEL void k(ag_position i, AG_GLOBAL float *y) { float v[3]; "
+                   "AG_LOAD_VECTOR(float, 3, v, y); }",
+                   "ag_a_vector_is_a_power_of_2");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests;
@@ -291,6 +397,11 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_users_names_clash_with_nothing);
     tcase_add_test(tests, a_kernel_may_be_defined_in_each_branch_of_a_condition);
     tcase_add_test(tests, the_manuals_kernels_work);
+    tcase_add_test(tests, atomics_lose_no_update);
+    tcase_add_test(tests, sub_groups_agree_with_loops_over_their_lanes);
+    tcase_add_test(tests, vectors_move_at_any_offset);
+    tcase_add_test(tests, the_manuals_cooperating_kernels_work);
+    tcase_add_test(tests, what_would_differ_between_devices_is_refused);
     tcase_add_test(tests, a_compilers_error_has_the_users_line);
     tcase_add_test(tests, the_compiler_confirms_the_signature);
     return suite;

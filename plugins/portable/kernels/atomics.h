@@ -5,12 +5,12 @@
  * ag_local_OP_u32(pointer, x)    the same on group-local memory
  *                                OP is add, min, max, and, or, xor or exchange
  * ag_atomic_compare_exchange_u32(pointer, expected, x), and its local form
+ * ag_atomic_OP_u64(pointer, x)   where AG_HAS_WIDE_ATOMICS is defined
  * ag_atomic_count_u64(pointer, x)   adds, but the sum is whole only once the launch has ended
  *
  * The rest exists where AG_HAS_DEVICE_FENCES is defined, which planners learn from
  * has_device_fences(). OpenCL 1.2 promises nothing of the kind. T is u32 or u64.
  *
- * ag_atomic_OP_u64(pointer, x)
  * AG_DEVICE_FENCE()              other groups see the thread's accesses before it ahead of the rest
  * ag_load_relaxed_T(pointer), ag_store_relaxed_T(pointer, x)   whole, and past the unit's cache
  * ag_load_acquire_T(pointer), ag_store_release_T(pointer, x)
@@ -20,6 +20,11 @@
 
 #if !defined(AG_ON_OPENCL) || defined(AG_PTX_ARCH)
 #define AG_HAS_DEVICE_FENCES 1
+#define AG_HAS_WIDE_ATOMICS 1
+#elif defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define AG_HAS_WIDE_ATOMICS 1
 #endif
 
 /* clang-format off */
@@ -46,12 +51,17 @@
 #elif defined(AG_ON_OPENCL)
 
 #define AG_ATOMIC_u32(cuda, opencl, ptx, host) x = atomic##opencl(at, x)
+#define AG_SWAP_IF_u32 x = atomic_cmpxchg(at, expected, x)
+#ifdef AG_PTX_ARCH
 #define AG_ATOMIC_u64(cuda, opencl, ptx, host)                                                    \
     __asm__ volatile("atom.global." ptx "64 %0, [%1], %0;" : "+l"(x) : "l"(at) : "memory")
-#define AG_SWAP_IF_u32 x = atomic_cmpxchg(at, expected, x)
 #define AG_SWAP_IF_u64                                                                             \
     __asm__ volatile("atom.global.cas.b64 %0, [%1], %2, %0;"                                       \
                      : "+l"(x) : "l"(at), "l"(expected) : "memory")
+#else
+#define AG_ATOMIC_u64(cuda, opencl, ptx, host) x = atom##opencl(at, x)
+#define AG_SWAP_IF_u64 x = atom_cmpxchg(at, expected, x)
+#endif
 
 #else
 
@@ -106,9 +116,11 @@ AG_DEFINE_ATOMICS(AG_DEFINE_UPDATE, local, u32)
 AG_DEFINE_ATOMICS(AG_DEFINE_ATOMIC, local, u32)
 #endif
 
-#ifdef AG_HAS_DEVICE_FENCES
-
+#ifdef AG_HAS_WIDE_ATOMICS
 AG_DEFINE_ATOMICS(AG_DEFINE_ATOMIC, atomic, u64)
+#endif
+
+#ifdef AG_HAS_DEVICE_FENCES
 
 #if defined(AG_PTX_ARCH) && AG_PTX_ARCH >= 700
 #define AG_DEVICE_FENCE() __asm__ volatile("fence.acq_rel.gpu;" ::: "memory")

@@ -71,7 +71,7 @@ AG_COLLECTIVE ag_lanes ag_ballot(bool condition)
     return lanes;
 }
 
-#elif defined(AG_ON_HIP)
+#else
 
 #ifdef __AMDGCN_WAVEFRONT_SIZE
 static_assert(__AMDGCN_WAVEFRONT_SIZE == AG_SUBGROUP_SIZE, "the target has waves of another size");
@@ -83,28 +83,12 @@ static_assert(__AMDGCN_WAVEFRONT_SIZE == AG_SUBGROUP_SIZE, "the target has waves
         __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");                                     \
     } while (0)
 #define AG_WORD_OF_LANE(x, lane) (u32)__builtin_amdgcn_ds_bpermute((int)((lane) * 4), (int)(x))
-AG_COLLECTIVE ag_lanes ag_ballot(bool condition) { return (ag_lanes)__ballot(condition); }
-
-#else /* Intel's OpenCL C */
-
-#undef AG_KERNEL
-#define AG_KERNEL(name, group_size)                                                                \
-    __kernel __attribute__((reqd_work_group_size(group_size, 1, 1)))                               \
-    __attribute__((intel_reqd_sub_group_size(AG_SUBGROUP_SIZE))) void name
-#define AG_SUBGROUP_BARRIER() sub_group_barrier(CLK_LOCAL_MEM_FENCE)
-#define AG_WORD_OF_LANE(x, lane) intel_sub_group_shuffle(x, lane)
-AG_COLLECTIVE ag_lanes ag_ballot(bool condition)
-{
-    return sub_group_reduce_add((u32)condition << AG_LANE);
-}
-
-#endif
-
-#ifdef AG_WORD_OF_LANE
 AG_DEFINE_WORD_SHUFFLES(x = AG_WORD_OF_LANE(x, n % AG_SUBGROUP_SIZE),
                         x = AG_WORD_OF_LANE(x, AG_LANE ^ n),
                         x = AG_WORD_OF_LANE(x, AG_LANE - (AG_LANE >= n ? n : 0)),
                         x = AG_WORD_OF_LANE(x, AG_LANE + (AG_LANE + n < AG_SUBGROUP_SIZE ? n : 0)))
+AG_COLLECTIVE ag_lanes ag_ballot(bool condition) { return (ag_lanes)__ballot(condition); }
+
 #endif
 
 /* For any number or struct. */

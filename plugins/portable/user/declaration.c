@@ -150,11 +150,25 @@ static const token *parameter_end(const token *t)
 }
 
 /* These would work on the CPU, and give wrong values on a GPU. */
+static bool needs_group(const token *t)
+{
+    static const char *const starts[] = {"ag_shuffle", "ag_subgroup", "ag_local_"};
+    static const char *const words[] = {"AG_BARRIER", "AG_FOR_EACH", "AG_SUBGROUP_BARRIER",
+                                        "ag_lane",    "ag_ballot",   "ag_any",
+                                        "ag_all"};
+    bool found = false;
+    for (size_t i = 0; i < ARRAY_LENGTH(starts); i++)
+        found |= strncmp(t->word.text, starts[i], strlen(starts[i])) == 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(words); i++)
+        found |= token_is(t, words[i]);
+    return found;
+}
+
 static ag_status refuse_group_words(const token *body)
 {
     const token *t = body + 1;
     for (int depth = 1; depth > 0 && token_exists(t) && !starts_kernel(t); t++) {
-        if (token_is(t, "AG_BARRIER") || token_is(t, "AG_FOR_EACH"))
+        if (needs_group(t))
             return FAIL_AT(t, "only an AG_GROUP_KERNEL can use %.*s", SPAN(t->word));
         depth += token_is(t, "{") - token_is(t, "}");
     }

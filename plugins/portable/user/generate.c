@@ -3,6 +3,7 @@
 #include "../launch.h"
 #include "../source.h"
 #include "declaration.h"
+#include "plugins/common/operands.h"
 #include "user.h"
 
 #include <stdlib.h>
@@ -139,6 +140,39 @@ static void write_text(source *s, const char *text, const token *tokens)
     source_printf(s, "%s\n", text);
 }
 
+/* Whether a reserved name has this start, or could be pasted into one that has. */
+static bool mentions(const token *tokens, const char *start)
+{
+    for (const token *t = tokens + 1; token_exists(t); t++)
+        if (t->word.length >= (int)strlen("ag_") &&
+            strncmp(t->word.text, start, min_i64(t->word.length, (int64_t)strlen(start))) == 0)
+            return true;
+    return false;
+}
+
+/* Each part costs time to compile, so only those that the text mentions are added. */
+static void write_dialect(source *s, const token *tokens)
+{
+    static const struct {
+        const char *file, *words[8];
+    } parts[] = {
+        {"user_half.h", {"ag_float16", "ag_bfloat16", "ag_from_", "ag_to_"}},
+        {"user_vectors.h", {"AG_LOAD_VECTOR", "AG_STORE_VECTOR"}},
+        {"user_atomics.h", {"ag_atomic_", "ag_local_"}},
+        {"user_subgroups.h",
+         {"ag_shuffle", "ag_subgroup", "AG_SUBGROUP_", "ag_lane", "ag_ballot", "ag_any", "ag_all"}},
+    };
+    source_include(s, "user_dialect.h");
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
+        const char *const *word = parts[i].words;
+        while (*word && !mentions(tokens, *word))
+            word++;
+        if (*word)
+            source_include(s, parts[i].file);
+    }
+    source_include(s, "user_entry.h");
+}
+
 static ag_status write_source(const void *key, const ag_device *device, char **result)
 {
     const char *text = key;
@@ -148,10 +182,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **r
     source s;
     source_open(&s, device);
     source_printf(&s, "#define AG_THREADS %u\n", usual_group_size(device));
-    source_include(&s, "user_dialect.h");
-    if (strstr(text, "float16"))
-        source_include(&s, "user_half.h");
-    source_include(&s, "user_entry.h");
+    write_dialect(&s, tokens);
     write_maths(&s, device->dialect);
     write_renamings(&s, tokens);
     ag_status status = write_entries(&s, tokens);

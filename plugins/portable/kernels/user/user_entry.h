@@ -9,6 +9,11 @@
  * USE_LOCAL(name, type, extents in brackets) */
 #include "user_range.h"
 
+#ifdef AG_USER_NUMBERS_H
+#define u32 ag_user_u32
+#define u64 ag_user_u64
+#endif
+
 /* clang-format off */
 
 #define AG_TYPES_1 ag_position
