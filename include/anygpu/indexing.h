@@ -92,8 +92,8 @@ typedef struct ag_bincount_options {
     int64_t minlength;
 } ag_bincount_options;
 
-/* How often each of 0 to max(x) occurs in a vector, as int64. Waits, to learn that length; a
- * negative value is AG_ERR_INDEX. */
+/* How often each of 0 to max(x) occurs in a vector, as int64. Waits to learn that length, unless x
+ * is known to lie below minlength. A negative value is AG_ERR_INDEX. */
 AG_API ag_status ag_bincount(const ag_array *x, const ag_bincount_options *options, ag_array **out);
 
 AG_END_DECLS
