@@ -44,6 +44,7 @@ test_dialect = executable(
   '../../plugins/common/host.c',
   '../../plugins/portable/launch.c',
   '../../plugins/portable/source.c',
+  '../../plugins/portable/tiles.c',
   custom_target(
     input: [dialect_files, 'dialect.kernel'],
     output: 'dialect_files.c',
