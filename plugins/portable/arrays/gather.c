@@ -29,11 +29,13 @@ static void pair_elements(gather_task *task)
         task->inner[d].source_stride /= 2;
 }
 
-/* An item is then a thread's share of a run. */
+/* An item is then a thread's share of a run. A larger share spreads the wait for its index. */
 static void set_runs_apart(gather_task *task, int own)
 {
+    enum { LEAST_THREADS = 32, MOST_ROUNDS = 4 };
     task->run = task->inner[0].extent;
-    task->items.count = task->items.count / task->run * divide_up(task->run, own);
+    task->rounds = (int)min_i64(max_i64(task->run / own / LEAST_THREADS, 1), MOST_ROUNDS);
+    task->items.count = task->items.count / task->run * divide_up(task->run, own * task->rounds);
     task->inner_axes--;
     for (int d = 0; d < task->inner_axes; d++)
         task->inner[d] = task->inner[d + 1];

@@ -13,6 +13,8 @@ static void choose_chunks(kernel_form *form, const ag_elementwise_job *job)
 {
     int last = job->ndim - 1, copies = form_copies(job);
     traffic moved = traffic_along(job, last);
+    if (moved.widest_bytes < WORD_BYTES && copies * moved.widest_bytes < CHUNK_BYTES)
+        copies *= 2; /* narrow elements gain more from longer loads than the code costs */
     form_widen(form, job, last, (int)min_i64(copies, CHUNK_BYTES >> bits_of(moved.widest_bytes)));
     if (form->accesses[0] != ACCESS_WIDE)
         form_widen(form, job, last, 1); /* each piece of a chunk would be a memory transaction */

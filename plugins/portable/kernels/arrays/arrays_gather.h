@@ -74,19 +74,22 @@ AG_KERNEL(gather, GROUP_SIZE)
 
 #if GROUP_SIZE > 1
 
-/* For indices that each pick a long run of neighbours. A thread's elements share one. */
+/* For indices that each pick a long run of neighbours. A thread's elements share one, and it moves
+ * them in several rounds. */
 AG_KERNEL(gather_runs, GROUP_SIZE)
 (AG_GLOBAL const char *source, AG_GLOBAL const char *indices, AG_GLOBAL char *output,
  gather_task task)
 {
-    const i64 step = blocks_in(task.run, GATHER_OWN);
+    const i64 step = blocks_in(task.run, GATHER_OWN * task.rounds);
     FOR_EACH_ITEM (item, task.items) {
         i64 run = item, column = take_digit(&run, step), from[GATHER_OWN];
         i64 start = place_picked(pick_of(run, indices, task), task);
-        FOR_EACH_MOVE (k)
-            from[k] = start + at_most(column + k * step, task.run - 1);
-        move_elements(source, from, output, run * task.run + column, step, (run + 1) * task.run,
-                      task);
+        for (; column < task.run; column += GATHER_OWN * step) {
+            FOR_EACH_MOVE (k)
+                from[k] = start + at_most(column + k * step, task.run - 1);
+            move_elements(source, from, output, run * task.run + column, step,
+                          (run + 1) * task.run, task);
+        }
     }
 }
 

@@ -115,7 +115,7 @@ typedef struct gather_task {
     long source, indices, output, stride, extent;
     long run; /* for gather_runs: the fastest axis, which is then not among the others */
     gather_axis outer, inner[7]; /* the fastest is inner[0] */
-    int inner_axes, bytes, wraps, unused;
+    int inner_axes, bytes, wraps, rounds;
 } gather_task;
 
 /* An item is one block of the generator. */
