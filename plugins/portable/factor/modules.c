@@ -82,7 +82,7 @@ static bool fit_square_cholesky(const ag_device *device, int64_t order, factor_f
     form->height = min_i64(tiles, divide_up(order, side * TILE_STEP) * TILE_STEP);
     form->group_size = side * side;
     return form->group_size <= most &&
-           form->height * side * (side + 4) * bytes <= tile_local_bytes(device);
+           form->height * side * (side + 5) * bytes <= tile_local_bytes(device);
 }
 
 /* Local memory has three panels, and room for less than two more. A step waits for one thread's

@@ -71,9 +71,10 @@ ALWAYS_INLINE void store_elements(matrices x, const own_elements *e, seat s, i32
         }
 }
 
-/* A column of L under its diagonal, by a thread's row and then by tile. */
+/* A column of L under its diagonal, by a thread's row and then by tile. A row is an odd
+ * number of 16 bytes, which spreads the rows over the banks. */
 typedef struct AG_ALIGNED(16) shared_column {
-    ELEMENT at[WIDTH][HEIGHT];
+    ELEMENT at[WIDTH][((HEIGHT * sizeof(ELEMENT) + 15) / 16 | 1) * 16 / sizeof(ELEMENT)];
 } shared_column;
 
 /* Finishes the thread's column in tile t. A diagonal that is not positive becomes NaN, as does all
