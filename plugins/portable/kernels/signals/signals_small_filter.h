@@ -7,8 +7,8 @@
 #define WINDOW_PITCH (FILTER_LANES + FILTER_MARGIN((i32)sizeof(ELEMENT)))
 #define WINDOW_ROWS (BANDS * BAND_ROWS + FILTER_MOST_ROWS((i32)sizeof(ELEMENT)) - 1)
 #define LANE_LOADS ((WINDOW_ROWS + BANDS - 1) / BANDS)
-#define MARGIN_LOADS 3
-#define TAP_RUN 7
+#define MARGIN_LOADS ((i32)sizeof(ELEMENT) < 16 ? 3 : 1)
+#define TAP_RUN ((i32)sizeof(ELEMENT) < 16 ? 7 : 3) /* rows of taps that a thread holds at once */
 
 /* Where a tile, or its window, starts in a plane of so many columns and rows. */
 typedef struct plane_place {
@@ -58,9 +58,10 @@ ALWAYS_INLINE void fetch_column(ELEMENT *values, i32 count, i32 sure,
     AG_GLOBAL const ELEMENT *first = corner + (w.row * pitch + w.column);
     u32 span = w.within.end > w.within.first ? w.within.end - w.within.first : 0;
     AG_UNROLL
-    for (i32 k = 0; k < count; k++) {
+    for (i32 k = 0; k < LANE_LOADS; k++) {
         b8 is_within = k < sure || (u32)(w.row - w.within.first + k * w.step) < span;
-        values[k] = is_within ? first[k * w.step * pitch] : zero_element();
+        if (k < count)
+            values[k] = is_within ? first[k * w.step * pitch] : zero_element();
     }
 }
 
@@ -69,8 +70,8 @@ ALWAYS_INLINE void put_column(AG_LOCAL ELEMENT *window, const ELEMENT *values, i
                               column_walk w)
 {
     AG_UNROLL
-    for (i32 k = 0; k < count; k++)
-        if (k < sure || k * w.step < w.rows - w.row)
+    for (i32 k = 0; k < LANE_LOADS; k++)
+        if (k < count && (k < sure || k * w.step < w.rows - w.row))
             window[(w.row + k * w.step) * WINDOW_PITCH + w.column] = values[k];
 }
 
@@ -127,7 +128,7 @@ ALWAYS_INLINE void add_tap_rows(const small_filter_task *task, ELEMENT *sums,
 
 /* Each length of run has its own code. */
 #define ADD_IF_RUN_HAS(count)                                                                      \
-    if (run == (count))                                                                            \
+    if ((count) <= TAP_RUN && run == (count))                                                      \
     add_tap_rows(task, sums, cells + row * WINDOW_PITCH, taps + row, count)
 
 ALWAYS_INLINE void add_plane(const small_filter_task *task, ELEMENT *sums,
