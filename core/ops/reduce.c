@@ -116,19 +116,16 @@ static lazy *squared_magnitude(graph *g, lazy *x)
 }
 
 /* A GPU keeps short rows in registers, where a second pass is free. Others it would read again. */
-static bool suits_one_pass(const graph *g, const request *r, const lazy *values)
+static bool would_read_twice(const graph *g, const request *r, const lazy *values)
 {
-    const ag_device *info = g->queue->context.info;
-    if (values->dtype != AG_F32 || info->type == AG_DEVICE_CPU ||
-        !(info->features & AG_FEATURE_FLOAT64))
-        return false;
-    bool is_row = axis_set_has(r->axes, values->ndim - 1);
-    return r->count > (is_row ? SHORT_ROW : SHORT_COLUMN);
+    bool is_row = values->ndim > 0 && axis_set_has(r->axes, values->ndim - 1);
+    return g->queue->context.info->type != AG_DEVICE_CPU &&
+           r->count > (is_row ? SHORT_ROW : SHORT_COLUMN);
 }
 
 /* The sum of squared deviations, from sums in float64 about the first value. As that value is one
  * of the n, cancellation costs a factor of n at most, which the wider type has to spare. */
-static lazy *spread_in_one_pass(graph *g, const request *r, lazy *values)
+static lazy *spread_in_float64(graph *g, const request *r, lazy *values)
 {
     lazy *first = values;
     for (int d = 0; d < values->ndim; d++)
@@ -142,11 +139,64 @@ static lazy *spread_in_one_pass(graph *g, const request *r, lazy *values)
     return APPLY(MAXIMUM, spread, weak_real(g, 0));
 }
 
-/* Neither way loses anything to a large mean. */
+/* The length of the blocks to cut a reduced axis into, or 0 where they would not repay their
+ * launches. */
+static int64_t choose_block(const graph *g, const lazy *values, int axis)
+{
+    enum { ROW_BLOCK = 1024, COLUMN_BLOCK = 64, FEWEST_BLOCKS = 8, LAUNCHES_TO_REPAY = 16 };
+    int64_t extent = values->shape[axis];
+    int64_t usual = axis == values->ndim - 1 ? ROW_BLOCK : COLUMN_BLOCK;
+    double bytes = (double)ag_array_size(values) * ag_type(values->dtype)->bytes;
+    if (bytes < LAUNCHES_TO_REPAY * launch_bytes(g->queue->context.info) || extent < COLUMN_BLOCK ||
+        values->ndim == AG_MAX_DIMS)
+        return 0;
+    return extent < FEWEST_BLOCKS * usual ? extent : usual;
+}
+
+/* The same sum from blocks that stay in registers for two passes. Each gives its own spread, and
+ * its mean's distance from the whole one's, to which the sum of its deviations adds what rounding
+ * took from that mean. */
+static lazy *spread_by_blocks(graph *g, const request *r, lazy *values, int axis, int64_t width)
+{
+    int64_t extent = values->shape[axis], whole = extent / width * width, shape[AG_MAX_DIMS];
+    for (int d = 0; d <= values->ndim; d++)
+        shape[d] = values->shape[d > axis ? d - 1 : d];
+    shape[axis] = extent / width;
+    shape[axis + 1] = width;
+    lazy *blocks = lazy_reshape(g, in_range(g, values, axis, 0, whole), values->ndim + 1, shape);
+    lazy *rest = whole < extent ? in_range(g, values, axis, whole, extent) : NULL;
+    lazy *length = weak_real(g, (double)width);
+#define SUM_OF_BLOCK(x) lazy_combine(g, AG_REDUCE_ADD, x, 2U << axis)
+#define BY_BLOCK(x) at_index(g, x, axis + 1, 0)
+    lazy *sums = SUM_OF_BLOCK(blocks), *means = APPLY(DIVIDE, sums, length);
+    lazy *deviations = APPLY(SUBTRACT, blocks, means);
+    lazy *remainders = APPLY(DIVIDE, BY_BLOCK(SUM_OF_BLOCK(deviations)), length);
+    lazy *spreads = BY_BLOCK(SUM_OF_BLOCK(squared_magnitude(g, deviations)));
+
+    lazy *total = combine(g, r, BY_BLOCK(sums));
+    lazy *mean = per_value(g, r, rest ? APPLY(ADD, total, combine(g, r, rest)) : total, 0);
+    lazy *distances =
+        APPLY(ADD, APPLY(SUBTRACT, APPLY(DIVIDE, BY_BLOCK(sums), length), mean), remainders);
+#undef BY_BLOCK
+#undef SUM_OF_BLOCK
+    lazy *between = APPLY(MULTIPLY, squared_magnitude(g, distances), length);
+    lazy *spread = combine(g, r, APPLY(ADD, spreads, between));
+    if (!rest)
+        return spread;
+    return APPLY(ADD, spread, combine(g, r, squared_magnitude(g, APPLY(SUBTRACT, rest, mean))));
+}
+
+/* None of these ways loses anything to a large mean. */
 static lazy *variance(graph *g, const request *r, lazy *values)
 {
-    if (values && suits_one_pass(g, r, values))
-        return lazy_cast(g, per_value(g, r, spread_in_one_pass(g, r, values), r->ddof), AG_F32);
+    if (values && would_read_twice(g, r, values)) {
+        if (values->dtype == AG_F32 && g->queue->context.info->features & AG_FEATURE_FLOAT64)
+            return lazy_cast(g, per_value(g, r, spread_in_float64(g, r, values), r->ddof), AG_F32);
+        int axis = 31 - __builtin_clz(r->axes);
+        int64_t width = choose_block(g, values, axis);
+        if (width)
+            return per_value(g, r, spread_by_blocks(g, r, values, axis, width), r->ddof);
+    }
     lazy *deviations = APPLY(SUBTRACT, values, average(g, r, values, 0));
     return average(g, r, squared_magnitude(g, deviations), r->ddof);
 }

@@ -304,6 +304,9 @@ static void error_growth(checker *c)
     RUN(VAR, AG_F32, EXTENTS(40, 1000), SECOND, .data = ROUNDING);
     RUN(VAR, AG_F32, EXTENTS(20011, 3), FIRST, .data = ROUNDING);
     RUN(STD, AG_F32, EXTENTS(100003), EVERY, .data = OUTLIER);
+    /* A GPU cuts these into blocks. */
+    RUN(VAR, AG_C128, EXTENTS((1 << 21) + 77), EVERY, .data = ROUNDING);
+    RUN(VAR, AG_C128, EXTENTS(32771, 64), FIRST, .data = ROUNDING);
 }
 
 void check_reductions(checker *c)
