@@ -3,6 +3,7 @@
 #include "core/shared/portable_abi.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 AG_API disguise portable_disguise;
 
@@ -13,6 +14,10 @@ static int depth; /* of elementwise jobs */
 static ag_status kernel_find_ready(ag_context *context, const module_recipe *recipe,
                                    bool is_generic, const char *name, void **kernel)
 {
+    if (portable_disguise.tilings_to_seek > 0 && strcmp(name, "matmul_tuned") == 0)
+        return --portable_disguise.tilings_to_seek
+                   ? AG_DECLINED
+                   : real_services->kernel_find(context, recipe, name, kernel);
     if (is_generic)
         return portable_disguise.has_pack
                    ? real_services->kernel_find(context, recipe, name, kernel)

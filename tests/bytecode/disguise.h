@@ -11,9 +11,11 @@
 typedef struct disguise {
     bool has_pack;     /* the interpreters are ready */
     bool has_compiler; /* without one, no specialised kernel is ready or available */
-    int launches;      /* so far */
-    int fused_runs;    /* of groups as their own kernels, which also need a compiler */
-    int fused_jobs;    /* likewise, of jobs with their ends */
+    /* Unless it is 0, it counts down the tuned products that are sought, and the last is ready. */
+    int tilings_to_seek;
+    int launches;   /* so far */
+    int fused_runs; /* of groups as their own kernels, which also need a compiler */
+    int fused_jobs; /* likewise, of jobs with their ends */
     void (*edit)(ag_elementwise_job *job); /* changes each job that a test makes, if it is set */
 } disguise;
 

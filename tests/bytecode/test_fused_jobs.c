@@ -133,6 +133,8 @@ static int check_text(subject *s, ag_queue *cpu, const char *text, const struct 
     s->disguise->fused_jobs = 0;
     for (int is_apart = 0; is_apart <= 1; is_apart++) {
         s->disguise->has_compiler = !is_apart;
+        /* The third is the tiling that every pack has, which takes any layout. */
+        s->disguise->tilings_to_seek = is_apart ? 3 : 0;
         run_text(s->queue, cpu, text, inputs, is_in_place, results[is_apart]);
     }
     for (int i = 0; i < INPUTS; i++) {

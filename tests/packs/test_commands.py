@@ -45,6 +45,7 @@ class Precompile(PackTest):
             "sum(sin(a) * k + b, axis=0)": "a=float32[3000,20] b=int8[20] k=2",
             "a + b": "a=float16[300,300] b=float16[300,300].T",
             "a @ b": "a=float32[1024,512] b=float32[512,2048]",
+            "tanh((a + 1) @ b + b[0])": "a=float32[100,40] b=float32[40,24]",
             "abs(rfft(a)) * s": "a=float64[512,2018] s=float32[]",
             "eigvalsh(inv(a))": "a=float64[100,100]",
         }
@@ -54,6 +55,7 @@ class Precompile(PackTest):
             "sum(sin(empty((3000, 20), float32)) * 7 + empty(20, int8), axis=0)",
             "empty((300, 300), float16) + empty((300, 300), float16).T",
             "empty((1024, 512), float32) @ empty((512, 2048), float32)",
+            "b = empty((40, 24), float32); tanh((empty((100, 40), float32) + 1) @ b + b[0])",
             "abs(rfft(empty((512, 2018)))) * empty((), float32)",
             "eigvalsh(inv(empty((100, 100))))",
         ]:
