@@ -7,7 +7,7 @@
 
 static void free_job_plans(schedule *s)
 {
-    for (; s->fused_jobs; s->fused_jobs = s->fused_jobs->next)
+    for (; s->portable && s->fused_jobs; s->fused_jobs = s->fused_jobs->next)
         s->portable->job_free(s->fused_jobs->plan);
 }
 
@@ -109,7 +109,7 @@ static void free_step(const schedule *all, step *s, const group_plan *borrowed)
 {
     if (s->jobs)
         lowering_free(s->jobs);
-    if (s->plan && s->plan != borrowed)
+    if (all->portable && s->plan && s->plan != borrowed)
         all->portable->group_free(s->plan);
 }
 

@@ -58,7 +58,7 @@ struct job_ends {
 typedef struct ends_key {
     ag_status (*write_source)(const void *key, const ag_device *device, char **source);
     bool (*rounds_by_compiler)(const void *key);
-    uint32_t family_key_bytes;
+    size_t family_key_bytes;
     end_form forms[END_COUNT];
     uint64_t rest[];
 } ends_key;

@@ -28,16 +28,16 @@ enum {
 typedef enum end_reduction { END_MAPS, END_REDUCES_ROWS, END_REDUCES_COLUMNS } end_reduction;
 
 typedef struct end_offer {
-    bool is_offered;
-    int64_t elements;  /* of the temporary that fusing saves */
-    int cost;          /* for each of them, as in cost.h */
-    double bytes;      /* that the end itself reads and writes in all, without that temporary */
-    bool is_scattered; /* a large array of its own lies across the temporary, as a transpose does */
+    int64_t elements;   /* of the temporary that fusing saves */
+    double bytes;       /* that the end itself reads and writes in all, without that temporary */
+    const void *sequel; /* of a middle, without which the other offers are void */
+    int cost;           /* for each element, as in cost.h */
     end_reduction reduction;
     int64_t results, terms; /* of a reduction: their product is `elements` */
     int total_bytes;        /* of an ag_totals, at most */
     bool is_order_free;     /* any order of the terms gives the same bits, as in argmin */
-    const void *sequel;     /* of a middle, without which the other offers are void */
+    bool is_scattered; /* a large array of its own lies across the temporary, as a transpose does */
+    bool is_offered;
 
     /* The family's answer, which starts as zeros. */
     bool is_taken;

@@ -208,7 +208,7 @@ static void pack_end(const planner *p, const group_plan *order, end_plan *plan)
     pack_draws(p, words);
     for (int axis = 0; axis <= code->ndim; axis++)
         words[plan->form.divisors + axis] = pack_divisor(extent_of(p, &plan->offer, axis));
-    if (plan->form.has_splits) {
+    if (order && order->partial_count) {
         bool is_across = order->code->stages[0].is_across;
         words[plan->form.partials] = order->partial_count;
         words[plan->form.partials + 1] = is_across ? 1 : order->orders[0].work.splits;

@@ -25,6 +25,16 @@ static bool adds_in_order(const matmul_plan *plan)
                                       (runs(plan, "matmul_tuned") && plan->form.tiling.teams == 1));
 }
 
+/* The multiplications that the device could do in the kernel's time: a few large tiles leave most
+ * of it idle. */
+static double count_paid_work(const matmul_plan *plan)
+{
+    double work = count_work(&plan->task);
+    if (!runs(plan, "matmul_tuned"))
+        return work;
+    return work * __builtin_fmax(1, 2.0 * plan->device->compute_units / (double)plan->units);
+}
+
 /* What these kernels may lose to the best that the product alone could get. That has matrix units,
  * whose lead is least in float32, or streams a large operand a little faster. */
 static double estimate_lag(const matmul_plan *plan)
@@ -38,16 +48,17 @@ static double estimate_lag(const matmul_plan *plan)
         return 0;
     if (has_no_tiles(plan))
         return work * type->bytes / 8 - call;
-    bool is_single =
-        (plan->job->c.dtype == AG_F32 || plan->job->c.dtype == AG_C64) && !plan->job->allow_tf32;
-    double operations = work * (type->kind == 'c' ? 4 : 1) * (is_single ? 0.7 : 1.4);
-    return operations / operations_per_byte(plan->device) - call;
+    bool is_single = real_type_of(plan->job->c.dtype) == AG_F32 && !plan->job->allow_tf32;
+    double operations = 1.4 * count_paid_work(plan) - (is_single ? 0.7 * work : 0);
+    return operations * (type->kind == 'c' ? 4 : 1) / operations_per_byte(plan->device) - call;
 }
 
+/* Apart, a transpose would go through tiles. Here each element moves a whole sector. */
 static double bytes_saved(const matmul_plan *plan, const end_offer *offer)
 {
-    return 2 * (double)offer->elements * ag_type(plan->job->c.dtype)->bytes +
-           launch_bytes(plan->device);
+    enum { SECTOR_BYTES = 32 };
+    int bytes = 2 * ag_type(plan->job->c.dtype)->bytes - (offer->is_scattered ? SECTOR_BYTES : 0);
+    return (double)offer->elements * bytes + launch_bytes(plan->device);
 }
 
 /* The elements of an input that the kernel loads, counting each time. */

@@ -343,14 +343,13 @@ static bool plan_small(matmul_plan *plan)
     if (!is_fixed && !is_alone)
         return false;
     small_form generic;
-    if (is_fixed && can_have(plan, &recipe, "matmul_small"))
-        plan->small = form;
-    else if (small_plan(plan->device, plan->form.dtype, &task, false, &generic))
+    bool is_at_hand = is_fixed && can_have(plan, &recipe, "matmul_small");
+    if (!is_at_hand && small_plan(plan->device, plan->form.dtype, &task, false, &generic))
         form = generic;
-    else if (is_alone)
-        return false;
-    else
+    else if (is_at_hand || !is_alone)
         plan->small = form;
+    else
+        return false;
     task.small = form.shape;
     task.splits = 1;
     task.split_depth = task.k;
