@@ -178,6 +178,13 @@ module_recipe form_recipe(const kernel_form *form);
  * `from`. */
 void write_application(source *s, ag_op op, ag_dtype dtype, ag_dtype from, const char *const *args);
 
+/* Gives any value of a program as a node, with the op AG_OP_INPUT where it applies none. */
+typedef ag_node node_reader(const void *program, int index);
+
+/* Where a node rounds float32 arithmetic on two float16s, which some devices do in one instruction,
+ * gives the name of that operation's ag_half_ function, and those two. Otherwise NULL. */
+const char *find_half_arithmetic(node_reader *read, const void *program, int index, int *operands);
+
 /* policy.c */
 
 /* A run that bytecode could do in place of a specialised kernel. */

@@ -21,10 +21,35 @@ void write_application(source *s, ag_op op, ag_dtype dtype, ag_dtype from, const
                       args[1]);
 }
 
+const char *find_half_arithmetic(node_reader *read, const void *program, int index, int *operands)
+{
+    ag_node narrowing = read(program, index);
+    if (narrowing.op != AG_OP_CAST || narrowing.dtype != AG_F16)
+        return NULL;
+    ag_node wide = read(program, narrowing.args[0]);
+    if (wide.dtype != AG_F32 ||
+        (wide.op != AG_OP_ADD && wide.op != AG_OP_SUBTRACT && wide.op != AG_OP_MULTIPLY))
+        return NULL;
+    for (int k = 0; k < 2; k++) {
+        ag_node widening = read(program, wide.args[k]);
+        operands[k] = widening.args[0];
+        if (widening.op != AG_OP_CAST || read(program, operands[k]).dtype != AG_F16)
+            return NULL;
+    }
+    return operation_of(wide.op)->name;
+}
+
+static ag_node read_node(const void *nodes, int index)
+{
+    return ((const ag_node *)nodes)[index];
+}
+
 static void write_node(source *s, const ag_node *nodes, int index, bool is_finish)
 {
     const ag_node *node = &nodes[index];
     const uint16_t *args = node->args;
+    int halves[2];
+    const char *on_halves = find_half_arithmetic(read_node, nodes, index, halves);
     source_printf(s, "    %s v%d = ", tag_of(node->dtype), index);
     if (node->op == AG_OP_INPUT && is_finish) {
         source_printf(s, "reduced");
@@ -32,6 +57,8 @@ static void write_node(source *s, const ag_node *nodes, int index, bool is_finis
         source_printf(s, "inputs.x%d", args[0] + 1);
     } else if (node->op == AG_OP_SCALAR) {
         source_printf(s, "AG_SCALAR(%s, %d)", tag_of(node->dtype), args[0]);
+    } else if (on_halves) {
+        source_printf(s, "ag_half_%s(v%d, v%d)", on_halves, halves[0], halves[1]);
     } else {
         char names[3][8];
         for (int k = 0; k < 3; k++)

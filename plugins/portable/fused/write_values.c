@@ -248,9 +248,27 @@ void write_value(writer *w, int value, int point)
     WRITE(w, "v%d_%d", value, project(w, point, w->code->values[value].axes));
 }
 
+static ag_node read_value(const void *code, int index)
+{
+    const program_value *v = &((const program *)code)->values[index];
+    return (ag_node){
+        v->kind == GROUP_APPLY ? v->op : AG_OP_INPUT, v->dtype, {v->args[0], v->args[1]}};
+}
+
 static void write_applied(writer *w, const program_value *value, int point)
 {
     const program_value *values = w->code->values;
+    int halves[2];
+    const char *on_halves =
+        find_half_arithmetic(read_value, w->code, (int)(value - values), halves);
+    if (on_halves) {
+        WRITE(w, "ag_half_%s(", on_halves);
+        write_value(w, halves[0], point);
+        WRITE(w, ", ");
+        write_value(w, halves[1], point);
+        WRITE(w, ")");
+        return;
+    }
     char names[3][24];
     for (int k = 0; k < 3; k++)
         snprintf(names[k], sizeof names[k], "v%d_%d", value->args[k],

@@ -35,3 +35,25 @@ AG_INLINE b8 ag_replaces(bool a_is_nan, bool b_is_nan, bool is_equal, bool is_be
 #define AG_REPLACES(better, type, b, a, is_earlier)                                                \
     ag_replaces(AG_PASTE(ag_not_equal_, type)(a, a), AG_PASTE(ag_not_equal_, type)(b, b),          \
                 AG_PASTE(ag_equal_, type)(a, b), better(b, a), is_earlier)
+
+/* float32 has over twice the digits, so rounding its result again gives float16's own. */
+#ifdef AG_USES_F16
+#if defined(AG_PTX_ARCH) && AG_PTX_ARCH >= 530
+#define AG_DEFINE_HALF(name, instruction)                                                          \
+    AG_INLINE f16 ag_half_##name(f16 a, f16 b)                                                     \
+    {                                                                                              \
+        f16 result;                                                                                \
+        asm(instruction ".rn.f16 %0, %1, %2;" : "=h"(result) : "h"(a), "h"(b));                    \
+        return result;                                                                             \
+    }
+#else
+#define AG_DEFINE_HALF(name, instruction)                                                          \
+    AG_INLINE f16 ag_half_##name(f16 a, f16 b)                                                     \
+    {                                                                                              \
+        return ag_narrow_f16(ag_##name##_f32(ag_widen_f16(a), ag_widen_f16(b)));                   \
+    }
+#endif
+AG_DEFINE_HALF(add, "add")
+AG_DEFINE_HALF(subtract, "sub")
+AG_DEFINE_HALF(multiply, "mul")
+#endif
