@@ -12,7 +12,7 @@
  * AG_LOCAL_ID, AG_GROUP_ID, AG_GROUP_COUNT   u32 positions in a one-dimensional launch
  * AG_BARRIER()                       all threads of the group meet; orders group-local memory
  *
- * Kernels that need more include atomics.h, subgroups.h or vectors.h.
+ * Kernels that need more include atomics.h, matrix_tiles.h, subgroups.h or vectors.h.
  *
  * Kernels take buffers, numbers and structs of numbers. A buffer is never offset: AG_AT does that.
  * On the host a group is one thread, so kernels that run there stride with AG_FOR_EACH. */

@@ -98,7 +98,8 @@ static bool takes_reduction(const matmul_plan *plan, end_offer *offer)
            rows_answer(plan->device, plan->job, offer);
 }
 
-/* What the matrix units lose to a library: the packing, and a fifth of the multiplying. */
+/* What the matrix units lose to a library: the packing, and a share of the multiplying, which
+ * an epilogue holds up. `rate` is the multiplications that lose the time of a byte. */
 static double estimate_lag_on_units(const matmul_plan *plan)
 {
     if (wins_on_units(plan->device, plan->job))
@@ -106,7 +107,7 @@ static double estimate_lag_on_units(const matmul_plan *plan)
     const matmul_task *task = &plan->task;
     ag_dtype dtype = plan->job->c.dtype;
     double packed = (double)task->batches * (double)(task->m + task->n) * (double)task->k;
-    double rate = ag_type(dtype)->bytes == 2 ? 400 : is_complex_type(dtype) ? 12 : 50;
+    double rate = ag_type(dtype)->bytes == 2 ? 200 : is_complex_type(dtype) ? 12 : 50;
     return 2 * packed * ag_type(dtype)->bytes + count_work(task) / rate +
            launch_bytes(plan->device);
 }

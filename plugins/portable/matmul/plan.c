@@ -11,6 +11,7 @@ enum {
     LEAST_WAVES_SAVED_IN = 10,  /* one, by leaving out a rim */
     DEEP_SIDE = 8,              /* the width of the tile whose threads share k, */
     MIN_DEEP_DEPTH = 1024,      /* and the k that it needs */
+    DEEP_GROUPS = 3,            /* of those, that a compute unit runs at once */
     MIN_TUNED_WORK = 1 << 24,   /* fewer multiplications do not repay a module of their own */
     MOST_BRIEF_STEPS = 1 << 17, /* of k, in all of matmul_brief's tiles, full or not */
     MIN_TILE_DEPTH = 256,       /* of a range of k, in a kernel with tiles */
@@ -123,10 +124,11 @@ static void split_k(matmul_task *task, int64_t wanted, int64_t grain)
 }
 
 /* Splits k where the tiles alone would leave compute units idle, or its sums would drift. */
-static void share_tiles(matmul_plan *plan, int64_t rows, int64_t columns, int64_t accumulators)
+static void share_tiles(matmul_plan *plan, int64_t rows, int64_t columns, int64_t accumulators,
+                        int64_t most_groups)
 {
     int64_t tiles = count_tiles(&plan->task, rows, columns), units = plan->device->compute_units;
-    int64_t at_once = units * min_i64(SUMS_PER_UNIT / (rows * columns), GROUPS_PER_UNIT);
+    int64_t at_once = units * min_i64(SUMS_PER_UNIT / (rows * columns), most_groups);
     int64_t least = long_sum_count_ranges(plan->job, accumulators);
     split_k(&plan->task, max_i64(least, tiles < units ? at_once / tiles : 1), MIN_TILE_DEPTH);
     plan->units = tiles * plan->task.splits;
@@ -239,7 +241,9 @@ static bool plan_tuned(matmul_plan *plan)
     plan->group_size = matmul_threads(form->tiling);
     /* Only the ranges of k decide the bits, and not the tiles. */
     const matmul_tiling *deciding = plan->role == PRODUCT_ALONE ? &form->tiling : &best.tiling;
-    share_tiles(plan, deciding->rows, deciding->columns, TUNED_ACCUMULATORS);
+    share_tiles(plan, deciding->rows, deciding->columns,
+                max_i64(TUNED_ACCUMULATORS, deciding->teams),
+                deciding->teams > 1 ? DEEP_GROUPS : GROUPS_PER_UNIT);
     plan->units = count_tiles(task, form->tiling.rows, form->tiling.columns) * task->splits;
     task->c_packets = has_packets(&task->c, true, task->n, packet, bytes);
     return true;
@@ -250,7 +254,8 @@ static void plan_baseline_tiles(matmul_plan *plan)
     int bytes = matmul_sum_bytes(plan->form.dtype);
     plan->kernel = "matmul_tiles";
     share_tiles(plan, MATMUL_TILE_ROWS(plan->on_host, bytes),
-                MATMUL_TILE_COLUMNS(plan->on_host, bytes), MATMUL_TILE_DEPTH(plan->on_host, bytes));
+                MATMUL_TILE_COLUMNS(plan->on_host, bytes), MATMUL_TILE_DEPTH(plan->on_host, bytes),
+                GROUPS_PER_UNIT);
 }
 
 /* Where tiles are few, a range of k that takes as long as a launch gets a group of its own. */

@@ -56,6 +56,8 @@ static const char *build_error(const module_source *source)
         return "the native code is for another GPU";
     if (!chosen_gpu()->has_float64 && spirv_needs_float64(source->spirv, source->bytes))
         return "double is not supported on this device";
+    if (memmem(source->spirv, source->bytes, "matrix_mad", strlen("matrix_mad")))
+        return "PoCL has no matrix instructions";
     return "";
 }
 

@@ -254,8 +254,9 @@ ALWAYS_INLINE bool fits_units(const matmul_task *task, const matmul_pass *pass, 
 }
 
 #define PLAIN_DEPTH 16
-#define PLAIN_CHUNKS (PANEL * PLAIN_DEPTH / AG_CHUNK / GROUP_SIZE) /* a thread's, of one operand   \
-                                                                    */
+#define PLAIN_CHUNKS                                                                               \
+    (PANEL * PLAIN_DEPTH / AG_CHUNK / GROUP_SIZE) /* a thread's, of one operand                    \
+                                                   */
 
 ALWAYS_INLINE void fetch_plain(loaded_chunk *chunks, const lines *x, i64 line, i64 k, i64 end_k)
 {
@@ -286,17 +287,19 @@ ALWAYS_INLINE void multiply_plainly(ag_tile_sums *sums, const matmul_task *task,
     i64 row = pass->a.first_line + t->down * PANEL, column = pass->b.first_line + t->across * PANEL;
     i64 k = pass->first_k + (i64)t->first * BRICK_DEPTH;
     i64 end_k = at_most(k + (i64)t->bricks * BRICK_DEPTH, pass->end_k);
+    loaded_chunk of_a[PLAIN_CHUNKS], of_b[PLAIN_CHUNKS];
+    fetch_plain(of_a, &a, row, k, end_k);
+    fetch_plain(of_b, &b, column, k, end_k);
     AG_NO_UNROLL
     for (; k < end_k; k += PLAIN_DEPTH) {
-        loaded_chunk of_a[PLAIN_CHUNKS], of_b[PLAIN_CHUNKS];
-        fetch_plain(of_a, &a, row, k, end_k);
-        fetch_plain(of_b, &b, column, k, end_k);
         AG_BARRIER();
         stash_plain(of_a, &a, slabs);
         stash_plain(of_b, &b, slabs + PLAIN_DEPTH * PANEL);
+        fetch_plain(of_a, &a, row, k + PLAIN_DEPTH, end_k);
+        fetch_plain(of_b, &b, column, k + PLAIN_DEPTH, end_k);
         AG_BARRIER();
-        AG_NO_UNROLL
-        for (i32 step = 0; step < PLAIN_DEPTH; step++) {
+        _Pragma("unroll 4") for (i32 step = 0; step < PLAIN_DEPTH; step++)
+        {
             AG_LOCAL const f32 *rows = slabs + step * PANEL + t->top + AG_LANE_ROW;
             AG_LOCAL const f32 *columns =
                 slabs + (PLAIN_DEPTH + step) * PANEL + t->left + AG_LANE_COLUMN;

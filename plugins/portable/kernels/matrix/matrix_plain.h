@@ -13,7 +13,9 @@ AG_DEFINE_TILE_SUMS(ag_tile_sum at[AG_TILE_SUMS])
 #if AG_TILE_BITS == 64
 #define AG_TILE_MAD(a, b, sum) AG_MAD(f64, a, b, sum)
 #else
-#define AG_TILE_WIDEN AG_PASTE(ag_widen_, AG_TILE_TYPE)
+#define AG_TILE_WIDEN_f16 ag_widen_f16
+#define AG_TILE_WIDEN_bf16(x) ag_with_bits_f32((u32)(x) << 16)
+#define AG_TILE_WIDEN AG_PASTE(AG_TILE_WIDEN_, AG_TILE_TYPE)
 #define AG_TILE_MAD(a, b, sum) AG_MAD(f32, AG_TILE_WIDEN(a), AG_TILE_WIDEN(b), sum)
 #endif
 
