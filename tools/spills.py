@@ -241,10 +241,10 @@ def kernels_of(command: str, target: str, case: str) -> list[Kernel]:
 def report(command: str, target: str, cases: list[str]) -> bool:
     """Prints a row for each kernel, and returns whether all is well."""
     is_well = True
-    print(f"{target:32}{'kernel':24}{'registers':20}bytes spilled")
+    print(f"{target:32}{'kernel':26}{'registers':20}bytes spilled")
     for case in cases:
         for k in kernels_of(command, target, case):
-            print(f"  {case:30}{k.name:24}{k.registers:20}{k.spilled or '-'}", flush=True)
+            print(f"  {case:30}{k.name:26}{k.registers:20}{k.spilled or '-'}", flush=True)
             is_well &= k.spilled == 0
     return is_well
 

@@ -6,11 +6,13 @@
 
 #include <stdlib.h>
 
-/* A pass of selection has a cost for each row, and on a GPU the passes take more launches. */
+/* A pass of selection has a cost for each row, and on a GPU the passes take more launches. A
+ * plugin with a sort of its own keeps its work. */
 bool selection_pays(const ag_queue *queue, int64_t rows, int64_t length, int64_t rank_count)
 {
     enum { SHORTEST_ON_CPU = 4096, SHORTEST_ON_GPU = 1024, FEWEST_ON_GPU = 1 << 19 };
-    if (!device_takes_kernels(queue->device) || rank_count > AG_MAX_RANKS || length > INT32_MAX)
+    bool is_portable = device_takes_kernels(queue->device) && queue->portable && !queue->slots->sort;
+    if (!is_portable || rank_count > AG_MAX_RANKS || length > INT32_MAX)
         return false;
     return queue->context.info->type == AG_DEVICE_CPU
                ? length >= SHORTEST_ON_CPU

@@ -18,7 +18,7 @@ AG_API ag_status ag_sort(const ag_array *x, const ag_sort_options *options, ag_a
 AG_API ag_status ag_argsort(const ag_array *x, const ag_sort_options *options, ag_array **out);
 
 /* No element before place `kth` is greater than the one there, and none after it is less. A
- * negative place counts back from the end. These sort, and so take as long as that does. */
+ * negative place counts back from the end. These sort, with the same options, and take as long. */
 AG_API ag_status ag_partition(const ag_array *x, int64_t kth, const ag_sort_options *options,
                               ag_array **out);
 AG_API ag_status ag_argpartition(const ag_array *x, int64_t kth, const ag_sort_options *options,

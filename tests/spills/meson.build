@@ -5,7 +5,7 @@ spill_cases = {
   'hip:gfx942': ['matmul-large-float32', 'inv-32-float64'],
   'hip:gfx1030': ['matmul-large-float32', 'fft-1024-complex64', 'fused-rows-float32'],
   'hip:gfx1100': ['matmul-large-float64', 'matmul-medium-float32', 'lu-2048-float32'],
-  'levelzero:tgllp': ['matmul-large-float32', 'eigh-3-complex64'],
+  'levelzero:tgllp': ['scan-float32', 'select-float32', 'matmul-large-float32', 'eigh-3-complex64'],
   'levelzero:dg2': ['matmul-large-complex64', 'inv-16-float32', 'count-weights-float32'],
   'levelzero:pvc': ['matmul-large-float32', 'qr-1024-float32', 'fft-1024-complex64'],
 }

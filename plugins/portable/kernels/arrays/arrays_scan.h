@@ -2,6 +2,7 @@
  *
  * Totals nest: each is what came before a run plus a running total inside that run. Rounding keeps
  * the order of such sums, and scan_within keeps it where the nesting stops. */
+#include "../lanes.h"
 #include "arrays_totals.h"
 
 #define SCAN_OWN SCAN_ITEMS((int)sizeof(TOTAL))
@@ -97,12 +98,18 @@ AG_KERNEL(scan_lines, GROUP_SIZE)
 ALWAYS_INLINE void load_across(TOTAL *loaded, u32 own, AG_GLOBAL const char *input,
                                const scan_task *task, i64 start, u32 count AG_ENDS_PARAMETERS)
 {
-    const i64 first = start + AG_LOCAL_ID;
     AG_UNROLL
-    for (u32 k = 0; k < own; k++)
-        loaded[k] = (i32)(k * GROUP_SIZE) < (i32)(count - AG_LOCAL_ID)
-                        ? scan_read(input, task, first + k * GROUP_SIZE)
-                        : scan_identity(task->multiplies);
+    for (u32 k = 0; k < own; k++) {
+        const bool is_inside = (i32)(k * GROUP_SIZE) < (i32)(count - AG_LOCAL_ID);
+        const i64 at = start + AG_LOCAL_ID + k * GROUP_SIZE;
+#if LOOKS_BACK
+        loaded[k] = is_inside ? scan_read(input, task, at) : scan_identity(task->multiplies);
+#else
+        /* Intel's compiler keeps the array in memory if its loads have conditions. */
+        const TOTAL read = scan_read(input, task, is_inside ? at : start);
+        loaded[k] = is_inside ? read : scan_identity(task->multiplies);
+#endif
+    }
 }
 
 #include "arrays_segments.h"

@@ -22,8 +22,8 @@
 #define SWEEP_DIGITS (1 << SWEEP_BITS)
 #define SWEEP_ITEMS(bytes, has_positions, is_small)                                                \
     ((is_small) ? 8 : 144 / ((bytes) + 4 * (has_positions)))
-#define LONGEST_SWEPT                                                                              \
-    ((1 << 30) - (1 << 14)) /* a link counts in 30 bits, with the tile's padding */
+/* A link counts in 30 bits, the last tile's padding included. */
+#define LONGEST_SWEPT ((1 << 30) - (1 << 14))
 
 #define MOST_RANKS 32
 #define SELECT_BITS 12
@@ -39,10 +39,9 @@ typedef struct item_range {
     long count, batch;
 } item_range;
 
-/* Each line is cut into `segments` of `span` elements. Where there are several, one launch writes
- * their totals, and once those are scanned another starts each segment from them. The scanned
- * totals lie `scanned` places after the others. Or else tiles look back: each line then has
- * `links`. */
+/* A long line is cut into `segments` of `span` elements. Where tiles look back, each line has so
+ * many `links`. Elsewhere one launch writes the segments' totals, and once those are scanned another
+ * starts each segment from them. The scanned totals lie `scanned` places after the others. */
 typedef struct scan_task {
     item_range items;
     long input, output;
