@@ -11,7 +11,8 @@
 bool selection_pays(const ag_queue *queue, int64_t rows, int64_t length, int64_t rank_count)
 {
     enum { SHORTEST_ON_CPU = 4096, SHORTEST_ON_GPU = 1024, FEWEST_ON_GPU = 1 << 19 };
-    bool is_portable = device_takes_kernels(queue->device) && queue->portable && !queue->slots->sort;
+    bool is_portable =
+        device_takes_kernels(queue->device) && queue->portable && !queue->slots->sort;
     if (!is_portable || rank_count > AG_MAX_RANKS || length > INT32_MAX)
         return false;
     return queue->context.info->type == AG_DEVICE_CPU
@@ -139,7 +140,7 @@ static bool list_reads(rewrite *r)
 }
 
 /* As a vector of int64. */
-static lazy *compute_ranks(rewrite *r, const sorted_read *read, ag_array *flat)
+static lazy *compute_ranks(rewrite *r, const sorted_read *read)
 {
     graph *g = &r->g;
     const operand *view = &read->ranks;
@@ -153,21 +154,21 @@ static lazy *compute_ranks(rewrite *r, const sorted_read *read, ag_array *flat)
     }
     if (!ranks)
         return NULL;
-    *flat = *ranks;
-    flat->ndim = 1;
-    flat->shape[0] = operand_size(view);
-    flat->strides[0] = 1;
-    return flat;
+    ag_array flat = *ranks;
+    flat.ndim = 1;
+    flat.shape[0] = operand_size(view);
+    flat.strides[0] = 1;
+    return lazy_view(g, &flat);
 }
 
 /* Gives the node that has the values of all the reads, one after another. */
 static ag_status select_reads(rewrite *r, int *values)
 {
     graph *g = &r->g;
-    ag_array flats[AG_MAX_RANKS], all = {.dtype = AG_I64, .ndim = 1};
+    ag_array all = {.dtype = AG_I64, .ndim = 1};
     lazy *parts[AG_MAX_RANKS];
     for (int i = 0; i < r->read_count; i++) {
-        parts[i] = compute_ranks(r, &r->reads[i], &flats[i]);
+        parts[i] = compute_ranks(r, &r->reads[i]);
         all.shape[0] += operand_size(&r->reads[i].ranks);
     }
     const node_list *list = graph_nodes(g);

@@ -213,7 +213,7 @@ static ag_status quantile(const ag_array *x, const ag_array *q, q_source source,
     q = lazy_cast(g, lazy_array(g, q), dtype_is_inexact(q->dtype) ? q->dtype : widest);
     if (q && source == Q_ARRAY && ag_array_size(q) > 0)
         graph_check(g, check_range(g, q, top, find_bad_share));
-    if (g->status != AG_OK)
+    if (!q || g->status != AG_OK)
         return graph_end(g, g->status);
     lazy *shares = lazy_cast(g, as_vector(g, q), widest);
     if (top != QUANTILES)

@@ -32,8 +32,10 @@ SORTING = cases("""
     partition(x, -2, 1)[:, -2]; argpartition(x, (0, 5), None)[[0, 5]]
     """)
 
-METHODS = """linear lower higher midpoint nearest inverted_cdf averaged_inverted_cdf hazen weibull
-    closest_observation interpolated_inverted_cdf median_unbiased normal_unbiased""".split()
+METHODS = cases("""
+    linear; lower; higher; midpoint; nearest; inverted_cdf; averaged_inverted_cdf; hazen; weibull
+    closest_observation; interpolated_inverted_cdf; median_unbiased; normal_unbiased
+    """)
 QUANTILES = [
     *(f"quantile(x, arange(33) / 32, (1, 2), method='{method}')" for method in METHODS),
     *(f"percentile(i[:, :{n}], [0, 30, 100], 1, method='{m}')" for m in METHODS for n in (1, 4)),

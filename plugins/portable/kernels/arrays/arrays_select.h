@@ -49,6 +49,7 @@ AG_FN digit_place digit_below(int top, select_task task)
 
 AG_FN u32 bins_of(digit_place d, select_task task)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): digits are narrow */
     return (d.top == KEY_BITS ? 1 : task.rank_count) << (d.top - d.shift);
 }
 
@@ -145,7 +146,7 @@ ALWAYS_INLINE void sum_counts(AG_LOCAL select_memory *m, u32 bins)
     u32 sum = 0;
     AG_BARRIER();
     for (u32 bin = first; bin < end; bin++)
-        sum += m->counts[bin];
+        sum += m->counts[bin]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): all are set */
     m->sums[thread] = sum;
     AG_BARRIER();
     sum = 0;
@@ -240,7 +241,7 @@ AG_KERNEL(select_in_rows, GROUP_SIZE)
             const ELEMENT found = find_among_equals(&m, from, count, key, m.rests[r], task.order);
             if (AG_LOCAL_ID == 0)
                 AG_AT(ELEMENT, values, task.values)
-                [row * task.rank_count + r] = count ? found : bits_of(key, task.order);
+            [row * task.rank_count + r] = count ? found : bits_of(key, task.order);
         }
         AG_BARRIER();
     }

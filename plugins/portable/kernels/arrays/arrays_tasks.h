@@ -40,8 +40,9 @@ typedef struct item_range {
 } item_range;
 
 /* A long line is cut into `segments` of `span` elements. Where tiles look back, each line has so
- * many `links`. Elsewhere one launch writes the segments' totals, and once those are scanned another
- * starts each segment from them. The scanned totals lie `scanned` places after the others. */
+ * many `links`. Elsewhere one launch writes the segments' totals, and once those are scanned
+ * another starts each segment from them. The scanned totals lie `scanned` places after the others.
+ */
 typedef struct scan_task {
     item_range items;
     long input, output;

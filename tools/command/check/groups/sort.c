@@ -192,9 +192,9 @@ static void quantiles(checker *c, ag_dtype dtype, int64_t rows, int64_t length)
         x->values[i] = i == length + 1 ? NAN : (real)(random_below(c, 1 << 20) - (1 << 19));
     const value *order = sorted(c, x, 1).values->values;
     for (int64_t i = 0; i < lower->size; i++) {
-        const int64_t eighths = i / rows * (length - 1), row = i % rows;
+        const int64_t which = i / rows, eighths = which * (length - 1), row = i % rows;
         const value *at = order + row * length + eighths / 8;
-        q->values[i / rows] = (real)(i / rows) / 8;
+        q->values[which] = (real)which / 8;
         lower->values[i] = row == 1 ? NAN : at[0];
         linear->values[i] = row == 1 ? NAN : (at[0] + at[eighths % 8 != 0]) / 2;
     }
