@@ -18,9 +18,10 @@ uint32_t usual_group_size(const ag_device *device)
 /* AMD's targets before gfx1000 have waves of 64. */
 uint32_t subgroup_size(const ag_device *device)
 {
+    uint32_t size = device->dialect == AG_DIALECT_CUDA ? 32 : 1;
     if (device->dialect == AG_DIALECT_HIP)
-        return strncmp(device->target, "gfx1", 4) == 0 ? 32 : 64;
-    return device->dialect == AG_DIALECT_CUDA ? 32 : 1;
+        size = strncmp(device->target, "gfx1", 4) == 0 ? 32 : 64;
+    return size <= device->max_group_size ? size : 1;
 }
 
 bool has_device_fences(const ag_device *device)
