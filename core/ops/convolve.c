@@ -90,8 +90,7 @@ typedef ag_status transform_fn(const ag_array *x, const ag_fft_options *options,
 static lazy *apply_transform(graph *g, transform_fn *transform, lazy *x, const spectra *s)
 {
     const ag_fft_options options = {sizeof options, s->axes, s->rank, s->lengths, s->rank, 0};
-    ag_array *made = NULL;
-    return x ? lazy_adopt(g, transform(x, &options, &made), &made) : NULL;
+    return CALL_PUBLIC(transform, x, &options);
 }
 
 static lazy *zero_nonfinite(graph *g, lazy *x)
@@ -99,16 +98,72 @@ static lazy *zero_nonfinite(graph *g, lazy *x)
     return lazy_where(g, APPLY1(ISFINITE, x), x, weak_integer(g, 0));
 }
 
-/* For a job that repairs, a and b are read as it describes. */
-static lazy *multiply_spectra(graph *g, lazy *a, lazy *b, const ag_convolve_job *job,
-                              const spectra *s)
+/* The circular convolution, over the axes and lengths of s. */
+static lazy *multiply_spectra(graph *g, lazy *a, lazy *b, const spectra *s)
 {
-    bool is_complex = dtype_is_complex(job->dtype);
+    bool is_complex = a && dtype_is_complex(a->dtype);
     transform_fn *forward = is_complex ? ag_fftn : ag_rfftn;
-    a = apply_transform(g, forward, job->repairs ? zero_nonfinite(g, a) : a, s);
-    b = apply_transform(g, forward, job->repairs ? zero_nonfinite(g, b) : b, s);
-    lazy *x = apply_transform(g, is_complex ? ag_ifftn : ag_irfftn, APPLY(MULTIPLY, a, b), s);
-    for (int d = 0; d < job->ndim; d++)
+    a = apply_transform(g, forward, a, s);
+    b = apply_transform(g, forward, b, s);
+    return apply_transform(g, is_complex ? ag_ifftn : ag_irfftn, APPLY(MULTIPLY, a, b), s);
+}
+
+/* The length of the blocks that a long last axis is cut into, if its filter is far shorter and no
+ * other axis needs a transform. Otherwise 0. */
+static int64_t block_length(const ag_convolve_job *job, int64_t taps, const spectra *s)
+{
+    enum { SHORTEST_BLOCK = 2048, TAPS_A_BLOCK = 4, LEAST_BLOCKS = 16 };
+    int last = job->ndim - 1;
+    if (s->rank > 1 || s->axes[0] != last || job->ndim == AG_MAX_DIMS || job->start[last] >= taps)
+        return 0;
+    int64_t length = SHORTEST_BLOCK;
+    while (length / TAPS_A_BLOCK < taps && length <= job->shape[last] / LEAST_BLOCKS)
+        length *= 2;
+    return length <= job->shape[last] / LEAST_BLOCKS ? length : 0;
+}
+
+/* Overlap-save: each block starts with the values that its filter still reaches, and what wraps
+ * around lands on those. A block can go to its spectrum and back in one kernel. Gives the job's
+ * range of the last axis. */
+static lazy *convolve_in_blocks(graph *g, lazy *signal, lazy *filter, const ag_convolve_job *job,
+                                int64_t length)
+{
+    int last = job->ndim - 1;
+    int64_t overlap = filter->shape[last] - 1, step = (length - overlap) / 2 * 2;
+    int64_t blocks = (job->shape[last] + step - 1) / step;
+    int64_t shifts[AG_MAX_DIMS] = {0}, shape[AG_MAX_DIMS];
+    memcpy(shape, signal->shape, sizeof shape);
+    shifts[last] = overlap - job->start[last];
+    shape[last] = (blocks - 1) * step + length;
+    lazy *zero = lazy_cast(g, weak_integer(g, 0), signal->dtype);
+    lazy *x = lazy_fold(g, signal, FOLD_CLAMP, shifts, shape, zero);
+    x = CALL_PUBLIC(ag_sliding_window_view, x, 1, &length, &last);
+    x = CALL_PUBLIC(ag_slice, x, AG_INDEX(AG_ELLIPSIS, AG_RANGE(0, shape[last], step), AG_ALL));
+
+    const spectra s = {.rank = 1, .axes = {last + 1}, .lengths = {length}};
+    x = multiply_spectra(g, x, with_axis(g, filter, last), &s);
+    x = in_range(g, x, last + 1, overlap, overlap + step);
+    if (!x)
+        return NULL;
+    memcpy(shape, x->shape, sizeof shape);
+    shape[last] = blocks * step;
+    return in_range(g, lazy_reshape(g, x, job->ndim, shape), last, 0, job->shape[last]);
+}
+
+/* For a job that repairs, a and b are read as it describes. */
+static lazy *convolve_by_fft(graph *g, lazy *a, lazy *b, const ag_convolve_job *job,
+                             const spectra *s)
+{
+    int last = job->ndim - 1;
+    bool swaps = b->shape[last] > a->shape[last];
+    int64_t length = block_length(job, (swaps ? a : b)->shape[last], s);
+    a = job->repairs ? zero_nonfinite(g, a) : a;
+    b = job->repairs ? zero_nonfinite(g, b) : b;
+    if (!a || !b)
+        return NULL;
+    lazy *x = length ? convolve_in_blocks(g, swaps ? b : a, swaps ? a : b, job, length)
+                     : multiply_spectra(g, a, b, s);
+    for (int d = 0; d < job->ndim - (length > 0); d++)
         x = in_range(g, x, d, job->start[d], job->start[d] + job->shape[d]);
     return x;
 }
@@ -173,7 +228,7 @@ static ag_status convolve(const ag_array *first, const ag_array *second,
         (has_choice ? fft_is_faster(info, &job, ag_array_size(swaps ? first : second), &s)
                     : o.method == AG_CONVOLVE_FFT);
     job.repairs = uses_fft && has_choice;
-    lazy *result = uses_fft ? multiply_spectra(g, a, b, &job, &s) : NULL;
+    lazy *result = uses_fft ? convolve_by_fft(g, a, b, &job, &s) : NULL;
     if (!uses_fft || (result && job.repairs))
         result = sum_directly(g, swaps ? b : a, swaps ? a : b, result, &job);
     return deliver_one(g, lazy_cast(g, result, dtype), out);

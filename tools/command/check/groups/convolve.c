@@ -244,6 +244,10 @@ void check_convolve(checker *c)
     modes_and_shapes(c, AG_C64, AG_CONVOLVE_FFT);
     RUN(AG_F32, EXTENTS(8, 40), EXTENTS(3, 5), .method = AG_CONVOLVE_DIRECT, .has_nan = true);
     RUN(AG_C64, EXTENTS(3000), EXTENTS(1200), .method = AG_CONVOLVE_FASTEST, .has_nan = true);
+    /* Long enough to be taken in blocks. */
+    RUN(AG_F32, EXTENTS(40001), EXTENTS(12), AG_CONVOLVE_SAME, AG_CONVOLVE_FFT);
+    RUN(AG_C64, EXTENTS(7), EXTENTS(33000), AG_CONVOLVE_VALID, AG_CONVOLVE_FFT, .correlates = true);
+    RUN(AG_F32, EXTENTS(1, 33000), EXTENTS(2, 9), AG_CONVOLVE_FULL, AG_CONVOLVE_FFT);
     static const ag_dtype of_each_size[] = {AG_F32, AG_I64, AG_C128};
     for (size_t i = 0; i < ARRAY_LENGTH(of_each_size); i++) {
         tilings(c, of_each_size[i]);
