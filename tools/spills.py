@@ -84,6 +84,12 @@ WORK = {
     "scan-fused": ("cumsum(a * a[::-1]) + 1", (1 << 26,)),
     "sort": ("sort(a.real)", (1 << 26,)),
     "select": ("median(a.real)", (1 << 26,)),
+    "fft-joined": ("fft2(a, norm='ortho')", (4096, 2048)),
+    "fft-pair": ("ifft2(fft2(a * a[0]) * a)", (2048, 2048)),
+    "fft-real-pair": ("irfft2(rfft2(a.real) * a[:, :2049])", (4096, 4096)),
+    "fft-real-filter": ("irfft(rfft(a.real) * a[0, :513])", (65536, 1024)),
+    "fft-periodogram": ("mean(abs(rfft(a.real * a[0].real))**2, axis=0)", (65536, 1024)),
+    "fft-peaks": ("argmax(abs(fft(a)), axis=1)", (65536, 1000)),
     "fused-rows": (
         "t = exp(a - mean(a, axis=1)[:, None]); t / sum(t, axis=1)[:, None]",
         (32768, 4096),

@@ -6,6 +6,9 @@
 /* Fewer values repay no module of their own. */
 enum { LEAST_FUSED_VALUES = 1 << 11 };
 
+/* A costly end has branches, and so waits for each load alone unless it runs in batches. */
+enum { MOST_CHEAP_COST = 48, CHEAP_BATCH = 8, COSTLY_BATCH = 4 };
+
 static int64_t values_of(const fft_transform *t)
 {
     return t->outer * t->request.length * t->request.inner;
@@ -51,9 +54,30 @@ static int parts_of(const fft_transform *t, fft_array array)
     return is_real || t->cosines.type ? 2 : 1;
 }
 
+/* For an end that takes the values of a stage's butterflies as they are: see fft_batches.h. */
+static void choose_batch(const fft_transform *t, const step *s, fft_array array,
+                         bool is_first_radix, end_offer *offer)
+{
+    const fft_radices *radices = &s->module.radices;
+    if (radices->count == 0)
+        return;
+    int radix = radices->radix[is_first_radix ? 0 : radices->count - 1];
+    offer->batch = offer->cost > MOST_CHEAP_COST ? COSTLY_BATCH : CHEAP_BATCH;
+    while (offer->batch && radix % offer->batch)
+        offer->batch--;
+    if (t->request.inner == 1 && !t->is_stepped)
+        offer->row_length = array.pitch << array.in_pairs;
+}
+
 static double weigh_prologue(const fft_transform *t, end_offer *offer)
 {
+    step s = describe_step(t, 0, (step_needs){.is_tuned = true});
+    const fft_form *form = &s.module.form;
     offer->run = t->from.in_pairs ? 2 : 0;
+    if (form->source == FFT_COMPLEX && !form->staged_in && !form->chirps && !form->joins_in)
+        choose_batch(t, &s, t->from, true, offer);
+    if (t->plan->engine.tuned && offer->batch < 2 && offer->cost > MOST_CHEAP_COST)
+        return 0;
     double values = (double)values_of(t);
     if (t->from.storage == FFT_REAL)
         values /= 2;
@@ -62,18 +86,34 @@ static double weigh_prologue(const fft_transform *t, end_offer *offer)
     return saving(&t->plan->engine, offer, values, parts_of(t, t->from));
 }
 
+/* It saves a pass as well as its two temporaries. */
+static double weigh_middle(const fft_transform *t, end_offer *offer)
+{
+    step s = describe_step(t, find_turn(t), (step_needs){.is_tuned = true});
+    bool has_pairs = t->middle.storage == FFT_REAL_PAIRS && t->request.inner == 1;
+    offer->run = has_pairs ? 2 : 0;
+    if (has_pairs || t->middle.storage == FFT_COMPLEX)
+        choose_batch(t, &s, t->middle, false, offer);
+    return 2 * saving(&t->plan->engine, offer, 0, 1);
+}
+
 static double weigh_epilogue(const fft_transform *t, end_offer *offer)
 {
     step s = describe_step(t, count_steps(t) - 1, needs_of_epilogue(offer));
-    if (!s.module.form.length)
-        return 0;
+    const fft_form *form = &s.module.form;
     int64_t row_length = t->to.pitch << t->to.in_pairs;
-    if (offer->reduction == END_MAPS)
-        offer->run = t->to.in_pairs ? 2 : 0;
-    else if ((offer->terms_a_split = terms_a_split(&s)) == 0 ||
-             row_length != (offer->reduction == END_REDUCES_ROWS ? offer->terms : offer->results))
+    if (!form->length)
         return 0;
-    offer->terms_a_split = min_i64(offer->terms_a_split, offer->terms);
+    if (offer->reduction == END_MAPS) {
+        offer->run = t->to.in_pairs ? 2 : 0;
+        if (form->sink == FFT_COMPLEX && !form->staged_out && !form->unchirps && !form->joins_out)
+            choose_batch(t, &s, t->to, form->returns, offer);
+    } else {
+        offer->terms_a_split = min_i64(terms_a_split(&s), offer->terms);
+        if (offer->terms_a_split == 0 ||
+            row_length != (offer->reduction == END_REDUCES_ROWS ? offer->terms : offer->results))
+            return 0;
+    }
     return saving(&t->plan->engine, offer, 0, parts_of(t, t->to));
 }
 
@@ -95,8 +135,9 @@ void chain_choose_ends(const fft_chain *chain, end_offer offers[END_COUNT])
     }
     savings[input_end(chain)] = weigh_prologue(first, &offers[input_end(chain)]);
     savings[EPILOGUE] = weigh_epilogue(last, &offers[EPILOGUE]);
-    /* A middle saves a pass as well as its two temporaries. */
-    savings[MIDDLE] = 2 * saving(engine, &offers[MIDDLE], 0, 1);
+    for (const fft_transform *t = first; t <= last; t++)
+        if (t->has_middle)
+            savings[MIDDLE] = weigh_middle(t, &offers[MIDDLE]);
     if (first->responses)
         savings[0] = saving(engine, &offers[0], (double)values_of(first), 1);
     for (int i = 0; i < END_COUNT; i++)

@@ -10,9 +10,11 @@ portable_sources += files(
   'steps.c',
   'tables.c',
   'tile.c',
+  'tuned.c',
 )
 kernel_files += files(
   '../kernels/fft/fft_access.h',
+  '../kernels/fft/fft_batches.h',
   '../kernels/fft/fft_butterflies.h',
   '../kernels/fft/fft_cosines.h',
   '../kernels/fft/fft_generic.h',

@@ -17,7 +17,7 @@ enum {
 /* The parameters of kernels/fft/fft_stage.h. */
 typedef struct stage {
     uint32_t radix, done, pitch, block, gap;
-    bool across, joins, opposites, turns, is_returning;
+    bool across, by_rows, opposites, turns, is_returning;
 } stage;
 
 typedef struct stage_list {
@@ -65,8 +65,8 @@ static stage_list list_stages(const fft_module *module)
               is_scattered(module->dtype, form->length, last->radix)))
         list.at[list.count++] = (stage){.radix = 1, .done = 1};
     list.at[list.count - 1].across = form->store_across;
-    list.at[0].joins = form->joins_in;
-    list.at[list.count - 1].joins |= form->joins_out;
+    list.at[0].by_rows = form->joins_in;
+    list.at[list.count - 1].by_rows |= form->joins_out || form->adds_bins;
     return list;
 }
 
@@ -113,8 +113,9 @@ static uint32_t count_held(const stage_list *list, const fft_module *module)
     for (const stage *s = list->at; s < list->at + list->count; s++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no radix is zero. */
         uint32_t per_line = s->opposites ? (form->count + 1) / 2 : form->length / s->radix;
-        int64_t rounds = s->joins ? divide_up(per_line, module->group_size) * form->lines
-                                  : divide_up((int64_t)per_line * form->lines, module->group_size);
+        int64_t rounds = s->by_rows
+                             ? divide_up(per_line, module->group_size) * form->lines
+                             : divide_up((int64_t)per_line * form->lines, module->group_size);
         held = max_i64(held, rounds * s->radix);
     }
     return held;
@@ -149,6 +150,7 @@ static void write_form(source *s, const fft_form *form)
                   form->filters, form->joins_in || form->joins_out, form->middle == FFT_REAL_PAIRS);
     source_printf(s, "#define ROW_TERMS %u\n#define COLUMN_TERMS %u\n#define JOINS_TOTALS %u\n",
                   form->row_terms, form->column_terms, form->joins_totals);
+    source_printf(s, "#define ADDS_BINS %u\n", form->adds_bins);
     int bits = form->is_huge ? 64 : 32;
     source_printf(s, "#define INDEX u%d\n#define PLACE i%d\n", bits, bits);
     source_printf(s, "#define LOADED_COSINES %u\n#define STORED_COSINES %u\n",
@@ -156,14 +158,15 @@ static void write_form(source *s, const fft_form *form)
                   form->stores_cosines ? form->cosines.type : 0);
 }
 
-static void write_stage(source *s, const stage *step, int number)
+static void write_stage(source *s, const stage *step, int number, bool is_last)
 {
+    source_printf(s, "#define IS_LAST %d\n", is_last);
     source_printf(s,
                   "#define STAGE %d\n#define PREVIOUS %d\n#define RADIX %u\n#define DONE %u\n"
-                  "#define ACROSS %d\n#define JOINS %d\n#define OPPOSITES %d\n"
+                  "#define ACROSS %d\n#define BY_ROWS %d\n#define OPPOSITES %d\n"
                   "#define TURNS %d\n#define TWIDDLES %s\n"
                   "#define PITCH %u\n#define BLOCK %u\n#define GAP %u\n",
-                  number, number - 1, step->radix, step->done, step->across, step->joins,
+                  number, number - 1, step->radix, step->done, step->across, step->by_rows,
                   step->opposites, step->turns, step->is_returning ? "twiddles_back" : "twiddles",
                   step->pitch, step->block, step->gap);
     source_include(s, "fft_stage.h");
@@ -203,7 +206,7 @@ static void write_tuned(source *s, const fft_module *module, const ag_device *de
     source_printf(s, "#define GROUPS_A_UNIT %u\n", groups_a_unit(module, device));
     source_include(s, "fft_tuned.h");
     for (int i = 0; i < list.count; i++)
-        write_stage(s, &list.at[i], i);
+        write_stage(s, &list.at[i], i, i == list.count - 1);
     source_printf(s, "DEFINE_TUNED_KERNEL(%d)\n", list.count - 1);
 }
 

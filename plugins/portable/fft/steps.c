@@ -1,7 +1,6 @@
 /* What each launch of a transform reads, does and writes. */
 #include "steps.h"
 
-#include "plugins/portable/tiles.h"
 #include "tile.h"
 
 enum {
@@ -92,8 +91,8 @@ static void describe_factors(const fft_transform *t, int number, step *s)
     fft_pass *pass = &s->pass;
     fft_form *form = &pass->form;
     bool is_first = number == 0, is_last = number == count_passes(t) - 1;
-    pass->conjugates_in = is_first && t->backward;
-    pass->conjugates_out = is_last && t->backward != (t->responses > 0 || t->has_middle);
+    form->conjugates_in = is_first && t->backward;
+    form->conjugates_out = is_last && t->backward != (t->responses > 0 || t->has_middle);
     s->scale = is_last ? t->scale : 1;
 
     form->filters = t->responses > 0;
@@ -120,92 +119,6 @@ static void describe_factors(const fft_transform *t, int number, step *s)
         form->cosine_length = plan->cosine_length;
         form->cosines = t->cosines;
     }
-}
-
-/* Short lines would touch memory in small pieces. So would the results of a real transform that is
- * taken in pairs; but its bins repay the copy only where few stages have used local memory. */
-static void choose_staging(const fft_transform *t, const fft_radices *radices, bool reduces,
-                           fft_pass *pass)
-{
-    fft_form *form = &pass->form;
-    const fft_engine *engine = &t->plan->engine;
-    bool fits =
-        (form->length + 2) * form->lines <= values_in(engine, tile_local_bytes(engine->device));
-    if (!form->count || form->has_inner || radices->count == 0 || t->joined_rows || !fits)
-        return;
-    bool is_short = is_scattered(engine->dtype, form->length, radices->radix[0]);
-    bool ends_short = is_scattered(engine->dtype, form->length,
-                                   radices->radix[form->returns ? 0 : radices->count - 1]);
-    bool is_shuffled = (form->sink == FFT_PAIR_BINS && radices->count <= 2) ||
-                       (form->sink == FFT_REAL_PAIRS && form->stores_cosines);
-    is_short |= ends_short;
-    form->staged_in = is_short && !t->is_stepped ? pass->in_pitch : 0;
-    form->staged_out = is_short || is_shuffled || reduces ? pass->out_pitch : 0;
-}
-
-/* Shares a staged tile's terms among the threads: see kernels/fft/fft_totals.h. */
-static void choose_terms(const fft_engine *engine, step_needs needs, uint32_t group_size,
-                         fft_pass *pass)
-{
-    enum { LEAST_STORED_TERMS = 31, MOST_COLUMN_TERMS = 64, GROUPS_A_UNIT = 32 };
-    fft_form *form = &pass->form;
-    uint32_t row_length = form->staged_out << form->out_pairs;
-    if (row_length == 0 || row_length > (most_held(engine) + 1) * group_size)
-        return;
-    if (needs.reduction == END_REDUCES_ROWS) {
-        int64_t share = divide_up(row_length, max_i64(group_size / form->lines, 1));
-        form->joins_totals = needs.is_order_free && share < row_length;
-        /* An odd count spreads the threads over the banks of local memory. */
-        form->row_terms = (form->joins_totals ? share : max_i64(share, LEAST_STORED_TERMS)) | 1;
-        return;
-    }
-    uint32_t bands = max_i64(group_size / row_length, 1);
-    while (form->lines % bands)
-        bands--;
-    form->column_terms = form->lines / bands;
-    int64_t groups = max_i64(engine->device->compute_units, 1) * GROUPS_A_UNIT;
-    int64_t terms = min_i64(pass->line_count / groups, MOST_COLUMN_TERMS);
-    pass->tiles_per_group = bands > 1 ? 1 : max_i64(divide_up(terms, form->lines), 1);
-}
-
-step_needs needs_of_epilogue(const end_offer *epilogue)
-{
-    return (step_needs){true,
-                        epilogue->is_order_free && epilogue->total_bytes <= FFT_MOST_JOINED_BYTES,
-                        epilogue->reduction};
-}
-
-int64_t terms_a_split(const step *s)
-{
-    const fft_form *form = &s->pass.form;
-    if (form->joins_totals)
-        return form->staged_out << form->out_pairs;
-    return form->row_terms + form->column_terms * s->pass.tiles_per_group;
-}
-
-static void choose_tuned_form(const fft_transform *t, const fft_radices *radices, step_needs needs,
-                              step *s)
-{
-    const fft_engine *engine = &t->plan->engine;
-    fft_pass *pass = &s->pass;
-    fft_form *form = &pass->form;
-    if (t->plan->pass_count == 1) {
-        form->count = t->plan->length;
-        form->in_pitch = t->is_stepped ? 0 : pass->in_pitch;
-        form->out_pitch = pass->out_pitch;
-    }
-    uint32_t joining_radix =
-        radices->count ? radices->radix[t->joins_in ? 0 : radices->count - 1] : 1;
-    fft_tile tile = t->joined_rows
-                        ? choose_joining_tile(engine, form->length, joining_radix, t->joined_rows)
-                    : engine->tuned ? choose_tile(engine, form, radices, pass->line_count)
-                                    : choose_small_tile(engine, form, pass->line_count);
-    form->lines = tile.lines;
-    choose_staging(t, radices, needs.reduction != END_MAPS, pass);
-    if (needs.reduction != END_MAPS)
-        choose_terms(engine, needs, tile.group_size, pass);
-    s->module = (fft_module){*form, *radices, engine->dtype, tile.group_size};
-    s->kernel = "fft_tuned";
 }
 
 static void choose_generic_form(const fft_engine *engine, const fft_radices *radices,

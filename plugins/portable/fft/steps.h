@@ -31,11 +31,15 @@ bool may_run_in_place(const fft_transform *t, int number);
 /* The complex values that the step stores, unless it stores the transform's result as reals. */
 int64_t count_stored(const fft_transform *t, int number);
 
-/* For the last step, if the chain has this epilogue. */
-step_needs needs_of_epilogue(const end_offer *epilogue);
-
 /* A form that is asked to reduce has no terms if it cannot. */
 step describe_step(const fft_transform *t, int number, step_needs needs);
+
+/* tuned.c. Completes a step whose lines are described, for the tuned kernel. */
+void choose_tuned_form(const fft_transform *t, const fft_radices *radices, step_needs needs,
+                       step *s);
+
+/* For the last step, if the chain has this epilogue. */
+step_needs needs_of_epilogue(const end_offer *epilogue);
 
 /* The terms that one thread adds, in a step that reduces. */
 int64_t terms_a_split(const step *s);

@@ -88,6 +88,15 @@ fft_tile choose_tile(const fft_engine *engine, const fft_form *form, const fft_r
     return tile_along(engine, radices, form->length);
 }
 
+fft_tile make_room(const fft_engine *engine, fft_tile tile)
+{
+    if (most_held(engine) >= 2 * usual_held(engine))
+        return tile;
+    if (tile.lines > 1)
+        return (fft_tile){tile.lines / 2, tile.group_size};
+    return (fft_tile){1, min_i64(2 * tile.group_size, largest_group(engine))};
+}
+
 static uint32_t group_size_for(int64_t threads, uint32_t most)
 {
     return max_i64(MIN_TUNED_GROUP_SIZE,

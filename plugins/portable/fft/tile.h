@@ -13,7 +13,11 @@ typedef struct fft_tile {
 fft_tile choose_tile(const fft_engine *engine, const fft_form *form, const fft_radices *radices,
                      int64_t line_count);
 
-/* The same for the tuned kernel on a plan for the generic one, whose job is small. */
+/* For a kernel that needs as many registers again as its values do: halves those of a thread, on a
+ * device that has none to spare. */
+fft_tile make_room(const fft_engine *engine, fft_tile tile);
+
+/* As choose_tile, for the tuned kernel on a plan for the generic one, whose job is small. */
 fft_tile choose_small_tile(const fft_engine *engine, const fft_form *form, int64_t line_count);
 
 /* For a pass that joins so many rows, in a stage of this radix. */

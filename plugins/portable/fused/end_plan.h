@@ -17,7 +17,8 @@ typedef struct end_form {
     uint8_t link, run, reduction;
     uint8_t has_splits;
     uint8_t is_in_place; /* it writes a buffer that it also reads */
-    uint8_t unused[3];
+    uint8_t batch, is_costly;
+    uint8_t has_rows; /* a batch's row is the link's first axis, whole */
 } end_form;
 
 typedef struct end_plan {

@@ -41,7 +41,9 @@ typedef struct end_offer {
 
     /* The family's answer, which starts as zeros. */
     bool is_taken;
-    int run; /* the elements of AG_LOAD_RUN or AG_STORE_RUN: 2, 4, 8 or 16, or 0 for neither */
+    int run;   /* the elements of AG_LOAD_RUN or AG_STORE_RUN: 2, 4, 8 or 16, or 0 for neither */
+    int batch; /* the runs or elements of AG_RUN_BATCH, up to 8; or 0 */
+    int64_t row_length; /* of the rows that it names, or 0 */
     /* A result's terms are cut into splits of so many in a row, of which the last may be short; 0
      * makes one split. Unless the order is free, one thread adds a split's terms in rising order.
      * Several splits are joined by a launch that follows `run`. */

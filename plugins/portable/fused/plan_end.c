@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A heavy kernel has many copies of an end's code, and arguments of its own. */
-enum { MOST_END_COST = 512, MOST_END_BUFFERS = 12, PARTIAL_WORDS = 3 };
+enum { MOST_UNROLLED_COST = 64, MOST_END_COST = 512, MOST_END_BUFFERS = 12, PARTIAL_WORDS = 3 };
 
 static bool is_link_load(const job_end *end, const group_value *v)
 {
@@ -190,6 +190,11 @@ static end_form make_form(planner *p, const job_end *end, const end_offer *offer
                      .has_splits = has_splits};
     sort_axes(end, form.axes);
     lay_out_run(p, offer, &form);
+    if (offer->batch) {
+        form.batch = offer->batch;
+        form.is_costly = offer->cost > MOST_UNROLLED_COST;
+        form.has_rows = code->ndim > 1 && p->fused->shape[form.axes[0]] == offer->row_length;
+    }
     form.extents = p->number_count;
     for (int axis = 0; axis <= code->ndim; axis++)
         add_number(p, extent_of(p, offer, axis));

@@ -14,6 +14,7 @@ enum {
     TREE_BYTES_A_THREAD = 64,
     SHORT_RUN_BYTES = 64, /* less wastes part of a memory transaction */
     SHORT_RUN = 16,       /* the same, in elements of a usual size */
+    FEWEST_SEATS = 4,     /* the results of a group that joins splits, so that it reads runs */
 
     USUAL_HELD_WORDS = 16, /* of a row, in the registers of one thread */
     MOST_HELD_WORDS = 128,
@@ -387,6 +388,11 @@ static void plan_second_stage(planner *p)
     order->work.items = p->orders[0].work.splits;
     int64_t lanes = choose_lanes(&order->round, p->device, &order->work, order->work.outputs);
     while (lanes < code->group_size && order->work.items > lanes * stage->chunks * MOST_ROUNDS)
+        lanes *= 2;
+    /* A heavy kernel leaves many splits, whatever the number of results. */
+    while (p->terms_a_split && lanes * FEWEST_SEATS < code->group_size &&
+           order->work.items > lanes * stage->chunks &&
+           results * lanes < (int64_t)p->device->compute_units * code->group_size)
         lanes *= 2;
     leave_unsplit(&order->round, lanes, &order->work);
 }

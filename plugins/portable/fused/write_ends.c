@@ -66,14 +66,14 @@ static void write_digit(const end_writer *e, const char *variable, int axis)
 
 /* Declares the indices of some axes from a variable, which numbers their points as the link does.
  */
-static void declare_indices(const end_writer *e, const char *variable, unsigned axes)
+static void declare_indices(const end_writer *e, const char *variable, unsigned axes, int set)
 {
     for (int i = 0; i < e->w->code->ndim; i++) {
         int axis = e->form->axes[i];
         if (!(axes >> axis & 1))
             continue;
         axes &= ~(1U << axis);
-        WRITE(e->w, "const ag_offset o%d_0 = ", axis);
+        WRITE(e->w, "const ag_offset o%d_%d = ", axis, set);
         if (axes)
             write_digit(e, variable, axis);
         else
@@ -81,19 +81,19 @@ static void declare_indices(const end_writer *e, const char *variable, unsigned 
     }
 }
 
-/* Computes what is needed at each point of the tile. A link that is loaded comes from `values`. */
+/* Computes what is needed at each point. A link that is loaded comes from `values`. */
 static void declare_points(const end_writer *e)
 {
     writer *w = e->w;
-    int link = e->form->link_value;
+    int link = e->form->link_value, points = points_a_chunk(w);
     find_needs(w);
     if (e->which >= EPILOGUE && w->is_needed[link]) {
         w->is_needed[link] = false;
-        for (int point = 0; point < w->tile_size; point++)
+        for (int point = 0; point < points; point++)
             WRITE(w, "const %s v%d_%d = values[%d];\n", e->tag, link, point, point);
     }
-    preload(w, 0, w->tile_size, false);
-    for (int point = 0; point < w->tile_size; point++)
+    preload(w, 0, points, false);
+    for (int point = 0; point < points; point++)
         declare_values(w, point, 0);
 }
 
@@ -103,11 +103,31 @@ static void write_all_stores(const end_writer *e)
     clear_needs(w);
     add_store_needs(w, false);
     declare_points(e);
-    for (int i = 0; i < w->code->store_count; i++)
-        write_store(w, &w->code->stores[i], 0, w->tile_size);
+    for (int point = 0; point < points_a_chunk(w); point += w->tile_size)
+        for (int i = 0; i < w->code->store_count; i++)
+            write_store(w, &w->code->stores[i], point, w->tile_size);
 }
 
-/* ag_move<which>_<count> fills `values` from a prologue, or gives them to an epilogue. */
+/* Gives `values` to an epilogue, or sets them from another end. */
+static void write_mapping(const end_writer *e)
+{
+    writer *w = e->w;
+    int result = w->code->stores->value;
+    if (e->which == EPILOGUE) {
+        write_all_stores(e);
+        return;
+    }
+    clear_needs(w);
+    w->is_needed[result] = true;
+    declare_points(e);
+    for (int point = 0; point < points_a_chunk(w); point++) {
+        WRITE(w, "values[%d] = ", point);
+        write_value(w, result, point);
+        WRITE(w, ";\n");
+    }
+}
+
+/* ag_move<which>_<count> runs the end on a run of `values`. */
 static void define_move(const end_writer *e, int count)
 {
     writer *w = e->w;
@@ -118,20 +138,43 @@ static void define_move(const end_writer *e, int count)
     if (w->tile_size < count) {
         WRITE(w, "AG_EACH(k, %d) ag_move%d_1(position + k, values + k AG_END_%d_OWN_ARGUMENTS);\n",
               count, e->which, e->which);
-    } else if (e->which == EPILOGUE) {
-        declare_indices(e, "position", kept_axes(w->code));
-        write_all_stores(e);
     } else {
-        declare_indices(e, "position", kept_axes(w->code));
-        clear_needs(w);
-        w->is_needed[e->form->link_value] = true;
-        declare_points(e);
-        for (int point = 0; point < count; point++) {
-            WRITE(w, "values[%d] = ", point);
-            write_value(w, e->form->link_value, point);
-            WRITE(w, ";\n");
-        }
+        declare_indices(e, "position", kept_axes(w->code), 0);
+        write_mapping(e);
     }
+    close_block(w);
+}
+
+/* Each of the batch's tiles is a set. */
+static void define_batch(const end_writer *e)
+{
+    writer *w = e->w;
+    const end_form *form = e->form;
+    stage_form stage = w->code->stages[0];
+    int which = e->which, run = max_i64(form->run, 1), lanes = stage.tile[w->code->wide_axis];
+    stage.sets = form->batch * run / lanes;
+    WRITE(w, "#define AG_BATCH_%d %d\n#define AG_BATCH_LOOP_%d AG_%sUNROLL\n", which, form->batch,
+          which, form->is_costly ? "NO_" : "");
+    WRITE(w, "AG_INLINE void ag_batch%d(%s *values, ag_offset row, ag_offset start, ", which,
+          e->tag);
+    WRITE(w, "const i32 *places");
+    open_function(e, &stage);
+    for (int set = 0; set < stage.sets; set++) {
+        char number[16];
+        unsigned axes = kept_axes(w->code);
+        snprintf(number, sizeof number, "number%d", set);
+        WRITE(w, "const ag_offset place%d = places[%d] + %d;\n", set, set * lanes / run,
+              set * lanes % run);
+        if (form->has_rows) {
+            axes &= ~(1U << form->axes[0]);
+            WRITE(w, "const ag_offset o%d_%d = place%d;\nag_offset %s = row;\n", form->axes[0], set,
+                  set, number);
+        } else {
+            WRITE(w, "ag_offset %s = start + place%d;\n", number, set);
+        }
+        declare_indices(e, number, axes, set);
+    }
+    write_mapping(e);
     close_block(w);
 }
 
@@ -141,6 +184,12 @@ static void define_map(const end_writer *e)
     define_move(e, 1);
     if (run > 1)
         define_move(e, run);
+    if (e->form->batch)
+        define_batch(e);
+    if (which == MIDDLE) {
+        WRITE(e->w, "AG_DEFINE_MIDDLE(%s)\n", e->tag);
+        return;
+    }
     if (which == EPILOGUE)
         WRITE(e->w, "AG_DEFINE_STORE(%s)\n#define AG_STORE_RUN(position, values)", e->tag);
     else
@@ -153,23 +202,6 @@ static void define_map(const end_writer *e)
     else
         WRITE(e->w, "#define AG_LOAD_%d(elements, position) AG_FUSED_LOAD(%d, position)\n", which,
               which);
-}
-
-static void define_middle(const end_writer *e)
-{
-    writer *w = e->w;
-    int result = w->code->stores->value;
-    WRITE(w, "AG_INLINE %s ag_middle(ag_offset position, %s value", e->tag, e->tag);
-    open_function(e, &e->single);
-    WRITE(w, "const %s values[1] = {value};\n", e->tag);
-    declare_indices(e, "position", kept_axes(w->code));
-    clear_needs(w);
-    w->is_needed[result] = true;
-    declare_points(e);
-    WRITE(w, "return ");
-    write_value(w, result, 0);
-    WRITE(w, ";\n");
-    close_block(w);
 }
 
 static void define_joining(const end_writer *e)
@@ -201,8 +233,8 @@ static void define_adding(const end_writer *e)
     WRITE(w, "ag_offset term, %s value", e->tag);
     open_function(e, &e->single);
     WRITE(w, "const %s values[1] = {value};\n", e->tag);
-    declare_indices(e, "result", kept_axes(w->code));
-    declare_indices(e, "term", reduced_axes(w->code));
+    declare_indices(e, "result", kept_axes(w->code), 0);
+    declare_indices(e, "term", reduced_axes(w->code), 0);
     clear_needs(w);
     EACH_REDUCTION (r, w, ANY_PASS)
         for (int k = 0; k < w->code->values[r].arg_count; k++)
@@ -238,7 +270,7 @@ static void define_finishing(const end_writer *e)
         EACH_REDUCTION (r, w, ANY_PASS)
             WRITE(w, "AG_PARTIAL(%d, %d, result, split) = totals.t%d;\n", r, bytes_before(w, r), r);
     } else {
-        declare_indices(e, "result", kept_axes(w->code));
+        declare_indices(e, "result", kept_axes(w->code), 0);
         EACH_REDUCTION (r, w, ANY_PASS)
             WRITE(w, "const ag_total%d t%d_0 = totals.t%d;\n", r, r, r);
         write_all_stores(e);
@@ -262,7 +294,8 @@ static bool write_end(source *out, const ends_key *key, int which)
         return true;
     }
     const end_form *form = &key->forms[which];
-    end_writer e = {writer_new(out, code), form, which,
+    int copies = max_i64(form->batch, 1) * max_i64(form->run, 1);
+    end_writer e = {writer_new(out, code, copies), form, which,
                     type_tag(code->values[form->link_value].dtype), code->stages[0]};
     if (!e.w)
         return false;
@@ -275,9 +308,7 @@ static bool write_end(source *out, const ends_key *key, int which)
         source_printf(out, "#define AG_HAS_MIDDLE 1\n");
     else
         source_printf(out, "#define AG_HAS_PROLOGUE_%d 1\n", which);
-    if (which == MIDDLE) {
-        define_middle(&e);
-    } else if (form->reduction == END_MAPS) {
+    if (form->reduction == END_MAPS) {
         define_map(&e);
     } else {
         define_joining(&e);

@@ -91,9 +91,9 @@ static size_t most_elements(const program *code)
     return count * stage->chunks * stage->sets * tile_points(stage->tile, EVERY_AXIS);
 }
 
-writer *writer_new(source *out, const program *code)
+writer *writer_new(source *out, const program *code, int copies)
 {
-    writer *w = calloc(1, sizeof *w + most_elements(code) * sizeof(element));
+    writer *w = calloc(1, sizeof *w + copies * most_elements(code) * sizeof(element));
     if (w) {
         w->out = out;
         w->code = code;
@@ -105,7 +105,7 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
 {
     const program *code = key;
     source out;
-    writer *w = writer_new(&out, code);
+    writer *w = writer_new(&out, code, 1);
     if (!w)
         return FAIL_NO_MEMORY();
     write_preamble(w, device);

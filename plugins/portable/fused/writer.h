@@ -73,8 +73,9 @@ static inline int whole_lanes(const writer *w)
 
 /* write_module.c */
 
-/* For the caller to free; NULL if memory ran out. */
-writer *writer_new(source *out, const program *code);
+/* For blocks of so many times the first stage's points. The caller frees it; NULL if memory ran
+ * out. */
+writer *writer_new(source *out, const program *code, int copies);
 
 /* The types of fused_access.h. */
 void define_pieces(source *out, type_set types);

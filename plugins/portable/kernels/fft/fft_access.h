@@ -20,6 +20,7 @@
 /* Only a tuned module has the code of a cosine transform, or joins rows. */
 #ifndef FORM
 #define JOINS_ROWS 0
+#define ADDS_BINS 0
 #define LOADED_COSINES 0
 #define STORED_COSINES 0
 #endif
@@ -32,6 +33,9 @@ typedef struct access {
     REAL scale, middle_scale;
     AG_GLOBAL const char *response;
     INDEX tile; /* tuned kernel: the one that the group is at */
+#if ADDS_BINS
+    ag_totals *totals;
+#endif
 } access;
 
 /* The first parameter and argument of the helpers that reach the arrays. */
@@ -44,7 +48,7 @@ typedef struct access {
     }
 
 typedef struct line {
-    INDEX signal;  /* its number, where inner is 1 */
+    INDEX signal;  /* its number, where inner is 1; that of a joined row as it is spread */
     INDEX in, out; /* where its signal starts in the arrays */
 #if AG_HAS_MIDDLE
     INDEX middle; /* and in the array between two transforms, which is never stored */
@@ -66,8 +70,8 @@ ALWAYS_INLINE line find_line(const fft_pass *pass, INDEX number)
     INDEX inner = pass->inner, spacing = pass->spacing, done = pass->done;
     INDEX outer = number / inner / spacing;
     line l;
-    l.signal = outer;
     INDEX row = JOINS_ROWS ? spread_row(pass, outer) : outer;
+    l.signal = row;
     l.in = (FORM_OF(pass).joins_in ? outer : row) * pass->in_pitch * inner + number % inner;
     l.out = (FORM_OF(pass).joins_out ? outer : row) * pass->out_pitch * inner + number % inner;
 #if AG_HAS_MIDDLE
@@ -184,7 +188,8 @@ ALWAYS_INLINE COMPLEX load_value(ACCESS_PARAMETER, const line *l, PLACE r)
     PLACE position = l->first_in + r * (PLACE)pass->spacing;
     if (FORM_OF(pass).chirps && position >= (PLACE)pass->count)
         return make_complex(0, 0);
-    COMPLEX value = conjugate_if(read_value(ACCESS(io), l, r, position), pass->conjugates_in);
+    COMPLEX value =
+        conjugate_if(read_value(ACCESS(io), l, r, position), FORM_OF(pass).conjugates_in);
     return FORM_OF(pass).chirps ? multiply(value, (io->tables + pass->chirp)[position]) : value;
 }
 
@@ -224,7 +229,7 @@ ALWAYS_INLINE void store_value(ACCESS_PARAMETER, const line *l, PLACE r, COMPLEX
     }
     if (FORM_OF(pass).unchirps && position >= (PLACE)pass->count)
         return;
-    value = scaled(unchirped(io, value, position), io->scale, pass->conjugates_out);
+    value = scaled(unchirped(io, value, position), io->scale, FORM_OF(pass).conjugates_out);
 
     cosine_line c = as_cosines(io, l, 1);
     if (STORED_COSINES == 4) {
@@ -239,7 +244,15 @@ ALWAYS_INLINE void store_value(ACCESS_PARAMETER, const line *l, PLACE r, COMPLEX
     }
 }
 
-/* Bins k and count - k, as mix_opposites gives them. */
+/* Twice the bins k and count - k, from the values there. */
+ALWAYS_INLINE void make_bins(const access *io, PLACE k, COMPLEX *value, COMPLEX *opposite)
+{
+    *value = unchirped(io, *value, k);
+    *opposite = unchirped(io, *opposite, k ? (PLACE)io->pass->count - k : 0);
+    mix_opposites(value, opposite, unit_root(io->tables, io->pass->real_circle, k));
+}
+
+/* Takes what that gives. */
 ALWAYS_INLINE void write_bins(ACCESS_PARAMETER, const line *l, PLACE k, COMPLEX bin,
                               COMPLEX opposite)
 {
@@ -254,11 +267,7 @@ ALWAYS_INLINE void write_bins(ACCESS_PARAMETER, const line *l, PLACE k, COMPLEX 
 ALWAYS_INLINE void store_opposites(ACCESS_PARAMETER, const line *l, PLACE k, COMPLEX value,
                                    COMPLEX opposite)
 {
-    const fft_pass *pass = io->pass;
-    PLACE other = (PLACE)pass->count - k;
-    value = unchirped(io, value, k);
-    opposite = unchirped(io, opposite, k ? other : 0);
-    mix_opposites(&value, &opposite, unit_root(io->tables, pass->real_circle, k));
+    make_bins(io, k, &value, &opposite);
     write_bins(ACCESS(io), l, k, value, opposite);
 }
 

@@ -59,12 +59,12 @@ ALWAYS_INLINE void load_joined(ACCESS_PARAMETER, PLACE position, COMPLEX *values
 ALWAYS_INLINE void store_joined_opposites(ACCESS_PARAMETER, PLACE k, const COMPLEX *values,
                                           const COMPLEX *opposites)
 {
-    COMPLEX bins[LINES], far[LINES], w = unit_root(io->tables, io->pass->real_circle, k);
+    COMPLEX bins[LINES], far[LINES];
     AG_UNROLL
     for (u32 row = 0; row < LINES; row++) {
         bins[row] = values[row];
         far[row] = opposites[row];
-        mix_opposites(bins + row, far + row, w);
+        make_bins(io, k, bins + row, far + row);
     }
     join_rows(io, bins, 1, 0);
     join_rows(io, far, 1, 0);

@@ -59,7 +59,7 @@ ALWAYS_INLINE void run_epilogue(INDEX position, COMPLEX value AG_ENDS_PARAMETERS
 #define READ(type, array, start, place) ((IN_SPACE const type *)(array) + (start))[place]
 #endif
 
-#if AG_HAS_EPILOGUE && !STAGED_OUT
+#if AG_HAS_EPILOGUE && !AG_EPILOGUE_REDUCES && !STAGED_OUT
 #define WRITE(type, array, start, place, value) TO_EPILOGUE_##type((start) + (place), value)
 #else
 #define WRITE(type, array, start, place, value) ((OUT_SPACE type *)(array) + (start))[place] = value

@@ -41,10 +41,11 @@ typedef struct fft_form {
     unsigned length, lines; /* of a group's tile; lines is a power of two if it is taken across */
     unsigned count;         /* the pass's, if it is the only tuned one; else 0 */
     unsigned source, sink;  /* fft_storage */
-    unsigned load_across, store_across; /* neighbouring threads take neighbouring lines */
-    unsigned has_inner;                 /* inner is not 1 */
-    unsigned is_huge;                   /* an array has 2^31 reals or more */
-    unsigned is_later;                  /* other passes came before */
+    unsigned load_across, store_across;     /* neighbouring threads take neighbouring lines */
+    unsigned has_inner;                     /* inner is not 1 */
+    unsigned is_huge;                       /* an array has 2^31 reals or more */
+    unsigned is_later;                      /* other passes came before */
+    unsigned conjugates_in, conjugates_out; /* which makes a backward transform */
     unsigned chirps;    /* Bluestein: loads are multiplied by the chirp, and zero beyond it */
     unsigned unchirps;  /* and stores are conjugated, multiplied by it, and dropped beyond it */
     unsigned returns;   /* the spectrum meets a response or fused work, and starts its way back */
@@ -58,6 +59,7 @@ typedef struct fft_form {
     /* An epilogue reduces along each row of the output, or down each column. A thread takes so many
      * neighbouring terms of a tile. */
     unsigned row_terms, column_terms;
+    unsigned adds_bins;    /* the columns' terms are FFT_PAIR_BINS, and are not staged */
     unsigned joins_totals; /* of a row's threads, so that it has one split */
     /* The pitch of an array whose lines are copied through local memory, in one run; else 0. */
     unsigned staged_in, staged_out;
@@ -94,7 +96,6 @@ typedef struct fft_pass {
     /* Generic kernel: four bits a stage, the first lowest; and the same in reverse. */
     unsigned long radices, radices_back;
     fft_form form;
-    unsigned conjugates_in, conjugates_out; /* which makes a backward transform */
 } fft_pass;
 
 #endif

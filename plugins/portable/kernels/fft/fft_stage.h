@@ -1,9 +1,10 @@
 /* One stage of the tuned FFT kernel: a template, which undefines its parameters.
  *
  * STAGE, PREVIOUS      its number, from 0, and the one before
+ * IS_LAST              it stores
  * RADIX, DONE          it joins RADIX transforms of length DONE; radix 1 only moves values
  * ACROSS               neighbouring threads take neighbouring lines
- * JOINS                a thread takes one butterfly of every line in turn, for fft_joining.h
+ * BY_ROWS              a thread takes one butterfly of every line in turn, to join or add them
  * OPPOSITES            it makes FFT_PAIR_BINS from RADIX = 2 opposite values, with no butterfly
  * TURNS                it starts the way back, from the spectrum that its threads already hold; or
  *                      with OPPOSITES, it takes the bins through the turn for the next stage
@@ -12,9 +13,9 @@
 #define OWN(name) AG_PASTE(name##_, STAGE)
 #define PREVIOUS_STAGE(name) AG_PASTE(name##_, PREVIOUS)
 #define PER_LINE (OPPOSITES ? (COUNT + 1) / 2 : LENGTH / RADIX)
-#if JOINS
+#if BY_ROWS
 #define ROUNDS ((PER_LINE + GROUP_SIZE - 1) / GROUP_SIZE * LINES)
-#define SLOT(round) find_joining_slot(round, PER_LINE)
+#define SLOT(round) find_slot_by_rows(round, PER_LINE)
 #else
 #define ROUNDS ((PER_LINE * LINES + GROUP_SIZE - 1) / GROUP_SIZE)
 #define SLOT(round) find_slot(round, PER_LINE, ACROSS)
@@ -66,7 +67,7 @@ ALWAYS_INLINE void OWN(put)(bundle *held, AG_LOCAL word *shared, b8 part)
     }
 }
 
-#if STAGE == 0 && JOINS
+#if STAGE == 0 && BY_ROWS && JOINS_ROWS
 
 ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word *shared)
 {
@@ -101,11 +102,24 @@ ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word
     for (u32 round = 0; round < ROUNDS; round++) {
         slot s = SLOT(round);
         line l = line_of(io, &s);
+        bundle *v = held + round * RADIX;
+#if defined(INPUT_BATCH) && RADIX > 1
+        PLACE inner = io->pass->inner, step = (PLACE)io->pass->spacing * inner;
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
-            held[round * RADIX + r] = load_value(ACCESS(io), &l, OWN(input_position)(s.index, r));
+            v[r] = make_complex(0, 0);
+        RUN_BATCHES(INPUT_END, IN_PAIRS, v, l.signal, l.in,
+                    l.first_in * inner + (PLACE)s.index * step, PER_LINE * step)
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            v[r] = conjugate_if(v[r], tuned_form.conjugates_in);
+#else
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            v[r] = load_value(ACCESS(io), &l, OWN(input_position)(s.index, r));
+#endif
         if (tuned_form.is_later)
-            OWN(apply_pass_twiddles)(io, &l, s.index, held + round * RADIX);
+            OWN(apply_pass_twiddles)(io, &l, s.index, v);
     }
 }
 
@@ -120,10 +134,22 @@ ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word
     for (u32 round = 0; round < ROUNDS; round++) {
         slot s = SLOT(round);
         line l = line_of(io, &s);
+        bundle *v = held + round * RADIX;
+#ifdef AG_BATCH_3
+        PLACE inner = io->pass->inner, step = (PLACE)io->pass->spacing * inner;
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
-            held[round * RADIX + r] = turn_value(ACCESS(io), &l, OWN(input_position)(s.index, r),
-                                                 held[round * RADIX + r]);
+            v[r] = before_middle(io, v[r]);
+        RUN_BATCHES(3, MIDDLE_REALS, v, l.signal, l.middle >> MIDDLE_REALS,
+                    l.first_in * inner + (PLACE)s.index * step, PER_LINE * step)
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            v[r] = after_middle(v[r]);
+#else
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            v[r] = turn_value(ACCESS(io), &l, OWN(input_position)(s.index, r), v[r]);
+#endif
     }
 }
 
@@ -166,14 +192,15 @@ ALWAYS_INLINE void OWN(run_stages_to)(ACCESS_PARAMETER, bundle *held, AG_LOCAL w
     for (u32 round = 0; round < ROUNDS; round++) {
         slot s = SLOT(round);
         line l = line_of(io, &s);
-        bundle *values = held + 2 * round, opposite = s.index ? values[1] : values[0];
-        turn_opposites(ACCESS(io), &l, s.index, values, &opposite);
-        if (s.index)
-            values[1] = opposite;
-        else if (COUNT % 2 == 0) {
-            opposite = values[1];
-            turn_opposites(ACCESS(io), &l, COUNT / 2, values + 1, &opposite);
+        bundle value = held[2 * round], other = held[2 * round + 1];
+        bundle opposite = s.index ? other : value;
+        turn_opposites(ACCESS(io), &l, s.index, &value, &opposite);
+        if (s.index == 0 && COUNT % 2 == 0) {
+            opposite = other;
+            turn_opposites(ACCESS(io), &l, COUNT / 2, &opposite, &other);
         }
+        held[2 * round] = value;
+        held[2 * round + 1] = opposite;
     }
 #elif !OPPOSITES
     AG_UNROLL
@@ -189,7 +216,19 @@ ALWAYS_INLINE void OWN(run_stages_to)(ACCESS_PARAMETER, bundle *held, AG_LOCAL w
 #endif
 }
 
-#if JOINS && OPPOSITES
+#if IS_LAST && ADDS_BINS
+
+ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
+{
+    AG_UNROLL
+    for (u32 round = 0; round < ROUNDS; round++) {
+        slot s = SLOT(round);
+        add_bins(ACCESS(io), round / LINES, s.exists && s.line < lines_in_tile(io), s.line, s.index,
+                 held[2 * round], held[2 * round + 1]);
+    }
+}
+
+#elif IS_LAST && BY_ROWS && OPPOSITES
 
 ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
 {
@@ -210,7 +249,7 @@ ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
     }
 }
 
-#else
+#elif IS_LAST
 
 ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
 {
@@ -222,7 +261,7 @@ ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
     for (u32 round = 0; round < ROUNDS; round++) {
         slot s = SLOT(round);
         line l = line_of(io, &s);
-#if JOINS
+#if BY_ROWS
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
             if (round % LINES == 0)
@@ -235,6 +274,15 @@ ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
         store_opposites(ACCESS(io), &l, s.index, value, s.index ? opposite : value);
         if (s.index == 0 && COUNT % 2 == 0)
             store_opposites(ACCESS(io), &l, COUNT / 2, opposite, opposite);
+#elif defined(AG_BATCH_2) && RADIX > 1
+        const fft_pass *pass = io->pass;
+        PLACE inner = pass->inner, step = (tuned_form.returns ? 1 : (PLACE)pass->done) * inner;
+        bundle *v = held + round * RADIX;
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            v[r] = scaled(v[r], io->scale, tuned_form.conjugates_out);
+        RUN_BATCHES(2, OUT_PAIRS, v, l.signal, l.out, l.first_out * inner + (PLACE)s.index * step,
+                    PER_LINE * step)
 #else
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
@@ -250,7 +298,8 @@ ALWAYS_INLINE void OWN(store_stage)(ACCESS_PARAMETER, bundle *held)
 #undef PER_LINE
 #undef ROUNDS
 #undef SLOT
-#undef JOINS
+#undef BY_ROWS
+#undef IS_LAST
 #undef STAGE
 #undef PREVIOUS
 #undef RADIX

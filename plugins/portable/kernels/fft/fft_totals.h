@@ -1,6 +1,6 @@
 /* How a tile's results leave the tuned kernel: stored, or as the terms of an epilogue that reduces.
- * Those terms are staged, and each signal is a row of them. The module defines the form's ROW_TERMS
- * and COLUMN_TERMS, of which at most one is not 0, and its JOINS_TOTALS. */
+ * Each signal is a row of terms, which are staged unless ADDS_BINS. The module defines the form's
+ * ROW_TERMS and COLUMN_TERMS, of which at most one is not 0, and its JOINS_TOTALS. */
 #ifndef FFT_TOTALS_H
 #define FFT_TOTALS_H
 
@@ -13,7 +13,7 @@
 #endif
 #define ROW_LENGTH (STAGED_OUT << OUT_PAIRS)
 
-#if AG_EPILOGUE_REDUCES
+#if AG_EPILOGUE_REDUCES && STAGED_OUT
 ALWAYS_INLINE ag_totals add_term(ACCESS_PARAMETER, ag_totals totals, AG_LOCAL const char *shared,
                                  u32 row, u32 column)
 {
@@ -24,11 +24,54 @@ ALWAYS_INLINE ag_totals add_term(ACCESS_PARAMETER, ag_totals totals, AG_LOCAL co
 }
 #endif
 
-#if COLUMN_TERMS
+#if ADDS_BINS
+
+/* The stage that makes FFT_PAIR_BINS has the same bins of every row in one thread. In each of its
+ * rounds through the rows, that has two totals; and the first thread has the middle bin's too. */
+#define PAIRS ((COUNT + 1) / 2)
+#define TOTALS ((PAIRS + GROUP_SIZE - 1) / GROUP_SIZE * 2 + 1)
+
+ALWAYS_INLINE void add_bin(ACCESS_PARAMETER, u32 which, u32 row, u32 k, COMPLEX twice)
+{
+    io->totals[which] = AG_ADD_TERM_AT(io->totals[which], k, io->tile * LINES + row,
+                                       scaled(twice, io->scale * DIGITS(0.5), 0));
+}
+
+ALWAYS_INLINE void add_bins(ACCESS_PARAMETER, u32 round, b8 exists, u32 row, u32 k, COMPLEX value,
+                            COMPLEX other)
+{
+    COMPLEX opposite = round || k ? other : value, middle = other;
+    make_bins(io, k, &value, &opposite);
+    if (!exists)
+        return;
+    add_bin(ACCESS(io), 2 * round, row, k, value);
+    add_bin(ACCESS(io), 2 * round + 1, row, COUNT - k, opposite);
+    if (round == 0 && k == 0 && COUNT % 2 == 0) {
+        make_bins(io, COUNT / 2, &middle, &other);
+        add_bin(ACCESS(io), TOTALS - 1, row, COUNT / 2, middle);
+    }
+}
+
+ALWAYS_INLINE void store_columns(const fft_pass *pass AG_ENDS_PARAMETERS, const ag_totals *totals)
+{
+    AG_UNROLL
+    for (u32 which = 0; which < TOTALS - 1; which++) {
+        u32 k = which / 2 * GROUP_SIZE + AG_LOCAL_ID;
+        if (k < PAIRS)
+            AG_STORE_TOTALS(totals[which], which % 2 ? COUNT - k : k, AG_GROUP_ID);
+    }
+    if (AG_LOCAL_ID == 0 && COUNT % 2 == 0)
+        AG_STORE_TOTALS(totals[TOTALS - 1], COUNT / 2, AG_GROUP_ID);
+}
+
+#define SHOW_TOTALS(io) (io).totals = totals
+#define FINISH_TILE(io, out, shared) AG_BARRIER()
+
+#elif COLUMN_TERMS
 
 /* A tile's rows make BANDS splits. With only one, the split goes on through the group's tiles. */
 #define BANDS (LINES / COLUMN_TERMS)
-#define COLUMN_ROUNDS ((BANDS * ROW_LENGTH + GROUP_SIZE - 1) / GROUP_SIZE)
+#define TOTALS ((BANDS * ROW_LENGTH + GROUP_SIZE - 1) / GROUP_SIZE)
 
 typedef struct column_slot {
     u32 band, index;
@@ -48,7 +91,7 @@ ALWAYS_INLINE void add_columns(ACCESS_PARAMETER, ag_totals *totals, AG_LOCAL con
     AG_NO_UNROLL
     for (u32 term = 0; term < COLUMN_TERMS; term++) {
         AG_UNROLL
-        for (u32 round = 0; round < COLUMN_ROUNDS; round++) {
+        for (u32 round = 0; round < TOTALS; round++) {
             column_slot c = find_column(round);
             u32 row = c.band * COLUMN_TERMS + term;
             if (c.band < BANDS && row < rows)
@@ -61,7 +104,7 @@ ALWAYS_INLINE void add_columns(ACCESS_PARAMETER, ag_totals *totals, AG_LOCAL con
 ALWAYS_INLINE void store_columns(const fft_pass *pass AG_ENDS_PARAMETERS, const ag_totals *totals)
 {
     AG_UNROLL
-    for (u32 round = 0; round < COLUMN_ROUNDS; round++) {
+    for (u32 round = 0; round < TOTALS; round++) {
         column_slot c = find_column(round);
         INDEX split = (INDEX)AG_GROUP_ID * BANDS + c.band;
         if (c.band < BANDS && split * COLUMN_TERMS < (INDEX)pass->line_count)
@@ -69,20 +112,9 @@ ALWAYS_INLINE void store_columns(const fft_pass *pass AG_ENDS_PARAMETERS, const 
     }
 }
 
-#define BEGIN_TOTALS()                                                                             \
-    ag_totals totals[COLUMN_ROUNDS];                                                               \
-    AG_UNROLL                                                                                      \
-    for (u32 round = 0; round < COLUMN_ROUNDS; round++)                                            \
-    totals[round] = AG_NO_TERMS()
 #define FINISH_TILE(io, out, shared) add_columns(ACCESS(io), totals, shared)
-#define END_TOTALS(pass) store_columns(pass AG_ENDS_ARGUMENTS, totals)
 
-#else
-
-#define BEGIN_TOTALS()
-#define END_TOTALS(pass)
-
-#if ROW_TERMS
+#elif ROW_TERMS
 
 #define ROW_SPLITS ((ROW_LENGTH + ROW_TERMS - 1) / ROW_TERMS)
 
@@ -130,10 +162,25 @@ ALWAYS_INLINE void add_rows(ACCESS_PARAMETER, AG_LOCAL const char *shared)
 #endif
 
 #define FINISH_TILE(io, out, shared) add_rows(ACCESS(io), shared)
+
 #else
 #define FINISH_TILE(io, out, shared) flush_output(ACCESS(io), out, shared)
 #endif
 
+#if COLUMN_TERMS
+#define BEGIN_TOTALS()                                                                             \
+    ag_totals totals[TOTALS];                                                                      \
+    AG_UNROLL                                                                                      \
+    for (u32 which = 0; which < TOTALS; which++)                                                   \
+    totals[which] = AG_NO_TERMS()
+#define END_TOTALS(pass) store_columns(pass AG_ENDS_ARGUMENTS, totals)
+#else
+#define BEGIN_TOTALS()
+#define END_TOTALS(pass)
+#endif
+
+#if !ADDS_BINS
+#define SHOW_TOTALS(io)
 #endif
 
 #endif

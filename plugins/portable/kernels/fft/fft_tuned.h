@@ -6,10 +6,12 @@
  * GROUP_SIZE, INDEX, PLACE, IS_WHOLE
  * LOADED_COSINES, STORED_COSINES   the type of the cosine transform on that side, or 0
  * JOINS_ROWS       whether the form does, on either side
+ * FILTERS, ADDS_BINS   as in the form
  * GROUPS_A_UNIT    that should share a compute unit's registers, or 0
  * HELD             the most values that a thread holds in any stage
  * SHARED_WORDS     the local memory that the largest exchange needs
  * IN_HALVES        whether real and imaginary parts are exchanged in turn, in half the memory */
+#include "fft_batches.h"
 #include "fft_joining.h"
 #include "fft_totals.h"
 #include "fft_turn.h"
@@ -20,6 +22,17 @@ typedef REAL word;
 #else
 typedef COMPLEX word;
 #define WORD_OF(value, part) (value)
+#endif
+
+/* A group takes one tile, unless it gathers totals down the columns of several. */
+#define TAKES_TILES (COLUMN_TERMS == LINES)
+
+/* A zero that seems to change with the tile. Intel's compiler would otherwise keep twiddles and the
+ * like in registers from one tile to the next, and run out of them. */
+#if TAKES_TILES && defined(AG_ON_OPENCL) && !defined(AG_PTX_ARCH)
+#define NOTHING(tile) ((tile) >> 31)
+#else
+#define NOTHING(tile) 0
 #endif
 
 /* One butterfly's place in the tile. */
@@ -41,7 +54,7 @@ ALWAYS_INLINE slot find_slot(u32 round, u32 per_line, b8 across)
 }
 
 /* The same where a thread has one butterfly of every line. */
-ALWAYS_INLINE slot find_joining_slot(u32 round, u32 per_line)
+ALWAYS_INLINE slot find_slot_by_rows(u32 round, u32 per_line)
 {
     u32 index = round / LINES * GROUP_SIZE + AG_LOCAL_ID % GROUP_SIZE;
     slot s = {round % LINES, index < per_line ? index : per_line - 1, index < per_line};
@@ -52,6 +65,7 @@ ALWAYS_INLINE slot find_joining_slot(u32 round, u32 per_line)
 ALWAYS_INLINE line line_of(const access *io, slot *s)
 {
     INDEX number = io->tile * LINES + s->line, last = io->pass->line_count - 1;
+    s->index += NOTHING(io->tile);
     b8 exists = JOINS_ROWS || number <= last;
     s->exists = s->exists && exists;
     line l = find_line(io->pass, exists ? number : last);
@@ -77,8 +91,7 @@ ALWAYS_INLINE void specialise(fft_pass *pass)
         pass->done = 1;
 }
 
-/* A group takes one tile, unless it gathers totals down the columns of several. */
-#if COLUMN_TERMS
+#if TAKES_TILES
 #define FOR_EACH_TILE(tile)                                                                        \
     units own = own_units(blocks_in(pass.line_count, LINES), pass.tiles_per_group);                \
     AG_NO_UNROLL                                                                                   \
@@ -105,6 +118,8 @@ ALWAYS_INLINE void specialise(fft_pass *pass)
         FOR_EACH_TILE(tile)                                                                        \
         {                                                                                          \
             access io = FFT_ACCESS(STAGED_INPUT(in, bytes), STAGED_OUTPUT(out, bytes), tile);      \
+            io.tables += NOTHING(tile);                                                            \
+            SHOW_TOTALS(io);                                                                       \
             bundle held[HELD];                                                                     \
             stage_input(ACCESS(&io), in, bytes);                                                   \
             run_stages_to_##last(ACCESS(&io), held, shared);                                       \

@@ -20,13 +20,21 @@ ALWAYS_INLINE COMPLEX run_middle(ACCESS_PARAMETER, const line *l, PLACE position
 #endif
 }
 
+ALWAYS_INLINE COMPLEX before_middle(const access *io, COMPLEX value)
+{
+    return scaled(value, io->middle_scale, tuned_form.turns_forward);
+}
+
+ALWAYS_INLINE COMPLEX after_middle(COMPLEX value)
+{
+    return conjugate_if(value, !tuned_form.turns_forward);
+}
+
 /* Value r of the line, ready for the way back. */
 ALWAYS_INLINE COMPLEX turn_value(ACCESS_PARAMETER, const line *l, PLACE r, COMPLEX value)
 {
-    const fft_pass *pass = io->pass;
-    value = scaled(value, io->middle_scale, tuned_form.turns_forward);
-    value = run_middle(ACCESS(io), l, l->first_in + r * (PLACE)pass->spacing, value);
-    return conjugate_if(value, !tuned_form.turns_forward);
+    PLACE position = l->first_in + r * (PLACE)io->pass->spacing;
+    return after_middle(run_middle(ACCESS(io), l, position, before_middle(io, value)));
 }
 
 /* The same for FFT_PAIR_BINS, with values k and count - k as in store_opposites. */

@@ -36,6 +36,15 @@ AG_INLINE ag_offset ag_split_off(ag_offset *number, ag_offset extent, u64 diviso
 #define AG_FUSED_STORE(elements, position, value)                                                  \
     ag_store2((ag_offset)(position), (value)AG_END_2_ARGUMENTS)
 
+#define AG_RUN_BATCH(which, values, row, start, places)                                            \
+    ag_batch##which(values, (ag_offset)(row), (ag_offset)(start), places AG_END_##which##_ARGUMENTS)
+
+#define AG_DEFINE_MIDDLE(type)                                                                     \
+    AG_INLINE type ag_middle(ag_offset position, type value AG_END_3_OWN_PARAMETERS)               \
+    {                                                                                              \
+        ag_move3_1(position, &value AG_END_3_OWN_ARGUMENTS);                                       \
+        return value;                                                                              \
+    }
 #define AG_MIDDLE(position, value) ag_middle((ag_offset)(position), (value)AG_END_3_ARGUMENTS)
 
 /* What AG_PARTIAL reads of a grid. */

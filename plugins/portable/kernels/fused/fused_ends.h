@@ -22,6 +22,15 @@
  * AG_LOAD_RUN(which, values, position)
  * AG_STORE_RUN(position, values)
  *
+ * Only where it was answered with a batch. The end runs on that many runs or elements, and starts
+ * all their loads before it waits for one, which a compiler does not do across the branches in
+ * maths functions. Each lies at `start` plus one of `places`, which are i32. With a row_length,
+ * `start` is that of row `row`, and no division is needed to find it. `which` is any end's digit.
+ *
+ * AG_RUN_BATCH(which, values, row, start, places)
+ * AG_BATCH_0 to AG_BATCH_3                 the batch
+ * AG_BATCH_LOOP_0 to AG_BATCH_LOOP_3       AG_NO_UNROLL if the end is much code; else AG_UNROLL
+ *
  * Only where the epilogue reduces. An ag_totals is a struct of numbers, which holds what one result
  * has gathered of one split. Results are numbered as the rows or columns are.
  *

@@ -1,6 +1,7 @@
 /* Whole programs, with every kind of fusion. Each is held to a reference, and then must give the
  * same bits on a queue that compiles its kernels at once, whichever form ran first. */
 #include "groups.h"
+#include "tools/command/check/dft.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -398,6 +399,77 @@ static const struct program {
     {"work around an FFT", around_a_transform, 64, "r = mean(abs(fft(x * w))**2, axis=1)"},
 };
 
+/* Programs of FFTs, whose errors are measured against the root mean square of the result. */
+
+static void periodogram(problem *p)
+{
+    tensor *f = new_tensor(p->c, AG_C64, AG_SHAPE(p->m, p->n));
+    tensor *r = add_result(p, "r", AG_SHAPE(p->n / 2 + 1));
+    EACH_POINT (i, j, p->m, p->n)
+        f->values[i * p->n + j] = X(i, j) * W(j);
+    dft(p->c, f, 1, -1);
+    EACH_POINT (i, k, p->m, r->size)
+        r->values[k] += powl(cabsl(f->values[i * p->n + k]), 2) / (real)p->m;
+    gauge_by_mean_square(p->c, r);
+}
+
+static void peaks_of_differences(problem *p)
+{
+    tensor *r = add_result(p, "r", AG_SHAPE(p->m));
+    EACH_POINT (i, j, p->m, p->n)
+        r->values[i] = fmaxl(creall(r->values[i]), fabsl(X(i, j) - X(i, wrap(j - 1, p->n))));
+    gauge_by_mean_square(p->c, r);
+}
+
+/* The conjugate of a spectrum is that of the signal's conjugate, reversed. */
+static void conjugated_spectrum(problem *p)
+{
+    tensor *r = add_result(p, "r", AG_SHAPE(p->m, p->n));
+    EACH_POINT (i, j, p->m, p->n) {
+        int64_t row = wrap(-i, p->m), column = wrap(-j, p->n);
+        r->values[i * p->n + j] = W(j) - X(row, column) * sinl(Y(row, column));
+    }
+    gauge_by_mean_square(p->c, r);
+}
+
+static void filtered_image(problem *p)
+{
+    tensor *r = add_result(p, "r", AG_SHAPE(p->m, p->n));
+    EACH_POINT (i, j, p->m, p->n) {
+        int64_t left = wrap(j - 1, p->n);
+        r->values[i * p->n + j] = X(wrap(i - 3, p->m), left) * W(left) + Y(i, j);
+    }
+    gauge_by_mean_square(p->c, r);
+}
+
+#define PERIODOGRAM "r = mean(abs(rfft(x * w))**2, axis=0)"
+#define DELAY(frequencies, count, by)                                                              \
+    "exp(complex64(-2j * pi) * " frequencies "(" count ", dtype=float32) * " by ")"
+
+/* Those of 2^19 values take the tuned kernels. The last has rows that are joined. */
+static const struct {
+    struct program program;
+    int64_t m, n;
+} spectra[] = {
+    {{"a periodogram", periodogram, 32, PERIODOGRAM}, 301, 18},
+    {{"a periodogram", periodogram, 32, PERIODOGRAM}, 1031, 512},
+    {{"peaks after a real filter", peaks_of_differences, 48,
+      "h = 1 - " DELAY("rfftfreq", "w.size", "1") "\n"
+                                                  "r = max(abs(irfft(rfft(x) * h)), axis=1)"},
+     37,
+     200},
+    {{"work between two FFTs", conjugated_spectrum, 48,
+      "r = ifft2(conj(fft2(x * exp(1j * y)))).imag + w"},
+     48,
+     100},
+    {{"a filter of an image", filtered_image, 64,
+      "m, n = x.shape; h = " DELAY("fftfreq", "m", "3") "[:, None] * " DELAY(
+          "rfftfreq", "n", "1") "\n"
+                                "r = irfft2(rfft2(x * w) * h) + y"},
+     1080,
+     512},
+};
+
 /* The argument that a result is written into, or -1. */
 static int argument_named(const char *name)
 {
@@ -475,5 +547,7 @@ void check_programs(checker *c)
     for (size_t i = 0; i < (c->quick ? QUICK_PROGRAMS : ARRAY_LENGTH(programs)); i++)
         for (size_t s = 0; s < (c->quick ? 1 : ARRAY_LENGTH(shapes)); s++)
             check_program(c, eager, &programs[i], shapes[s][0], shapes[s][1]);
+    for (size_t i = 0; !c->quick && i < ARRAY_LENGTH(spectra); i++)
+        check_program(c, eager, &spectra[i].program, spectra[i].m, spectra[i].n);
     ag_queue_release(eager);
 }
