@@ -21,7 +21,9 @@
 #ifndef AG_SUBGROUPS_H
 #define AG_SUBGROUPS_H
 
-#ifndef AG_SUBGROUP_SIZE
+/* A generated module's groups may have been planned smaller than a sub-group. */
+#if !defined(AG_SUBGROUP_SIZE) || (defined(AG_GROUP_SIZE) && AG_GROUP_SIZE < AG_SUBGROUP_SIZE)
+#undef AG_SUBGROUP_SIZE
 #define AG_SUBGROUP_SIZE 1
 #endif
 
