@@ -272,7 +272,8 @@ OWN_FRAME static bool at_module(const parser *p)
         script_find_variable(p->script, p->token.text) >= 0)
         return false;
     lexer member = peek(peek(p->token));
-    return member.kind == TOKEN_NAME && (is(&p->token, "np|numpy|scipy") || next_is(&member, "("));
+    return member.kind == TOKEN_NAME &&
+           (is(&p->token, "np|numpy|scipy|math") || next_is(&member, "("));
 }
 
 /* Passes the modules before a name. *found is the last of them, or NULL. */
@@ -283,7 +284,7 @@ OWN_FRAME static ag_status parse_prefix(parser *p, const module **found)
         span name = p->token.text;
         const module *outer = *found, *inner = module_find(outer, name);
         if (outer && !inner) {
-            if (module_has_constants(outer) &&
+            if (module_has_constant(outer, name) &&
                 (constant_find(name).kind != VALUE_ABSENT || function_find(name, AS_FUNCTION)))
                 break;
             return FAIL_AT(p, name.start, "there is no module `%s.%.*s` here", outer->path,
@@ -312,7 +313,7 @@ OWN_FRAME static ag_status emit_name(parser *p, span name, const module *m)
     if (m || name_matches(name, "True|False|None")) {
         if (input.otherwise.kind == VALUE_ABSENT)
             return FAIL_AT(p, name.start, "there is no constant `%.*s`", SPAN_ARGS(name));
-        if (m && !module_has_constants(m))
+        if (m && !module_has_constant(m, name))
             return refuse_member(p, m, name);
         return emit_constant(p, name.start, &input.otherwise);
     }

@@ -32,5 +32,10 @@ lazy *take_along(graph *g, lazy *x, lazy *indices, int axis, ag_take_mode mode);
 
 /* The values at some int64 ranks, a vector, of each row of a matrix, whose rows are not empty. */
 lazy *take_ranks(graph *g, lazy *rows, lazy *ranks);
+/* The parameters after the array, as that reduction has them. The options point into `axes`. */
+ag_status arg_reduction(call *c, reduce_kind kind, axis_list *axes, ag_reduce_options *options);
+
+/* The parameters seed, stream and offset, in that order. */
+ag_status arg_seeds(call *c, int first, ag_random_options *options);
 
 #endif

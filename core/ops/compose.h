@@ -44,6 +44,16 @@ ag_dtype native_result_type(ag_op op, ag_dtype dtype);
 lazy *lazy_where(graph *g, lazy *condition, lazy *a, lazy *b);
 lazy *lazy_angle(graph *g, lazy *x);
 
+/* From two real parts. An imaginary part that is not finite spoils the real one. */
+lazy *lazy_complex(graph *g, lazy *real, lazy *imag);
+
+/* float64 or complex128, as far as the device has them. */
+ag_dtype in_double(const graph *g, ag_dtype dtype);
+
+/* The type itself if it is real or complex, and else the first of those; and x in that type. */
+ag_dtype inexact_type(const graph *g, ag_dtype dtype);
+lazy *as_inexact(graph *g, lazy *x);
+
 /* A bound that is NULL is left out, unless the graph has failed. */
 lazy *lazy_clip(graph *g, lazy *x, lazy *min, lazy *max);
 
@@ -119,6 +129,8 @@ lazy *swap_axes(graph *g, lazy *x, int first, int second);
 lazy *lazy_transpose(graph *g, lazy *x, const int *order);
 lazy *lazy_diagonal(graph *g, lazy *x, int64_t offset, int first, int second);
 lazy *lazy_broadcast(graph *g, lazy *x, int ndim, const int64_t *shape);
+
+#define FIRST_AXES AG_ITEMS_(int, 0, 1, 2, 3, 4, 5, 6, 7)
 
 /* Axis from[i] becomes axis to[i], and the others keep their order. */
 lazy *lazy_move_axes(graph *g, lazy *x, int count, const int *from, const int *to);

@@ -240,9 +240,7 @@ static lazy *round_complex(graph *g, lazy *z, int64_t decimals)
 {
     lazy *re = round_real(g, lazy_apply(g, AG_OP_REAL, z, NULL), decimals);
     lazy *im = round_real(g, lazy_apply(g, AG_OP_IMAG, z, NULL), decimals);
-    lazy *unit = lazy_number(g, *AG_COMPLEX_VALUE(0, 1));
-    lazy *joined = lazy_apply(g, AG_OP_ADD, re, lazy_apply(g, AG_OP_MULTIPLY, im, unit));
-    return lazy_where(g, lazy_apply(g, AG_OP_ISFINITE, im, NULL), joined, z);
+    return lazy_where(g, lazy_apply(g, AG_OP_ISFINITE, im, NULL), lazy_complex(g, re, im), z);
 }
 
 static lazy *lazy_round(graph *g, lazy *x, int64_t decimals)

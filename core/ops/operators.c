@@ -2,7 +2,6 @@
 #include "elementwise.h"
 #include "fold.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Python and NumPy would disagree about `(1, 2) * 2`. */
@@ -40,21 +39,6 @@ static ag_status run_infix(call *c)
     if (a->kind == VALUE_TUPLE || b->kind == VALUE_TUPLE)
         return no_tuple_arithmetic();
     return apply_binary(c);
-}
-
-static ag_status run_int(call *c)
-{
-    wide_int integer;
-    double real = 0;
-    TRY(value_fetch_number(c->heap, c->args[0]));
-    if (!value_get_integer(c->args[0], &integer)) {
-        TRY(arg_real(c, 0, &real));
-        if (!(fabs(real) < ldexp(1, WIDE_BITS)))
-            return FAIL(AG_ERR_ARGUMENT, "%g cannot be made an integer", real);
-        integer = (wide_int)real;
-    }
-    c->result = value_of_integer(integer);
-    return AG_OK;
 }
 
 static ag_status run_float(call *c)
@@ -103,7 +87,6 @@ const function operator_functions[] = {
     INFIX("<=", "less_equal", LESS_EQUAL),
     INFIX(">", "greater", GREATER),
     INFIX(">=", "greater_equal", GREATER_EQUAL),
-    {"int(x): A plain integer, rounded toward 0", run_int, AS_FUNCTION, 0},
     {"float(x): A plain float", run_float, AS_FUNCTION, 0},
     {"complex(real imag?): A plain complex number", run_complex, AS_FUNCTION, 0},
     {0},

@@ -107,6 +107,6 @@ const function pad_functions[] = {
     {"pad(array pad_width mode? * constant_values?): Extends the edges of each axis", run_pad,
      AS_FUNCTION, 0},
     {"sliding_window_view(x window_shape axis?): A view of every window of a shape",
-     run_sliding_window_view, AS_FUNCTION | MAKES_VIEW, 0},
+     run_sliding_window_view, AS_FUNCTION | IN_STRIDE_TRICKS | MAKES_VIEW, 0},
     {0},
 };

@@ -182,6 +182,26 @@ lazy *lazy_angle(graph *g, lazy *x)
     return lazy_apply(g, AG_OP_ARCTAN2, imag, lazy_apply(g, AG_OP_REAL, x, NULL));
 }
 
+lazy *lazy_complex(graph *g, lazy *real, lazy *imag)
+{
+    return APPLY(ADD, real, APPLY(MULTIPLY, imag, lazy_number(g, *AG_COMPLEX_VALUE(0, 1))));
+}
+
+ag_dtype in_double(const graph *g, ag_dtype dtype)
+{
+    return dtype_on_device(g->queue->context.info, dtype_is_complex(dtype) ? AG_C128 : AG_F64);
+}
+
+ag_dtype inexact_type(const graph *g, ag_dtype dtype)
+{
+    return dtype_is_inexact(dtype) ? dtype : in_double(g, dtype);
+}
+
+lazy *as_inexact(graph *g, lazy *x)
+{
+    return x && !dtype_is_inexact(x->dtype) ? lazy_cast(g, x, in_double(g, x->dtype)) : x;
+}
+
 lazy *lazy_clip(graph *g, lazy *x, lazy *min, lazy *max)
 {
     if (!x || g->status != AG_OK)

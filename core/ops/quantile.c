@@ -48,7 +48,24 @@ static lazy *find_medians(graph *g, lazy *rows)
                        reduce_along(g, REDUCE_MEAN, in_range(g, ranked, 1, 0, middles), 1, true));
 }
 
-ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_array **out)
+/* A column of how many of each row are not NaN. Sorted, those come first. */
+static lazy *count_numbers(graph *g, lazy *rows)
+{
+    return reduce_along(g, REDUCE_COUNT_NONZERO, APPLY(EQUAL, rows, rows), 1, true);
+}
+
+static lazy *find_medians_of_numbers(graph *g, lazy *rows)
+{
+    if (!rows || rows->shape[1] == 0 || !dtype_is_inexact(rows->dtype))
+        return find_medians(g, rows);
+    lazy *twice = APPLY(SUBTRACT, count_numbers(g, rows), lazy_arange(g, 2));
+    lazy *ranks = APPLY(RIGHT_SHIFT, twice, weak_integer(g, 1));
+    lazy *middles = take_along(g, lazy_sort(g, rows), ranks, 1, AG_TAKE_CLIP);
+    return reduce_along(g, REDUCE_MEAN, middles, 1, true);
+}
+
+static ag_status median(lazy *(*find)(graph *g, lazy *rows), const ag_array *x,
+                        const ag_reduce_options *options, ag_array **out)
 {
     REQUIRE(x);
     ag_reduce_options chosen;
@@ -60,7 +77,17 @@ ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_arra
     graph g;
     graph_begin(&g, x->queue);
     const samples s = gather_samples(&g, x, axes, chosen.keepdims);
-    return deliver_one(&g, lazy_reshape(&g, find_medians(&g, s.rows), s.ndim, s.shape), out);
+    return deliver_one(&g, lazy_reshape(&g, find(&g, s.rows), s.ndim, s.shape), out);
+}
+
+ag_status ag_median(const ag_array *x, const ag_reduce_options *options, ag_array **out)
+{
+    return median(find_medians, x, options, out);
+}
+
+ag_status ag_nanmedian(const ag_array *x, const ag_reduce_options *options, ag_array **out)
+{
+    return median(find_medians_of_numbers, x, options, out);
 }
 
 /* Whether a method gives one of the values themselves, and so keeps their type. */
@@ -73,14 +100,14 @@ static bool is_discrete(ag_quantile_method method)
 
 /* Where each quantile lies among n sorted values: a rank, which may be fractional or out of range.
  * The formulas are Hyndman and Fan's (1996), and are rounded as NumPy rounds them. */
-static lazy *place_quantiles(graph *g, lazy *q, int64_t n, ag_quantile_method method)
+static lazy *place_quantiles(graph *g, lazy *q, lazy *n, ag_quantile_method method)
 {
     static const double alphas[] = {[AG_QUANTILE_HAZEN] = 0.5,
                                     [AG_QUANTILE_WEIBULL] = 0,
                                     [AG_QUANTILE_MEDIAN_UNBIASED] = 1.0 / 3,
                                     [AG_QUANTILE_NORMAL_UNBIASED] = 3.0 / 8};
     lazy *one = weak_integer(g, 1), *half = weak_real(g, 0.5);
-    lazy *steps = method <= AG_QUANTILE_NEAREST ? weak_integer(g, n - 1) : weak_integer(g, n);
+    lazy *steps = method <= AG_QUANTILE_NEAREST ? APPLY(SUBTRACT, n, one) : n;
     lazy *at = APPLY(MULTIPLY, q, steps);
     switch (method) {
     case AG_QUANTILE_LINEAR:
@@ -129,7 +156,8 @@ static lazy *find_quantiles(graph *g, lazy *rows, lazy *q, ag_quantile_method me
     if (!rows || !q)
         return NULL;
     const int64_t length = rows->shape[1], count = q->shape[0], one = 1;
-    lazy *at = place_quantiles(g, q, length, method), *whole = APPLY1(FLOOR, at);
+    lazy *at = place_quantiles(g, q, lazy_fill(g, number_int(length), q->dtype, 0, NULL), method),
+         *whole = APPLY1(FLOOR, at);
     lazy *last = lazy_fill(g, number_int(length - 1), AG_I64, 1, &one);
     /* float32 may not hold the last rank. */
     lazy *parts[3] = {
@@ -152,6 +180,26 @@ static lazy *find_quantiles(graph *g, lazy *rows, lazy *q, ag_quantile_method me
         results = interpolate(g, results, in_range(g, ranked, 1, count, 2 * count),
                               APPLY(SUBTRACT, at, whole), dtype);
     return pass_on_nan(g, ranked, results);
+}
+
+/* The same where each row has ranks of its own, and so is sorted. */
+static lazy *find_quantiles_of_numbers(graph *g, lazy *rows, lazy *q, ag_quantile_method method,
+                                       ag_dtype dtype)
+{
+    if (!rows || !q)
+        return NULL;
+    lazy *count = count_numbers(g, rows), *sorted = lazy_sort(g, rows), *ends[2];
+    lazy *at = place_quantiles(g, q, lazy_cast(g, count, q->dtype), method),
+         *whole = APPLY1(FLOOR, at);
+    lazy *last = APPLY(SUBTRACT, count, weak_integer(g, 1));
+    for (int k = 0; k < 2; k++) {
+        lazy *ranks =
+            APPLY(MINIMUM, APPLY(ADD, lazy_cast(g, whole, AG_I64), weak_integer(g, k)), last);
+        ends[k] = take_along(g, sorted, ranks, 1, AG_TAKE_CLIP);
+    }
+    return is_discrete(method)
+               ? ends[0]
+               : interpolate(g, ends[0], ends[1], APPLY(SUBTRACT, at, whole), dtype);
 }
 
 /* What q is out of. */
@@ -219,8 +267,8 @@ static ag_status quantile(const ag_array *x, const ag_array *q, q_source source,
     if (top != QUANTILES)
         shares = APPLY(DIVIDE, shares, weak_integer(g, top));
     const samples s = gather_samples(g, x, axes, chosen.keepdims);
-    lazy *columns =
-        find_quantiles(g, s.rows, shares, chosen.method, interpolated_type(x, q, source));
+    lazy *columns = (chosen.ignores_nans ? find_quantiles_of_numbers : find_quantiles)(
+        g, s.rows, shares, chosen.method, interpolated_type(x, q, source));
     int64_t shape[AG_MAX_DIMS];
     memcpy(shape, q->shape, q->ndim * sizeof *shape);
     memcpy(shape + q->ndim, s.shape, s.ndim * sizeof *shape);
@@ -242,17 +290,17 @@ ag_status ag_percentile(const ag_array *x, const ag_array *q, const ag_quantile_
     return quantile(x, q, Q_ARRAY, PERCENTILES, options, out);
 }
 
+/* Added to a row's variant. */
+enum { IGNORES_NANS = 1 << 8 };
+
 static ag_status run_median(call *c)
 {
     const ag_array *x;
     axis_list axes;
-    ag_reduce_options options = {.size = sizeof options};
-    TRY(arg_axes(c, 1, &axes));
-    TRY(arg_bool(c, 2, &options.keepdims));
+    ag_reduce_options options;
+    TRY(arg_reduction(c, REDUCE_MAX, &axes, &options));
     TRY(arg_array(c, 0, &x));
-    options.axes = axes.axes;
-    options.axis_count = axes.count;
-    return ag_median(x, &options, c->out);
+    return (c->function->variant ? ag_nanmedian : ag_median)(x, &options, c->out);
 }
 
 /* What is no number is left for the conversion to an array to refuse. */
@@ -282,7 +330,7 @@ static ag_status run_quantile(call *c)
                                           "weibull",
                                           "median_unbiased",
                                           "normal_unbiased"};
-    const scale top = c->function->variant;
+    const scale top = c->function->variant & ~IGNORES_NANS;
     const value *given = c->args[1];
     const q_source source = value_is_number(given)                                       ? Q_NUMBER
                             : value_is_sequence(given) && !given->sequence->holds_arrays ? Q_LIST
@@ -300,6 +348,7 @@ static ag_status run_quantile(call *c)
     options.axes = axes.axes;
     options.axis_count = axes.count;
     options.method = method;
+    options.ignores_nans = c->function->variant & IGNORES_NANS;
     return quantile(x, q, source, top, &options, c->out);
 }
 
@@ -309,5 +358,11 @@ const function quantile_functions[] = {
      run_quantile, AS_FUNCTION, QUANTILES},
     {"percentile(a q axis? * method? keepdims?): As quantile, with q from 0 to 100", run_quantile,
      AS_FUNCTION, PERCENTILES},
+    {"nanmedian(a axis? * keepdims?): As median, passing over NaNs", run_median, AS_FUNCTION,
+     IGNORES_NANS},
+    {"nanquantile(a q axis? * method? keepdims?): As quantile, passing over NaNs", run_quantile,
+     AS_FUNCTION, QUANTILES | IGNORES_NANS},
+    {"nanpercentile(a q axis? * method? keepdims?): As percentile, passing over NaNs", run_quantile,
+     AS_FUNCTION, PERCENTILES | IGNORES_NANS},
     {0},
 };

@@ -97,27 +97,33 @@ typedef struct request {
     int seed_parameter; /* which the stream follows */
 } request;
 
-/* The parameters from `first` on are size, dtype, seed, stream and offset. A draw that gives a seed
- * or an offset, but no stream, takes its place among the draws of the text as its stream. */
-static ag_status read_request(call *c, int first, request *r)
+/* A draw that gives a seed or an offset, but no stream, takes its place among the draws of the text
+ * as its stream. */
+ag_status arg_seeds(call *c, int first, ag_random_options *options)
 {
-    r->dtype = AG_DTYPE_DEFAULT;
-    r->seed_parameter = first + 2;
-    r->options = (ag_random_options){.size = sizeof r->options, .stream = (*c->draws)++};
-    TRY(arg_integers(c, first, &r->shape));
-    TRY(arg_dtype(c, first + 1, &r->dtype));
-    uint64_t *fields[] = {&r->options.seed, &r->options.stream, &r->options.offset};
-    for (int i = 0, index = first + 2; i < 3; i++, index++) {
+    *options = (ag_random_options){.size = sizeof *options, .stream = (*c->draws)++};
+    uint64_t *fields[] = {&options->seed, &options->stream, &options->offset};
+    for (int i = 0, index = first; i < 3; i++, index++) {
         ag_number number = {.kind = AG_NUMBER_UINT, .integer = (int64_t)*fields[i]};
         TRY(arg_number(c, index, &number));
         if (!number_is_whole(&number) || number_real_part(&number) < 0)
             return FAIL_ARG(c, index, "an integer from 0 to 2**64 - 1", c->args[index]);
         *fields[i] = number.integer;
-        r->options.seeded |= arg_given(c, index);
+        options->seeded |= arg_given(c, index);
     }
-    if (!r->options.seeded)
-        r->options.stream = 0;
+    if (!options->seeded)
+        options->stream = 0;
     return AG_OK;
+}
+
+/* The parameters from `first` on are size, dtype, seed, stream and offset. */
+static ag_status read_request(call *c, int first, request *r)
+{
+    r->dtype = AG_DTYPE_DEFAULT;
+    r->seed_parameter = first + 2;
+    TRY(arg_integers(c, first, &r->shape));
+    TRY(arg_dtype(c, first + 1, &r->dtype));
+    return arg_seeds(c, r->seed_parameter, &r->options);
 }
 
 /* Passes on the status of a draw. A loop that changes only its seed or stream repeats its call. */

@@ -1,8 +1,7 @@
 /* Reductions: NumPy's types and rules, in terms of the six ways in which a job combines values. */
+#include "arrays.h"
 #include "core/graph/repeat.h"
-#include "core/runtime/queue.h"
 #include "core/shared/cost.h"
-#include "table/call.h"
 
 typedef enum parameter_set { PLAIN, TYPED, SPREAD } parameter_set;
 
@@ -286,22 +285,26 @@ SHARED_BODY static ag_status reduce(reduce_kind kind, const ag_array *x,
     }
 REDUCTIONS(DEFINE)
 
+ag_status arg_reduction(call *c, reduce_kind kind, axis_list *axes, ag_reduce_options *options)
+{
+    int next = 2;
+    TRY(arg_axes(c, 1, axes));
+    *options = (ag_reduce_options){sizeof *options, axes->axes, .axis_count = axes->count};
+    if (reductions[kind].parameters != PLAIN)
+        TRY(arg_dtype(c, next++, &options->dtype));
+    if (reductions[kind].parameters == SPREAD)
+        TRY(arg_real(c, next++, &options->ddof));
+    return arg_bool(c, next, &options->keepdims);
+}
+
 static ag_status run_reduce(call *c)
 {
     reduce_kind kind = c->function->variant;
-    ag_reduce_options options = {.size = sizeof options};
+    ag_reduce_options options;
     lazy *x;
     axis_list axes;
-    int next = 2;
     TRY(arg_array(c, 0, &x));
-    TRY(arg_axes(c, 1, &axes));
-    options.axes = axes.axes;
-    options.axis_count = axes.count;
-    if (reductions[kind].parameters != PLAIN)
-        TRY(arg_dtype(c, next++, &options.dtype));
-    if (reductions[kind].parameters == SPREAD)
-        TRY(arg_real(c, next++, &options.ddof));
-    TRY(arg_bool(c, next, &options.keepdims));
+    TRY(arg_reduction(c, kind, &axes, &options));
     return call_return(c, lazy_reduce(call_graph(c), kind, x, &options));
 }
 

@@ -94,8 +94,7 @@ ag_status selection_of(graph *g, lazy *x, int count, const ag_subscript *items, 
     if (find_indexed_axes(x->ndim, count, items, axes, &s->count))
         s->first = axes[0];
     else
-        s->view =
-            lazy_move_axes(g, s->view, s->count, axes, AG_ITEMS_(int, 0, 1, 2, 3, 4, 5, 6, 7));
+        s->view = lazy_move_axes(g, s->view, s->count, axes, FIRST_AXES);
     for (int i = 0; i < count; i++)
         if (items[i].array)
             TRY(add_array(g, s, lazy_array(g, items[i].array), &next));

@@ -38,6 +38,7 @@
 #include "sets.h"
 #include "signals.h"
 #include "sort.h"
+#include "statistics.h"
 #include "transfer.h"
 
 #endif

@@ -29,6 +29,11 @@ typedef enum ag_info {
 AG_API ag_status ag_solve(const ag_array *a, const ag_array *b, ag_array **out, ag_array **info);
 AG_API ag_status ag_inv(const ag_array *a, ag_array **out, ag_array **info);
 
+/* The same for one tensor, whose first axes are a matrix's rows: as many as b has, or `count`. */
+AG_API ag_status ag_tensorsolve(const ag_array *a, const ag_array *b, ag_array **out,
+                                ag_array **info);
+AG_API ag_status ag_tensorinv(const ag_array *a, int count, ag_array **out, ag_array **info);
+
 /* These never wait or fail for a matrix: a singular one gives 0, and one that is not finite NaN. */
 AG_API ag_status ag_det(const ag_array *a, ag_array **out);
 AG_API ag_status ag_slogdet(const ag_array *a, ag_array **out_sign, ag_array **out_logabsdet);
@@ -86,6 +91,11 @@ AG_API ag_status ag_eigh(const ag_array *a, const ag_hermitian_options *options,
 AG_API ag_status ag_eigvalsh(const ag_array *a, const ag_hermitian_options *options, ag_array **out,
                              ag_array **info);
 
+/* Solves a @ v = w * (b @ v), where b is positive definite. The vectors have v^H @ b @ v = 1. */
+AG_API ag_status ag_eigh_generalized(const ag_array *a, const ag_array *b,
+                                     const ag_hermitian_options *options, ag_array **out_values,
+                                     ag_array **out_vectors, ag_array **info);
+
 /* General matrices, m by n, with k = min(m, n) */
 
 typedef struct ag_qr_options {
@@ -142,6 +152,9 @@ AG_API ag_status ag_matrix_rank(const ag_array *a, const ag_rank_options *option
 
 /* Keeps an integer or half type unless the power is negative, which inverts. */
 AG_API ag_status ag_matrix_power(const ag_array *a, int64_t power, ag_array **out, ag_array **info);
+
+/* The matrix exponential. Waits, to learn how often to square. What is not finite gives NaN. */
+AG_API ag_status ag_expm(const ag_array *a, ag_array **out);
 
 /* Norms. None overflows or underflows on the way, and NaN gives NaN. A half type is kept. */
 

@@ -27,6 +27,7 @@ public_headers = files(
   'signal_jobs.h',
   'signals.h',
   'sort.h',
+  'statistics.h',
   'transfer.h',
   'types.h',
 )

@@ -34,6 +34,20 @@ AG_API ag_status ag_cross(const ag_array *a, const ag_array *b, int axis, ag_arr
 AG_API ag_status ag_tensordot(const ag_array *a, const ag_array *b, int count, const int *a_axes,
                               const int *b_axes, ag_array **out);
 
+/* NumPy's einsum of up to 63 arrays, in the order that costs least:
+ * ag_einsum("ij,jk,k->i", AG_ARRAYS(a, b, x), &y) */
+AG_API ag_status ag_einsum(const char *subscripts, int count, const ag_array *const *arrays,
+                           ag_array **out);
+
+/* The product of a chain of matrices, in the same way. The first and the last may be vectors. */
+AG_API ag_status ag_multi_dot(int count, const ag_array *const *arrays, ag_array **out);
+
+/* The Kronecker product; the sum of conj(a) * b, both flattened; and the sums of products over the
+ * last axis of each. */
+AG_API ag_status ag_kron(const ag_array *a, const ag_array *b, ag_array **out);
+AG_API ag_status ag_vdot(const ag_array *a, const ag_array *b, ag_array **out);
+AG_API ag_status ag_inner(const ag_array *a, const ag_array *b, ag_array **out);
+
 /* The sum of the diagonal that lies `offset` above the main one, in the last two axes. */
 AG_API ag_status ag_trace(const ag_array *a, int64_t offset, ag_array **out);
 

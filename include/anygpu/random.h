@@ -36,6 +36,26 @@ AG_API ag_status ag_random_integers(ag_queue *queue, const ag_number *low, const
                                     ag_dtype dtype, int ndim, const int64_t *shape,
                                     const ag_random_options *options, ag_array **out);
 
+/* With mean 1, in a real floating type: -log(1 - u) of the uniform numbers. */
+AG_API ag_status ag_random_exponential(ag_queue *queue, ag_dtype dtype, int ndim,
+                                       const int64_t *shape, const ag_random_options *options,
+                                       ag_array **out);
+
+/* The integers from 0 to count - 1 in random order, as int64. */
+AG_API ag_status ag_random_permutation(ag_queue *queue, int64_t count,
+                                       const ag_random_options *options, ag_array **out);
+
+typedef struct ag_choice_options {
+    size_t size;
+    const ag_random_options *random;
+    const ag_array *probabilities; /* of each integer; waits, to check that they add up to 1 */
+    bool without_replacement;
+} ag_choice_options;
+
+/* Integers from 0 to count - 1, as int64. ag_take makes a sample of an array from them. */
+AG_API ag_status ag_random_choice(ag_queue *queue, int64_t count, int ndim, const int64_t *shape,
+                                  const ag_choice_options *options, ag_array **out);
+
 AG_END_DECLS
 
 #endif

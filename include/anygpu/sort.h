@@ -50,6 +50,7 @@ typedef struct ag_quantile_options {
     int axis_count;
     bool keepdims;
     ag_quantile_method method;
+    bool ignores_nans; /* as nanquantile and nanpercentile do */
 } ag_quantile_options;
 
 /* The values that the shares `q` of x lie below. The result has q's axes, and then those of x that

@@ -228,7 +228,7 @@ class Prefixes(Case):
 
     def test_what_is_not_there_is_refused(self):
         for text, words in {
-            "scipy.linalg.eigh(a, a)": "generalised eigenproblems",
+            "scipy.linalg.eigh(a, 'U')": "must be a matrix",
             "scipy.linalg.eig(a, a)": "no more positional",
             "scipy.linalg.qr(a, 'r')": "no more positional",
             "scipy.linalg.qr(a, mode='reduced')": "'economic', 'full' or 'r'",

@@ -169,14 +169,18 @@ static ag_status run_cholesky(call *c)
     return results_end(c, &r, ag_cholesky(a, &options, r.outs[0], r.info));
 }
 
+/* A second argument that is no string is the matrix of a generalised problem. */
 static ag_status find_eigenpairs(call *c, bool upper, bool has_vectors, int info)
 {
-    const ag_array *a;
+    const ag_array *a, *b;
     results r;
     TRY(results_begin(c, 1 + has_vectors, info, &r));
     TRY(arg_array(c, 0, &a));
     const ag_hermitian_options *options = AG_OPTIONS(ag_hermitian_options, .upper = upper);
-    return results_end(c, &r, ag_eigh(a, options, r.outs[0], r.outs[1], r.info));
+    if (!arg_given(c, 1) || c->args[1]->kind == VALUE_STRING)
+        return results_end(c, &r, ag_eigh(a, options, r.outs[0], r.outs[1], r.info));
+    TRY(arg_array(c, 1, &b));
+    return results_end(c, &r, ag_eigh_generalized(a, b, options, r.outs[0], r.outs[1], r.info));
 }
 
 enum { EIGVALSH, EIGH };
@@ -184,15 +188,16 @@ enum { EIGVALSH, EIGH };
 static ag_status run_eigh(call *c)
 {
     int triangle = 0;
-    TRY(arg_choice(c, 1, AG_LIST(const char *, "L", "U"), &triangle));
+    if (!c->args[1] || !value_has_axes(c->args[1]))
+        TRY(arg_choice(c, 1, AG_LIST(const char *, "L", "U"), &triangle));
     return find_eigenpairs(c, triangle, c->function->variant == EIGH, 2);
 }
 
 static ag_status run_scipy_eigh(call *c)
 {
     bool lower = true, values_only = c->function->variant == EIGVALSH;
-    if (arg_given(c, 1))
-        return FAIL(AG_ERR_ARGUMENT, "generalised eigenproblems are not supported: leave out `b`");
+    if (arg_given(c, 1) && !value_has_axes(c->args[1]))
+        return FAIL_ARG(c, 1, "a matrix", c->args[1]);
     TRY(arg_bool(c, 2, &lower));
     TRY(arg_bool(c, 4, &values_only));
     return find_eigenpairs(c, !lower, !values_only, 3);

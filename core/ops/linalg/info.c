@@ -20,7 +20,7 @@ static ag_status report(const char *name, lazy *info, int64_t position, int32_t 
     char cause[96] = "";
     if (status > 0)
         text_append(cause, sizeof cause,
-                    strcmp(name, "cholesky") == 0
+                    strcmp(name, "cholesky") == 0 || strcmp(name, "eigh(a, b)") == 0
                         ? "is not positive definite: its leading minor of order %d is not"
                         : "is singular: its pivot number %d is zero",
                     status);

@@ -260,21 +260,11 @@ ag_status ag_lstsq(const ag_array *a, const ag_array *b, const ag_rank_options *
     return lstsq(&g, &s, &chosen, &(fit_outs){out, out_residuals, out_rank, out_s, info});
 }
 
-/* Points *limit at `number` where the argument was given. */
-static ag_status arg_limit(call *c, int index, double *number, const double **limit)
-{
-    *number = 0;
-    if (arg_given(c, index))
-        *limit = number;
-    return arg_real(c, index, number);
-}
-
-/* The same, where there may be one for each matrix. */
+/* One limit, or one for each matrix. */
 static ag_status arg_limits(call *c, int index, double *number, const double **limit, lazy **limits)
 {
-    const value *v = c->args[index];
-    bool is_batch = v && (value_is_sequence(v) || (v->kind == VALUE_ARRAY && v->array->ndim > 0));
-    return is_batch ? arg_array(c, index, limits) : arg_limit(c, index, number, limit);
+    bool is_batch = c->args[index] && value_has_axes(c->args[index]);
+    return is_batch ? arg_array(c, index, limits) : arg_optional_real(c, index, number, limit);
 }
 
 /* pinv's second parameter is a relative limit, and matrix_rank's an absolute one. */
@@ -307,7 +297,7 @@ static ag_status run_scipy_pinv(call *c)
     double rtol, atol = 0;
     results r;
     TRY(arg_real(c, 1, &atol));
-    TRY(arg_limit(c, 2, &rtol, &options.rtol));
+    TRY(arg_optional_real(c, 2, &rtol, &options.rtol));
     if (atol != 0 && rtol != 0)
         return FAIL(AG_ERR_ARGUMENT, "give `atol` or `rtol`, not both");
     options.atol = atol != 0 ? &atol : NULL;
@@ -334,7 +324,7 @@ static ag_status run_lstsq(call *c)
     ag_rank_options options = {.size = sizeof options};
     double rtol;
     results r;
-    TRY(arg_limit(c, 2, &rtol, &options.rtol));
+    TRY(arg_optional_real(c, 2, &rtol, &options.rtol));
     if (rtol < 0) /* NumPy's old way to ask for the default */
         options.rtol = NULL;
     TRY(results_begin(c, 4, 3, &r));

@@ -113,6 +113,14 @@ ag_status arg_real(call *c, int index, double *real)
     return AG_OK;
 }
 
+ag_status arg_optional_real(call *c, int index, double *real, const double **given)
+{
+    *real = 0;
+    if (arg_given(c, index))
+        *given = real;
+    return arg_real(c, index, real);
+}
+
 ag_status arg_bool(call *c, int index, bool *truth)
 {
     double real = *truth;

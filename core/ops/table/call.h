@@ -98,6 +98,9 @@ ag_status arg_axis(call *c, int index, int *axis);
 ag_status arg_axes(call *c, int index, axis_list *list);
 ag_status arg_dtype(call *c, int index, ag_dtype *dtype);
 
+/* For options that point to a number: *given becomes `real` where there is one. */
+ag_status arg_optional_real(call *c, int index, double *real, const double **given);
+
 /* For options that point to their axis: *given is `axis`, or NULL where there is none. */
 ag_status arg_optional_axis(call *c, int index, int *axis, const int **given);
 

@@ -94,16 +94,16 @@ ag_status ag_function_describe(size_t index, ag_function_info *info)
 
 enum { LONGEST_NAME = 31 };
 
-/* The fewest characters to add, drop, change or swap, whatever their case. */
+/* Whatever their case, swapping two characters costs 1, and adding, dropping or changing one 2. */
 static int edit_distance(span a, span b)
 {
     uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
     for (int i = 0; i <= a.length; i++) {
         for (int j = 0; j <= b.length; j++) {
-            int least = i + j;
+            int least = 2 * (i + j);
             if (i && j) {
-                least = cost[i - 1][j - 1] + ((a.start[i - 1] | 32) != (b.start[j - 1] | 32));
-                least = MIN(least, 1 + MIN(cost[i - 1][j], cost[i][j - 1]));
+                least = cost[i - 1][j - 1] + 2 * ((a.start[i - 1] | 32) != (b.start[j - 1] | 32));
+                least = MIN(least, 2 + MIN(cost[i - 1][j], cost[i][j - 1]));
             }
             if (i > 1 && j > 1 && a.start[i - 1] == b.start[j - 2] &&
                 a.start[i - 2] == b.start[j - 1])
@@ -114,10 +114,24 @@ static int edit_distance(span a, span b)
     return cost[a.length][b.length];
 }
 
+/* Short names are often only one letter from others that mean something else. So are these, which
+ * NumPy, SciPy or Python's math has. */
+static int tolerated_distance(span name)
+{
+    static const char others[] =
+        "bool_|convolve2d|correlate2d|coshm|deconvolve|dist|dstack|erfcx|float128|histogramdd|"
+        "hstack|insert|integer|iscomplex|isnat|isqrt|logaddexp2|logspace|oaconvolve|"
+        "pinvh|"
+        "rq|short|signm|sinhm|sqrtm|tanhm|uintc|uintp|vstack";
+    if (name.length > LONGEST_NAME || name_matches(name, others))
+        return -1;
+    return name.length <= 4 ? 1 : name.length <= 7 ? 2 : 4;
+}
+
 span function_nearest(span name)
 {
     span nearest = {"", 0};
-    int least = name.length > LONGEST_NAME ? 0 : name.length > 5 ? 3 : 2;
+    int least = tolerated_distance(name) + 1;
     for (size_t t = 0; least && t < ARRAY_LENGTH(tables); t++) {
         for (const function *f = tables[t].functions; f->synopsis; f++) {
             for (const char *at = f->synopsis; *at != '(' && (f->flags & AS_FUNCTION);

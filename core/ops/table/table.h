@@ -28,6 +28,8 @@ enum function_flag {
     IN_RANDOM = 1 << 10,
     IN_SIGNAL = 1 << 11,
     IN_SPECIAL = 1 << 12,
+    IN_MATH = 1 << 17,
+    IN_STRIDE_TRICKS = 1 << 18,
     IN_BOTH_LINALGS = IN_NUMPY_LINALG | IN_SCIPY_LINALG,
     IN_BOTH_FFTS = IN_NUMPY_FFT | IN_SCIPY_FFT,
 
@@ -53,7 +55,7 @@ typedef struct function {
 /* X(topic, rows): each file of ops/ ends in its rows, with an empty one last. */
 /* clang-format off */
 #define FUNCTION_TABLES(X) \
-    X(operator, operator) \
+    X(operator, operator) X(operator, math) \
     X(subscript, subscript) \
     X(elementwise, elementwise) X(elementwise, convert) \
     X(reduce, reduce) \
@@ -64,9 +66,10 @@ typedef struct function {
     X(indexing, take) X(indexing, scatter) X(indexing, at) X(indexing, mask) \
     X(indexing, count) X(indexing, pad) \
     X(set, set) \
-    X(random, random) \
-    X(product, matmul) X(product, product) \
-    X(linalg, solve) X(linalg, factor) X(linalg, rank) \
+    X(statistics, nan) X(statistics, moment) X(statistics, histogram) X(statistics, curve) \
+    X(random, random) X(random, sampling) \
+    X(product, matmul) X(product, product) X(product, einsum) \
+    X(linalg, solve) X(linalg, factor) X(linalg, rank) X(linalg, derived) X(linalg, expm) \
     X(norm, norm) \
     X(fft, fft) X(fft, shift) X(fft, frequency) \
     X(signal, convolve) X(signal, dct)

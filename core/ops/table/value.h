@@ -96,6 +96,12 @@ static inline bool value_is_sequence(const value *v)
     return v->kind == VALUE_TUPLE || v->kind == VALUE_LIST;
 }
 
+/* Whether it stands for an array that is not 0-d. */
+static inline bool value_has_axes(const value *v)
+{
+    return value_is_sequence(v) || (v->kind == VALUE_ARRAY && v->array->ndim > 0);
+}
+
 value value_of_integer(wide_int integer);
 
 /* Gives an integer or a bool as such; false for any other value. */
