@@ -121,16 +121,18 @@ AG_KERNEL(factor_square_cholesky, GROUP_SIZE)(FACTOR_PARAMETERS)
     change_seats(&e, loading, s, &staged);
     if (!size_is_finite(size))
         ag_local_min_u32(&first_fault, 0);
+    u32 turn = 0;
     FOR_TILES (t, 0, HEIGHT) {
         /* PoCL copies all that follows a barrier which may be skipped, so no loop is empty. A step
          * beyond the matrix changes only what is beyond it. */
         i32 steps = at_most(n - t * WIDTH, WIDTH), k = 0;
         AG_NO_UNROLL
         do {
+            turn = 1 - turn;
             if (s.column == k)
-                take_root(&e, s, t, &columns[k % 2]);
+                take_root(&e, s, t, &columns[turn]);
             AG_BARRIER();
-            subtract_column(&e, s, t, &columns[k % 2]);
+            subtract_column(&e, s, t, &columns[turn]);
         } while (++k < steps);
         if (s.row == s.column && s.row < steps && is_fault(FACTOR_FAULT_NAN, e.at[t][t]))
             ag_local_min_u32(&first_fault, t * WIDTH + s.row + 1);

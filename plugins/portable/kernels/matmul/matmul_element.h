@@ -150,7 +150,7 @@ ALWAYS_INLINE product find_product(AG_GLOBAL const char *a_buffer, AG_GLOBAL con
 }
 
 /* This group's share of `count` units of work. */
-ALWAYS_INLINE units own_work(const matmul_task *task, i64 count)
+AG_FN units own_work(const matmul_task *task, i64 count)
 {
     i64 earlier = task->first_group * task->units_per_group;
     units run = own_units(count - earlier, task->units_per_group);

@@ -28,7 +28,9 @@ ALWAYS_INLINE row_range find_rows(const small_filter_task *task, plane_place p, 
         first = (FILTER_LANES - 1 - x) >> FILTER_LANE_BITS;
         end = (FILTER_LANES - 1 - x + p.columns) >> FILTER_LANE_BITS;
     }
-    row_range range = {first < 0 ? 0 : first, smaller(end, rows)};
+    first = first < 0 ? 0 : first;
+    end = smaller(end, rows);
+    row_range range = {smaller(first, end), end};
     return range;
 }
 
@@ -56,7 +58,7 @@ ALWAYS_INLINE void fetch_column(ELEMENT *values, i32 count, i32 sure,
                                 AG_GLOBAL const ELEMENT *corner, i32 pitch, column_walk w)
 {
     AG_GLOBAL const ELEMENT *first = corner + (w.row * pitch + w.column);
-    u32 span = w.within.end > w.within.first ? w.within.end - w.within.first : 0;
+    u32 span = w.within.end - w.within.first;
     AG_UNROLL
     for (i32 k = 0; k < LANE_LOADS; k++) {
         b8 is_within = k < sure || (u32)(w.row - w.within.first + k * w.step) < span;
