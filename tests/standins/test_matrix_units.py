@@ -89,14 +89,16 @@ class Units(unittest.TestCase):
                 self.assertIn("one triangle", said)
 
     def test_a_library_gets_a_hermitian_product_that_the_units_do_not(self):
-        said = self.multiply(HOPPER, "complex64", "a @ conj(a).T", "a", n=40, k=20, disable="")
+        said = self.multiply(HOPPER, "complex128", "a @ conj(a).T", "a", n=192, k=64, disable="")
         self.assertIn("[cuBLAS] matmul", said)
 
     def test_an_epilogue_is_fused(self):
-        product = "(a @ a[::-1].T + a[:, :1])"
-        other = "(a[::-1] + (i[:64] == 0))"
-        said = self.multiply(HOPPER, "float32", product, other, n=384, k=64, disable="")
-        self.assertRegex(said, "matrix units.*fused with its result")
+        text = OPERANDS.format(n=384, k=64, dtype="float32")
+        text += "expected = sum(a[:, None] * a[::-1], axis=2) + a[:, :1]; "
+        text += "sum(sort(a @ a[::-1].T + a[:, :1]) != sort(expected))"
+        done = self.run_on(HOPPER, "eval", "--explain", text, disable="")
+        self.assertEqual(done.stdout.split(), ["0"])
+        self.assertRegex(done.stderr, "matrix units.*fused with its result")
 
     def test_little_memory_cuts_a_product_into_passes(self):
         cases = [
