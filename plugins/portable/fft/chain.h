@@ -17,20 +17,18 @@ typedef struct fft_transform {
     const fft_plan *plan; /* set as the chain runs */
     fft_array from, to;
     int64_t outer;
-    bool is_stepped; /* the signals of `from` may overlap, or have gaps between them */
-    bool backward;
     double scale;
+    /* For a smooth length, tuned or of one pass: the rows of a filter's response, or 0. */
+    int64_t responses;
+    fft_array middle; /* with has_middle: its own result, which is never stored */
+    double middle_scale;
+    fft_cosines cosines; /* for a tuned engine, with the request's cosine_length */
     /* With the request's column_length: the rows that it joins, and on which side. */
     uint32_t joined_rows;
     bool joins_in, joins_out;
-    /* For a smooth length, tuned or of one pass: the rows of a filter's response, or 0. */
-    int64_t responses;
-    /* Whether the fused middle follows it, and then a transform in the other direction. Its own
-     * result would be `middle`, scaled by `middle_scale`. */
-    bool has_middle;
-    fft_array middle;
-    double middle_scale;
-    fft_cosines cosines; /* for a tuned engine, with the request's cosine_length */
+    bool is_stepped; /* the signals of `from` may overlap, or have gaps between them */
+    bool backward;
+    bool has_middle; /* the fused middle follows it, and then a transform in the other direction */
 } fft_transform;
 
 /* The first transform reads the input, and the last writes the output. Those do not overlap, unless

@@ -27,23 +27,32 @@ typedef struct chain_runner {
     ag_scratch *scratch[2];
 } chain_runner;
 
+static unsigned ends_of_step(const fft_chain *chain, const fft_transform *t, int number)
+{
+    unsigned ends = 0;
+    if (t == chain->transforms && number == 0)
+        ends |= 1U << input_end(chain);
+    if (number == find_turn(t))
+        ends |= t->responses ? WITH_PROLOGUE_0 : t->has_middle ? WITH_MIDDLE : 0;
+    if (t == &chain->transforms[chain->count - 1] && number == count_steps(t) - 1)
+        ends |= WITH_EPILOGUE;
+    return ends;
+}
+
 static void list_steps(chain_runner *r)
 {
     const fft_chain *chain = r->chain;
-    r->count = 0;
-    for (const fft_transform *t = chain->transforms; t < chain->transforms + chain->count; t++)
-        for (int number = 0; number < count_steps(t); number++)
-            r->steps[r->count++] = (listed_step){t, .number = number,
-                                                 .ends = number != find_turn(t) ? 0
-                                                         : t->responses         ? WITH_PROLOGUE_0
-                                                         : t->has_middle        ? WITH_MIDDLE
-                                                                                : 0,
-                                                 .needs.is_tuned = r->ends != NULL};
     const end_offer *epilogue = ends_taken(r->ends, EPILOGUE);
-    r->steps[0].ends |= 1U << input_end(chain);
-    r->steps[r->count - 1].ends |= WITH_EPILOGUE;
-    if (epilogue)
-        r->steps[r->count - 1].needs = needs_of_epilogue(epilogue);
+    for (const fft_transform *t = chain->transforms; t < chain->transforms + chain->count; t++) {
+        for (int number = 0; number < count_steps(t); number++) {
+            listed_step *s = &r->steps[r->count++];
+            *s = (listed_step){t, .number = number, .place = IN_OUTPUT,
+                               .ends = ends_of_step(chain, t, number),
+                               .needs.is_tuned = r->ends != NULL};
+            if (epilogue && s->ends & WITH_EPILOGUE)
+                s->needs = needs_of_epilogue(epilogue);
+        }
+    }
 }
 
 static bool is_in_place(const listed_step *s)
@@ -61,6 +70,8 @@ static int64_t stored_by(const listed_step *s)
 static void place_steps(chain_runner *r, int64_t scratch_values[2])
 {
     const fft_chain *chain = r->chain;
+    if (r->count < 2)
+        return;
     listed_step *first = r->steps, *last = first + r->count - 1;
     enum fft_storage storage = last->transform->to.storage;
     bool is_complex =
@@ -68,7 +79,6 @@ static void place_steps(chain_runner *r, int64_t scratch_values[2])
     int64_t room = is_complex && !ends_taken(r->ends, EPILOGUE) ? stored_by(last) : 0;
     bool holds_input =
         chain->input.buffer == chain->output.buffer && chain->input.offset == chain->output.offset;
-    last->place = IN_OUTPUT;
     for (listed_step *s = last - 1; s >= first; s--) {
         bool may_share = is_in_place(s + 1);
         bool fits = stored_by(s) <= room && (s > first || !holds_input || is_in_place(s));
