@@ -306,9 +306,9 @@ static void wait_for_a_second_compile(void)
 START_TEST(without_a_pack_the_kernels_of_a_schedule_compile_side_by_side)
 {
     static const char *const texts[] = {
-        "x = sin(empty((8, 8), float32)); cos(cumsum(x, axis=0))",
+        "x = sin(empty((8, 8), float32)); cos(sort(x))",
         "x = empty((64, 512), float32); e = exp(x); y = e / sum(e, axis=1, keepdims=True); "
-        "s = sin(cumsum(y, axis=0)); s - max(s, axis=1, keepdims=True)",
+        "s = sin(sort(y)); s - max(s, axis=1, keepdims=True)",
     };
     setenv("ANYGPU_DISABLE", "packs", 1);
     compiler.while_compiling = wait_for_a_second_compile;
