@@ -152,6 +152,7 @@ static ag_status add_guest(opencl_device *home, cl_context context, opencl_devic
                              home->id,
                              home->info,
                              home->is_pocl,
+                             home->is_oclgrind,
                              PTHREAD_MUTEX_INITIALIZER,
                              context,
                              .next_guest = home->next_guest};

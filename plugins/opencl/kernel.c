@@ -31,6 +31,23 @@ static bool binary_is_source(const opencl_device *device)
     return device->is_pocl;
 }
 
+/* Oclgrind's programs share one LLVM context, which two threads would corrupt. */
+static pthread_mutex_t oclgrind_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter_compiler(const opencl_device *device)
+{
+    if (device->is_oclgrind)
+        pthread_mutex_lock(&oclgrind_lock);
+}
+
+/* Passes `status` through. */
+static ag_status leave_compiler(const opencl_device *device, ag_status status)
+{
+    if (device->is_oclgrind)
+        pthread_mutex_unlock(&oclgrind_lock);
+    return status;
+}
+
 /* The target holds the driver's version. */
 ag_status compiler_version(const char **version)
 {
@@ -102,11 +119,9 @@ static void release_binary(void *data)
     free(built);
 }
 
-ag_status compile(const char *target, const char *source, ag_binary *binary)
+static ag_status compile_for(const opencl_device *device, const char *source, ag_binary *binary)
 {
-    opencl_device *device;
     cl_program program;
-    TRY(device_for_target(target, &device));
     TRY(build_source(device, source, strlen(source), &program));
     built_program *built = NULL;
     ag_status status = extract_binary(device, program, source, &built);
@@ -120,6 +135,14 @@ ag_status compile(const char *target, const char *source, ag_binary *binary)
     pthread_mutex_unlock(&held_lock);
     *binary = (ag_binary){built->data, built->bytes, release_binary};
     return AG_OK;
+}
+
+ag_status compile(const char *target, const char *source, ag_binary *binary)
+{
+    opencl_device *device;
+    TRY(device_for_target(target, &device));
+    enter_compiler(device);
+    return leave_compiler(device, compile_for(device, source, binary));
 }
 
 /* A new reference to the program that `compile` has just made these bytes from, or NULL. They are
@@ -139,9 +162,12 @@ static cl_program find_held(const opencl_device *device, const void *data, size_
 ag_status module_load(void *device, const void *data, size_t bytes, void **module)
 {
     cl_program program = find_held(device, data, bytes);
-    if (!program)
-        TRY(binary_is_source(device) ? build_source(device, data, bytes, &program)
-                                     : build_binary(device, data, bytes, &program));
+    if (!program) {
+        enter_compiler(device);
+        TRY(leave_compiler(device, binary_is_source(device)
+                                       ? build_source(device, data, bytes, &program)
+                                       : build_binary(device, data, bytes, &program)));
+    }
     *module = program;
     return AG_OK;
 }
@@ -152,8 +178,9 @@ ag_status kernel_get(void *device, void *module, const char *name, void **kernel
     if (!k)
         return FAIL_NO_MEMORY();
     cl_int code;
+    enter_compiler(device);
     k->handle = cl.CreateKernel(module, name, &code);
-    ag_status status = opencl_status(code, "clCreateKernel");
+    ag_status status = leave_compiler(device, opencl_status(code, "clCreateKernel"));
     if (status != AG_OK) {
         free(k);
         return FAIL(status, "kernel %s: %s", name, host->error_message());

@@ -11,7 +11,7 @@ typedef struct opencl_device {
     cl_platform_id platform;
     cl_device_id id;
     ag_device info;
-    bool is_pocl;
+    bool is_pocl, is_oclgrind;
 
     pthread_mutex_t lock; /* guards the next three */
     cl_context context;   /* made on first use */
@@ -24,7 +24,7 @@ typedef struct opencl_device {
 } opencl_device;
 
 /* properties.c */
-/* Fills in `info` and `is_pocl`. The message says why the device cannot be used. */
+/* Fills in `info` and which driver it is. The message says why the device cannot be used. */
 ag_status properties_read(opencl_device *device);
 
 /* device.c */

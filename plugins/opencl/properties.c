@@ -211,6 +211,7 @@ ag_status properties_read(opencl_device *device)
     describe_target(&p, &device->info);
     device->is_pocl =
         strcmp(platform_text(&p, CL_PLATFORM_NAME).chars, "Portable Computing Language") == 0;
+    device->is_oclgrind = strcmp(platform_text(&p, CL_PLATFORM_NAME).chars, "Oclgrind") == 0;
     const char *reason = shortcoming(&p);
     free(p.extensions);
     TRY(p.status);
