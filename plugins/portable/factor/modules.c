@@ -90,11 +90,14 @@ static bool fit_square_cholesky(const ag_device *device, int64_t order, factor_f
 static bool fit_sweep(const ag_device *device, factor_form *form)
 {
     enum { ROWS = 8, LEAST_SIDES = 16, MOST_SIDES = 32 };
-    int64_t panel_bytes =
-        form->group_size / LEAST_SIDES * ROWS * ROWS * ag_type(form->dtype)->bytes;
-    form->width = 5 * panel_bytes <= tile_local_bytes(device) ? LEAST_SIDES : MOST_SIDES;
-    form->height = ROWS;
-    return form->group_size >= LEAST_LARGE_GROUP && 3 * panel_bytes <= tile_local_bytes(device);
+    int64_t bytes = ag_type(form->dtype)->bytes;
+    int64_t rows = 2 * bytes * ROWS <= tiles_of(device)->factor_strip_bytes ? ROWS : ROWS / 2;
+    int64_t panel_bytes = form->group_size / LEAST_SIDES * rows * rows * bytes;
+    form->width =
+        rows < ROWS || 5 * panel_bytes <= tile_local_bytes(device) ? LEAST_SIDES : MOST_SIDES;
+    form->height = rows;
+    return form->group_size >= LEAST_LARGE_GROUP &&
+           5 * panel_bytes * LEAST_SIDES / form->width <= tile_local_bytes(device);
 }
 
 factor_form factor_form_for(const ag_device *device, ag_dtype dtype, factor_kind kind, int64_t rows)
