@@ -19,12 +19,14 @@ grep -q 'data race at local memory' "$work/log"
 grep -q 'Invalid write' "$work/log"
 grind "$anygpu" devices | grep Oclgrind
 
+# Inlining a function with restricted pointers leaves an intrinsic that oclgrind lacks.
+uninlined='-fno-inline -D__restrict='
 grep -v -e '^#' -e '^$' "$expressions" | while read -r expression; do
     echo "$expression"
     case $expression in
     *unoptimised) set -- --quick --build-options '-cl-opt-disable -Dalways_inline=unused' ;;
-    *large) set -- --quick --build-options -fno-inline ;;
-    *) set -- --build-options -fno-inline ;; # inlining leaves an intrinsic that oclgrind lacks
+    *large) set -- --quick --build-options "$uninlined" ;;
+    *) set -- --build-options "$uninlined" ;;
     esac
     grind "$@" "$anygpu" eval "${expression%#*}" -o "$work/result.npy"
     if [ -s "$work/log" ]; then
