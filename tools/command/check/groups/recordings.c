@@ -27,6 +27,8 @@ static const struct call {
     {.text = "t = float32([[1, 2], [3, 4]]); t[0] += x[0, :2]; y[:2, :2] = t / 8"},
     {.text = "x = tanh(x @ w + y)"},
     {.text = "y = irfft(rfft(x) * 0.5) + w"},
+    {.text = "f = rfft2(x); y = irfft2(f) - irfft2(f * 0.5)\n"
+             "x = irfft2(rfft2(tile(y, (3, 3))) * 0.5)[:24, :24] + w"},
     {.text = "x = sort(y, axis=0) - cumsum(w, axis=1) / 24"},
     {.text = "L, info = cholesky(w @ w.T + eye(24, dtype=float32), info=True)\n"
              "y, info = solve_triangular(L, x, lower=True, info=True)"},
