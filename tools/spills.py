@@ -56,6 +56,8 @@ WORK = {
     "matmul-thin": ("a @ a[:512, :16]", (1 << 20, 512)),
     "matmul-deep": ("a @ a[:, :8]", (65536, 65536)),
     "matmul-vector": ("a @ a[0]", (4096, 4096)),
+    "matmul-ends": ("tanh((a + 1) @ a[:32].T + a[0])", (1 << 20, 32)),
+    "matmul-rows": ("argmin(a[0].real - (a @ a[:32].T).real, axis=1)", (1 << 22, 32)),
     "matmul-4": ("a @ a", (1 << 20, 4, 4)),
     "matmul-16": ("a @ a", (1 << 16, 16, 16)),
     "matmul-39": ("a @ a", (1 << 16, 39, 39)),

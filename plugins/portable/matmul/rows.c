@@ -16,7 +16,7 @@ enum {
 
 /* A module's key. */
 typedef struct rows_form {
-    int dtype, own_rows, teams, depth, a_width;
+    int dtype, own_rows, teams, depth, a_width, columns_at_once;
 } rows_form;
 
 static int packet_of(ag_dtype dtype)
@@ -42,7 +42,7 @@ static int64_t count_blocks(const ag_matmul_job *job, const rows_form *form)
 static rows_form choose_form(const ag_device *device, const ag_matmul_job *job,
                              const end_offer *epilogue)
 {
-    rows_form form = {matmul_baseline_form(job->c.dtype).dtype, 1, 1, (int)padded_depth(job), 1};
+    rows_form form = {matmul_baseline_form(job->c.dtype).dtype, 1, 1, (int)padded_depth(job), 1, 1};
     int64_t groups = count_blocks(job, &form) * divide_up(job->n, STAGED_COLUMNS);
     int64_t row_bytes = (int64_t)form.depth * matmul_sum_bytes(job->c.dtype);
     if (groups < device->compute_units && epilogue->is_order_free)
@@ -52,6 +52,10 @@ static rows_form choose_form(const ag_device *device, const ag_matmul_job *job,
            job->m >= (int64_t)GROUP_SIZE * 2 * form.own_rows &&
            groups / form.own_rows >= (int64_t)GROUPS_PER_UNIT * device->compute_units)
         form.own_rows *= 2;
+    /* Compilers read the columns ahead, so each may take as many registers as a row. */
+    while (2 * form.columns_at_once * form.own_rows <= MOST_OWN_ROWS &&
+           row_bytes * 2 * form.columns_at_once * form.own_rows <= tiles_of(device)->held_row_bytes)
+        form.columns_at_once *= 2;
     return form;
 }
 
@@ -84,7 +88,8 @@ static ag_status write_source(const void *key, const ag_device *device, char **t
     source_printf(&s, "#define DEPTH %d\n#define COLUMNS %d\n", form->depth, STAGED_COLUMNS);
     source_printf(&s, "#define PACKET %d\n#define A_WIDTH %d\n", packet_of(form->dtype),
                   form->a_width);
-    source_printf(&s, "#define TEAMS %d\n", form->teams);
+    source_printf(&s, "#define TEAMS %d\n#define COLUMNS_AT_ONCE %d\n", form->teams,
+                  form->columns_at_once);
     source_include(&s, "matmul_rows.h");
     return source_finish(&s, text);
 }

@@ -6,13 +6,14 @@
  * TEAMS                  that share the columns among them, where the order is free
  * DEPTH                  k, rounded up to a multiple of PACKET
  * COLUMNS                of b, that local memory holds
+ * COLUMNS_AT_ONCE        whose sums a thread makes side by side
  * PACKET                 the sums in 16 bytes
  * A_WIDTH                PACKET where a's rows are made of aligned ones, else 1 */
 #include "matmul_element.h"
 
 /* The odd packet spreads the columns over the banks. */
 #define PITCH (DEPTH / PACKET + 1)
-#define COLUMNS_AT_ONCE (4 / OWN_ROWS)
+#define LOADS_AT_ONCE (4 * COLUMNS_AT_ONCE * OWN_ROWS)
 #define TEAM_SIZE (GROUP_SIZE / TEAMS)
 
 typedef struct AG_ALIGNED(16) packet {
@@ -50,14 +51,19 @@ ALWAYS_INLINE void stage_columns(const matmul_task *task, AG_LOCAL packet *stage
                                  AG_GLOBAL const ELEMENT *from, i32 columns END_PARAMETERS)
 {
     b8 is_along_k = task->b.row == 1;
-    AG_UNROLL
-    for (u32 first = 0; first < COLUMNS * DEPTH; first += GROUP_SIZE) {
-        u32 i = first + AG_LOCAL_ID;
-        i32 column = is_along_k ? i / DEPTH : i % COLUMNS, k = is_along_k ? i % DEPTH : i / COLUMNS;
-        ELEMENT value = NARROW(SUM_ZERO);
-        if (column < columns && k < (i32)task->k)
-            value = READ(b, from + column * task->b.column + k * task->b.row);
-        stage[column * PITCH + k / PACKET].at[k % PACKET] = WIDEN(value);
+    AG_NO_UNROLL
+    for (u32 first = 0; first < COLUMNS * DEPTH; first += LOADS_AT_ONCE * GROUP_SIZE) {
+        AG_UNROLL
+        for (u32 j = 0; j < LOADS_AT_ONCE; j++) {
+            u32 i = first + j * GROUP_SIZE + AG_LOCAL_ID;
+            i32 column = is_along_k ? i / DEPTH : i % COLUMNS,
+                k = is_along_k ? i % DEPTH : i / COLUMNS;
+            ELEMENT value = NARROW(SUM_ZERO);
+            if (column < columns && k < (i32)task->k)
+                value = READ(b, from + column * task->b.column + k * task->b.row);
+            if (i < COLUMNS * DEPTH)
+                stage[column * PITCH + k / PACKET].at[k % PACKET] = WIDEN(value);
+        }
     }
 }
 
