@@ -1,5 +1,6 @@
 /* Finding the kernels of a schedule's groups and fused jobs without running them, so that they
  * compile side by side. Each step goes its usual way until it asks for a kernel, which ends it. */
+#include "core/loader/host.h"
 #include "core/runtime/queue.h"
 #include "steps.h"
 
@@ -53,7 +54,8 @@ static bool waits_for_compiler(const ag_queue *queue)
 void rehearse_schedule(ag_queue *queue, schedule *all, const schedule_arguments *given)
 {
     all->is_rehearsed = true;
-    if (!all->portable || all->step_count < 2 || !waits_for_compiler(queue))
+    if (!all->portable || all->step_count < 2 || !waits_for_compiler(queue) ||
+        host_services.is_disabled("parallel-compiles", false))
         return;
     queue->is_rehearsing = true;
     queue->rehearsed_compiles = 0;

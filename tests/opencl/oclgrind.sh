@@ -8,6 +8,7 @@ anygpu=$1 planted_faults=$2 expressions=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export ANYGPU_CACHE_DIR="$work/cache" # its keys know nothing of oclgrind's options
+export ANYGPU_DISABLE=parallel-compiles # its compiler crashes on two threads
 
 grind() {
     rm -rf "$work/log" "$ANYGPU_CACHE_DIR"
