@@ -15,6 +15,7 @@ kernel_files += files(
   '../kernels/arrays/arrays_scan_chain.h',
   '../kernels/arrays/arrays_scatter.h',
   '../kernels/arrays/arrays_scatter_atomic.h',
+  '../kernels/arrays/arrays_scatter_fixed.h',
   '../kernels/arrays/arrays_scatter_sorted.h',
   '../kernels/arrays/arrays_scatter_task.h',
   '../kernels/arrays/arrays_search.h',

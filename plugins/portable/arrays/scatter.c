@@ -33,24 +33,51 @@ static void share_out(scatter_plan *p, int64_t items)
     p->task.items = items_of(p->context->info, items, p->job->width);
 }
 
-static ag_status run_in_phases(scatter_plan *p, const char *kernel, int last_phase,
-                               int64_t scratch_bytes)
+/* Threads take several items each, where there are many. A group that keeps its own sums takes
+ * enough to repay that. */
+static void share_out_terms(scatter_plan *p, int64_t items)
 {
-    enum { MOST_OF_ONE_GROUP = 2048, ITEMS_PER_THREAD = 4 };
+    enum { GROUPS_PER_UNIT = 8, ITEMS_PER_THREAD = 4, MANY = 1 << 20 };
+    const ag_device *device = p->context->info;
+    if (!p->task.group_sums) {
+        share_out(p, items < MANY ? items : items / ITEMS_PER_THREAD);
+        return;
+    }
+    int64_t groups = divide_up(items, max_i64(p->task.group_sums, usual_group_size(device)));
+    p->task.items =
+        (item_range){min_i64(groups, (int64_t)device->compute_units * GROUPS_PER_UNIT), 1};
+}
+
+/* Atomics on one address take turns, so many terms for few sums are added up by each group first.
+ */
+static void choose_group_sums(scatter_task *task, int64_t words)
+{
+    enum { FEWEST_REPEATS = 64 };
+    task->group_sums =
+        words <= GROUP_SUMS && task->count / FEWEST_REPEATS >= task->extent ? (int)words : 0;
+}
+
+static ag_status run_in_phases(scatter_plan *p, const char *kernel, int64_t scratch_bytes)
+{
+    enum { MOST_OF_ONE_GROUP = 2048 };
     scatter_task *task = &p->task;
     ag_address state;
     TRY(scratches_add(p->context, &p->scratch, scratch_bytes, &state));
     if (max_i64(task->count, task->extent / 2) * task->width <= MOST_OF_ONE_GROUP) {
-        task->last_phase = last_phase;
+        task->last_phase = PHASE_FINISH;
         task->items = (item_range){1, 1};
         return launch(p, kernel, 1, &state);
     }
-    for (int phase = PHASE_CLEAR; phase <= last_phase; phase++) {
-        bool is_over_target = phase == PHASE_CLEAR || phase == PHASE_FINISH;
-        int64_t items = (is_over_target ? task->extent : task->count) * task->width;
+    const int64_t width = task->combine ? task->width : 1;
+    const int64_t items[] = {[PHASE_CLEAR] = task->extent * width,
+                             [PHASE_COMPARE] = task->count * width,
+                             [PHASE_WRITE] = task->combine ? task->count * width : 0,
+                             [PHASE_FINISH] = task->extent * task->width};
+    for (int phase = PHASE_CLEAR; phase <= PHASE_FINISH; phase++) {
         task->first_phase = task->last_phase = phase;
-        share_out(p, items < 1 << 20 ? items : items / ITEMS_PER_THREAD);
-        TRY(launch(p, kernel, 1, &state));
+        share_out_terms(p, items[phase]);
+        if (items[phase] > 0)
+            TRY(launch(p, kernel, 1, &state));
     }
     return AG_OK;
 }
@@ -111,15 +138,21 @@ static ag_status run_with_repeats(scatter_plan *p)
     bool is_dense = task->count <= UINT32_MAX &&
                     (task->extent / SPARSEST <= task->count || cells <= SMALL_TARGET);
     if (task->combine == SCATTER_ASSIGN && is_dense)
-        return run_in_phases(p, "assign_owners", PHASE_WRITE, 4 * task->extent);
+        return run_in_phases(p, "assign_owners", 4 * task->extent);
     if (task->combine == SCATTER_ADD && (dtype == AG_F32 || dtype == AG_F64) && is_dense &&
         task->width < WIDE_ROW) {
         task->sum_bits = __builtin_clzl(task->count) - 1;
-        return run_in_phases(p, "add_in_fixed_point", PHASE_FINISH, (2 * task->bytes + 4) * cells);
+        choose_group_sums(task, cells * task->bytes / 4);
+        return run_in_phases(p, "add_in_fixed_point", (4 * task->bytes + 4) * cells + 4);
+    }
+    if (task->combine == SCATTER_ADD && ag_type(dtype)->kind == 'u') {
+        choose_group_sums(task, cells);
+        if (task->group_sums)
+            share_out_terms(p, task->count * task->width);
+        return launch(p, task->group_sums ? "add_by_groups" : "combine_atomically", 0, NULL);
     }
     bool can_swap = dtype == AG_U32 || has_device_fences(p->context->info);
-    if (task->combine == SCATTER_ADD ? ag_type(dtype)->kind == 'u'
-                                     : task->combine >= SCATTER_MINIMUM && can_swap)
+    if (task->combine >= SCATTER_MINIMUM && can_swap)
         return launch(p, "combine_atomically", 0, NULL);
     return run_sorted(p);
 }

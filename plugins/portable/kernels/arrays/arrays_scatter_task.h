@@ -13,6 +13,8 @@ enum { SCATTER_ASSIGN, SCATTER_ADD, SCATTER_MULTIPLY, SCATTER_MINIMUM, SCATTER_M
 /* The steps of a scatter with atomics. All must finish one before any begins the next. */
 enum { PHASE_CLEAR, PHASE_COMPARE, PHASE_WRITE, PHASE_FINISH };
 
+#define GROUP_SUMS 1536 /* at most */
+
 typedef struct scatter_task {
     item_range items;
     long indices, values, target;
@@ -23,7 +25,8 @@ typedef struct scatter_task {
     int index_bytes, bytes, wraps, combine;
     int first_phase, last_phase;
     int levels, writes_level; /* of blocks whose totals are known; whether it adds the next */
-    int sum_bits, unused;     /* of a term in fixed point */
+    int sum_bits;             /* of a term in fixed point */
+    int group_sums;           /* the 64-bit words that each group adds to in its own memory, or 0 */
 } scatter_task;
 
 /* The elements of a mask that a thread takes at once. */

@@ -34,6 +34,13 @@ static tensor *repeating_indices(checker *c, scattering s)
     return indices;
 }
 
+/* Where term i goes. */
+static int64_t cell_of(scattering s, const tensor *indices, int64_t i)
+{
+    int64_t row = ((int64_t)creall(indices->values[i / s.width]) + s.extent) % s.extent;
+    return row * s.width + i % s.width;
+}
+
 static bool begin_scatter(checker *c, const char *name, scattering s)
 {
     return begin_case(c, s.dtype, "%s %ld rows of %ld into %ld", name, (long)s.count, (long)s.width,
@@ -53,28 +60,41 @@ static void scatter(checker *c, scattering s, const layout *lying)
                       place(c, terms, &PADDED),
                       AG_OPTIONS(ag_subscript_options, .mode = AG_TAKE_WRAP, .update = s.update)));
     for (int64_t i = 0; i < terms->size; i++) {
-        int64_t row = ((int64_t)creall(indices->values[i / s.width]) + s.extent) % s.extent;
-        value *cell = &x->values[row * s.width + i % s.width];
+        value *cell = &x->values[cell_of(s, indices, i)];
         *cell = rounded(s.dtype, updated(s.update, *cell, terms->values[i]));
     }
     expect_exact(c, x);
 }
 
+/* Each row of the sums has terms of its own magnitude. */
 static void rounded_sums(checker *c, scattering s)
 {
-    if (!begin_scatter(c, "the same bits from adding", s))
+    if (!begin_scatter(c, "rounding in adding", s))
         return;
     tensor *terms = random_tensor(c, s.dtype, AG_SHAPE(s.count, s.width)), *sums[2];
-    const ag_array *indices = place(c, repeating_indices(c, s), &DENSE);
+    tensor *indices = repeating_indices(c, s),
+           *exact = new_tensor(c, s.dtype, AG_SHAPE(s.extent, s.width));
+    exact->gauges = allocate(c, exact->size, sizeof(real));
+    for (int64_t i = 0; i < terms->size; i++) {
+        const int64_t cell = cell_of(s, indices, i);
+        terms->values[i] *= ldexpl(1, (int)(cell / s.width * 29 % 160) - 80);
+        exact->values[cell] += terms->values[i];
+        exact->gauges[cell] += cabsl(terms->values[i]);
+    }
+    place(c, indices, &DENSE);
     place(c, terms, &DENSE);
     for (int run = 0; run < 2; run++) {
         sums[run] = new_tensor(c, s.dtype, AG_SHAPE(s.extent, s.width));
         place(c, sums[run], &DENSE);
-        expect_ok(c, ag_setitem(*overwrite(sums[run]), AG_SUBSCRIPT(AG_BY(indices)), terms->array,
+        expect_ok(c, ag_setitem(*overwrite(sums[run]), AG_SUBSCRIPT(AG_BY(indices->array)),
+                                terms->array,
                                 AG_OPTIONS(ag_subscript_options, .mode = AG_TAKE_WRAP,
                                            .update = AG_UPDATE_ADD)));
     }
     expect_same(c, sums[0], sums[1]);
+    sums[0]->values = exact->values;
+    sums[0]->gauges = exact->gauges;
+    expect_gauged(c, sums[0], 16);
 }
 
 /* The target is placed as an input, so that any write to it fails the case. */
@@ -143,7 +163,8 @@ void check_scatter(checker *c)
     if (c->quick)
         return;
     static const ag_dtype types[] = {AG_I32, AG_I64, AG_F32, AG_F64, AG_C64, AG_C128};
-    static const int64_t sizes[][3] = {{7, 99, 2}, {999, 20011, 1}, {9, 500, 35}, {270000, 700, 1}};
+    static const int64_t sizes[][3] = {
+        {7, 999, 2}, {999, 20011, 1}, {9, 500, 35}, {270000, 700, 1}};
     for (const ag_dtype *dtype = types; dtype < types + ARRAY_LENGTH(types); dtype++)
         for (size_t k = 0; k < ARRAY_LENGTH(sizes) - (*dtype > AG_F32); k++) {
             scattering s = {AG_UPDATE_ASSIGN, *dtype, sizes[k][0], sizes[k][1], sizes[k][2]};
