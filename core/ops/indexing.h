@@ -78,6 +78,9 @@ ag_status selection_of(graph *g, lazy *x, int count, const ag_subscript *items, 
 /* Turns a mask into indices, which waits. Gives the shape of the elements that are picked. */
 ag_status selection_measure(graph *g, selection *s, int *ndim, int64_t *shape);
 
+/* Checked int64 indices, from 0 to below the extent. */
+lazy *bring_into_range(graph *g, lazy *index, int64_t extent, ag_take_mode mode);
+
 /* For a measured one: the sum of its indices times their strides, in units of `unit` elements. It
  * broadcasts over the indices' axes and `trailing` more. */
 lazy *selection_offsets(graph *g, const selection *s, int64_t unit, int trailing);

@@ -146,7 +146,7 @@ ag_status selection_measure(graph *g, selection *s, int *ndim, int64_t *shape)
     return splice_shape(s->view, s->first, s->count, common_ndim, common, ndim, shape);
 }
 
-static lazy *bring_into_range(graph *g, lazy *index, int64_t extent, ag_take_mode mode)
+lazy *bring_into_range(graph *g, lazy *index, int64_t extent, ag_take_mode mode)
 {
     lazy *zero = weak_integer(g, 0), *length = weak_integer(g, extent);
     if (mode == AG_TAKE_CLIP)

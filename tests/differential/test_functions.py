@@ -427,6 +427,56 @@ class Algebra(Calls):
         )
 
 
+class Shorthands(Calls):
+    def test_joining_and_splitting(self):
+        self.agree(
+            """
+            hstack((x, x)) | hstack([v, 1]) | vstack((x, v)) | vstack([1, 2]) | dstack((x, x))
+            dstack([v, v]) | column_stack((v, x.T)) | atleast_1d(1) | atleast_2d(v, x, 1)
+            atleast_3d(v, x) | split(x, 3) | split(x, [1, -1, 9], axis=1) | array_split(v, 3)
+            hsplit(x, 2) | hsplit(v, [1]) | vsplit(x, array([2])) | dsplit(x[None], 4)
+            append(x, v) | append(x, x, 1) | delete(x, 1) | delete(x, [0, -1, 0], 1)
+            delete(v, v > 0) | resize(v, (3, 3)) | resize(v[:0], 2) | flipud(x) | fliplr(x)
+            rot90(x) | rot90(x, -1) | rot90(x[None], 6, (2, 0)) | a, b = hsplit(x, 2); a[...] = b; x
+            """,
+            x=sample("f4", 3, 4),
+            v=sample("i2", 4),
+        )
+
+    def test_coordinates(self):
+        self.agree(
+            """
+            indices((2, 3)) | unravel_index(argmax(x), x.shape) | unravel_index([1, 23], (2, 3, 4))
+            ravel_multi_index(([1, 2], 3), (3, 4)) | ravel_multi_index([[7], [-1]], (3, 4), 'wrap')
+            diag_indices(3) | tri(3) | tri(2, 4, 1, int8) | fill_diagonal(x, 7); x
+            fill_diagonal(x.T, [1, 2, 3]); x | copyto(x, x[0], where=x > 0); x | copyto(x, 2); x
+            select([x > 3, x > 0], [x, 0.5], -1) | select([x > 0], [1])
+            """,
+            x=sample("f4", 3, 4),
+        )
+        for n, m in (0, 2), (4, 4), (2, 5), (6, 3):
+            for k in range(-7, 7):
+                self.agree(f"tril_indices({n}, {k}, {m}) | triu_indices({n}, {k}, {m})")
+        self.refuse({"unravel_index(6, (2, 3))": "index 6", "split(ones(5), 2)": "equal parts"})
+        self.refuse({"ravel_multi_index((1, -1), (2, 3))": "no negative"})
+
+    def test_arithmetic(self):
+        special = np.array([-np.inf, -2.5, -0.0, 0, 0.3, 1, 40, np.inf, np.nan])
+        for x in special.astype("f4"), special, np.arange(-3, 4):
+            self.agree(
+                """
+                fabs(x) | deg2rad(x) | degrees(x) | fix(x) | sinc(x) | isposinf(x) | isneginf(x)
+                isreal(x * 1j) | iscomplex(x) | fmax(x, x[:, None]) | fmin(x, 1) | fmax(nan, x)
+                float_power(x, 3) | heaviside(x, 0.5) | logaddexp2(x, x[:, None]) | divmod(x, 2)
+                modf(x) | ptp(x[1:5]) | ptp(x[None], 1) | array_equal(x, x) | array_equal(x, x[1:])
+                array_equal(x, x, True) | unwrap(x[1:7] * 2.5) | unwrap(x[1:7] * 1.0, period=1.7)
+                """,
+                8,
+                x=x,
+            )
+        self.agree("logspace(-1, 2, 7) | logspace(0, 3, 3, False, 2) | geomspace(-3, -50, 5)", 8)
+
+
 class Names(Calls):
     def test_math_gives_plain_numbers(self):
         names = (

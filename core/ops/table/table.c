@@ -119,10 +119,10 @@ static int edit_distance(span a, span b)
 static int tolerated_distance(span name)
 {
     static const char others[] =
-        "bool_|convolve2d|correlate2d|coshm|deconvolve|dist|dstack|erfcx|float128|histogramdd|"
-        "hstack|insert|integer|iscomplex|isnat|isqrt|logaddexp2|logspace|oaconvolve|"
+        "array_equiv|bool_|convolve2d|correlate2d|coshm|deconvolve|dist|erfcx|float128|histogramdd|"
+        "insert|integer|isnat|isqrt|oaconvolve|"
         "pinvh|"
-        "rq|short|signm|sinhm|sqrtm|tanhm|uintc|uintp|vstack";
+        "radian|rq|short|signm|sinhm|sqrtm|tanhm|uintc|uintp";
     if (name.length > LONGEST_NAME || name_matches(name, others))
         return -1;
     return name.length <= 4 ? 1 : name.length <= 7 ? 2 : 4;

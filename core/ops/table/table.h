@@ -57,14 +57,14 @@ typedef struct function {
 #define FUNCTION_TABLES(X) \
     X(operator, operator) X(operator, math) \
     X(subscript, subscript) \
-    X(elementwise, elementwise) X(elementwise, convert) \
+    X(elementwise, elementwise) X(elementwise, convert) X(elementwise, shorthand) \
     X(reduce, reduce) \
     X(create, create) \
-    X(shape, view) X(shape, rearrange) X(shape, replicate) \
+    X(shape, view) X(shape, rearrange) X(shape, replicate) X(shape, assemble) \
     X(scan, scan) X(scan, accumulate) \
     X(sort, sort) X(sort, quantile) \
     X(indexing, take) X(indexing, scatter) X(indexing, at) X(indexing, mask) \
-    X(indexing, count) X(indexing, pad) \
+    X(indexing, count) X(indexing, pad) X(indexing, coordinate) \
     X(set, set) \
     X(statistics, nan) X(statistics, moment) X(statistics, histogram) X(statistics, curve) \
     X(random, random) X(random, sampling) \
