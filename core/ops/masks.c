@@ -94,7 +94,6 @@ lazy *unravel_axis(graph *g, lazy *places, int ndim, const int64_t *shape, int a
 /* Gives a vector of indices for each axis. */
 static ag_status find_nonzero(graph *g, lazy *x, sizing s, lazy **indices)
 {
-    TRY(g->status);
     if (x->ndim == 0)
         return FAIL(AG_ERR_SHAPE, "a 0-d array has no indices: reshape it to a vector");
     const bool marks_padding = s.length != BY_DATA && x->ndim > 1;
@@ -111,7 +110,9 @@ static ag_status find_nonzero(graph *g, lazy *x, sizing s, lazy **indices)
 static lazy *stack_nonzero(graph *g, lazy *x, sizing s, int axis)
 {
     lazy *indices[AG_MAX_DIMS];
-    if (x && x->ndim == 0 && axis == 1)
+    if (!x)
+        return NULL;
+    if (x->ndim == 0 && axis == 1)
         return in_range(g, stack_nonzero(g, with_axis(g, x, 0), s, axis), 1, 0, 0);
     return graph_check(g, find_nonzero(g, x, s, indices))
                ? CALL_PUBLIC(ag_stack, x->ndim, indices, axis)

@@ -139,10 +139,13 @@ ag_status selection_measure(graph *g, selection *s, int *ndim, int64_t *shape)
         TRY(replace_mask(g, s));
     int common_ndim = 0;
     int64_t common[AG_MAX_DIMS];
-    for (int i = 0; i < s->count; i++)
+    for (int i = 0; i < s->count; i++) {
+        if (!s->indices[i])
+            return g->status;
         if (shape_broadcast(&common_ndim, common, s->indices[i]->ndim, s->indices[i]->shape))
             return FAIL(AG_ERR_SHAPE, "the arrays of indices do not fit together: %s",
                         ag_error_message());
+    }
     return splice_shape(s->view, s->first, s->count, common_ndim, common, ndim, shape);
 }
 
@@ -192,8 +195,8 @@ lazy *selection_read(graph *g, selection s)
 {
     if (s.mask && s.count == s.view->ndim)
         return lazy_extract(g, s.mask, s.view, (sizing){.length = BY_DATA});
-    int ndim;
-    int64_t shape[AG_MAX_DIMS];
+    int ndim = 0;
+    int64_t shape[AG_MAX_DIMS] = {0};
     if (!graph_check(g, selection_measure(g, &s, &ndim, shape)))
         return NULL;
     if (shape_size(ndim, shape) == 0)

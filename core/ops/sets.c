@@ -71,6 +71,8 @@ static ag_status find_unique_slices(graph *g, lazy *x, int axis, sizing s, deliv
     ag_array layout = *moved;
     int64_t width = shape_size(moved->ndim - 1, moved->shape + 1);
     TRY(find_unique(g, lazy_reshape(g, moved, AG_SHAPE(moved->shape[0], width)), false, s, found));
+    if (!found[VALUES].value)
+        return g->status;
     layout.shape[0] = found[VALUES].value->shape[0];
     lazy *values = lazy_reshape(g, found[VALUES].value, layout.ndim, layout.shape);
     found[VALUES].value = lazy_move_axes(g, values, 1, AG_ITEMS_(int, 0), &axis);

@@ -1,4 +1,4 @@
-foreach name : ['language', 'errors', 'execution', 'numbers', 'outputs']
+foreach name : ['language', 'errors', 'execution', 'numbers', 'outputs', 'indexing']
   test(
     'expr ' + name,
     executable(name, name + '.c', dependencies: test_support_dep),
