@@ -63,23 +63,25 @@ AG_KERNEL(count_picked, GROUP_SIZE)
         counts[AG_GROUP_ID] = count;
 }
 
-/* A thread starts all of its reads before it needs any. */
-#define MOVE_PICKED(type)                                                                          \
+/* A thread starts several reads before it needs any. Elements of 16 bytes move as two words. */
+#define MOVE_WORDS(type, words)                                                                    \
     do {                                                                                           \
-        enum { AT_ONCE = sizeof(type) > 8 ? COMPACT_ITEMS / 2 : COMPACT_ITEMS };                   \
+        enum { AT_ONCE = 8 / (words) };                                                            \
+        AG_GLOBAL const type *from = AG_AT(const type, source, task.source) + first * (words);     \
+        AG_GLOBAL type *into = AG_AT(type, output, task.output) + to * (words);                    \
         AG_UNROLL                                                                                  \
         for (int part = 0; part < COMPACT_ITEMS; part += AT_ONCE) {                                \
-            type moved[AT_ONCE];                                                                   \
+            type moved[8];                                                                         \
             AG_UNROLL                                                                              \
-            for (int k = 0; k < AT_ONCE; k++)                                                      \
-                moved[k] = AG_AT(                                                                  \
-                    const type, source,                                                            \
-                    task.source)[places[part + k] < room ? first + (part + k) * AG_SUBGROUP_SIZE   \
-                                                         : 0];                                     \
+            for (int i = 0; i < 8; i++) {                                                          \
+                const int k = part + i / (words);                                                  \
+                moved[i] =                                                                         \
+                    places[k] < room ? from[k * AG_SUBGROUP_SIZE * (words) + i % (words)] : 0;     \
+            }                                                                                      \
             AG_UNROLL                                                                              \
-            for (int k = 0; k < AT_ONCE; k++)                                                      \
-                if (places[part + k] < room)                                                       \
-                    AG_AT(type, output, task.output)[to + places[part + k]] = moved[k];            \
+            for (int i = 0; i < 8; i++)                                                            \
+                if (places[part + i / (words)] < room)                                             \
+                    into[places[part + i / (words)] * (words) + i % (words)] = moved[i];           \
         }                                                                                          \
     } while (0)
 
@@ -112,10 +114,10 @@ AG_KERNEL(move_picked, GROUP_SIZE)
     for (i64 tile = own.first; tile < own.end; tile += COMPACT_TILE) {
         const i64 first = tile + AG_SUBGROUP_ID * AG_SUBGROUP_SIZE * COMPACT_ITEMS + AG_LANE;
         u32 places[COMPACT_ITEMS], count = 0;
+        const int left = (int)at_most(own.end - first, COMPACT_TILE);
+        AG_GLOBAL const u8 *truths = AG_AT(const u8, mask, task.mask) + first;
         FOR_EACH_OWN (k)
-            places[k] = first + k * AG_SUBGROUP_SIZE < own.end
-                            ? AG_AT(const u8, mask, task.mask)[first + k * AG_SUBGROUP_SIZE]
-                            : 0;
+            places[k] = k * AG_SUBGROUP_SIZE < left ? truths[k * AG_SUBGROUP_SIZE] : 0;
         FOR_EACH_OWN (k) {
             ag_lanes picked = ag_ballot(places[k] != 0);
             places[k] = places[k] ? count + ag_count_lanes(picked & ag_lanes_below()) : ~0U;
@@ -125,8 +127,16 @@ AG_KERNEL(move_picked, GROUP_SIZE)
         const i64 to = done + sum_before(sums, count, &in_tile);
         const u32 room = to < task.length ? (u32)at_most(task.length - to, COMPACT_TILE) : 0;
         done += in_tile;
-        if (task.has_source)
-            WITH_TYPE_OF_SIZE(task.bytes, MOVE_PICKED);
+        if (task.bytes == 4)
+            MOVE_WORDS(u32, 1);
+        else if (task.has_source && task.bytes == 8)
+            MOVE_WORDS(u64, 1);
+        else if (task.bytes == 16)
+            MOVE_WORDS(u64, 2);
+        else if (task.bytes == 2)
+            MOVE_WORDS(u16, 1);
+        else if (task.bytes == 1)
+            MOVE_WORDS(u8, 1);
         else
             FOR_EACH_OWN (k)
                 if (places[k] < room)
