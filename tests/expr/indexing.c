@@ -30,7 +30,7 @@ START_TEST(a_scatter_reaches_wrapped_memory)
     assert_ok(ag_setitem(wrap(data + 1, 3), AG_SUBSCRIPT(AG_BY(array("[2, 0, 2]"))), array("10.0"),
                          AG_OPTIONS(ag_subscript_options, .update = AG_UPDATE_ADD)));
     assert_ok(ag_queue_wait(queue));
-    ck_assert_mem_eq(data, ((double[]){1, 12, 3, 24}), sizeof data);
+    ck_assert(data[0] == 1 && data[1] == 12 && data[2] == 3 && data[3] == 24);
 }
 END_TEST
 
