@@ -201,8 +201,9 @@ ag_status work_check_values(const pending_work *w, const storage *s)
 {
     if (!s->is_lost || (w->recording && s->recordings > 0))
         return AG_OK;
-    return FAIL(AG_ERR_ARGUMENT, "an array has no values, because the deferred work that was to "
-                                 "compute it failed, or its recording has not been replayed");
+    return FAIL(AG_ERR_ARGUMENT,
+                "an array has no values, because its recording has not been "
+                "replayed, or the work that was to compute it failed: compute it again");
 }
 
 ag_status work_read(pending_work *w, const ag_array *x, int ndim, const int64_t *shape,
