@@ -12,7 +12,7 @@
 #include "matmul_stores.h"
 
 #define TEAMS (GROUP_SIZE / AG_TILE_LANES)
-#define TEAMS_ACROSS (TEAMS == 1 ? 1 : TEAMS == 4 ? 2 : TEAMS <= 64 ? 4 : 16)
+#define TEAMS_ACROSS (TEAMS == 1 ? 1 : TEAMS == 4 ? 2 : TEAMS <= 32 ? 4 : TEAMS == 64 ? 8 : 16)
 #define TEAM_ROWS (PANEL * TEAMS_ACROSS / TEAMS)
 #define TEAM_COLUMNS (PANEL / TEAMS_ACROSS)
 #define TILES_DOWN (TEAM_ROWS / AG_TILE_ROWS)
