@@ -47,7 +47,8 @@ static double estimate_lag(const matmul_plan *plan)
     if (runs(plan, "matmul_small"))
         return 0;
     if (has_no_tiles(plan))
-        return work * type->bytes / 8 - call;
+        return work * type->bytes / 8 +
+               (plan->task.splits > 1 ? launch_bytes(plan->device) : -call);
     bool is_single = real_type_of(plan->job->c.dtype) == AG_F32 && !plan->job->allow_tf32;
     double operations = 1.4 * count_paid_work(plan) - (is_single ? 0.7 * work : 0);
     return operations * (type->kind == 'c' ? 4 : 1) / operations_per_byte(plan->device) - call;
