@@ -36,6 +36,8 @@ static const routing nvidia = {
     /* cuSOLVER's groups meet at every column of a panel, where one of ours holds it all. */
     .linalg.lu_columns = 4096,
     .linalg.qr_columns = 1024,
+    /* Complex strips are narrower. From order 1024 on cuSOLVER solves 6% to 10% faster. */
+    .linalg.complex_lu_columns = 768,
     /* cuBLAS substitutes slowly, but for a single vector. */
     .linalg.sweep_sides = 2,
     /* cuSOLVER's polar SVD makes the vectors even where none are wanted. */

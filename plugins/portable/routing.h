@@ -39,6 +39,7 @@ typedef struct linalg_routing {
     /* If the specialised kernels can be had, and take so many rows: up to so many columns, and for
      * substitution from so many right-hand sides on. */
     int64_t lu_columns, qr_columns, cholesky_order, sweep_sides;
+    int64_t complex_lu_columns; /* but for inv, much of which is substitution */
     int64_t eig_order, eigh_order;
     int64_t many_matrices, many_eigh_order; /* in float32, from so many matrices on */
     int64_t least_blocked_eigh, most_blocked_eigh;

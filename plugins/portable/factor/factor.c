@@ -264,9 +264,11 @@ static bool wins_when_specialised(ag_context *context, const ag_linalg_job *job)
 {
     const linalg_routing *limits = &routing_of(context->info)->linalg;
     factor_kind kind = routines[job->routine].specialised;
+    bool is_complex_lu = is_complex_type(job->a.dtype) && job->routine != AG_ROUTINE_INV;
+    int64_t lu_columns = is_complex_lu ? limits->complex_lu_columns : limits->lu_columns;
     bool wins = kind == SQUARE_CHOLESKY ? job->n <= limits->cholesky_order
                 : kind == SQUARE_SWEEP  ? limits->sweep_sides && job->sides >= limits->sweep_sides
-                : kind == LU_STRIPS     ? job->n <= limits->lu_columns
+                : kind == LU_STRIPS     ? job->n <= lu_columns
                                         : job->n <= limits->qr_columns;
     return wins && factor_form_is_available(
                        context, factor_form_for(context->info, job->a.dtype, kind, job->m));
