@@ -120,9 +120,8 @@ static int tolerated_distance(span name)
 {
     static const char others[] =
         "array_equiv|bool_|convolve2d|correlate2d|coshm|deconvolve|dist|erfcx|float128|histogramdd|"
-        "insert|integer|isnat|isqrt|oaconvolve|"
-        "pinvh|"
-        "radian|rq|short|signm|sinhm|sqrtm|tanhm|uintc|uintp";
+        "insert|integer|isnat|isqrt|oaconvolve|pinvh|radian|rq|short|signm|sinhm|sqrtm|tanhm|"
+        "uintc|uintp";
     if (name.length > LONGEST_NAME || name_matches(name, others))
         return -1;
     return name.length <= 4 ? 1 : name.length <= 7 ? 2 : 4;
