@@ -25,6 +25,10 @@
 #define STORED_COSINES 0
 #endif
 
+/* One of several passes tests its direction at run time. Without that branch, NVIDIA's compiler
+ * puts loads off until their pass twiddles are worked out, and a long FFT takes a tenth longer. */
+#define DIRECTION(pass, field) (IS_WHOLE ? FORM_OF(pass).field : (pass)->form.field)
+
 typedef struct access {
     const fft_pass *pass;
     IN_SPACE const char *in;
@@ -188,8 +192,8 @@ ALWAYS_INLINE COMPLEX load_value(ACCESS_PARAMETER, const line *l, PLACE r)
     PLACE position = l->first_in + r * (PLACE)pass->spacing;
     if (FORM_OF(pass).chirps && position >= (PLACE)pass->count)
         return make_complex(0, 0);
-    COMPLEX value =
-        conjugate_if(read_value(ACCESS(io), l, r, position), FORM_OF(pass).conjugates_in);
+    COMPLEX value = read_value(ACCESS(io), l, r, position);
+    value.im = DIRECTION(pass, conjugates_in) ? -value.im : value.im;
     return FORM_OF(pass).chirps ? multiply(value, (io->tables + pass->chirp)[position]) : value;
 }
 
@@ -229,7 +233,7 @@ ALWAYS_INLINE void store_value(ACCESS_PARAMETER, const line *l, PLACE r, COMPLEX
     }
     if (FORM_OF(pass).unchirps && position >= (PLACE)pass->count)
         return;
-    value = scaled(unchirped(io, value, position), io->scale, FORM_OF(pass).conjugates_out);
+    value = scaled(unchirped(io, value, position), io->scale, DIRECTION(pass, conjugates_out));
 
     cosine_line c = as_cosines(io, l, 1);
     if (STORED_COSINES == 4) {

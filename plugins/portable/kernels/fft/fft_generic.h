@@ -126,7 +126,7 @@ ALWAYS_INLINE void respond_in_tile(const access *io, const tile *t)
         AG_UNROLL
         for (u32 lane = 0; lane < LANES; lane++) {
             line l = line_at(t, s.which, lane);
-            COMPLEX value = turn_value(io, &l, s.position, lane_of(b, lane));
+            COMPLEX value = respond(io, find_response(io, &l), s.position, lane_of(b, lane));
             LANE(b.re, lane) = value.re;
             LANE(b.im, lane) = value.im;
         }

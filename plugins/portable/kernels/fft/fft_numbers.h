@@ -78,8 +78,10 @@ ALWAYS_INLINE COMPLEX unit_root(AG_GLOBAL const COMPLEX *tables, fft_circle circ
         return (tables + circle.table)[k];
     u32 shift = circle.shift;
     COMPLEX coarse = tables[circle.table + (u32)(k >> shift)];
+#ifndef FORM
     if (shift == 0)
         return coarse;
+#endif
     REAL x = (REAL)((u32)k & ((1U << shift) - 1)) * tables[circle.table - 1].re, xx = x * x;
     REAL even = (REAL)1 / 24, odd = (REAL)-1 / 6;
 #ifdef AG_USES_C128

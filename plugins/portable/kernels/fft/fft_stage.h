@@ -145,10 +145,15 @@ ALWAYS_INLINE void OWN(take_input)(ACCESS_PARAMETER, bundle *held, AG_LOCAL word
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
             v[r] = after_middle(v[r]);
-#else
+#elif AG_HAS_MIDDLE
         AG_UNROLL
         for (u32 r = 0; r < RADIX; r++)
             v[r] = turn_value(ACCESS(io), &l, OWN(input_position)(s.index, r), v[r]);
+#else
+        INDEX response = find_response(io, &l);
+        AG_UNROLL
+        for (u32 r = 0; r < RADIX; r++)
+            v[r] = respond(ACCESS(io), response, OWN(input_position)(s.index, r), v[r]);
 #endif
     }
 }

@@ -52,13 +52,20 @@ ALWAYS_INLINE void turn_opposites(ACCESS_PARAMETER, const line *l, PLACE k, COMP
 
 #else
 
-/* Bluestein's response comes conjugated. */
-ALWAYS_INLINE COMPLEX turn_value(ACCESS_PARAMETER, const line *l, PLACE r, COMPLEX value)
+/* Where the factor for the line's value 0 lies in the response. */
+ALWAYS_INLINE INDEX find_response(const access *io, const line *l)
 {
     const fft_pass *pass = io->pass;
     INDEX rows = FORM_OF(pass).convolves ? 1 : pass->responses;
     INDEX row = rows == 1 ? 0 : l->signal < rows ? l->signal : l->signal % rows;
-    INDEX start = row * (INDEX)pass->count + l->first_in;
+    return row * (INDEX)pass->count + l->first_in;
+}
+
+/* Value r of that line, filtered and ready for the way back. Bluestein's response comes conjugated.
+ */
+ALWAYS_INLINE COMPLEX respond(ACCESS_PARAMETER, INDEX start, PLACE r, COMPLEX value)
+{
+    const fft_pass *pass = io->pass;
 #if FILTERS && AG_HAS_PROLOGUE_0
     COMPLEX w = AG_LOAD(0, 0, start + r * (PLACE)pass->spacing);
 #else
