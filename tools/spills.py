@@ -31,7 +31,7 @@ FAMILIES = (
     "tridiagonal_",
     "general_",
     "fft_",
-    "convolve_small",
+    "filter_tiles",
     "ag_fused",
     "scan_",
     "sweep_",

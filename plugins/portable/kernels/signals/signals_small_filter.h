@@ -184,7 +184,7 @@ ALWAYS_INLINE i32 take_short_digit(u32 *index, u32 base)
     return whole - *index * base;
 }
 
-AG_SHARING_KERNEL(convolve_small_filter, GROUP_SIZE, sizeof(ELEMENT) == 4 ? 4 : 3)
+AG_SHARING_KERNEL(filter_tiles, GROUP_SIZE, sizeof(ELEMENT) == 4 ? 4 : 3)
 (AG_GLOBAL const char *a_buffer, AG_GLOBAL const char *b_buffer, AG_GLOBAL char *out_buffer,
  small_filter_task task)
 {

@@ -207,7 +207,11 @@ static void run(checker *c, trial t)
     /* A plain sum drifts with the root of its length, and the split's has far fewer terms. */
     bool is_split = facts_of(t.dtype)->part == AG_F32 && strstr(c->servers, "matrix units") &&
                     !t.odd_row && !t.odd_column;
-    expect_gauged(c, out, LIMIT + (is_split ? 0 : sqrt((double)depth)));
+    /* cuBLAS keeps a half type's sum in the matrix unit, which cuts it off after every 16 terms. So
+     * its errors all have one sign, and add up. */
+    bool is_cut = ag_dtype_size(t.dtype) == 2 && strstr(c->servers, "cuBLAS");
+    double drift = is_cut ? (double)depth / 16 : sqrt((double)depth);
+    expect_gauged(c, out, LIMIT + (is_split ? 0 : drift));
 }
 
 #define RUN(dtype_, ...) run(c, (trial){.dtype = dtype_, .name = __VA_ARGS__})
