@@ -21,10 +21,10 @@ typedef struct levelzero_device {
     ze_driver_handle_t driver;
     ze_device_handle_t handle;
     ag_device info;
+    uint64_t tick_nanoseconds;
     bool has_relaxed_limits; /* lets a buffer be larger than the driver's usual limit */
     bool has_in_order_lists; /* and so can wait for any list, with no event */
-    uint64_t tick_nanoseconds;
-    uint32_t tick_bits; /* after which the timer wraps */
+    uint8_t tick_bits;       /* after which the timer wraps */
 
     /* Set by device_open. */
     uint32_t compute_ordinal;

@@ -148,14 +148,10 @@ static ag_status add_guest(opencl_device *home, cl_context context, opencl_devic
     opencl_device *guest = malloc(sizeof *guest);
     if (!guest)
         return FAIL_NO_MEMORY();
-    *guest = (opencl_device){home->platform,
-                             home->id,
-                             home->info,
-                             home->is_pocl,
-                             home->is_oclgrind,
-                             PTHREAD_MUTEX_INITIALIZER,
-                             context,
-                             .next_guest = home->next_guest};
+    *guest = (opencl_device){home->platform,    home->id,
+                             home->info,        home->is_pocl,
+                             home->is_oclgrind, PTHREAD_MUTEX_INITIALIZER,
+                             context,           .next_guest = home->next_guest};
     ag_status status = make_context(guest);
     if (status != AG_OK) {
         free(guest);

@@ -7,8 +7,8 @@
 
 #define WORDS(X)                                                                                   \
     X(WIDE_SUM)                                                                                    \
-    X(WIDE_SUM_HIGH) X(SUM) X(MOST) X(PARITY) X(CLAIM) X(WINNERS) X(COUNTER) X(LAST_GROUPS)        \
-        X(WRONG_LINE)
+    X(WIDE_SUM_HIGH)                                                                               \
+    X(SUM) X(MOST) X(PARITY) X(CLAIM) X(WINNERS) X(COUNTER) X(LAST_GROUPS) X(WRONG_LINE)
 #define AS_ENUMERATOR(name) name,
 enum { WORDS(AS_ENUMERATOR) VECTORS = 16, GROUPS = 37, MOST_THREADS = 256 };
 

@@ -17,7 +17,7 @@ typedef struct program {
     const char *outputs; /* inputs that it replaces; by default its value goes to a new array */
     int temporaries;     /* that it may hold, each of the size of its first input */
     int inset;           /* cut from each side of the input `old`, which then gets the value */
-    int passes;          /* the launches of FFTs over several axes */
+    int64_t passes;      /* the launches of FFTs over several axes */
 } program;
 
 #define VECTOR ": n, float32"

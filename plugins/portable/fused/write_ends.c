@@ -160,7 +160,7 @@ static void define_batch(const end_writer *e)
     WRITE(w, "const i32 *places");
     open_function(e, &stage);
     for (int set = 0; set < stage.sets; set++) {
-        char number[16];
+        char number[24];
         unsigned axes = kept_axes(w->code);
         snprintf(number, sizeof number, "number%d", set);
         WRITE(w, "const ag_offset place%d = places[%d] + %d;\n", set, set * lanes / run,

@@ -242,14 +242,14 @@ static ze_result_t destroy_list(ze_command_list_handle_t list)
         if (c->launch)
             free_launch(c->launch);
     }
-    for (ze_command_list_handle_t other = newest_list; other; other = other->older)
-        other->runner = other->runner == list ? NULL : other->runner;
     REQUIRE(!list->first && !(list->runner && list->runner->first), RULE_LIFETIME,
             "a list is destroyed with commands that have not run");
     ze_command_list_handle_t *link = &newest_list;
     while (*link != list)
         link = &(*link)->older;
     *link = list->older;
+    for (ze_command_list_handle_t other = newest_list; other; other = other->older)
+        other->runner = other->runner == list ? NULL : other->runner;
     free(list);
     return ZE_RESULT_SUCCESS;
 }

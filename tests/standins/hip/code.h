@@ -6,5 +6,4 @@
 
 code_reader read_hip_code;
 
-
 #endif

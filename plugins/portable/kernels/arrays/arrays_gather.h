@@ -87,8 +87,8 @@ AG_KERNEL(gather_runs, GROUP_SIZE)
         for (; column < task.run; column += GATHER_OWN * step) {
             FOR_EACH_MOVE (k)
                 from[k] = start + at_most(column + k * step, task.run - 1);
-            move_elements(source, from, output, run * task.run + column, step,
-                          (run + 1) * task.run, task);
+            move_elements(source, from, output, run * task.run + column, step, (run + 1) * task.run,
+                          task);
         }
     }
 }
