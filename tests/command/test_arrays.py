@@ -76,6 +76,14 @@ SYNONYMS = {
 }
 
 
+def known_to_numpy(texts):
+    """Older NumPy has a wrong closest_observation, widens float32, and takes no uint64 indices."""
+    if np.lib.NumpyVersion(np.__version__) >= "2.1.0":
+        return texts
+    newer = ("closest_observation", "float32(x), 0.3", "k * 9**4")
+    return [text for text in texts if not any(words in text for words in newer)]
+
+
 class Arrays(CommandTest):
     def test_scans(self):
         self.assert_as_numpy(SCANS, ARRAYS)
@@ -84,10 +92,10 @@ class Arrays(CommandTest):
         self.assert_as_numpy(SORTING, ARRAYS)
 
     def test_quantiles(self):
-        self.assert_as_numpy(QUANTILES, ARRAYS)
+        self.assert_as_numpy(known_to_numpy(QUANTILES), ARRAYS)
 
     def test_reading_a_few_sorted_values(self):
-        self.assert_as_numpy(SELECTIONS, ARRAYS)
+        self.assert_as_numpy(known_to_numpy(SELECTIONS), ARRAYS)
 
     def test_indexing(self):
         self.assert_as_numpy(INDEXING, ARRAYS)

@@ -106,9 +106,9 @@ static ag_status bin_values(graph *g, lazy *x, const ag_histogram_options *optio
         return FAIL(AG_ERR_TYPE, "a histogram takes no complex values");
     if (options->edges)
         return bin_by_edges(g, x, lazy_array(g, options->edges), b);
-    b->count = options->bins ? options->bins : 10;
-    if (b->count < 0 || b->count >= INT32_MAX)
+    if (options->bins < 0 || options->bins >= INT32_MAX)
         return FAIL(AG_ERR_ARGUMENT, "the number of bins must be from 1 to 2**31 - 2");
+    b->count = options->bins ? options->bins : 10;
     double ends[2] = {options->range ? options->range[0] : 0,
                       options->range ? options->range[1] : 1};
     if (!options->range)
