@@ -10,7 +10,7 @@ from .compare import Comparison
 from .records import LISTED, OURS, Case, Outcome, Run, dimensions
 from .targets import BYTECODE
 
-CLIFF = 0.8  # the ratio under which a sweep's case is listed
+CLIFF = 0.9  # the ratio under which a sweep's case is listed
 
 TITLES = {
     "small-add": "`ag_add`, {shape} elements",

@@ -113,8 +113,7 @@ ag_status convolve_small_filter(ag_context *context, const ag_convolve_job *job,
     while (1 << task.margin_bits < margin)
         task.margin_bits++;
     return signals_launch_in_slices(
-        context, dtype, "filter_tiles", tiles, (double)(tile_size * taps),
-        &task.first_tile,
+        context, dtype, "filter_tiles", tiles, (double)(tile_size * taps), &task.first_tile,
         ARGUMENTS(BUFFER_ARGUMENT(job->a.buffer), BUFFER_ARGUMENT(job->b.buffer),
                   BUFFER_ARGUMENT(job->output.buffer), VALUE_ARGUMENT(task)));
 }

@@ -27,7 +27,11 @@
 
 /* One of several passes tests its direction at run time. Without that branch, NVIDIA's compiler
  * puts loads off until their pass twiddles are worked out, and a long FFT takes a tenth longer. */
-#define DIRECTION(pass, field) (IS_WHOLE ? FORM_OF(pass).field : (pass)->form.field)
+#if IS_WHOLE
+#define DIRECTION(pass, field) FORM_OF(pass).field
+#else
+#define DIRECTION(pass, field) (pass)->form.field
+#endif
 
 typedef struct access {
     const fft_pass *pass;
