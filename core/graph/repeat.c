@@ -90,7 +90,7 @@ void outline_add_array(call_outline *call, const ag_array *x)
         call->origins[place] = x->offset & -ALIGNMENT;
     }
     outline_add_word(call, (uint64_t)1 << 63 | (uint64_t)place << 32 | x->dtype << 16 |
-                               x->ndim << 8 | (s->recordings > 0) << 4 | s->has_no_negative << 4 |
+                               x->ndim << 8 | (s->recordings > 0) << 4 | s->has_no_negative << 5 |
                                s->is_borrowed << 3 | s->is_read_only << 2 | s->is_fixed << 1 |
                                x->is_windowed);
     call->has_borrowed |= s->is_borrowed;

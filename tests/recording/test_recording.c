@@ -93,6 +93,32 @@ START_TEST(an_array_keeps_its_address)
 }
 END_TEST
 
+static void count_and_roll(void)
+{
+    ag_array *counts = NULL;
+    assert_ok(ag_bincount(x, AG_OPTIONS(ag_bincount_options, .minlength = 20), &counts));
+    ag_array_release(counts);
+    assert_ok(assign(&x, "roll(x, 1)"));
+}
+
+/* The same call, on an array whose values have been checked, moved it before it was recorded. */
+START_TEST(a_repeated_call_leaves_a_recorded_array_in_place)
+{
+    ag_array *y = NULL;
+    ag_array_release(x);
+    x = evaluate(queue, "[1, 2, 3, 4]");
+    count_and_roll();
+    ag_recording *report = record(&y, "x + x");
+    for (int i = 0; i < 3; i++)
+        assert_ok(ag_replay(report, 1));
+    count_and_roll();
+    assert_ok(ag_replay(report, 1));
+    assert_values(y, AG_LIST(double, 6, 8, 2, 4));
+    ag_recording_release(report);
+    ag_array_release(y);
+}
+END_TEST
+
 START_TEST(a_loop_allocates_once_and_gives_all_back)
 {
     uint64_t bytes = usage().bytes_in_use;
@@ -311,6 +337,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, nothing_runs_until_a_replay);
     tcase_add_test(tests, one_recording_reads_what_another_makes);
     tcase_add_test(tests, an_array_keeps_its_address);
+    tcase_add_test(tests, a_repeated_call_leaves_a_recorded_array_in_place);
     tcase_add_test(tests, a_loop_allocates_once_and_gives_all_back);
     tcase_add_test(tests, results_that_nobody_holds_take_no_memory);
     tcase_add_test(tests, it_outlives_every_handle);
